@@ -1,0 +1,98 @@
+package ocena
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Agent is what is under test. It is safe for concurrent use.
+type Agent interface {
+	// Open starts a fresh session for one trial of c.
+	Open(ctx context.Context, c *Case, sessionID string) (Session, error)
+}
+
+// Session is one trial's conversation with an agent. Its errors are a *Fault,
+// or the context's error when the run is interrupted.
+type Session interface {
+	Send(ctx context.Context, req Request) (Reply, error)
+	Close() error
+}
+
+// AgentFunc is an Agent whose sessions need no set-up.
+type AgentFunc func(ctx context.Context, req Request) (Reply, error)
+
+// Open returns f itself.
+func (f AgentFunc) Open(context.Context, *Case, string) (Session, error) { return f, nil }
+
+// Send calls f.
+func (f AgentFunc) Send(ctx context.Context, req Request) (Reply, error) { return f(ctx, req) }
+
+// Close does nothing.
+func (f AgentFunc) Close() error { return nil }
+
+// Request is what the agent is sent. SessionID and Messages are set only in a
+// conversation, where Messages is the history before Input.
+type Request struct {
+	Input     string          `json:"input"`
+	Context   json.RawMessage `json:"context,omitempty"`
+	SessionID string          `json:"session_id,omitempty"`
+	Messages  []Message       `json:"messages,omitzero"`
+}
+
+// Message is one entry of a conversation's history.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// Reply is the agent's answer to one request. A nil field was not reported,
+// which is not the same as empty: no check passes for lack of evidence.
+type Reply struct {
+	Output string `json:"output"`
+	// Interim is what the agent told the user in this turn before Output,
+	// between its tool calls.
+	Interim     []string          `json:"interim,omitempty"`
+	ToolCalls   []ToolCall        `json:"tool_calls,omitzero"`
+	State       json.RawMessage   `json:"state,omitempty"`
+	StateBefore json.RawMessage   `json:"state_before,omitempty"`
+	Sources     []json.RawMessage `json:"sources,omitzero"`
+	Model       string            `json:"model,omitempty"`
+	Usage       *Usage            `json:"usage,omitempty"`
+	// Cost is in US dollars, as reported, or else priced from Usage.
+	Cost *float64 `json:"cost,omitempty"`
+	// Latency is the agent's own time, without any waiting in ocena. An
+	// adapter that leaves it zero is timed from outside.
+	Latency Duration `json:"latency,omitempty"`
+}
+
+// ToolCall is one call that the agent made. Arguments are decoded JSON, never
+// JSON inside a string.
+type ToolCall struct {
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Result    json.RawMessage `json:"result,omitempty"`
+}
+
+// Fault says why something could not be measured.
+type Fault struct {
+	// Cause is stable and free of prose, such as "agent:timeout".
+	Cause   string `json:"cause"`
+	Message string `json:"message"`
+	// Detail is the evidence: a traceback, or what came back.
+	Detail string `json:"detail,omitempty"`
+
+	// Overload marks what too much load can cause: 429, 5xx, a timeout, a
+	// dropped connection.
+	Overload bool `json:"-"`
+	// Unsent means that the other side surely did not act on the request
+	// (connection refused, 429, 503), so it may be sent again.
+	Unsent bool `json:"-"`
+	// RetryAfter is how long the other side asked to be left alone.
+	RetryAfter time.Duration `json:"-"`
+	// Fatal marks what every later call would meet too, such as a bad key or a
+	// spent quota. It stops the run.
+	Fatal bool `json:"-"`
+}
+
+func (f *Fault) Error() string { return f.Message }

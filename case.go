@@ -1,0 +1,129 @@
+// Package ocena holds the words that the whole tool shares: a Case is put to
+// an Agent, which leaves a Transcript, on which checks and judges give
+// Verdicts. One try of one case is a Trial.
+package ocena
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"strconv"
+)
+
+// Limits on input. Anything past them is refused by name.
+const (
+	MaxCaseBytes  = 8 << 20
+	MaxReplyBytes = 16 << 20
+	MaxJSONDepth  = 256
+	MaxTrials     = 1_000_000
+)
+
+// DefaultMaxToolCalls is a turn's tool budget unless the case sets one.
+const DefaultMaxToolCalls = 12
+
+// Case is one behaviour to test: what to say to the agent, and what must hold.
+type Case struct {
+	ID      string          `json:"id" jsonschema:"Unique and permanent name of the case."`
+	Tags    []string        `json:"tags,omitempty" jsonschema:"Sets that the case belongs to; select one with --set."`
+	Note    string          `json:"note,omitempty" jsonschema:"Free text for people."`
+	Input   string          `json:"input,omitempty" jsonschema:"The user's message."`
+	Turns   []Turn          `json:"turns,omitempty" jsonschema:"Messages sent in order in one session, each with its own checks."`
+	User    *User           `json:"user,omitempty" jsonschema:"A user that a model plays."`
+	Context json.RawMessage `json:"context,omitempty" jsonschema:"Any JSON, passed to the agent as it is."`
+	Tools   map[string]Tool `json:"tools,omitempty" jsonschema:"Mocked tools for a loop agent, over those in the settings."`
+	Checks
+	Repeat       int     `json:"repeat,omitempty" jsonschema:"Trials for this case."`
+	MustPass     bool    `json:"must_pass,omitempty" jsonschema:"Any failure trips the gate, and the strict judge always decides."`
+	KnownFailure string  `json:"known_failure,omitempty" jsonschema:"Why a failure of this case does not trip the gate."`
+	Source       *Source `json:"source,omitempty" jsonschema:"Where an imported case came from."`
+
+	// Defaults are the suite's checks for every case. They are kept apart from
+	// the case's own, and shared between cases.
+	Defaults *Checks `json:"-"`
+}
+
+// Turn is one message of a conversation, with checks that see only that turn.
+type Turn struct {
+	Input string `json:"input" jsonschema:"The user's message."`
+	Checks
+}
+
+// User describes a simulated user.
+type User struct {
+	Goal     string `json:"goal" jsonschema:"What the user wants, with the facts that they know."`
+	Persona  string `json:"persona,omitempty" jsonschema:"How the user writes and behaves."`
+	MaxTurns int    `json:"max_turns,omitempty" jsonschema:"The most messages that the user sends."`
+}
+
+// Tool is a mocked tool of a loop agent.
+type Tool struct {
+	Description string          `json:"description,omitempty" jsonschema:"What the model is told about the tool."`
+	Parameters  json.RawMessage `json:"parameters,omitempty" jsonschema:"JSON Schema of the arguments."`
+	Result      json.RawMessage `json:"result,omitempty" jsonschema:"What every call returns."`
+	JQ          string          `json:"jq,omitempty" jsonschema:"A jq expression from the arguments to the result."`
+}
+
+// Source says where an imported case came from.
+type Source struct {
+	From   string   `json:"from" jsonschema:"langfuse, otlp or promptfoo."`
+	Ref    string   `json:"ref,omitempty" jsonschema:"The trace's id, or the file and line."`
+	Output string   `json:"output,omitempty" jsonschema:"What the agent answered at the time."`
+	Why    []string `json:"why,omitempty" jsonschema:"What makes the draft interesting."`
+	Lost   []string `json:"lost,omitempty" jsonschema:"Assertions that did not convert."`
+}
+
+// Conversation reports whether the agent is sent a session and its history.
+func (c *Case) Conversation() bool { return len(c.Turns) > 0 || c.User != nil }
+
+// Hash identifies what the case measures. Its name, tags, note, repeats and
+// place in the gate are left out, since they change no verdict.
+func (c *Case) Hash() string {
+	measured := struct {
+		Case
+		Defaults *Checks `json:"defaults,omitempty"`
+	}{Case{Input: c.Input, Turns: c.Turns, User: c.User, Context: c.Context, Tools: c.Tools, Checks: c.Checks}, c.Defaults}
+	data, _ := json.Marshal(measured) // raw fields were validated on load
+	return Digest(data)
+}
+
+// Digest is the short content hash used for cases, prompts and fingerprints.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
+}
+
+// Criterion is one question for a judge.
+type Criterion struct {
+	Name     string // "rubric:1", which is also the cause of its failure
+	Text     string
+	Expected string
+	Turn     int // from 1; 0 means the whole conversation
+}
+
+// Criteria lists the case's own criteria, then its turns', then the defaults'.
+func (c *Case) Criteria() []Criterion {
+	var all []Criterion
+	add := func(texts []string, expected string, turn int) {
+		for _, text := range texts {
+			all = append(all, Criterion{"rubric:" + strconv.Itoa(len(all)+1), text, expected, turn})
+		}
+	}
+	add(c.Rubric, c.Expected, 0)
+	for i := range c.Turns {
+		add(c.Turns[i].Rubric, c.Turns[i].Expected, i+1)
+	}
+	if c.Defaults != nil {
+		add(c.Defaults.Rubric, c.Expected, 0)
+	}
+	return all
+}
+
+// HasOwnChecks reports whether the case or a turn has a free check of its own.
+func (c *Case) HasOwnChecks() bool {
+	for i := range c.Turns {
+		if c.Turns[i].HasFree() {
+			return true
+		}
+	}
+	return c.HasFree()
+}

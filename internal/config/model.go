@@ -1,0 +1,34 @@
+package config
+
+import (
+	"encoding/json"
+
+	"ocena"
+)
+
+// Model is a model on some server: a judge, a simulated user, or the model of
+// a chat or loop agent.
+type Model struct {
+	Provider    string          `json:"provider,omitempty" jsonschema:"anthropic, or openai for any server that speaks its API."`
+	Model       string          `json:"model" jsonschema:"The exact model id."`
+	BaseURL     string          `json:"base_url,omitempty" jsonschema:"The server, if it is not the vendor's."`
+	APIKeyEnv   string          `json:"api_key_env,omitempty" jsonschema:"The environment variable that holds the key."`
+	Price       *Price          `json:"price,omitempty" jsonschema:"The model's price, over the built-in table."`
+	MaxTokens   int             `json:"max_tokens,omitempty" jsonschema:"The cap on a reply, reasoning included."`
+	Effort      string          `json:"effort,omitempty" jsonschema:"How much the model reasons, in the provider's words."`
+	Params      json.RawMessage `json:"params,omitempty" jsonschema:"More fields for the request's body."`
+	Timeout     ocena.Duration  `json:"timeout,omitempty" jsonschema:"The longest that one call may take."`
+	Concurrency int             `json:"concurrency,omitempty" jsonschema:"Pins the number of calls in flight."`
+	RPM         float64         `json:"rpm,omitempty" jsonschema:"The most requests a minute."`
+
+	// APIKey is the key that this server may be sent, if any.
+	APIKey string `json:"-"`
+}
+
+// Price is in US dollars for a million tokens.
+type Price struct {
+	Input      float64  `json:"input" jsonschema:"Dollars for a million input tokens."`
+	Output     float64  `json:"output" jsonschema:"Dollars for a million output tokens."`
+	CacheRead  *float64 `json:"cache_read,omitempty" jsonschema:"Dollars for a million tokens read from the cache."`
+	CacheWrite *float64 `json:"cache_write,omitempty" jsonschema:"Dollars for a million tokens written to the cache."`
+}

@@ -1,0 +1,52 @@
+// Package config reads and validates a project's settings.
+package config
+
+import "ocena"
+
+// Settings is evals/ocena.yaml, with the environment filled in.
+type Settings struct {
+	// Agents is a mapping in the file; its order is kept, as the first is the default.
+	Agents       []Agent          `json:"agents,omitempty" jsonschema:"Agents by name; the first is the default."`
+	Judges       map[string]Model `json:"judges,omitempty" jsonschema:"Judges by name. The ladder is cheap, then strict."`
+	Simulator    *Model           `json:"simulator,omitempty" jsonschema:"The model that plays simulated users."`
+	Defaults     *ocena.Checks    `json:"defaults,omitempty" jsonschema:"Checks added to every case."`
+	Watch        map[string]Watch `json:"watch,omitempty" jsonschema:"What can change the agent without a code change."`
+	Gate         Gate             `json:"gate,omitzero" jsonschema:"What a run must reach."`
+	Prices       map[string]Price `json:"prices,omitempty" jsonschema:"Prices by model id, over the built-in table."`
+	Redact       Redact           `json:"redact,omitzero" jsonschema:"What to hide in drafts and labels, beyond the built-in patterns."`
+	FailureTypes []string         `json:"failure_types,omitempty" jsonschema:"Kinds of failure that the suite should cover, each a tag on some case."`
+	Hook         Hook             `json:"hook,omitzero" jsonschema:"When the pre-push hook runs."`
+	Webhook      string           `json:"webhook,omitempty" jsonschema:"A URL that is told when the gate fails or is undecided."`
+}
+
+// Watch is one thing that a run's fingerprint records. Exactly one source is set.
+type Watch struct {
+	Files   []string          `json:"files,omitempty" jsonschema:"Files, as globs."`
+	Command []string          `json:"command,omitempty" jsonschema:"A command whose output is recorded."`
+	URL     string            `json:"url,omitempty" jsonschema:"A URL whose body is recorded."`
+	Headers map[string]string `json:"headers,omitempty" jsonschema:"Headers for url."`
+	MCP     *MCP              `json:"mcp,omitempty" jsonschema:"An MCP server whose tool list is recorded."`
+}
+
+// MCP locates an MCP server, by command or by URL.
+type MCP struct {
+	Command []string          `json:"command,omitempty" jsonschema:"Starts a server that speaks on stdin and stdout."`
+	URL     string            `json:"url,omitempty" jsonschema:"A server that speaks streamable HTTP."`
+	Headers map[string]string `json:"headers,omitempty" jsonschema:"Headers for url."`
+}
+
+// Gate holds thresholds, in percent.
+type Gate struct {
+	MinPassRate  *float64 `json:"min_pass_rate,omitempty" jsonschema:"The lowest pass rate that holds, in percent."`
+	MinAgreement *float64 `json:"min_agreement,omitempty" jsonschema:"The lowest agreement of judge and labels, in percent; 90 unless set."`
+}
+
+// Redact adds to the built-in redaction.
+type Redact struct {
+	Patterns []string `json:"patterns,omitempty" jsonschema:"Regular expressions whose matches are replaced."`
+}
+
+// Hook adds to the paths whose change makes the pre-push hook run.
+type Hook struct {
+	Paths []string `json:"paths,omitempty" jsonschema:"Globs, besides evals/ and the watched files."`
+}

@@ -1,0 +1,46 @@
+package ocena
+
+import "time"
+
+// Transcript is all that happened in one trial, whether it was run, recorded
+// or imported from a trace.
+type Transcript struct {
+	// System is the agent's system prompt, where known. No judge sees it.
+	System string     `json:"system,omitempty"`
+	Turns  []Exchange `json:"turns"`
+}
+
+// Exchange is one message of the user's and the agent's reply to it.
+type Exchange struct {
+	Input string `json:"input"`
+	Reply
+}
+
+// Output is the last reply's text.
+func (t *Transcript) Output() string {
+	if len(t.Turns) == 0 {
+		return ""
+	}
+	return t.Turns[len(t.Turns)-1].Output
+}
+
+// ToolCalls lists the calls of all turns. It is nil if no turn reported any.
+func (t *Transcript) ToolCalls() []ToolCall {
+	var calls []ToolCall
+	for i := range t.Turns {
+		if calls == nil && t.Turns[i].ToolCalls != nil {
+			calls = []ToolCall{}
+		}
+		calls = append(calls, t.Turns[i].ToolCalls...)
+	}
+	return calls
+}
+
+// Latency is the agent's time over all turns.
+func (t *Transcript) Latency() time.Duration {
+	var total Duration
+	for i := range t.Turns {
+		total += t.Turns[i].Latency
+	}
+	return time.Duration(total)
+}

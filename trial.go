@@ -1,0 +1,50 @@
+package ocena
+
+import "time"
+
+// Role says whether a trial is part of a run's rates.
+type Role string
+
+const (
+	// Counted trials are the planned ones, numbered from 1.
+	Counted Role = ""
+	// Confirmation trials are chosen by outcome, so they stay out of every rate.
+	Confirmation Role = "confirmation"
+	// Replaced trials were spoiled by ocena's own load, and run again.
+	Replaced Role = "replaced"
+)
+
+// Result is a trial without its bulk. Lists and summaries are made of these.
+type Result struct {
+	CaseID string `json:"case_id"`
+	// N numbers the case's trials from 1. Trials that are not counted take
+	// numbers after the planned ones.
+	N        int      `json:"trial"`
+	Role     Role     `json:"role,omitempty"`
+	Outcome  Outcome  `json:"outcome"`
+	GradedBy string   `json:"graded_by"`
+	Causes   []string `json:"causes"`
+	Reason   string   `json:"reason"`
+	// Layers are those in which the trial failed.
+	Layers []Layer `json:"layers,omitempty"`
+
+	Model     string        `json:"model,omitempty"`
+	Latency   time.Duration `json:"latency_ns,omitempty"`
+	ToolCalls *int          `json:"tool_calls,omitempty"` // nil if not reported
+	Tokens    int           `json:"tokens,omitempty"`
+	AgentCost Cost          `json:"agent_cost,omitzero"`
+	// JudgeCost includes what a simulated user cost.
+	JudgeCost Cost `json:"judge_cost,omitzero"`
+}
+
+// Trial is one try of one case.
+type Trial struct {
+	Result
+	// Transcript holds the turns that ended. It is nil once pruned.
+	Transcript *Transcript `json:"transcript,omitempty"`
+	// Fault is why the conversation broke off. Such a trial is not graded.
+	Fault *Fault `json:"fault,omitempty"`
+	// UserCost is what the simulated user cost.
+	UserCost Cost      `json:"user_cost,omitzero"`
+	Verdicts []Verdict `json:"verdicts,omitempty"`
+}
