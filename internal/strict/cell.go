@@ -1,0 +1,49 @@
+package strict
+
+import (
+	"reflect"
+	"strings"
+)
+
+// cell reads a spreadsheet's text as the field of type t needs it.
+func (d *decoder) cell(n Node, t reflect.Type) (Node, bool) {
+	text := strings.TrimSpace(n.Text)
+	plain := Node{Kind: String, Text: text, Line: n.Line}
+	if kind := t.Kind(); kind != reflect.Slice && kind != reflect.Struct && kind != reflect.Map {
+		return plain, true
+	}
+	parsed, problems := ParseJSON([]byte(text), n.Line)
+	switch {
+	case t == rawType && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
+		plain.Kind = Bool
+	case problems == nil && t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.String && parsed.Kind != List:
+		// Quotes or braces here are part of the text to look for.
+	case problems == nil && parsed.Kind != Null:
+		return parsed, true
+	case t != rawType && t.Kind() == reflect.Slice && strings.Contains(text, "\n") && text[0] != '[':
+	case meantAsJSON(text, t):
+		// As text it would be a check that looks for something else, and may never fail.
+		d.report(n, "the cell looks like JSON, but: "+problems[0].Message)
+		return n, false
+	}
+	if t == rawType || t.Kind() != reflect.Slice {
+		return plain, true
+	}
+	var items []Node
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			items = append(items, Node{Kind: Cell, Text: line, Line: n.Line})
+		}
+	}
+	return Node{Kind: List, Line: n.Line, items: items}, true
+}
+
+// meantAsJSON tells broken JSON from text such as [a-z]+ or {{name}}.
+func meantAsJSON(text string, t reflect.Type) bool {
+	if t.Kind() != reflect.Slice || t.Elem().Kind() != reflect.String {
+		return strings.IndexAny(text, "[{") == 0
+	}
+	inside, bracket := strings.CutPrefix(text, "[")
+	quoted := strings.IndexAny(strings.TrimSpace(inside), `"'“„‘`) == 0
+	return bracket && (quoted || strings.HasSuffix(inside, "]") && strings.Contains(inside, ", "))
+}

@@ -1,0 +1,201 @@
+package strict
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"ocena"
+)
+
+// aliasGrowth is how many times its own size a file's aliases may add, beyond
+// the size of one case.
+const aliasGrowth = 100
+
+var (
+	yamlError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?`) })
+	// A plain scalar such as 007, +48 or 0x1F is text: as a number it would lose its spelling.
+	decimal = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][-+]?\d+)?$`)
+	})
+	bareVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\[{,][^"'\n]*\$\{`) })
+)
+
+// ParseYAML reads every document that is not empty, with aliases and merges
+// resolved.
+func ParseYAML(data []byte) ([]Node, Problems) {
+	reader := yamlReader{anchors: map[*yaml.Node]measured{}, allowance: ocena.MaxCaseBytes + aliasGrowth*len(data)}
+	var documents []Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); !reader.stopped(); {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, append(reader.problems, yamlSyntax(err, data)...)
+		}
+		if root := reader.read(document.Content[0], 0); root.Kind != Null {
+			documents = append(documents, root.Node)
+		}
+	}
+	if reader.problems != nil {
+		return nil, reader.problems
+	}
+	return documents, nil
+}
+
+func yamlSyntax(err error, data []byte) Problems {
+	message, line := err.Error(), 1
+	if parts := yamlError().FindStringSubmatch(message); parts != nil {
+		message = message[len(parts[0]):]
+		if number, err := strconv.Atoi(parts[1]); err == nil {
+			line = number
+		}
+	}
+	switch {
+	case strings.Contains(message, "exceeded max depth"):
+		return problemf(line, tooDeep, ocena.MaxJSONDepth)
+	case strings.Contains(message, "did not find expected ','") && bareVariable().Match(data):
+		message += `; inside [ ] or { }, put quotes around "${NAME}"`
+	case strings.Contains(message, "mapping values are not allowed"):
+		message += `; check the indentation, and put quotes around text that holds ": "`
+	case strings.Contains(message, "cannot start any token"):
+		message += "; indent with spaces, not tabs, and put quotes around text that starts with @, ` or %"
+	case strings.Contains(message, "unknown escape"):
+		message += "; put text that holds backslashes in single quotes"
+	}
+	return problemf(line, "not valid YAML: %s", message)
+}
+
+// measured is a node with the bytes and levels that it has once written out.
+type measured struct {
+	Node
+	size, height int
+}
+
+type yamlReader struct {
+	anchors   map[*yaml.Node]measured
+	allowance int
+	fatal     bool
+	problems  Problems
+}
+
+func (r *yamlReader) stopped() bool { return r.fatal || r.problems.Full() }
+
+func (r *yamlReader) report(line int, format string, args ...any) {
+	r.problems = append(r.problems, problemf(line, format, args...)...)
+}
+
+func (r *yamlReader) stop(line int, format string, args ...any) measured {
+	r.report(line, format, args...)
+	r.fatal = true
+	return measured{}
+}
+
+func (r *yamlReader) read(y *yaml.Node, depth int) measured {
+	if r.stopped() {
+		return measured{}
+	}
+	if tag := y.Tag; tag != "" && !strings.HasPrefix(tag, "!!") {
+		r.report(y.Line, "%s is read as a YAML tag; put quotes around text that starts with !", Quote(tag))
+	}
+	var m measured
+	switch y.Kind {
+	case yaml.AliasNode:
+		var complete bool
+		if m, complete = r.anchors[y.Alias]; !complete {
+			return r.stop(y.Line, "the alias *%s is inside its own anchor", y.Value)
+		}
+		if r.allowance -= m.size; r.allowance < 0 {
+			return r.stop(y.Line, "aliases make the file over %d times its size", aliasGrowth)
+		}
+	case yaml.ScalarNode:
+		m = measured{Node: r.scalar(y), size: len(y.Value) + 4}
+	default:
+		if m.height = 1; depth < ocena.MaxJSONDepth {
+			m = r.collection(y, depth)
+		}
+	}
+	if depth+m.height > ocena.MaxJSONDepth && !r.fatal {
+		return r.stop(y.Line, tooDeep, ocena.MaxJSONDepth)
+	}
+	m.Line = y.Line
+	if y.Anchor != "" {
+		r.anchors[y] = m
+	}
+	return m
+}
+
+func (r *yamlReader) scalar(y *yaml.Node) Node {
+	plain := y.Style == 0
+	if comment := y.LineComment; plain && len(comment) > 1 && comment[1] >= '0' && comment[1] <= '9' {
+		r.report(y.Line, "%s is read as a comment; put quotes around the whole text, or a space after the #", Quote(comment))
+	}
+	switch tag := y.ShortTag(); {
+	case tag == "!!null":
+		return Node{}
+	case tag == "!!bool" && (strings.EqualFold(y.Value, "true") || strings.EqualFold(y.Value, "false")):
+		return Node{Kind: Bool, Text: y.Value}
+	case (plain || tag == "!!int" || tag == "!!float") && decimal().MatchString(y.Value):
+		return Node{Kind: Number, Text: y.Value}
+	}
+	return Node{Kind: String, Text: y.Value}
+}
+
+func (r *yamlReader) collection(y *yaml.Node, depth int) measured {
+	m := measured{Node: Node{Kind: List}, size: 2, height: 1}
+	child := func(y *yaml.Node) Node {
+		item := r.read(y, depth+1)
+		m.size, m.height = m.size+item.size, max(m.height, item.height+1)
+		return item.Node
+	}
+	if y.Kind == yaml.SequenceNode {
+		for _, item := range y.Content {
+			m.items = append(m.items, child(item))
+		}
+		return m
+	}
+	m.Kind = Object
+	written := make(map[string]bool, len(y.Content)/2)
+	var merged []Node
+	for i := 0; i < len(y.Content) && !r.stopped(); i += 2 {
+		name := y.Content[i]
+		key, value := child(name), child(y.Content[i+1])
+		if key.Kind == Null {
+			key.Text = name.Value
+		}
+		value.Key, value.Line = key.Text, key.Line
+		switch {
+		case r.stopped():
+		case key.Kind == List || key.Kind == Object:
+			r.report(key.Line, "a key must be text; put quotes around text that starts with {")
+		case name.Tag == "!!merge" && value.Kind == List:
+			merged = append(merged, value.items...)
+		case name.Tag == "!!merge":
+			merged = append(merged, value)
+		case written[key.Text]:
+			r.report(key.Line, "the key %s is written twice", Quote(key.Text))
+		default:
+			written[key.Text] = true
+			m.items = append(m.items, value)
+		}
+	}
+	for _, source := range merged {
+		if source.Kind != Object {
+			r.report(source.Line, "<< merges objects, not %s", source.describe())
+			continue
+		}
+		for _, member := range source.items {
+			if !written[member.Key] {
+				written[member.Key] = true
+				m.items = append(m.items, member)
+			}
+		}
+	}
+	return m
+}
