@@ -1,0 +1,124 @@
+package match
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// Mismatch is one place where a value differs from a pattern.
+type Mismatch struct {
+	// Path is such as "flights[0].date", or "" for the whole value. It is made
+	// of the pattern's keys alone, so no text of the value's can unsettle it.
+	Path string
+	// Reason reads on from the path: `is "no", want "yes"`.
+	Reason string
+}
+
+// In words the mismatch as part of something named, such as "state".
+func (m Mismatch) In(name string) string {
+	if m.Path == "" || m.Path[0] == '[' {
+		return name + m.Path + " " + m.Reason
+	}
+	return name + "." + m.Path + " " + m.Reason
+}
+
+// Matches reports whether value is one that the pattern describes.
+func (p *Pattern) Matches(value any) bool { return p.walk(value, nil, nil) }
+
+// Mismatches lists every place where value differs, by key and index. It is
+// empty exactly when the value matches.
+func (p *Pattern) Mismatches(value any) []Mismatch {
+	var found []Mismatch
+	p.walk(value, nil, &found)
+	return found
+}
+
+// missing stands for the value of a key that an object lacks.
+type missing struct{}
+
+// walk compares, and where found is not nil goes on past the first difference.
+func (p *Pattern) walk(value any, at *path, found *[]Mismatch) bool {
+	fields, isObject := value.(map[string]any)
+	items, isList := value.([]any)
+	switch {
+	case p.kind == object && isObject:
+		return p.walkObject(fields, at, found)
+	case p.kind == list && isList && len(items) == len(p.items):
+		ok := true
+		for i := 0; i < len(items) && (ok || found != nil); i++ {
+			ok = p.items[i].walk(items[i], at.index(i), found) && ok
+		}
+		return ok
+	case p.kind == unordered && isList && len(items) == len(p.items):
+		pairs := Pair(len(items), len(items), func(want, offer int) bool { return p.items[want].Matches(items[offer]) })
+		left := slices.Index(pairs, -1)
+		if left >= 0 && found != nil {
+			note(found, at, "is %s, with no item left for %s", Show(value), Show(p.items[left].source))
+		}
+		return left < 0
+	case p.accepts(value):
+		return true
+	case found == nil:
+	case (p.kind == list || p.kind == unordered) && isList:
+		note(found, at, "has length %d, want %d: %s", len(items), len(p.items), Show(value))
+	case p.kind == absent:
+		note(found, at, "is %s, want no such key", Show(value))
+	default:
+		note(found, at, "is %s, want %s", Show(value), Show(p.source))
+	}
+	return false
+}
+
+// accepts decides the kinds that are right or wrong as a whole.
+func (p *Pattern) accepts(value any) bool {
+	number, isNumber := value.(json.Number)
+	switch p.kind {
+	case scalar:
+		if want, ok := p.source.(json.Number); ok {
+			return isNumber && sameNumber(want, number)
+		}
+		return value == p.source
+	case anyOf:
+		return slices.ContainsFunc(p.items, func(choice *Pattern) bool { return choice.Matches(value) })
+	case regex:
+		text, ok := value.(string)
+		return ok && p.regex.MatchString(text)
+	case approx:
+		d := parseDecimal(number)
+		return isNumber && d.compare(p.lo) >= 0 && d.compare(p.hi) <= 0
+	case absent:
+		return value == missing{}
+	case present:
+		return value != missing{}
+	}
+	return false
+}
+
+func (p *Pattern) walkObject(fields map[string]any, at *path, found *[]Mismatch) bool {
+	ok := true
+	for i := 0; i < len(p.keys) && (ok || found != nil); i++ {
+		value, has := fields[p.keys[i]]
+		if !has {
+			value = missing{}
+		}
+		ok = p.items[i].walk(value, at.key(p.keys[i]), found) && ok
+	}
+	if !p.closed {
+		return ok
+	}
+	extra := map[string]any{}
+	for key, value := range fields {
+		if _, listed := slices.BinarySearch(p.keys, key); !listed {
+			extra[key] = value
+		}
+	}
+	if len(extra) > 0 && found != nil {
+		note(found, at, "also holds %s", Show(extra))
+	}
+	return ok && len(extra) == 0
+}
+
+func note(found *[]Mismatch, at *path, format string, args ...any) {
+	*found = append(*found, Mismatch{at.String(), fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,56 @@
+package match
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// path is a place in a value, spelt out only when something there differs.
+// The nil path is the whole value.
+type path struct {
+	parent *path
+	name   string
+	item   int // -1 for a key
+}
+
+func (p *path) key(name string) *path { return &path{p, name, -1} }
+func (p *path) index(i int) *path     { return &path{parent: p, item: i} }
+
+func (p *path) String() string {
+	switch {
+	case p == nil:
+		return ""
+	case p.item >= 0:
+		return p.parent.String() + "[" + strconv.Itoa(p.item) + "]"
+	case p.name == "" || strings.ContainsAny(p.name, ".[]\" \t\r\n"):
+		return p.parent.String() + "[" + strconv.Quote(p.name) + "]"
+	case p.parent == nil:
+		return p.name
+	}
+	return p.parent.String() + "." + p.name
+}
+
+// Show writes a value as JSON, short enough for a one-line reason.
+func Show(value any) string {
+	if value == (missing{}) {
+		return "missing"
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return "a value that is not JSON" // jq can compute NaN
+	}
+	return Clip(strings.TrimSpace(text.String()), 100)
+}
+
+// Clip cuts text down to limit characters, and marks the cut.
+func Clip(text string, limit int) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
