@@ -88,6 +88,8 @@ type Fault struct {
 	// Unsent means that the other side surely did not act on the request
 	// (connection refused, 429, 503), so it may be sent again.
 	Unsent bool `json:"-"`
+	// Limited marks a rate limit (429), which waiting clears.
+	Limited bool `json:"-"`
 	// RetryAfter is how long the other side asked to be left alone.
 	RetryAfter time.Duration `json:"-"`
 	// Fatal marks what every later call would meet too, such as a bad key or a

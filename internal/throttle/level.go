@@ -1,0 +1,168 @@
+package throttle
+
+import (
+	"math"
+	"math/bits"
+	"time"
+)
+
+const (
+	// growth is the factor by which a round of good answers raises the level.
+	growth = 4
+	// Latency holds up to holding times that at the safe level, and is rising
+	// once its recent average passes rising times that.
+	holding, rising = 2, 2.5
+	// instant is the latency below which changes are the scheduler's noise.
+	instant = 50 * time.Millisecond
+	// A burst is at least burstFaults faults, in one call of burstShare. An
+	// agent that crashes on 5% of its calls seldom gets there by chance.
+	burstFaults, burstShare = 3, 4
+)
+
+// level is the number of calls in flight that an endpoint is trusted with.
+type level struct {
+	now, most int
+	pinned    bool
+	timeout   time.Duration
+	// era counts back-offs. A request from an earlier era met a load that has
+	// been dealt with, so its bad news causes no second back-off.
+	era int
+
+	// Averages of the logarithm, which a long tail does not drag about.
+	safeLatency, raisedLatency average
+
+	// After a burst the level stays under ceiling for hold more answers.
+	ceiling, hold, bursts int
+	open                  *burst
+	// safeFaults has a bit for each of the last safeCalls calls at the safe level.
+	safeFaults uint32
+	safeCalls  int
+
+	// wary counts down the answers after a refusal, during which growth is slow.
+	wary, steps int
+}
+
+// burst is a round of calls that began with a fault at a raised level.
+type burst struct {
+	faults, calls int
+	left          int // answers until the round is over
+	era           int
+	confirmed     bool
+}
+
+// average is the mean of its first samples, and later of the recent ones.
+type average struct {
+	mean float64
+	n    int
+}
+
+const window = 8
+
+func (a *average) add(x float64) {
+	a.n++
+	a.mean += (x - a.mean) / float64(min(a.n, window))
+}
+
+func (v *level) sent() {
+	if b := v.open; b != nil && !b.confirmed {
+		b.calls++
+	}
+}
+
+// answered adapts to a good answer. Served is the number of answers during
+// the request's life.
+func (v *level) answered(req *request, latency time.Duration, served int) {
+	v.recordSafe(req, 0)
+	if b := v.open; b != nil && !b.confirmed {
+		if b.left--; b.left <= 0 {
+			v.open = nil
+		}
+	}
+	if v.hold--; v.hold == 0 {
+		v.ceiling = v.most
+	}
+	v.wary--
+	if !v.pinned && !v.holds(req, latency) || req.era != v.era {
+		return
+	}
+
+	// A level is earned by load that was really carried.
+	limit := min(v.ceiling, growth*req.peak)
+	if v.timeout > 0 && latency > instant && !v.pinned {
+		limit = min(limit, int(0.8*float64(served)*float64(v.timeout)/float64(latency)))
+	}
+	step := growth - 1
+	if v.wary > 0 {
+		v.steps++
+		step = v.steps / max(v.now, window)
+		v.steps %= max(v.now, window)
+	}
+	v.now = max(v.now, min(v.now+step, limit))
+}
+
+// holds reports whether a latency allows growth, and backs off if it is rising.
+func (v *level) holds(req *request, latency time.Duration) bool {
+	sample := math.Log(float64(max(latency, instant)))
+	if req.load <= Safe {
+		v.safeLatency.add(sample)
+	} else if req.era == v.era {
+		v.raisedLatency.add(sample)
+	}
+	if v.safeLatency.n == 0 {
+		return true
+	}
+	if v.raisedLatency.n >= window && v.raisedLatency.mean > v.safeLatency.mean+math.Log(rising) {
+		v.backOff(max(Safe, v.now/2))
+	}
+	return sample <= v.safeLatency.mean+math.Log(holding)
+}
+
+// failed adapts to a 5xx, a timeout or a dropped connection, and returns the
+// round that it is part of, if the level was raised. One fault alone changes
+// nothing: it may be the endpoint's own.
+func (v *level) failed(req *request, others int) *burst {
+	v.recordSafe(req, 1)
+	if req.peak <= Safe || v.pinned {
+		return nil
+	}
+	b := v.open
+	if b == nil || b.confirmed && req.era > b.era {
+		b = &burst{calls: max(others+1, req.peak), left: req.peak}
+		v.open = b
+	}
+	b.faults++
+	if !b.confirmed && b.faults >= burstFaults && b.faults*burstShare >= b.calls {
+		b.confirmed, b.era = true, v.era
+		// A whole step of growth is undone. Just above an endpoint's capacity,
+		// faults are too few to be told from its own.
+		v.backOff(max(Safe, min(v.now, req.peak)/growth))
+		v.ceiling, v.hold = max(v.now, min(Safe, v.most)), 100<<min(v.bursts, 10)
+		v.bursts++
+	}
+	return b
+}
+
+// refused adapts to a request that was turned away while others were in flight.
+func (v *level) refused(others int) {
+	v.now = max(1, v.now/2, min(v.now, others))
+	v.wary, v.steps = 4*window, 0
+}
+
+func (v *level) backOff(to int) {
+	v.now = min(v.now, to)
+	v.era++
+	v.raisedLatency = average{}
+}
+
+func (v *level) recordSafe(req *request, fault uint32) {
+	if req.peak <= Safe {
+		v.safeFaults = v.safeFaults<<1 | fault
+		v.safeCalls = min(v.safeCalls+1, 32)
+	}
+}
+
+// blames reports whether b was a burst whose faults all but vanish at the safe level.
+func (v *level) blames(b *burst) bool {
+	const rarer = 5
+	return b.confirmed && rarer*bits.OnesCount32(v.safeFaults)*b.calls <= min(b.faults, b.calls)*v.safeCalls
+}

@@ -1,0 +1,277 @@
+// Package throttle decides how hard an endpoint is driven: how many calls are
+// in flight, how fast they start, which are sent again, and what they may cost.
+package throttle
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"ocena"
+)
+
+const (
+	// Safe is the level that is taken to do no harm. Anything above it is raised.
+	Safe = 4
+	// DefaultMax is the highest level unless Options say otherwise.
+	DefaultMax = 64
+)
+
+// Options set up a Limiter. The zero value adapts from Safe up to DefaultMax.
+type Options struct {
+	// Name says which endpoint an Event is about.
+	Name string
+	// Start is the Level that an earlier run ended on.
+	Start int
+	// Max is the highest level that the limiter tries.
+	Max int
+	// Concurrency pins the level. Only an endpoint's refusals hold calls back then.
+	Concurrency int
+	// RPM is the most requests a minute.
+	RPM float64
+	// Timeout is how long one call may take. The level stays so low that an
+	// endpoint which only queues its calls would still answer them in time.
+	Timeout time.Duration
+	// Shared, if set, has the last word before each request.
+	Shared Shared
+	// Events is called from many goroutines.
+	Events func(Event)
+}
+
+// Shared is a limit that several processes keep together.
+type Shared interface {
+	// Admit waits until one request may be sent. The caller then reports its
+	// end, with how long the endpoint asked to be left alone, if it did.
+	Admit(ctx context.Context) (done func(retryAfter time.Duration), err error)
+}
+
+// Event reports a retry or, where Fault is nil, a new level.
+type Event struct {
+	Endpoint string
+	Level    int
+	// Fault ended the try numbered Attempt, and the next follows after Wait.
+	Fault   *ocena.Fault
+	Attempt int
+	Wait    time.Duration
+}
+
+// Limiter drives one endpoint. It is safe for concurrent use.
+type Limiter struct {
+	opts Options
+	// A conversation keeps its slot between requests, so when the level falls,
+	// it is the wire that holds back those who have a slot already.
+	slots, wire gate
+	turn        chan struct{} // lines up the requests that wait for the pace
+
+	mu     sync.Mutex
+	level  level
+	pace   pace
+	health health
+	flying []*request
+}
+
+// request is one try of one call.
+type request struct {
+	sent     time.Time
+	load     int // in flight when it was sent, itself included
+	peak     int // the most in flight during its life
+	answered int // the endpoint's count of answers when it was sent
+	era      int // the level's count of back-offs when it was sent
+}
+
+// New returns a limiter for one endpoint.
+func New(opts Options) *Limiter {
+	l := &Limiter{opts: opts, turn: make(chan struct{}, 1)}
+	most := cmp.Or(opts.Concurrency, opts.Max, DefaultMax)
+	l.level = level{
+		now: cmp.Or(opts.Concurrency, min(max(opts.Start, Safe), most)), most: most, ceiling: most,
+		pinned: opts.Concurrency > 0, timeout: opts.Timeout,
+	}
+	if opts.RPM > 0 {
+		l.pace.pinned = time.Duration(float64(time.Minute) / opts.RPM)
+	}
+	l.resize()
+	return l
+}
+
+// Level is the number of calls in flight that the endpoint is trusted with,
+// and the Start for a later run.
+func (l *Limiter) Level() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.level.now
+}
+
+// Hint passes on a vendor's rate-limit headers: only so many more requests
+// will be accepted until reset has passed. Call it from within the call.
+func (l *Limiter) Hint(remaining int, reset time.Duration) {
+	if reset <= 0 || reset > maxRetryAfter {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// The vendor may not have counted the other requests in flight yet.
+	l.pace.allowance = remaining - max(len(l.flying)-1, 0)
+	l.pace.refill = time.Now().Add(reset)
+}
+
+// Do makes a call that is safe to repeat, such as a judge's. It waits for
+// room, and tries again, within bounds, after a *ocena.Fault that is Unsent or
+// Overload and not Fatal. It returns the last try's error, or the context's.
+func (l *Limiter) Do(ctx context.Context, call func(context.Context) error) error {
+	slot, err := l.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer slot.Release()
+	slot.repeatable = true
+	return slot.Send(ctx, call)
+}
+
+// Slot is room for one trial, which sends its requests one after another.
+type Slot struct {
+	limiter    *Limiter
+	repeatable bool
+	peak       int
+	burst      *burst
+}
+
+// Acquire waits for a slot, which the caller must Release.
+func (l *Limiter) Acquire(ctx context.Context) (*Slot, error) {
+	if err := l.slots.enter(ctx); err != nil {
+		return nil, err
+	}
+	return &Slot{limiter: l}, nil
+}
+
+// Release gives the slot back. What it knows of its requests stays readable.
+func (s *Slot) Release() { s.limiter.slots.leave() }
+
+// Peak is the most calls that were in flight during one of the slot's own.
+func (s *Slot) Peak() int { return s.peak }
+
+// Raised reports whether the limiter, by its own choice, had more than Safe
+// calls in flight during one of the slot's.
+func (s *Slot) Raised() bool { return s.peak > Safe && s.limiter.opts.Concurrency == 0 }
+
+// Overloaded reports whether, on the evidence so far, the limiter's own load
+// caused the slot's fault: it came in a burst at a raised level, and such
+// faults are rare at the safe one.
+func (s *Slot) Overloaded() bool {
+	s.limiter.mu.Lock()
+	defer s.limiter.mu.Unlock()
+	return s.burst != nil && s.limiter.level.blames(s.burst)
+}
+
+// try sends one request as soon as the level and the pace allow, and learns
+// from its end. The fault is non-nil if that is how the request ended.
+func (s *Slot) try(ctx context.Context, call func(context.Context) error) (fault *ocena.Fault, err error) {
+	l := s.limiter
+	if err := l.wire.enter(ctx); err != nil {
+		return nil, err
+	}
+	defer l.wire.leave()
+	if l.opts.Shared != nil {
+		done, err := l.opts.Shared.Admit(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { done(retryAfter(fault)) }()
+	}
+	req, err := l.depart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = call(ctx)
+	if ctx.Err() == nil {
+		fault = asFault(err)
+	}
+	s.arrive(req, fault, err == nil)
+	return fault, err
+}
+
+// depart waits for the pace, and counts the request as in flight.
+func (l *Limiter) depart(ctx context.Context) (*request, error) {
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	for {
+		l.mu.Lock()
+		now := time.Now()
+		wait := l.pace.take(now)
+		if wait <= 0 {
+			req := &request{sent: now, load: len(l.flying) + 1, answered: l.health.answers, era: l.level.era}
+			l.flying = append(l.flying, req)
+			for _, other := range l.flying {
+				other.peak = max(other.peak, req.load)
+			}
+			l.level.sent()
+			l.mu.Unlock()
+			return req, nil
+		}
+		l.mu.Unlock()
+		if err := sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// arrive takes the request out of flight, and adapts to how it ended.
+func (s *Slot) arrive(req *request, fault *ocena.Fault, ok bool) {
+	l := s.limiter
+	l.mu.Lock()
+	now, before := time.Now(), l.level.now
+	for i, other := range l.flying {
+		if other == req {
+			l.flying = append(l.flying[:i], l.flying[i+1:]...)
+			break
+		}
+	}
+	switch {
+	case ok:
+		l.health.answered()
+		l.pace.answered(now)
+		l.level.answered(req, now.Sub(req.sent), l.health.answers-req.answered)
+	case fault == nil || fault.Fatal: // says nothing about load
+	case fault.Unsent:
+		l.refused(req, fault, now)
+	case fault.Overload:
+		s.burst = l.level.failed(req, len(l.flying))
+	}
+	if fault == nil || !fault.Unsent {
+		s.peak = max(s.peak, req.peak)
+	}
+	after := l.level.now
+	if after != before {
+		l.resize()
+	}
+	l.mu.Unlock()
+	if after != before && !l.level.pinned {
+		l.emit(Event{Level: after})
+	}
+}
+
+func (l *Limiter) resize() {
+	l.slots.resize(cmp.Or(l.opts.Concurrency, l.level.now))
+	l.wire.resize(l.level.now)
+}
+
+func (l *Limiter) emit(e Event) {
+	if l.opts.Events != nil {
+		e.Endpoint = l.opts.Name
+		l.opts.Events(e)
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,154 @@
+package throttle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"ocena"
+)
+
+const (
+	// maxRetryAfter is the longest pause that an endpoint may ask for.
+	maxRetryAfter = 2 * time.Minute
+	firstBackoff  = 100 * time.Millisecond
+	// maxLimited bounds one call's tries where the endpoint limits its rate.
+	maxLimited = 100
+)
+
+// health is what is known of whether an endpoint answers at all.
+type health struct {
+	answers int
+	// down means that a call used up its tries while nothing was answered.
+	// Until something is, each call gets one try, so that a long run ends soon.
+	down bool
+	// pauses counts the rate limit's pauses, from since, with no answer between.
+	pauses int
+	since  time.Time
+}
+
+func (h *health) answered() { *h = health{answers: h.answers + 1} }
+
+// tries is the bound on one call. An endpoint that has never answered is
+// probably not there; one that has gets the time to restart.
+func (h *health) tries(fault *ocena.Fault) int {
+	switch {
+	case h.down:
+		return 1
+	case !fault.Unsent:
+		return 4
+	case h.answers == 0:
+		return 5
+	}
+	return 8
+}
+
+// exhausted reports whether a rate limit has outlasted any that waiting clears.
+func (h *health) exhausted(now time.Time) bool {
+	patience := 65 * time.Second // limits are counted by the minute
+	if h.answers == 0 {
+		patience = 5 * time.Second
+	}
+	return h.pauses >= 4 && now.Sub(h.since) >= patience
+}
+
+// Send makes one request in the slot, and sends it again, within bounds, after
+// a *ocena.Fault that is Unsent and not Fatal. It returns the last try's
+// error, or the context's. All waiting happens outside call.
+func (s *Slot) Send(ctx context.Context, call func(context.Context) error) error {
+	l := s.limiter
+	var progress attempts
+	for {
+		fault, err := s.try(ctx, call)
+		if fault == nil || fault.Fatal || !fault.Unsent && (!s.repeatable || !fault.Overload) {
+			return err
+		}
+		if fault.RetryAfter > maxRetryAfter {
+			return annotate(fault, "asked to wait %s, and ocena waits %s at most", fault.RetryAfter.Round(time.Second), maxRetryAfter)
+		}
+		wait, again := l.retry(fault, &progress)
+		if !again {
+			if progress.made == 1 {
+				return err
+			}
+			return annotate(fault, "tried %d times", progress.made)
+		}
+		l.emit(Event{Level: l.Level(), Fault: fault, Attempt: progress.made, Wait: wait})
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// attempts is one call's record.
+type attempts struct {
+	made    int
+	failed  int // those that no rate limit explains
+	answers int // the endpoint's count at the first fault
+}
+
+// retry decides whether a call is tried again, and after how long.
+func (l *Limiter) retry(fault *ocena.Fault, a *attempts) (wait time.Duration, again bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	h, now := &l.health, time.Now()
+	if a.made++; a.made == 1 {
+		a.answers = h.answers
+	}
+	if rateLimited(fault) {
+		if h.exhausted(now) && len(l.flying) == 0 {
+			h.down, l.pace = true, pace{pinned: l.pace.pinned}
+		}
+		return l.pace.resume.Sub(now), !h.down && a.made < maxLimited
+	}
+	if a.failed++; a.failed >= h.tries(fault) {
+		h.down = h.down || h.answers == a.answers
+		return 0, false
+	}
+	// Jitter keeps calls that failed together from coming back together.
+	wait = firstBackoff << (a.failed - 1)
+	return max(wait+rand.N(wait/4), fault.RetryAfter), true
+}
+
+// refused adapts to a request that the endpoint turned away.
+func (l *Limiter) refused(req *request, fault *ocena.Fault, now time.Time) {
+	h := &l.health
+	if h.down || fault.RetryAfter > maxRetryAfter {
+		return
+	}
+	if rateLimited(fault) && !now.Before(l.pace.resume) {
+		if h.pauses++; h.pauses == 1 {
+			h.since = now
+		}
+	}
+	if fault.RetryAfter > 0 {
+		l.pace.limited(req, fault.RetryAfter, now)
+		return
+	}
+	l.level.refused(len(l.flying))
+	if fault.Limited {
+		l.pace.hold(now.Add(max(firstBackoff/2, now.Sub(h.since)/4)))
+	}
+}
+
+func rateLimited(f *ocena.Fault) bool { return f.Unsent && (f.Limited || f.RetryAfter > 0) }
+
+func retryAfter(f *ocena.Fault) time.Duration {
+	if f == nil || f.RetryAfter > maxRetryAfter {
+		return 0
+	}
+	return f.RetryAfter
+}
+
+func asFault(err error) *ocena.Fault {
+	fault, _ := errors.AsType[*ocena.Fault](err)
+	return fault
+}
+
+func annotate(fault *ocena.Fault, format string, args ...any) *ocena.Fault {
+	annotated := *fault
+	annotated.Message += " (" + fmt.Sprintf(format, args...) + ")"
+	return &annotated
+}
