@@ -1,0 +1,103 @@
+// Package git asks the user's own git about their repository.
+package git
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Run runs git in dir, and returns its output without the final newline.
+func Run(ctx context.Context, dir string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = fmt.Errorf("git %s: %s", strings.Join(args, " "), bytes.TrimSpace(exit.Stderr))
+	}
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Commit is the full hash that a revision names.
+func Commit(ctx context.Context, dir, revision string) (string, error) {
+	return Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+}
+
+// State is what a working tree holds. It is zero outside a repository.
+type State struct {
+	SHA string
+	// Changes is a hash of the uncommitted changes, and empty if there are none.
+	Changes string
+}
+
+// Read takes the state of the repository that holds dir. Changes to files for
+// which skip is true, given their absolute path, don't count.
+func Read(ctx context.Context, dir string, skip func(path string) bool) (State, error) {
+	top, found := topOf(dir)
+	if !found {
+		return State{}, nil
+	}
+	// One process gives both the commit and the changes.
+	out, err := Run(ctx, top, "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--no-ahead-behind",
+		"--no-renames", "--untracked-files=all", "-z")
+	if err != nil {
+		return State{}, err
+	}
+	var state State
+	changes, changed := sha256.New(), false
+	fieldsBeforePath := map[string]int{"1": 8, "u": 10, "?": 1}
+	for entry := range strings.SplitSeq(out, "\x00") {
+		if sha, ok := strings.CutPrefix(entry, "# branch.oid "); ok && sha != "(initial)" {
+			state.SHA = sha
+		}
+		kind, _, _ := strings.Cut(entry, " ")
+		n, ok := fieldsBeforePath[kind]
+		if !ok {
+			continue
+		}
+		name := strings.SplitN(entry, " ", n+1)[n]
+		if path := filepath.Join(top, name); !skip(path) {
+			changed = true
+			fmt.Fprintf(changes, "\x00%s\x00", name)
+			hashFile(changes, path)
+		}
+	}
+	if changed {
+		state.Changes = hex.EncodeToString(changes.Sum(nil)[:16])
+	}
+	return state, nil
+}
+
+// topOf finds the working tree's top without starting a process.
+func topOf(dir string) (string, bool) {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir, true
+		}
+		if dir == filepath.Dir(dir) {
+			return "", false
+		}
+	}
+}
+
+// hashFile adds a file's content. A large one counts by its size and time, so
+// that a stray data set doesn't slow every run. A missing one adds nothing.
+func hashFile(hash io.Writer, path string) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+	case info.Size() > 4<<20:
+		fmt.Fprint(hash, info.Size(), info.ModTime().UnixNano())
+	default:
+		content, err := os.ReadFile(path)
+		fmt.Fprintf(hash, "%d %s %v", len(content), content, err)
+	}
+}

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"sync"
+)
+
+// Memo reads what Remember stored under key, or nil.
+func (s *Store) Memo(ctx context.Context, key string) ([]byte, error) {
+	return s.value(ctx, "SELECT value FROM memos WHERE key = ?", key)
+}
+
+// Remember stores a value for later runs, and returns once it is committed.
+func (s *Store) Remember(ctx context.Context, key string, value []byte) error {
+	return s.exec(ctx, "INSERT INTO memos (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+		key, append([]byte{}, value...))
+}
+
+// JudgeCache holds judges' valid verdicts.
+type JudgeCache struct {
+	store *Store
+	// recent makes a verdict readable before its commit.
+	recent sync.Map
+}
+
+// JudgeCache returns a cache for one run's judges to share.
+func (s *Store) JudgeCache() *JudgeCache { return &JudgeCache{store: s} }
+
+// Cached is the value under key, or nil.
+func (c *JudgeCache) Cached(ctx context.Context, key string) ([]byte, error) {
+	if value, ok := c.recent.Load(key); ok {
+		return value.([]byte), nil
+	}
+	return c.store.value(ctx, "SELECT value FROM judge_cache WHERE key = ?", key)
+}
+
+// Cache queues a value. A failure to write it is reported by the next Save or Flush.
+func (c *JudgeCache) Cache(key string, value []byte) {
+	c.recent.Store(key, value)
+	_ = c.store.queue.add(len(value), func(t *tx) {
+		t.exec("INSERT INTO judge_cache (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
+	})
+}

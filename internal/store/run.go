@@ -1,0 +1,86 @@
+package store
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Kind says how a run came about.
+type Kind string
+
+// Only a KindRun is evidence of how the agent behaves at a commit.
+const (
+	KindRun     Kind = "run"
+	KindRegrade Kind = "regrade"
+	KindBisect  Kind = "bisect"
+	KindAdopted Kind = "adopted"
+)
+
+// Run describes one run. Its figures are computed from its trials, never kept here.
+type Run struct {
+	ID        string    `json:"run_id"`
+	StartedAt time.Time `json:"started_at"`
+	// FinishedAt is zero until every planned trial has an outcome.
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+	Kind       Kind      `json:"kind"`
+	// Label is empty for a full run, and otherwise says what sets the run
+	// apart: "set smoke", "checks only", "regrade". Runs are comparable when
+	// they have the same Agent and Label.
+	Label      string `json:"label"`
+	Agent      string `json:"agent"`
+	AgentModel string `json:"agent_model"`
+	GitSHA     string `json:"git_sha"`
+	GitDirty   bool   `json:"git_dirty"`
+	Detail
+
+	seq int64
+}
+
+// Finished reports whether every planned trial has an outcome.
+func (r *Run) Finished() bool { return !r.FinishedAt.IsZero() }
+
+// Detail is the part of a run that no query selects by.
+type Detail struct {
+	// GitChanges is a hash of the uncommitted changes.
+	GitChanges string `json:"git_changes,omitempty"`
+	// Parent is the run whose transcripts a regrade used.
+	Parent     string `json:"parent,omitempty"`
+	ChecksOnly bool   `json:"checks_only,omitempty"`
+	// Options are how the run was asked for, so that it can be resumed.
+	Options json.RawMessage `json:"options,omitempty"`
+	// Suite and Settings are hashes for Store.Blob.
+	Suite    string `json:"suite,omitempty"`
+	Settings string `json:"settings,omitempty"`
+	// Repeat is the number of planned trials for each case not in Repeats.
+	Repeat      int             `json:"repeat,omitempty"`
+	Repeats     map[string]int  `json:"repeats,omitempty"`
+	Prices      json.RawMessage `json:"prices,omitempty"`
+	Fingerprint []Part          `json:"fingerprint,omitempty"`
+	// Gate is nil until the run ends or stops.
+	Gate *Decision `json:"gate,omitempty"`
+	// Notes are lines for the summary that cannot be computed from rows later.
+	Notes []Note `json:"notes,omitempty"`
+}
+
+// Part is one entry of a fingerprint.
+type Part struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Hash is for Store.Blob. Create sets it from Content.
+	Hash    string `json:"hash"`
+	Content []byte `json:"-"`
+}
+
+// Decision is the gate's exit code, and why.
+type Decision struct {
+	Exit    int      `json:"exit"`
+	Reasons []string `json:"reasons"`
+}
+
+// Note is a remark on a run. Data holds its figures, for programs.
+type Note struct {
+	Topic   string          `json:"topic"`
+	Text    string          `json:"text"`
+	Warning bool            `json:"warning,omitempty"`
+	Data    json.RawMessage `json:"data,omitempty"`
+}

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"ocena"
+)
+
+// timeLayout has a fixed width, so that times sort as text.
+const timeLayout = "2006-01-02T15:04:05.000000Z"
+
+func timeText(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(timeLayout)
+}
+
+// Create stores a new run with the settings and cases that it uses; each case's
+// Repeat is its planned number of trials. A run without an id is given one.
+func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []ocena.Case) error {
+	if run.ID == "" {
+		run.ID = run.StartedAt.UTC().Format(time.RFC3339) + "-" + strings.ToLower(rand.Text()[:5])
+	}
+	suite, err := run.plan(cases)
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, func(t *tx) {
+		run.Suite, run.Settings = t.blob(suite), t.blob([]byte(settings))
+		for i := range run.Fingerprint {
+			run.Fingerprint[i].Hash = t.blob(run.Fingerprint[i].Content)
+		}
+		t.scan(&run.seq, `INSERT INTO runs (id, started_at, kind, label, agent, agent_model, git_sha, git_dirty)
+			VALUES (?, ?, ?, ?, ?, '', ?, ?) RETURNING seq`,
+			run.ID, timeText(run.StartedAt), string(run.Kind), text(run.Label), text(run.Agent), run.GitSHA, number(run.GitDirty))
+		t.update(run)
+	})
+}
+
+// Update commits the queued trials, then what can change about a run: its end,
+// its model and its Detail.
+func (s *Store) Update(ctx context.Context, run *Run) error {
+	if err := s.Flush(); err != nil {
+		return err
+	}
+	return s.transact(ctx, func(t *tx) { t.update(run) })
+}
+
+func (t *tx) update(run *Run) {
+	detail, err := json.Marshal(run.Detail)
+	if err != nil {
+		t.err = err
+	}
+	detail = t.store.Secrets.HideJSON(detail)
+	var exit any
+	if run.Gate != nil {
+		exit = run.Gate.Exit
+	}
+	t.exec("UPDATE runs SET finished_at = ?, agent_model = ?, gate_exit = ?, detail = ? WHERE seq = ?",
+		timeText(run.FinishedAt), text(t.store.Secrets.Hide(run.AgentModel)), exit, string(detail), run.seq)
+}
+
+// Filter selects runs. Its zero value selects all.
+type Filter struct {
+	IDPrefix string
+	GitSHA   string
+	Kind     Kind
+	Agent    string
+	// Like keeps the runs that are comparable with this one.
+	Like *Run
+	// Before keeps the runs that started before this one.
+	Before *Run
+	// Finished keeps finished runs, and Held those whose gate held as well.
+	Finished, Held bool
+	Offset, Limit  int
+}
+
+func (f Filter) where() (string, []any) {
+	clauses, args := []string{"1 = 1"}, []any{}
+	add := func(wanted bool, clause string, values ...any) {
+		if wanted {
+			clauses, args = append(clauses, clause), append(args, values...)
+		}
+	}
+	// A range can use the index, which LIKE cannot.
+	add(f.IDPrefix != "", "id >= ? AND id < ?", text(f.IDPrefix), text(f.IDPrefix)+"\U0010FFFF")
+	add(f.GitSHA != "", "git_sha = ?", f.GitSHA)
+	add(f.Kind != "", "kind = ?", string(f.Kind))
+	add(f.Agent != "", "agent = ?", text(f.Agent))
+	add(f.Finished || f.Held, "finished_at <> ''")
+	add(f.Held, "gate_exit = 0")
+	if f.Like != nil {
+		add(true, "agent = ? AND label = ?", text(f.Like.Agent), text(f.Like.Label))
+	}
+	if f.Before != nil {
+		add(true, "started_at < ?", timeText(f.Before.StartedAt))
+	}
+	return strings.Join(clauses, " AND "), args
+}
+
+// Runs lists runs, newest first.
+func (s *Store) Runs(ctx context.Context, filter Filter) ([]*Run, error) {
+	where, args := filter.where()
+	if filter.Limit <= 0 {
+		filter.Limit = 1<<31 - 1
+	}
+	var runs []*Run
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		run := new(Run)
+		var started, finished string
+		var detail sql.RawBytes
+		if err := rows.Scan(&run.seq, &run.ID, &started, &finished, &run.Kind, &run.Label, &run.Agent,
+			&run.AgentModel, &run.GitSHA, &run.GitDirty, &detail); err != nil {
+			return err
+		}
+		run.StartedAt, _ = time.Parse(timeLayout, started)
+		run.FinishedAt, _ = time.Parse(timeLayout, finished) // zero while unfinished
+		runs = append(runs, run)
+		return json.Unmarshal(detail, &run.Detail)
+	}, `SELECT seq, id, started_at, finished_at, kind, label, agent, agent_model, git_sha, git_dirty, detail
+		FROM runs WHERE `+where+` ORDER BY started_at DESC, seq DESC LIMIT ? OFFSET ?`, append(args, filter.Limit, filter.Offset)...)
+	return runs, err
+}
+
+// Newest is the newest run that the filter selects, or ErrNotFound.
+func (s *Store) Newest(ctx context.Context, filter Filter) (*Run, error) {
+	filter.Limit = 1
+	runs, err := s.Runs(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) == 0 {
+		return nil, fmt.Errorf("run %w", ErrNotFound)
+	}
+	return runs[0], nil
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"ocena"
+)
+
+// Results lists a run's trials without their bulk, by case and number.
+func (s *Store) Results(ctx context.Context, run *Run) ([]ocena.Result, error) {
+	return s.results(ctx, " WHERE run = ?", run.seq)
+}
+
+// CaseResults is Results for one case.
+func (s *Store) CaseResults(ctx context.Context, run *Run, caseID string) ([]ocena.Result, error) {
+	return s.results(ctx, " WHERE run = ? AND case_id = ?", run.seq, text(caseID))
+}
+
+func (s *Store) results(ctx context.Context, where string, args ...any) ([]ocena.Result, error) {
+	var results []ocena.Result
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		results = append(results, ocena.Result{Causes: []string{}})
+		r := &results[len(results)-1]
+		var causes, layers string
+		var calls sql.NullInt64
+		var n, tokens, agentUnpriced, judgeUnpriced int64
+		// Scanning into exactly these types avoids reflection.
+		err := rows.Scan(&r.CaseID, &n, (*string)(&r.Role), (*string)(&r.Outcome), &r.GradedBy, &causes, &r.Reason, &layers, &r.Model,
+			(*int64)(&r.Latency), &calls, &tokens, &r.AgentCost.USD, &agentUnpriced, &r.JudgeCost.USD, &judgeUnpriced)
+		r.N, r.Tokens, r.AgentCost.Unknown, r.JudgeCost.Unknown = int(n), int(tokens), agentUnpriced != 0, judgeUnpriced != 0
+		if calls.Valid {
+			r.ToolCalls = new(int(calls.Int64))
+		}
+		for layer := range strings.FieldsSeq(layers) {
+			r.Layers = append(r.Layers, ocena.Layer(layer))
+		}
+		if err != nil || causes == "[]" {
+			return err
+		}
+		return json.Unmarshal([]byte(causes), &r.Causes)
+	}, `SELECT case_id, trial, role, outcome, graded_by, causes, reason, layers, model, latency_ns, tool_calls, tokens,
+		agent_usd, agent_unpriced, judge_usd, judge_unpriced FROM trial_rows`+where+` ORDER BY case_id, trial`, args...)
+	return results, err
+}
+
+// Trial reads one whole trial, or returns ErrNotFound.
+func (s *Store) Trial(ctx context.Context, run *Run, caseID string, n int) (*ocena.Trial, error) {
+	key := []any{run.seq, text(caseID), n}
+	results, err := s.results(ctx, ofTrial, key...)
+	if err != nil {
+		return nil, err
+	}
+	if len(results) == 0 {
+		return nil, fmt.Errorf("trial %d of case %s in run %s: %w", n, caseID, run.ID, ErrNotFound)
+	}
+	var bulk body
+	encoded, err := s.value(ctx, "SELECT body FROM transcripts"+ofTrial, key...)
+	if err == nil && encoded != nil {
+		err = s.Explain(json.Unmarshal(encoded, &bulk))
+	}
+	if err != nil {
+		return nil, err
+	}
+	verdicts, err := s.verdicts(ctx, ofTrial, key...)
+	trial := &ocena.Trial{Result: results[0], Transcript: bulk.Transcript, Fault: bulk.Fault, UserCost: bulk.UserCost}
+	for i, v := range verdicts {
+		if v.Judgement != nil {
+			v.Judgement.Exchange = bulk.Exchanges[i]
+		}
+		trial.Verdicts = append(trial.Verdicts, v.Verdict)
+	}
+	return trial, err
+}
+
+// TrialVerdict is a verdict, with the trial that it was given on.
+type TrialVerdict struct {
+	CaseID string
+	N      int
+	ocena.Verdict
+}
+
+// JudgeVerdicts lists all that judges said in a run, without the exchanges, by
+// case and trial and then in the order given.
+func (s *Store) JudgeVerdicts(ctx context.Context, run *Run) ([]TrialVerdict, error) {
+	return s.verdicts(ctx, " WHERE run = ? AND judgement IS NOT NULL", run.seq)
+}
+
+func (s *Store) verdicts(ctx context.Context, where string, args ...any) ([]TrialVerdict, error) {
+	var verdicts []TrialVerdict
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		verdicts = append(verdicts, TrialVerdict{})
+		v := &verdicts[len(verdicts)-1]
+		var judgement []byte
+		err := rows.Scan(&v.CaseID, &v.N, &v.Criterion, &v.Turn, &v.Layer, &v.Outcome, &v.Cause, &v.Reason, &v.GradedBy, &v.Found, &judgement)
+		if err != nil || judgement == nil {
+			return err
+		}
+		return json.Unmarshal(judgement, &v.Judgement)
+	}, `SELECT case_id, trial, criterion, turn, layer, outcome, cause, reason, graded_by, found, judgement
+		FROM verdict_rows`+where+` ORDER BY case_id, trial, position`, args...)
+	return verdicts, err
+}
