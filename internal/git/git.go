@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -37,6 +38,10 @@ type State struct {
 	// Changes is a hash of the uncommitted changes, and empty if there are none.
 	Changes string
 }
+
+// Untracked files with these endings are what runs and agents leave behind. If
+// they counted, no run after the first would be clean, and none could be resumed.
+var leftovers = []string{".log", ".out", ".err", ".pid", ".tmp", ".pyc", ".xml", ".html", ".db", ".db-wal", ".db-shm", ".sqlite"}
 
 // Read takes the state of the repository that holds dir. Changes to files for
 // which skip is true, given their absolute path, don't count.
@@ -64,7 +69,7 @@ func Read(ctx context.Context, dir string, skip func(path string) bool) (State, 
 			continue
 		}
 		name := strings.SplitN(entry, " ", n+1)[n]
-		if path := filepath.Join(top, name); !skip(path) {
+		if path := filepath.Join(top, name); !skip(path) && (kind != "?" || !leftover(path)) {
 			changed = true
 			fmt.Fprintf(changes, "\x00%s\x00", name)
 			hashFile(changes, path)
@@ -74,6 +79,11 @@ func Read(ctx context.Context, dir string, skip func(path string) bool) (State, 
 		state.Changes = hex.EncodeToString(changes.Sum(nil)[:16])
 	}
 	return state, nil
+}
+
+func leftover(path string) bool {
+	info, err := os.Lstat(path)
+	return slices.Contains(leftovers, filepath.Ext(path)) || err != nil || info.Size() == 0
 }
 
 // topOf finds the working tree's top without starting a process.

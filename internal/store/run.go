@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -15,6 +16,9 @@ const (
 	KindBisect  Kind = "bisect"
 	KindAdopted Kind = "adopted"
 )
+
+// Recorded is the Agent of a run that grades recorded answers.
+const Recorded = "recorded"
 
 // Run describes one run. Its figures are computed from its trials, never kept here.
 type Run struct {
@@ -83,4 +87,24 @@ type Note struct {
 	Text    string          `json:"text"`
 	Warning bool            `json:"warning,omitempty"`
 	Data    json.RawMessage `json:"data,omitempty"`
+}
+
+// ChangedSince lists the kinds of thing under test that differ from an earlier
+// run's, such as "prompt", "model" or "cases".
+func (r *Run) ChangedSince(before *Run) []string {
+	type key struct{ kind, name, hash string }
+	seen := map[key]int{}
+	for _, run := range []*Run{r, before} {
+		for _, part := range append([]Part{{Kind: "model", Hash: run.AgentModel}, {Kind: "cases", Hash: run.Suite}}, run.Fingerprint...) {
+			seen[key{part.Kind, part.Name, part.Hash}]++
+		}
+	}
+	var kinds []string
+	for part, runs := range seen {
+		if runs == 1 {
+			kinds = append(kinds, part.kind)
+		}
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }

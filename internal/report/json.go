@@ -1,0 +1,91 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"ocena"
+	"ocena/internal/store"
+	"ocena/internal/summary"
+)
+
+// JSON writes a value for programs.
+func (p *Printer) JSON(value any) error {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// JSON lets some characters stand that a terminal would act on.
+	for text := p.Secrets.Hide(out.String()); ; {
+		at := strings.IndexFunc(text, func(r rune) bool { return r >= 0x7f && unsafe(r) })
+		if at < 0 {
+			_, err := io.WriteString(p.Out, text)
+			return err
+		}
+		r := []rune(text[at:min(len(text), at+3)])[0]
+		if _, err := fmt.Fprintf(p.Out, `%s\u%04x`, text[:at], r); err != nil {
+			return err
+		}
+		text = text[at+len(string(r)):]
+	}
+}
+
+// Run is a run with its figures: what every format is made from.
+type Run struct {
+	*store.Run
+	Summary *summary.Summary
+	// Evidence has, for each cause of an error, what one such trial left behind.
+	Evidence map[string]string
+}
+
+type caseJSON struct {
+	ID           string         `json:"id"`
+	Tags         []string       `json:"tags,omitempty"`
+	PassRate     float64        `json:"pass_rate"`
+	MustPass     bool           `json:"must_pass,omitempty"`
+	KnownFailure string         `json:"known_failure,omitempty"`
+	Trials       []ocena.Result `json:"trials"`
+	Extra        []ocena.Result `json:"extra_trials,omitempty"`
+}
+
+type runJSON struct {
+	ID         string           `json:"run_id"`
+	RanAt      string           `json:"ran_at"`
+	Finished   bool             `json:"finished"`
+	Kind       store.Kind       `json:"kind"`
+	Label      string           `json:"label"`
+	Parent     string           `json:"regrade_of,omitempty"`
+	ChecksOnly bool             `json:"checks_only"`
+	GitSHA     string           `json:"git_sha"`
+	GitDirty   bool             `json:"git_dirty"`
+	Agent      string           `json:"agent"`
+	AgentModel string           `json:"agent_model"`
+	Summary    *summary.Summary `json:"summary"`
+	Gate       *store.Decision  `json:"gate"`
+	Notes      []store.Note     `json:"notes,omitempty"`
+	Cases      []caseJSON       `json:"cases,omitzero"`
+}
+
+// Brief is the run's JSON without its cases.
+func (r *Run) Brief() any { return r.brief() }
+
+func (r *Run) brief() runJSON {
+	return runJSON{r.ID, When(r.Run), r.Finished(), r.Kind, r.Label, r.Parent, r.ChecksOnly, r.GitSHA, r.GitDirty,
+		r.Agent, r.AgentModel, r.Summary, r.Gate, r.Notes, nil}
+}
+
+// Full is the run's JSON with every case and trial.
+func (r *Run) Full() any {
+	full := r.brief()
+	full.Cases = make([]caseJSON, len(r.Summary.Cases))
+	for i := range full.Cases {
+		c := &r.Summary.Cases[i]
+		full.Cases[i] = caseJSON{c.ID, c.Tags, c.Rate(), c.MustPass, c.KnownFailure, c.Counted, c.Extra}
+	}
+	return full
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"ocena"
+	"ocena/internal/gate"
+	"ocena/internal/summary"
+)
+
+// Past alikeErrors cases with one error, they share a line.
+const (
+	alikeErrors   = 3
+	evidenceLines = 12
+)
+
+// Run writes a run's summary: its score, what failed and why, and the gate.
+func (p *Printer) Run(r *Run) {
+	p.Printf("run %s  sha %s  model %s  %s", When(r.Run), Commit(r.Run), r.AgentModel, Bold.Of(Score(r.Summary)))
+	if r.Label != "" {
+		p.Printf("  [%s]", r.Label)
+	}
+	p.Printf("\n")
+	p.failures(r.Summary)
+	p.errors(r)
+	p.Printf("\n")
+	for _, fact := range Facts(r) {
+		p.Printf("%s %s\n", Dim.Of(fmt.Sprintf("%-9s", fact.Topic)), fact.Style.Of(fact.Text))
+	}
+}
+
+func (p *Printer) failures(s *summary.Summary) {
+	var rows [][]any
+	for i := range s.Cases {
+		c := &s.Cases[i]
+		if c.Failed == 0 {
+			continue
+		}
+		why := Why(c.Worst())
+		if c.Trials > 1 {
+			why += fmt.Sprintf("  (%d/%d pass)", c.Passed, c.Trials)
+		}
+		if c.KnownFailure != "" {
+			why += "  (known failure: " + c.KnownFailure + ")"
+		}
+		rows = append(rows, []any{c.ID, why})
+	}
+	p.marked(ocena.Fail, rows)
+}
+
+// marked writes rows of a name and a reason, behind an outcome.
+func (p *Printer) marked(outcome ocena.Outcome, rows [][]any) {
+	width := 0
+	for _, row := range rows {
+		width = min(40, max(width, len([]rune(row[0].(string)))))
+	}
+	for _, row := range rows {
+		p.Printf("%s %-*s  %s\n", Mark(outcome), width, row[0], row[1])
+	}
+}
+
+func (p *Printer) errors(r *Run) {
+	type group struct {
+		first *ocena.Result
+		rows  [][]any
+		ids   []string
+	}
+	var groups []*group
+	byCause := map[string]*group{}
+	for i := range r.Summary.Cases {
+		for j := range r.Summary.Cases[i].Counted {
+			result := &r.Summary.Cases[i].Counted[j]
+			if result.Outcome != ocena.Error {
+				continue
+			}
+			cause := strings.Join(result.Causes, ", ")
+			if byCause[cause] == nil {
+				byCause[cause] = &group{first: result}
+				groups = append(groups, byCause[cause])
+			}
+			if g := byCause[cause]; len(g.ids) == 0 || g.ids[len(g.ids)-1] != result.CaseID {
+				g.ids, g.rows = append(g.ids, result.CaseID), append(g.rows, []any{result.CaseID, Why(result)})
+			}
+		}
+	}
+	for _, g := range groups {
+		if len(g.ids) > alikeErrors {
+			p.marked(ocena.Error, [][]any{{summary.Count(len(g.ids), "case"), Why(g.first)}})
+			p.Printf("      %s\n", gate.Some(g.ids))
+		} else {
+			p.marked(ocena.Error, g.rows)
+		}
+		if len(g.first.Causes) > 0 && r.Evidence[g.first.Causes[0]] != "" {
+			p.Block("      | ", tail(r.Evidence[g.first.Causes[0]]))
+		}
+	}
+}
+
+// tail keeps the end of long evidence, where a traceback has its point.
+func tail(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if len(lines) > evidenceLines {
+		lines = append([]string{"…"}, lines[len(lines)-evidenceLines:]...)
+	}
+	for i, line := range lines {
+		if runes := []rune(line); len(runes) > 300 {
+			lines[i] = string(runes[:300]) + "…"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
