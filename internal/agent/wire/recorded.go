@@ -1,0 +1,74 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+)
+
+// Recorded reads one line of a file of recorded answers. A line that records
+// an agent's failure to answer gives an *ocena.Fault; any other error means
+// that the line itself is wrong.
+func Recorded(line []byte) (id string, t *ocena.Transcript, err error) {
+	value, err := parse("the line", line)
+	if err != nil {
+		return "", nil, err
+	}
+	if !value.IsObject() {
+		return "", nil, errors.New(`the line is not an object such as {"id": "a-case", "output": "..."}`)
+	}
+	o := members(value)
+	switch key := o.get("id"); {
+	case key.Type == gjson.Number:
+		id = key.Raw
+	case key.Str != "":
+		id = key.Str
+	default:
+		return "", nil, errors.New(`the line has no "id" to name its case`)
+	}
+	if fault := reported(o, value.Raw); fault != nil {
+		return id, nil, fault
+	}
+	if t, err = recordedTurns(o); err != nil {
+		return id, nil, err
+	}
+
+	last := Answer{Reply: t.Turns[len(t.Turns)-1].Reply}
+	if err := last.optional(o); err != nil {
+		return id, nil, err
+	}
+	if latency := o.get("latency"); present(latency) {
+		if err := last.Latency.UnmarshalText([]byte(latency.String())); err != nil {
+			return id, nil, fmt.Errorf(`"latency": %w`, err)
+		}
+	}
+	t.Turns[len(t.Turns)-1].Reply = last.Reply
+	for i := range t.Turns {
+		t.Turns[i].Model = last.Model
+	}
+	return id, t, nil
+}
+
+func recordedTurns(o object) (*ocena.Transcript, error) {
+	output, messages := o.get("output"), o.get("messages")
+	switch {
+	case present(messages) && (present(output) || present(o.get("tool_calls"))):
+		return nil, errors.New(`the line has "messages" beside "output" or "tool_calls"; keep one form, since they could disagree`)
+	case present(messages):
+		t, err := transcript(messages)
+		if errors.Is(err, ErrNoReply) {
+			return nil, &ocena.Fault{Cause: NoOutput, Message: err.Error()}
+		}
+		return t, err
+	case output.Type == gjson.String:
+		return &ocena.Transcript{Turns: []ocena.Exchange{{Reply: ocena.Reply{Output: output.Str}}}}, nil
+	case present(output):
+		return nil, errors.New(`"output" is not a string`)
+	case o.has("output"):
+		return nil, &ocena.Fault{Cause: NoOutput, Message: `the recorded "output" is null`}
+	}
+	return nil, errors.New(`the line has neither "output" nor "messages"`)
+}

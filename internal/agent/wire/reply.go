@@ -1,0 +1,116 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+)
+
+// Causes of a reply that cannot be graded.
+const (
+	Malformed = "agent:malformed"
+	NoOutput  = "agent:no_output"
+	Reported  = "agent:error"
+	Truncated = "agent:truncated"
+	BrokenOff = "agent:stream_broken"
+)
+
+// Answer is a reply with what only the adapter needs.
+type Answer struct {
+	ocena.Reply
+	// SessionID is the session that the agent wants to hear of from now on.
+	SessionID string
+}
+
+// Reply reads a reply object. Its error is an *ocena.Fault that shows what
+// came back and, where one can be guessed, the mapping that would read it.
+func Reply(text string) (Answer, error) {
+	if strings.TrimSpace(text) == "" {
+		return Answer{}, &ocena.Fault{Cause: NoOutput, Message: "the agent's reply is empty"}
+	}
+	if err := Valid(text); err != nil {
+		return Answer{}, misfit(Malformed, "the agent's reply "+err.Error(), text)
+	}
+	o := members(gjson.Parse(text))
+	if fault := reported(o, text); fault != nil {
+		return Answer{}, fault
+	}
+	output := o.get("output")
+	if !present(output) {
+		return Answer{}, misfit(NoOutput, `the agent's reply has no "output"`, text)
+	}
+	if output.Type != gjson.String {
+		return Answer{}, misfit(Malformed, `the agent's "output" is not a string`, text)
+	}
+	answer := Answer{Reply: ocena.Reply{Output: output.Str}}
+	if err := answer.optional(o); err != nil {
+		return Answer{}, misfit(Malformed, "in the agent's reply, "+err.Error(), text)
+	}
+	return answer, nil
+}
+
+// reported is the fault that the agent itself put under "error", if any. Text
+// beside it is an apology, not an answer.
+func reported(o object, text string) *ocena.Fault {
+	value := o.get("error")
+	switch value.Raw {
+	case "", "false", "0", `""`, "{}", "[]":
+		return nil
+	}
+	why := cmp.Or(value.Str, value.Get("message").Str, value.Raw)
+	return &ocena.Fault{Cause: Reported, Message: "the agent reported an error: " + Headline(why), Detail: Excerpt(text)}
+}
+
+// Headline is the start of text, short enough for a one-line message.
+func Headline(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(line) > 200 {
+		line = line[:200] + "..."
+	}
+	return strings.ToValidUTF8(strings.TrimSpace(line), "")
+}
+
+// optional sets those of the reply's optional fields that o has.
+func (a *Answer) optional(o object) (err error) {
+	if calls := o.get("tool_calls"); present(calls) {
+		if a.ToolCalls, err = toolCalls(calls); err != nil {
+			return err
+		}
+	}
+	return a.extras(o)
+}
+
+// extras is optional without the tool calls, which a stream sends in pieces.
+func (a *Answer) extras(o object) error {
+	if state := o.get("state"); present(state) {
+		a.State = raw(state)
+	}
+	if state := o.get("state_before"); present(state) {
+		a.StateBefore = raw(state)
+	}
+	if interim := o.get("interim"); present(interim) {
+		if json.Unmarshal(raw(interim), &a.Interim) != nil {
+			return errors.New(`"interim" is not a list of strings`)
+		}
+	}
+	if sources := o.get("sources"); present(sources) {
+		if json.Unmarshal(raw(sources), &a.Sources) != nil {
+			return errors.New(`"sources" is not a list`)
+		}
+	}
+	if cost := o.get("cost"); present(cost) {
+		if json.Unmarshal(raw(cost), &a.Cost) != nil || *a.Cost < 0 {
+			return fmt.Errorf(`"cost" is %s, not a number of US dollars`, Headline(cost.Raw))
+		}
+	}
+	a.Usage = cmp.Or(usage(o.get("usage")), a.Usage)
+	a.Model = cmp.Or(o.get("model").Str, a.Model)
+	a.SessionID = cmp.Or(o.get("session_id").String(), a.SessionID)
+	return nil
+}

@@ -1,0 +1,114 @@
+package wire
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+)
+
+// misfit is the fault for a reply that does not have ocena's shape.
+func misfit(cause, message, text string) *ocena.Fault {
+	if mapping := Suggest(text); mapping != "" {
+		message += Advice(mapping)
+	}
+	return &ocena.Fault{Cause: cause, Message: message, Detail: Excerpt(text)}
+}
+
+// Advice is the end of a message that proposes a mapping.
+func Advice(mapping string) string {
+	return "; this setting would probably read it: response: '" + mapping + "'"
+}
+
+// vendorMappings read the replies of model APIs, each known by one path.
+var vendorMappings = [...]struct{ path, mapping string }{
+	{"choices.0.message", `{output: .choices[0].message.content, tool_calls: .choices[0].message.tool_calls, usage, model}`},
+	{`output.#(type=="message")`, `{output: ([.output[] | select(.type == "message") | .content[].text] | add), tool_calls: .output, usage, model}`},
+	{`content.#(type=="text")`, `{output: ([.content[] | select(.type == "text") | .text] | add), tool_calls: .content, usage, model}`},
+	{"messages.0.role", `{output: .messages[-1].content, tool_calls: .messages[(.messages | map(.role) | rindex("user") // 0):]}`},
+}
+
+// answerKeys are what APIs call the answer, likeliest first.
+var answerKeys = []string{"output", "answer", "reply", "response", "output_text", "completion", "text", "content", "result", "message"}
+
+// Suggest guesses the jq mapping that reads a reply. It is empty if there is
+// no good guess, or no need.
+func Suggest(text string) string {
+	if err := Valid(text); err != nil {
+		// An error page, a log, or JSON that was cut short is no answer.
+		if errors.Is(err, ErrNotJSON) && !strings.ContainsAny(text, "{[<") {
+			return "{output: tostring}"
+		}
+		return ""
+	}
+	value := gjson.Parse(text)
+	if value.Type == gjson.String {
+		return "{output: .}"
+	}
+	for _, vendor := range vendorMappings {
+		if value.Get(vendor.path).Exists() {
+			return vendor.mapping
+		}
+	}
+	var g guess
+	g.visit("", "", value, 0)
+	switch {
+	case g.output == ".output":
+		return ""
+	case g.output == "" && present(value.Get("output")):
+		return ".output |= tojson"
+	case g.output == "":
+		return ""
+	case g.calls != "":
+		return "{output: " + g.output + ", tool_calls: " + g.calls + "}"
+	}
+	return "{output: " + g.output + "}"
+}
+
+// guess holds the likeliest paths so far.
+type guess struct {
+	output, calls string
+	score         int
+}
+
+func (g *guess) visit(path, key string, value gjson.Result, depth int) {
+	switch {
+	case depth > 5:
+	case value.Type == gjson.String:
+		// A telling key beats any length; failing that, the longest prose wins.
+		score := min(strings.Count(value.Str, " "), 99)
+		if rank := slices.Index(answerKeys, strings.ToLower(key)); rank >= 0 {
+			score += 100 * (len(answerKeys) - rank)
+		}
+		if score > g.score {
+			g.output, g.score = path, score
+		}
+	case value.IsArray() && (strings.Contains(strings.ToLower(key), "tool") || key == "calls"):
+		g.calls = path
+	case value.IsArray():
+		if items := value.Array(); len(items) > 0 {
+			g.visit(step(path, "[-1]"), key, items[len(items)-1], depth+1)
+		}
+	case value.IsObject():
+		value.ForEach(func(name, member gjson.Result) bool {
+			switch {
+			case isReasoning(name.Str), strings.Contains(name.Raw, "'"):
+			case name.Str != "" && strings.Trim(strings.ToLower(name.Str), "abcdefghijklmnopqrstuvwxyz_") == "":
+				g.visit(path+"."+name.Str, name.Str, member, depth+1)
+			default:
+				g.visit(step(path, "["+name.Raw+"]"), name.Str, member, depth+1)
+			}
+			return true
+		})
+	}
+}
+
+func step(path, index string) string {
+	if path == "" {
+		path = "."
+	}
+	return path + index
+}

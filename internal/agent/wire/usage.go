@@ -1,0 +1,56 @@
+package wire
+
+import (
+	"github.com/tidwall/gjson"
+
+	"ocena"
+)
+
+// Usage reads token counts under ocena's, OpenAI's, Anthropic's, LangChain's or
+// the Vercel AI SDK's names. It is nil unless both input and output are
+// counted, since half a count would let a token budget pass.
+func Usage(data []byte) *ocena.Usage {
+	value, err := parse("usage", data)
+	if err != nil {
+		return nil
+	}
+	return usage(value)
+}
+
+func usage(value gjson.Result) *ocena.Usage {
+	o := members(value)
+	in, out := o.get("input_tokens", "prompt_tokens"), o.get("output_tokens", "completion_tokens")
+	if !isCount(in) || !isCount(out) {
+		return nil
+	}
+	u := ocena.Usage{Input: count(in), Output: count(out)}
+
+	// Details break a total down; counts that stand beside it add to it.
+	if details := members(o.get("input_tokens_details", "prompt_tokens_details", "input_token_details")); details != nil {
+		u.CacheRead = min(u.Input, count(details.get("cached_tokens", "cache_read_tokens", "cache_read")))
+		u.CacheWrite = min(u.Input-u.CacheRead, count(details.get("cache_write_tokens", "cache_creation")))
+		u.Input -= u.CacheRead + u.CacheWrite
+	} else {
+		u.CacheRead = count(o.get("cache_read_tokens", "cache_read_input_tokens"))
+		u.CacheWrite = count(o.get("cache_write_tokens", "cache_creation_input_tokens"))
+	}
+	if details := members(o.get("output_tokens_details", "completion_tokens_details", "output_token_details")); details != nil {
+		u.Reasoning = min(u.Output, count(details.get("reasoning_tokens", "thinking_tokens", "reasoning")))
+		u.Output -= u.Reasoning
+	} else {
+		u.Reasoning = count(o.get("reasoning_tokens"))
+	}
+	return &u
+}
+
+// The upper bound keeps sums from overflowing into a small number.
+func isCount(value gjson.Result) bool {
+	return value.Type == gjson.Number && value.Num >= 0 && value.Num < 1e12
+}
+
+func count(value gjson.Result) int {
+	if !isCount(value) {
+		return 0
+	}
+	return int(value.Num)
+}
