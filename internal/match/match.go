@@ -34,6 +34,9 @@ func (p *Pattern) Mismatches(value any) []Mismatch {
 	return found
 }
 
+// WantsObject reports whether the pattern is a list of keys with their values.
+func (p *Pattern) WantsObject() bool { return p.kind == object }
+
 // missing stands for the value of a key that an object lacks.
 type missing struct{}
 

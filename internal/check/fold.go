@@ -1,0 +1,137 @@
+package check
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// folding says which differences between texts are ignored.
+type folding bool
+
+const (
+	// plain ignores how a character is encoded or typeset.
+	plain folding = false
+	// loose also ignores letter case, and the kind and amount of white space.
+	loose folding = true
+)
+
+// Fold gives the form in which must_include and must_not_include compare text.
+func Fold(text string) string { return loose.apply(text) }
+
+func (f folding) apply(text string) string {
+	var folded strings.Builder
+	folded.Grow(len(text))
+	for _, piece := range f.pieces(text) {
+		folded.WriteString(piece)
+	}
+	return folded.String()
+}
+
+// origin turns a span of the folded text into the span that it came from.
+func (f folding) origin(text string, start, end int) (from, to int) {
+	length := 0
+	for upTo, piece := range f.pieces(text) {
+		if length += len(piece); length <= start {
+			from = upTo
+		}
+		if length >= end {
+			return from, upTo
+		}
+	}
+	return from, len(text)
+}
+
+// pieces folds one character at a time, with any marks on it, and yields the
+// offset at which it ends in text and what it becomes.
+func (f folding) pieces(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		spaced := false
+		for start, end := 0, 0; start < len(text); start = end {
+			end = start + 1
+			piece := text[start:end]
+			switch c := text[start]; {
+			case c >= utf8.RuneSelf || end < len(text) && text[end] >= utf8.RuneSelf:
+				end = start + characterLength(text[start:])
+				piece = f.character(text[start:end], endsInDigit(text[:start]))
+			case c == '\\' && strings.HasPrefix(text[end:], "_"):
+				piece = "" // Markdown's escape, which the reader never sees
+			case f == loose && 'A' <= c && c <= 'Z':
+				piece = "abcdefghijklmnopqrstuvwxyz"[c-'A' : c-'A'+1]
+			case f == loose && '\t' <= c && c <= '\r':
+				piece = " "
+			}
+			if f == loose && piece != "" {
+				if spaced && piece[0] == ' ' {
+					piece = piece[1:]
+				}
+				spaced = piece == "" || piece[len(piece)-1] == ' '
+			}
+			if !yield(end, piece) {
+				return
+			}
+		}
+	}
+}
+
+// characterLength measures the first rune and whatever can combine with it,
+// even from behind an invisible rune.
+func characterLength(text string) int {
+	_, length := utf8.DecodeRuneInString(text)
+	for next := length; next < len(text) && text[next] >= utf8.RuneSelf; {
+		r, size := utf8.DecodeRuneInString(text[next:])
+		hidden := invisible(r)
+		if !hidden && norm.NFKC.PropertiesString(text[next:]).BoundaryBefore() {
+			break
+		}
+		if next += size; !hidden {
+			length = next
+		} else if next-length > 16 {
+			break // a long invisible run is not walked again from each of its runes
+		}
+	}
+	return length
+}
+
+func (f folding) character(text string, afterDigit bool) string {
+	r, size := utf8.DecodeRuneInString(text)
+	if size == len(text) && unicode.Is(unicode.Han, r) && norm.NFKC.IsNormalString(text) {
+		return text
+	}
+	text = norm.NFKC.String(strings.Map(f.typed, text))
+	if f == loose {
+		// Turkish İ folds to an i with a second dot.
+		text = strings.Replace(norm.NFKC.String(cases.Fold().String(text)), "i\u0307", "i", 1)
+	}
+	if afterDigit && unicode.Is(unicode.No, r) {
+		text = "^" + text // or 4² would read as 42
+	}
+	return strings.Map(f.typed, text)
+}
+
+// typed gives the rune that a keyboard would, or -1 for one that is not seen.
+func (f folding) typed(r rune) rune {
+	switch {
+	case f == loose && unicode.IsSpace(r):
+		return ' '
+	case r < utf8.RuneSelf:
+		return r
+	case strings.ContainsRune("‘’‚‛ʼ´′", r):
+		return '\''
+	case strings.ContainsRune("“”„‟", r):
+		return '"'
+	case '\u2010' <= r && r <= '\u2015' || r == '\u2212':
+		return '-'
+	case invisible(r):
+		return -1
+	}
+	return r
+}
+
+func invisible(r rune) bool {
+	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
