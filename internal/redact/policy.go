@@ -1,0 +1,178 @@
+// Package redact keeps secrets and personal data out of what ocena writes.
+package redact
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"ocena"
+)
+
+// Kind is a sort of private value.
+type Kind string
+
+// Identifier also covers the matches of the user's own patterns.
+const (
+	Email      Kind = "e-mail address"
+	Phone      Kind = "phone number"
+	Card       Kind = "card number"
+	Bank       Kind = "bank number"
+	Key        Kind = "key"
+	Name       Kind = "name"
+	Street     Kind = "street address"
+	Birthday   Kind = "date of birth"
+	Identifier Kind = "identifier"
+)
+
+// Private is one value that must not reach a file.
+type Private struct {
+	Kind  Kind   `json:"kind"`
+	Value string `json:"value"`
+}
+
+// Policy is what to hide: the built-in kinds, and a project's additions. It is
+// safe for concurrent use, and its zero value hides the built-in kinds.
+type Policy struct {
+	patterns []*regexp.Regexp
+	secrets  []string
+}
+
+// NewPolicy adds regular expressions, and the values of the settings' secrets.
+func NewPolicy(patterns []string, secrets map[string]string) (*Policy, error) {
+	p := &Policy{}
+	for _, pattern := range patterns {
+		compiled, err := regexp.Compile(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("redact.patterns: %w", err)
+		}
+		p.patterns = append(p.patterns, compiled)
+	}
+	for _, value := range slices.Sorted(maps.Values(secrets)) {
+		if len(value) >= 8 { // shorter ones are ports and switches
+			p.secrets = append(p.secrets, value)
+		}
+	}
+	return p, nil
+}
+
+// Apply replaces the private values in a case and a transcript, either of
+// which may be nil, so that the checks of the one hold on the other as they
+// did before. known adds values found elsewhere, as by Fields. The Scope gives
+// the same stand-ins in any further text, such as a reviewer's note.
+//
+// Nothing that c and t point to is written, so shallow copies keep the
+// originals intact.
+func (p *Policy) Apply(c *ocena.Case, t *ocena.Transcript, known ...Private) *Scope {
+	s := newScope(p)
+	s.learn(known)
+	visitor{
+		text: func(text string) string { s.survey(text); return text },
+		json: func(data json.RawMessage) json.RawMessage { s.surveyJSON(string(data)); return data },
+	}.visit(c, t)
+	visitor{s.Text, s.JSON}.visit(c, t)
+	return s
+}
+
+// Find lists the private values in a case that patterns can recognise, apart
+// from stand-ins.
+func (p *Policy) Find(c ocena.Case) []Private {
+	var found []Private
+	s := newScope(p)
+	seen := map[string]bool{}
+	look := func(text string) string {
+		for _, m := range s.scan(text) {
+			if value := text[m.start:m.end]; !seen[value] && !isStandIn(m.kind, value) {
+				seen[value] = true
+				found = append(found, Private{m.kind, value})
+			}
+		}
+		return text
+	}
+	visitor{look, func(data json.RawMessage) json.RawMessage { mapScalars(string(data), look); return data }}.visit(&c, nil)
+	return found
+}
+
+// visitor rewrites every field that can hold a person's words or data. Ids,
+// tags and tool names are the project's own, and stay.
+type visitor struct {
+	text func(string) string
+	json func(json.RawMessage) json.RawMessage
+}
+
+func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
+	if c != nil {
+		v.texts(&c.Input, &c.Note, &c.KnownFailure)
+		c.Context = v.json(c.Context)
+		v.checks(&c.Checks)
+		each(&c.Turns, func(turn *ocena.Turn) {
+			v.texts(&turn.Input)
+			v.checks(&turn.Checks)
+		})
+		own(&c.User, func(u *ocena.User) { v.texts(&u.Goal, &u.Persona) })
+		own(&c.Source, func(s *ocena.Source) {
+			v.texts(&s.Output)
+			v.lists(&s.Why, &s.Lost)
+		})
+		c.Tools = maps.Clone(c.Tools)
+		for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
+			tool := c.Tools[name]
+			tool.Result = v.json(tool.Result)
+			c.Tools[name] = tool
+		}
+	}
+	if t != nil {
+		each(&t.Turns, v.exchange)
+		v.texts(&t.System)
+	}
+}
+
+func (v visitor) exchange(e *ocena.Exchange) {
+	v.texts(&e.Input, &e.Output)
+	v.lists(&e.Interim)
+	each(&e.ToolCalls, func(call *ocena.ToolCall) {
+		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
+	})
+	e.State, e.StateBefore = v.json(e.State), v.json(e.StateBefore)
+	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })
+}
+
+func (v visitor) checks(c *ocena.Checks) {
+	v.lists(&c.MustInclude, &c.MustNotInclude, &c.MustNotLeak, &c.MustMatch, &c.MustNotMatch, &c.JQ, &c.Rubric)
+	v.texts(&c.Expected)
+	own(&c.Equals, func(text *string) { v.texts(text) })
+	args := func(call *ocena.Call) { call.Args = v.json(call.Args) }
+	each(&c.MustCall, args)
+	each(&c.MustNotCall, args)
+	c.State, c.MustCite = v.json(c.State), v.json(c.MustCite)
+}
+
+func (v visitor) texts(texts ...*string) {
+	for _, text := range texts {
+		*text = v.text(*text)
+	}
+}
+
+func (v visitor) lists(lists ...*[]string) {
+	for _, list := range lists {
+		each(list, func(text *string) { v.texts(text) })
+	}
+}
+
+// each and own edit a copy, since the original may be shared.
+func each[T any](list *[]T, edit func(*T)) {
+	*list = slices.Clone(*list)
+	for i := range *list {
+		edit(&(*list)[i])
+	}
+}
+
+func own[T any](pointer **T, edit func(*T)) {
+	if *pointer != nil {
+		copied := **pointer
+		edit(&copied)
+		*pointer = &copied
+	}
+}

@@ -1,0 +1,211 @@
+package redact
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Scope gives each private value of one case one stand-in. Stand-ins are
+// numbered in order of appearance and owe nothing else to the value, so a
+// guess at the original cannot be confirmed from them.
+type Scope struct {
+	policy *Policy
+	// literals are known values by their folded text. lengths finds them from
+	// their first word, in one pass over a text.
+	literals map[string]literal
+	lengths  map[string][]int
+	// numbers are known by their digits, however those are grouped.
+	numbers map[string]Kind
+	// real holds every original, so that none is given out as a stand-in.
+	real     map[string]bool
+	assigned map[Private]int
+	last     map[Kind]int
+}
+
+type literal struct {
+	kind    Kind
+	family  bool // a name that is not the first of its person
+	capital bool // also an ordinary word, so private only with a capital
+}
+
+func newScope(p *Policy) *Scope {
+	return &Scope{p, map[string]literal{}, map[string][]int{}, map[string]Kind{}, map[string]bool{}, map[Private]int{}, map[Kind]int{}}
+}
+
+// Text replaces the private values in text.
+func (s *Scope) Text(text string) string { return s.text(text, 0) }
+
+// JSON replaces the private values in keys, strings and numbers, and leaves
+// every other byte as it is.
+func (s *Scope) JSON(data json.RawMessage) json.RawMessage {
+	if len(data) == 0 {
+		return data
+	}
+	return json.RawMessage(mapScalars(string(data), s.Text))
+}
+
+func (s *Scope) text(text string, depth int) string {
+	if depth < maxEncodings && holdsJSON(text) {
+		return mapScalars(text, func(inner string) string { return s.text(inner, depth+1) })
+	}
+	matches := s.scan(text)
+	if len(matches) == 0 {
+		return text
+	}
+	var out strings.Builder
+	at := 0
+	for _, m := range matches {
+		out.WriteString(text[at:m.start])
+		out.WriteString(s.standIn(m.kind, text[m.start:m.end]))
+		at = m.end
+	}
+	return out.String() + text[at:]
+}
+
+// survey learns from a text before any is replaced: a number that only its
+// label gives away here must also go where it stands alone.
+func (s *Scope) survey(text string) {
+	if holdsJSON(text) {
+		s.surveyJSON(text)
+		return
+	}
+	s.learn(introduced(nil, text))
+	s.surveyPatterns(text)
+}
+
+func (s *Scope) surveyJSON(data string) {
+	s.learn(Fields(data))
+	mapScalars(data, s.surveyPatterns)
+}
+
+func (s *Scope) surveyPatterns(text string) string {
+	for _, m := range s.scan(text) {
+		if m.kind != Name {
+			s.learn([]Private{{m.kind, text[m.start:m.end]}})
+		}
+	}
+	return text
+}
+
+func (s *Scope) learn(values []Private) {
+	for _, p := range values {
+		s.real[identity(p.Kind, p.Value)] = true
+		switch digits := digitsOf(p.Value); {
+		case p.Kind == Name:
+			for i, word := range strings.FieldsFunc(p.Value, func(r rune) bool { return !isLetter(r) }) {
+				if lower := fold(word); utf8.RuneCountInString(word) > 1 && !notNames().has(lower) {
+					s.addLiteral(word, literal{Name, i > 0, everydayNames().has(lower)})
+				}
+			}
+		case p.Kind == Email:
+			s.addLiteral(p.Value, literal{kind: Email})
+			mailbox, _, _ := strings.Cut(p.Value, "@")
+			mailbox, _, _ = strings.Cut(mailbox, "+")
+			for i, word := range strings.FieldsFunc(mailbox, func(r rune) bool { return !isLetter(r) }) {
+				if _, known := s.literals[fold(word)]; !known && len(word) > 2 && !notNames().has(fold(word)) {
+					s.addLiteral(word, literal{Name, i > 0, true})
+				}
+			}
+		case (p.Kind == Phone || p.Kind == Card || p.Kind == Bank) && len(digits) >= 7 && !strings.ContainsFunc(p.Value, isLetter):
+			s.numbers[identity(p.Kind, p.Value)] = p.Kind
+			s.addLiteral(digits, literal{kind: p.Kind})
+		case len(p.Value) >= 4:
+			s.addLiteral(p.Value, literal{kind: p.Kind})
+		}
+	}
+}
+
+func (s *Scope) addLiteral(value string, l literal) {
+	value = strings.TrimLeftFunc(value, func(r rune) bool { return !isWord(r) })
+	key := fold(value)
+	if old, known := s.literals[key]; key == "" || known && (!old.capital || l.capital) {
+		return
+	}
+	s.literals[key], s.real[key] = l, true
+	first := fold(value[:wordEnd(value, 0)])
+	if at, known := slices.BinarySearch(s.lengths[first], len(value)); !known {
+		s.lengths[first] = slices.Insert(s.lengths[first], at, len(value))
+	}
+}
+
+// literalAt finds the longest known value that starts with the word at text[i:end].
+func (s *Scope) literalAt(text string, i, end int) (match, bool) {
+	if len(s.literals) == 0 {
+		return match{}, false
+	}
+	lengths := s.lengths[fold(text[i:end])]
+	// The word itself is tried last, since folding can change its length.
+	for n := len(lengths); n >= 0 && len(lengths) > 0; n-- {
+		stop := end
+		if n > 0 {
+			stop = i + lengths[n-1]
+		}
+		if stop > len(text) || splitsWord(text, stop) {
+			continue
+		}
+		first, _ := utf8.DecodeRuneInString(text[i:])
+		l, known := s.literals[fold(text[i:stop])]
+		if known && (!l.capital || unicode.IsUpper(first)) && !inDecimal(text, i, stop) {
+			return match{l.kind, i, stop}, true
+		}
+	}
+	return match{}, false
+}
+
+func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
+
+// maxEncodings is how often JSON may be a string inside other JSON.
+const maxEncodings = 8
+
+func holdsJSON(text string) bool {
+	text = strings.TrimSpace(text)
+	return len(text) > 1 && strings.IndexByte(`{["`, text[0]) >= 0 && json.Valid([]byte(text))
+}
+
+// mapScalars passes each string and number of a JSON text through edit.
+func mapScalars(data string, edit func(string) string) string {
+	var out strings.Builder
+	copied := 0
+	for i := 0; i < len(data); {
+		end := i + 1
+		var before, after string
+		switch c := data[i]; {
+		case c == '"':
+			for end < len(data) && data[end] != '"' {
+				if data[end] == '\\' {
+					end++
+				}
+				end++
+			}
+			end = min(end+1, len(data))
+			before = gjson.Parse(data[i:end]).Str
+			if after = edit(before); after != before {
+				before, after = "", `"`+inString(after, false)+`"`
+			}
+		case isDigit(c):
+			for end < len(data) && (isDigit(data[end]) || strings.IndexByte(".eE+-", data[end]) >= 0) {
+				end++
+			}
+			before = data[i:end]
+			if after = edit(before); after != before && !json.Valid([]byte(after)) {
+				after = "9" + digitsOf(after[1:]) // JSON allows no leading zero
+			}
+		}
+		if after != before {
+			out.WriteString(data[copied:i])
+			out.WriteString(after)
+			copied = end
+		}
+		i = end
+	}
+	if copied == 0 {
+		return data
+	}
+	return out.String() + data[copied:]
+}
