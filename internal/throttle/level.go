@@ -32,8 +32,9 @@ type level struct {
 	safeLatency, raisedLatency average
 
 	// After a burst the level stays under ceiling for hold more answers.
-	ceiling, hold, bursts int
-	open                  *burst
+	ceiling, hold, holds int
+	open                 *burst // the latest round
+	proven               *burst // the latest burst
 	// safeFaults has a bit for each of the last safeCalls calls at the safe level.
 	safeFaults uint32
 	safeCalls  int
@@ -45,9 +46,13 @@ type level struct {
 // burst is a round of calls that began with a fault at a raised level.
 type burst struct {
 	faults, calls int
+	load          int // in flight when it began
 	left          int // answers until the round is over
 	era           int
 	confirmed     bool
+	// A level that grows passes through rounds with few faults on its way to a
+	// burst. They are linked, to be taken as part of it.
+	before, partOf *burst
 }
 
 // average is the mean of its first samples, and later of the recent ones.
@@ -63,33 +68,25 @@ func (a *average) add(x float64) {
 	a.mean += (x - a.mean) / float64(min(a.n, window))
 }
 
-func (v *level) sent() {
-	if b := v.open; b != nil && !b.confirmed {
-		b.calls++
-	}
-}
-
 // answered adapts to a good answer. Served is the number of answers during
 // the request's life.
 func (v *level) answered(req *request, latency time.Duration, served int) {
 	v.recordSafe(req, 0)
-	if b := v.open; b != nil && !b.confirmed {
-		if b.left--; b.left <= 0 {
-			v.open = nil
-		}
+	if b := v.open; b != nil {
+		b.left--
 	}
 	if v.hold--; v.hold == 0 {
 		v.ceiling = v.most
 	}
 	v.wary--
-	if !v.pinned && !v.holds(req, latency) || req.era != v.era {
+	if !v.pinned && !v.latencyHolds(req, latency) || req.era != v.era {
 		return
 	}
 
 	// A level is earned by load that was really carried.
 	limit := min(v.ceiling, growth*req.peak)
 	if v.timeout > 0 && latency > instant && !v.pinned {
-		limit = min(limit, int(0.8*float64(served)*float64(v.timeout)/float64(latency)))
+		limit = min(limit, int(float64(served)*float64(v.timeout/2)/float64(latency)))
 	}
 	step := growth - 1
 	if v.wary > 0 {
@@ -100,8 +97,8 @@ func (v *level) answered(req *request, latency time.Duration, served int) {
 	v.now = max(v.now, min(v.now+step, limit))
 }
 
-// holds reports whether a latency allows growth, and backs off if it is rising.
-func (v *level) holds(req *request, latency time.Duration) bool {
+// latencyHolds reports whether a latency allows growth, and backs off if it is rising.
+func (v *level) latencyHolds(req *request, latency time.Duration) bool {
 	sample := math.Log(float64(max(latency, instant)))
 	if req.load <= Safe {
 		v.safeLatency.add(sample)
@@ -120,29 +117,59 @@ func (v *level) holds(req *request, latency time.Duration) bool {
 // failed adapts to a 5xx, a timeout or a dropped connection, and returns the
 // round that it is part of, if the level was raised. One fault alone changes
 // nothing: it may be the endpoint's own.
-func (v *level) failed(req *request, others int) *burst {
+func (v *level) failed(req *request) *burst {
 	v.recordSafe(req, 1)
 	if req.peak <= Safe || v.pinned {
 		return nil
 	}
 	b := v.open
-	if b == nil || b.confirmed && req.era > b.era {
-		b = &burst{calls: max(others+1, req.peak), left: req.peak}
-		v.open = b
+	if b == nil || b.confirmed && req.era > b.era || !b.confirmed && b.left <= 0 {
+		next := &burst{load: req.peak, left: req.peak}
+		if b != nil && !b.confirmed && b.left > -req.peak {
+			next.before, b.before = b, nil
+		}
+		b, v.open = next, next
 	}
 	b.faults++
-	if !b.confirmed && b.faults >= burstFaults && b.faults*burstShare >= b.calls {
-		b.confirmed, b.era = true, v.era
-		// A whole step of growth is undone. Just above an endpoint's capacity,
-		// faults are too few to be told from its own.
-		v.backOff(max(Safe, min(v.now, req.peak)/growth))
-		v.ceiling, v.hold = max(v.now, min(Safe, v.most)), 100<<min(v.bursts, 10)
-		v.bursts++
+	if !b.confirmed {
+		b.calls = max(req.peak, b.faults+b.load-b.left)
 	}
+	switch p := v.proven; {
+	case b.confirmed:
+		return b
+	case p != nil && p.faults >= 2*burstFaults && v.hold > 0 && v.blames(p):
+		b.partOf = p // the level did not fall far enough
+	case b.faults < burstFaults || b.faults*burstShare < b.calls:
+		return b
+	}
+	b.confirmed, b.era, v.proven = true, v.era, b
+	if b.before != nil {
+		b.before.partOf = b
+	}
+	// A whole step of growth is undone. Just above an endpoint's capacity,
+	// faults are too few to be told from its own.
+	v.backOff(max(Safe, min(v.now, req.peak)/growth))
+	v.ceiling = max(v.now, Safe)
+	v.holdFor(50 * v.ceiling)
 	return b
 }
 
-// refused adapts to a request that was turned away while others were in flight.
+// holdFor keeps the ceiling for so many answers, and longer each time.
+func (v *level) holdFor(answers int) {
+	v.hold = answers << min(v.holds, 10)
+	v.holds++
+}
+
+// full adapts to an endpoint that turns away what is beyond its capacity, and
+// asks for a pause each time, which makes trying for more costly.
+func (v *level) full(capacity int) {
+	v.now = min(v.now, capacity)
+	v.ceiling = v.now
+	v.holdFor(25 * capacity)
+}
+
+// refused adapts to a request that was turned away, with no word of a rate
+// limit, while others were in flight.
 func (v *level) refused(others int) {
 	v.now = max(1, v.now/2, min(v.now, others))
 	v.wary, v.steps = 4*window, 0
@@ -164,5 +191,8 @@ func (v *level) recordSafe(req *request, fault uint32) {
 // blames reports whether b was a burst whose faults all but vanish at the safe level.
 func (v *level) blames(b *burst) bool {
 	const rarer = 5
+	for b.partOf != nil {
+		b = b.partOf
+	}
 	return b.confirmed && rarer*bits.OnesCount32(v.safeFaults)*b.calls <= min(b.faults, b.calls)*v.safeCalls
 }

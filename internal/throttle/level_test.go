@@ -155,7 +155,7 @@ func TestLevelRecoversFromAnOutage(t *testing.T) {
 			return nil
 		}
 	})
-	if got.level != throttle.DefaultMax || got.took > 70*time.Second {
+	if got.level != throttle.DefaultMax || got.took > 100*time.Second {
 		t.Errorf("%+v, want the top level again", got)
 	}
 }

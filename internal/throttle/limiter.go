@@ -5,6 +5,7 @@ package throttle
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -58,11 +59,12 @@ type Event struct {
 
 // Limiter drives one endpoint. It is safe for concurrent use.
 type Limiter struct {
-	opts Options
-	// A conversation keeps its slot between requests, so when the level falls,
-	// it is the wire that holds back those who have a slot already.
-	slots, wire gate
-	turn        chan struct{} // lines up the requests that wait for the pace
+	opts  Options
+	slots gate
+	// A conversation keeps its slot between requests, so each request also waits
+	// for its turn, and then for the level and the pace.
+	turn    chan struct{}
+	changed chan struct{} // wakes the request whose turn it is
 
 	mu     sync.Mutex
 	level  level
@@ -74,15 +76,16 @@ type Limiter struct {
 // request is one try of one call.
 type request struct {
 	sent     time.Time
-	load     int // in flight when it was sent, itself included
-	peak     int // the most in flight during its life
-	answered int // the endpoint's count of answers when it was sent
-	era      int // the level's count of back-offs when it was sent
+	load     int                            // in flight when it was sent, itself included
+	peak     int                            // the most in flight during its life
+	answered int                            // the endpoint's count of answers when it was sent
+	era      int                            // the level's count of back-offs when it was sent
+	done     func(retryAfter time.Duration) // for Options.Shared
 }
 
 // New returns a limiter for one endpoint.
 func New(opts Options) *Limiter {
-	l := &Limiter{opts: opts, turn: make(chan struct{}, 1)}
+	l := &Limiter{opts: opts, turn: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 	most := cmp.Or(opts.Concurrency, opts.Max, DefaultMax)
 	l.level = level{
 		now: cmp.Or(opts.Concurrency, min(max(opts.Start, Safe), most)), most: most, ceiling: most,
@@ -91,7 +94,7 @@ func New(opts Options) *Limiter {
 	if opts.RPM > 0 {
 		l.pace.pinned = time.Duration(float64(time.Minute) / opts.RPM)
 	}
-	l.resize()
+	l.slots.resize(l.level.now)
 	return l
 }
 
@@ -112,8 +115,7 @@ func (l *Limiter) Hint(remaining int, reset time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// The vendor may not have counted the other requests in flight yet.
-	l.pace.allowance = remaining - max(len(l.flying)-1, 0)
-	l.pace.refill = time.Now().Add(reset)
+	l.pace.hint(remaining, max(len(l.flying)-1, 0), reset)
 }
 
 // Do makes a call that is safe to repeat, such as a judge's. It waits for
@@ -148,9 +150,6 @@ func (l *Limiter) Acquire(ctx context.Context) (*Slot, error) {
 // Release gives the slot back. What it knows of its requests stays readable.
 func (s *Slot) Release() { s.limiter.slots.leave() }
 
-// Peak is the most calls that were in flight during one of the slot's own.
-func (s *Slot) Peak() int { return s.peak }
-
 // Raised reports whether the limiter, by its own choice, had more than Safe
 // calls in flight during one of the slot's.
 func (s *Slot) Raised() bool { return s.peak > Safe && s.limiter.opts.Concurrency == 0 }
@@ -167,19 +166,7 @@ func (s *Slot) Overloaded() bool {
 // try sends one request as soon as the level and the pace allow, and learns
 // from its end. The fault is non-nil if that is how the request ended.
 func (s *Slot) try(ctx context.Context, call func(context.Context) error) (fault *ocena.Fault, err error) {
-	l := s.limiter
-	if err := l.wire.enter(ctx); err != nil {
-		return nil, err
-	}
-	defer l.wire.leave()
-	if l.opts.Shared != nil {
-		done, err := l.opts.Shared.Admit(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { done(retryAfter(fault)) }()
-	}
-	req, err := l.depart(ctx)
+	req, err := s.limiter.depart(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -187,12 +174,15 @@ func (s *Slot) try(ctx context.Context, call func(context.Context) error) (fault
 	if ctx.Err() == nil {
 		fault = asFault(err)
 	}
+	if req.done != nil {
+		req.done(retryAfter(fault))
+	}
 	s.arrive(req, fault, err == nil)
 	return fault, err
 }
 
-// depart waits for the pace, and counts the request as in flight.
-func (l *Limiter) depart(ctx context.Context) (*request, error) {
+// depart waits until a request may be sent, and counts it as in flight.
+func (l *Limiter) depart(ctx context.Context) (req *request, err error) {
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()
@@ -200,64 +190,85 @@ func (l *Limiter) depart(ctx context.Context) (*request, error) {
 		return nil, ctx.Err()
 	}
 	for {
-		l.mu.Lock()
-		now := time.Now()
-		wait := l.pace.take(now)
-		if wait <= 0 {
-			req := &request{sent: now, load: len(l.flying) + 1, answered: l.health.answers, era: l.level.era}
-			l.flying = append(l.flying, req)
-			for _, other := range l.flying {
-				other.peak = max(other.peak, req.load)
-			}
-			l.level.sent()
-			l.mu.Unlock()
-			return req, nil
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		l.mu.Unlock()
-		if err := sleep(ctx, wait); err != nil {
+		var full bool
+		var wait time.Duration
+		l.adapt(func(now time.Time) {
+			l.diagnose(now)
+			full, wait = len(l.flying) >= l.level.now, l.pace.wait(l.level.now, now)
+		})
+		if !full && wait <= 0 {
+			break
+		}
+		var due <-chan time.Time
+		if wait > 0 {
+			due = time.After(wait)
+		}
+		select {
+		case <-due:
+		case <-l.changed:
+		case <-ctx.Done():
+		}
+	}
+	req = &request{}
+	if l.opts.Shared != nil {
+		if req.done, err = l.opts.Shared.Admit(ctx); err != nil {
 			return nil, err
 		}
 	}
+	l.adapt(func(now time.Time) {
+		req.sent, req.load, req.answered, req.era = now, len(l.flying)+1, l.health.answers, l.level.era
+		l.flying = append(l.flying, req)
+		for _, other := range l.flying {
+			other.peak = max(other.peak, req.load)
+		}
+		l.pace.sent(now)
+	})
+	return req, nil
 }
 
 // arrive takes the request out of flight, and adapts to how it ended.
 func (s *Slot) arrive(req *request, fault *ocena.Fault, ok bool) {
 	l := s.limiter
-	l.mu.Lock()
-	now, before := time.Now(), l.level.now
-	for i, other := range l.flying {
-		if other == req {
-			l.flying = append(l.flying[:i], l.flying[i+1:]...)
-			break
+	l.adapt(func(now time.Time) {
+		i := slices.Index(l.flying, req)
+		l.flying = slices.Delete(l.flying, i, i+1)
+		switch {
+		case ok:
+			l.health.answered()
+			l.pace.answered(req, l.flying, now)
+			l.level.answered(req, now.Sub(req.sent), l.health.answers-req.answered)
+		case fault == nil || fault.Fatal: // says nothing about load
+		case fault.Unsent:
+			l.refused(fault, now)
+			return
+		case fault.Overload:
+			s.burst = l.level.failed(req)
 		}
-	}
-	switch {
-	case ok:
-		l.health.answered()
-		l.pace.answered(now)
-		l.level.answered(req, now.Sub(req.sent), l.health.answers-req.answered)
-	case fault == nil || fault.Fatal: // says nothing about load
-	case fault.Unsent:
-		l.refused(req, fault, now)
-	case fault.Overload:
-		s.burst = l.level.failed(req, len(l.flying))
-	}
-	if fault == nil || !fault.Unsent {
 		s.peak = max(s.peak, req.peak)
-	}
-	after := l.level.now
-	if after != before {
-		l.resize()
-	}
-	l.mu.Unlock()
-	if after != before && !l.level.pinned {
-		l.emit(Event{Level: after})
+	})
+	select {
+	case l.changed <- struct{}{}:
+	default:
 	}
 }
 
-func (l *Limiter) resize() {
-	l.slots.resize(cmp.Or(l.opts.Concurrency, l.level.now))
-	l.wire.resize(l.level.now)
+// adapt makes a change under the lock, and passes on a new level.
+func (l *Limiter) adapt(change func(now time.Time)) {
+	l.mu.Lock()
+	before := l.level.now
+	change(time.Now())
+	after := l.level.now
+	moved := after != before && l.opts.Concurrency == 0
+	if moved {
+		l.slots.resize(after)
+	}
+	l.mu.Unlock()
+	if moved {
+		l.emit(Event{Level: after})
+	}
 }
 
 func (l *Limiter) emit(e Event) {

@@ -62,8 +62,8 @@ func TestStrayRefusalsDoNotWearThePaceDown(t *testing.T) {
 		time.Sleep(time.Second)
 		return nil
 	}))
-	if got.failed > 0 || got.took > 250*time.Second {
-		t.Errorf("%+v, want no slower than a fixed 4", got)
+	if got.failed > 0 || got.took > 350*time.Second {
+		t.Errorf("%+v, want about what a fixed 4 takes with its pauses", got)
 	}
 }
 

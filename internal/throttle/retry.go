@@ -1,6 +1,7 @@
 package throttle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,7 @@ func (s *Slot) Send(ctx context.Context, call func(context.Context) error) error
 		if fault.RetryAfter > maxRetryAfter {
 			return annotate(fault, "asked to wait %s, and ocena waits %s at most", fault.RetryAfter.Round(time.Second), maxRetryAfter)
 		}
-		wait, again := l.retry(fault, &progress)
+		wait, again := l.retry(fault, &progress, !fault.Unsent && s.burst != nil)
 		if !again {
 			if progress.made == 1 {
 				return err
@@ -89,8 +90,9 @@ type attempts struct {
 	answers int // the endpoint's count at the first fault
 }
 
-// retry decides whether a call is tried again, and after how long.
-func (l *Limiter) retry(fault *ocena.Fault, a *attempts) (wait time.Duration, again bool) {
+// retry decides whether a call is tried again, and after how long. A fault
+// at a raised level may be ocena's doing, which earns the call a few more tries.
+func (l *Limiter) retry(fault *ocena.Fault, a *attempts, raised bool) (wait time.Duration, again bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	h, now := &l.health, time.Now()
@@ -103,7 +105,11 @@ func (l *Limiter) retry(fault *ocena.Fault, a *attempts) (wait time.Duration, ag
 		}
 		return l.pace.resume.Sub(now), !h.down && a.made < maxLimited
 	}
-	if a.failed++; a.failed >= h.tries(fault) {
+	tries := h.tries(fault)
+	if raised && !h.down {
+		tries += 2
+	}
+	if a.failed++; a.failed >= tries {
 		h.down = h.down || h.answers == a.answers
 		return 0, false
 	}
@@ -113,24 +119,21 @@ func (l *Limiter) retry(fault *ocena.Fault, a *attempts) (wait time.Duration, ag
 }
 
 // refused adapts to a request that the endpoint turned away.
-func (l *Limiter) refused(req *request, fault *ocena.Fault, now time.Time) {
+func (l *Limiter) refused(fault *ocena.Fault, now time.Time) {
 	h := &l.health
 	if h.down || fault.RetryAfter > maxRetryAfter {
 		return
 	}
-	if rateLimited(fault) && !now.Before(l.pace.resume) {
+	if !rateLimited(fault) {
+		l.level.refused(len(l.flying))
+		return
+	}
+	if !now.Before(l.pace.resume) {
 		if h.pauses++; h.pauses == 1 {
 			h.since = now
 		}
 	}
-	if fault.RetryAfter > 0 {
-		l.pace.limited(req, fault.RetryAfter, now)
-		return
-	}
-	l.level.refused(len(l.flying))
-	if fault.Limited {
-		l.pace.hold(now.Add(max(firstBackoff/2, now.Sub(h.since)/4)))
-	}
+	l.pace.limited(max(cmp.Or(fault.RetryAfter, time.Second), min(now.Sub(h.since)/4, maxRetryAfter)), len(l.flying), now)
 }
 
 func rateLimited(f *ocena.Fault) bool { return f.Unsent && (f.Limited || f.RetryAfter > 0) }
