@@ -93,8 +93,8 @@ type Fault struct {
 	// RetryAfter is how long the other side asked to be left alone.
 	RetryAfter time.Duration `json:"-"`
 	// Fatal marks what every later call would meet too, such as a bad key or a
-	// spent quota. It stops the run.
-	Fatal bool `json:"-"`
+	// spent quota. It stops the run, and a resumed run tries again.
+	Fatal bool `json:"fatal,omitempty"`
 }
 
 func (f *Fault) Error() string { return f.Message }
