@@ -1,0 +1,176 @@
+package fakellm
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// batch is answered as it is created. Its results are files, last item first.
+type batch struct {
+	id, provider string
+	created      time.Time
+	metadata     map[string]string
+	items        int
+}
+
+type item struct {
+	CustomID     string `json:"custom_id"`
+	Params, Body json.RawMessage
+}
+
+// Batches counts the batches created so far.
+func (s *Server) Batches() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.batches)
+}
+
+// HoldBatches keeps all batches in progress until it is called with false.
+// Otherwise a batch has ended by the time that it is first asked about.
+func (s *Server) HoldBatches(hold bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held = hold
+}
+
+func (s *Server) routeBatches(mux *http.ServeMux) {
+	mux.HandleFunc("POST /messages/batches", func(w http.ResponseWriter, r *http.Request) {
+		var req struct{ Requests []item }
+		_ = json.NewDecoder(r.Body).Decode(&req)
+		s.create(w, r, anthropic, req.Requests, nil)
+	})
+	mux.HandleFunc("POST /files", s.upload)
+	mux.HandleFunc("POST /batches", func(w http.ResponseWriter, r *http.Request) {
+		var req struct {
+			File     string `json:"input_file_id"`
+			Metadata map[string]string
+		}
+		_ = json.NewDecoder(r.Body).Decode(&req)
+		var items []item
+		for line := range bytes.Lines(s.file(req.File)) {
+			var it item
+			_ = json.Unmarshal(line, &it)
+			items = append(items, it)
+		}
+		s.create(w, r, openai, items, req.Metadata)
+	})
+	for path, d := range map[string]dialect{"/messages/batches": anthropic, "/batches": openai} {
+		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) {
+			write(w, object{"data": s.describe(d, ""), "has_more": false})
+		})
+		mux.HandleFunc("GET "+path+"/{id}", func(w http.ResponseWriter, r *http.Request) {
+			if found := s.describe(d, r.PathValue("id")); len(found) == 1 {
+				write(w, found[0])
+			} else {
+				http.NotFound(w, r)
+			}
+		})
+	}
+	download := func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(s.file(r.PathValue("id"))) }
+	mux.HandleFunc("GET /messages/batches/{id}/results", download)
+	mux.HandleFunc("GET /files/{id}/content", download)
+}
+
+func write(w http.ResponseWriter, v any) {
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = io.WriteString(w, encode(v))
+}
+
+func (s *Server) file(id string) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.files[id]
+}
+
+func (s *Server) upload(w http.ResponseWriter, r *http.Request) {
+	file, _, err := r.FormFile("file")
+	if err != nil || r.FormValue("purpose") != "batch" {
+		http.Error(w, "expected a file whose purpose is batch", http.StatusBadRequest)
+		return
+	}
+	data, _ := io.ReadAll(file)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	id := fmt.Sprintf("file-%d", len(s.files)+1)
+	s.files[id] = data
+	write(w, object{"id": id, "object": "file"})
+}
+
+func (s *Server) create(w http.ResponseWriter, r *http.Request, d dialect, items []item, metadata map[string]string) {
+	seen := map[string]bool{}
+	for _, it := range items {
+		if len(it.CustomID) <= 64 && it.CustomID != "" {
+			seen[it.CustomID] = true
+		}
+	}
+	if len(items) == 0 || len(seen) != len(items) {
+		http.Error(w, "a batch needs items, each with its own custom_id of at most 64 characters", http.StatusBadRequest)
+		return
+	}
+	lines := map[string][]string{} // by the ending of the file's id
+	for _, it := range items {
+		reply := s.answer(d, Request{Batched: true, Header: r.Header, Body: append(it.Params, it.Body...)})
+		file, line := result(d, reply)
+		line["custom_id"] = it.CustomID
+		lines[file] = append(lines[file], encode(line)+"\n")
+	}
+	s.mu.Lock()
+	id := fmt.Sprintf("batch_%d", len(s.batches)+1)
+	s.batches = append(s.batches, &batch{id, d.name, time.Now(), metadata, len(items)})
+	for file, lines := range lines {
+		for _, line := range slices.Backward(lines) {
+			s.files[id+file] = append(s.files[id+file], line...)
+		}
+	}
+	s.mu.Unlock()
+	write(w, s.describe(d, id)[0])
+}
+
+func result(d dialect, reply Reply) (file string, line object) {
+	body := json.RawMessage(reply.Body)
+	switch ok := reply.Status == http.StatusOK; {
+	case d.name == anthropic.name && reply.Expire:
+		return "", object{"result": object{"type": "expired"}}
+	case d.name == anthropic.name && ok:
+		return "", object{"result": object{"type": "succeeded", "message": body}}
+	case d.name == anthropic.name:
+		return "", object{"result": object{"type": "errored", "error": body}}
+	case reply.Expire:
+		return "-errors", object{"response": nil, "error": object{"code": "batch_expired", "message": "expired"}}
+	case !ok:
+		file = "-errors"
+	}
+	return file, object{"response": object{"status_code": reply.Status, "body": body}, "error": nil}
+}
+
+// describe writes the batch with the given id, or else all, newest first.
+func (s *Server) describe(d dialect, id string) []object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	described := []object{}
+	for _, b := range slices.Backward(s.batches) {
+		if b.provider != d.name || (id != "" && b.id != id) {
+			continue
+		}
+		done, ended, completed := b.items, "ended", "completed"
+		if s.held {
+			done, ended, completed = 0, "in_progress", "in_progress"
+		}
+		o := object{"id": b.id, "created_at": b.created, "processing_status": ended, "request_counts": object{"processing": b.items - done, "succeeded": done}}
+		if d.name == openai.name {
+			o = object{"id": b.id, "created_at": b.created.Unix(), "status": completed, "metadata": b.metadata, "request_counts": object{"total": b.items, "completed": done}}
+			for key, file := range map[string]string{"output_file_id": b.id, "error_file_id": b.id + "-errors"} {
+				if !s.held && s.files[file] != nil {
+					o[key] = file
+				}
+			}
+		}
+		described = append(described, o)
+	}
+	return described
+}
