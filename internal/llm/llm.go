@@ -123,8 +123,7 @@ type Response struct {
 	Batched bool `json:"batched,omitempty"`
 	// Latency is the time of the call that succeeded, without any waiting.
 	Latency time.Duration `json:"-"`
-	// Limit is also set beside a fault, if the server sent its headers.
-	Limit RateLimit `json:"-"`
+	Limit   RateLimit     `json:"-"`
 	// Claim is set on a reply that can be handed out more than once, as a
 	// batch's is. Call it on recording a result: it reports whether the reply's
 	// cost is yet to be counted. A reply that led to nothing usable is not
@@ -155,6 +154,7 @@ const (
 	CauseMalformed   = "model:malformed"
 	CauseTooLarge    = "model:too_large"
 	CauseExpired     = "model:expired"
+	CauseCancelled   = "model:cancelled"
 )
 
 // Blame renames a Client's fault for the part that the model played, so that
