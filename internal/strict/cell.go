@@ -9,6 +9,10 @@ import (
 func (d *decoder) cell(n Node, t reflect.Type) (Node, bool) {
 	text := strings.TrimSpace(n.Text)
 	plain := Node{Kind: String, Text: text, Line: n.Line}
+	// A decimal comma is read where it cannot be a thousands separator.
+	if whole, fraction, _ := strings.Cut(text, ","); t.Kind() == reflect.Float64 && fraction != "" && (whole == "0" || len(fraction) != 3) {
+		plain.Text = whole + "." + fraction
+	}
 	if kind := t.Kind(); kind != reflect.Slice && kind != reflect.Struct && kind != reflect.Map {
 		return plain, true
 	}

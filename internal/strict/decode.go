@@ -28,7 +28,7 @@ type decoder struct {
 }
 
 func (d *decoder) report(n Node, message string) {
-	d.problems = append(d.problems, d.path.problem(n.Line, message))
+	d.problems = append(d.problems, d.path.Problem(n.Line, message))
 }
 
 func (d *decoder) want(n Node, what string) {

@@ -79,7 +79,7 @@ func (n Node) Find(path ...string) (Node, bool) {
 // Problem places a message at the value that path leads to.
 func (n Node) Problem(path Path, message string) Problem {
 	found, _ := n.Find(path...)
-	return path.problem(found.Line, message)
+	return path.Problem(found.Line, message)
 }
 
 // JSON returns the value as compact JSON, with its keys in order and its
@@ -90,7 +90,7 @@ func (n Node) appendJSON(out []byte) []byte {
 	switch {
 	case n.raw != nil:
 		value := jsontext.Value(slices.Clone(n.raw))
-		_ = value.Compact() // it was validated when it was parsed
+		_ = value.Format() // it was validated when it was parsed
 		return append(out, value...)
 	case n.Kind == Null:
 		return append(out, "null"...)
@@ -142,4 +142,13 @@ func (n Node) describe() string {
 		return "an object"
 	}
 	return Quote(n.Text)
+}
+
+// Size is about the number of bytes that the value takes as JSON.
+func (n Node) Size() int {
+	size := len(n.Key) + len(n.Text) + len(n.raw)
+	for _, item := range n.items {
+		size += item.Size() + len(",")
+	}
+	return size
 }

@@ -85,7 +85,8 @@ func (p Path) String() string {
 	return strings.Join(steps, ".")
 }
 
-func (p Path) problem(line int, message string) Problem {
+// Problem is a message about the value at p, which is on the given line.
+func (p Path) Problem(line int, message string) Problem {
 	if len(p) > 0 {
 		message = p.String() + ": " + message
 	}

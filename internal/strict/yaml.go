@@ -18,6 +18,8 @@ import (
 // the size of one case.
 const aliasGrowth = 100
 
+const maxAliasBytes = 256 << 20
+
 var (
 	yamlError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?`) })
 	// A plain scalar such as 007, +48 or 0x1F is text: as a number it would lose its spelling.
@@ -30,7 +32,7 @@ var (
 // ParseYAML reads every document that is not empty, with aliases and merges
 // resolved.
 func ParseYAML(data []byte) ([]Node, Problems) {
-	reader := yamlReader{anchors: map[*yaml.Node]measured{}, allowance: ocena.MaxCaseBytes + aliasGrowth*len(data)}
+	reader := yamlReader{anchors: map[*yaml.Node]measured{}, allowance: min(ocena.MaxCaseBytes+aliasGrowth*len(data), maxAliasBytes)}
 	var documents []Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); !reader.stopped(); {
 		var document yaml.Node
@@ -112,7 +114,7 @@ func (r *yamlReader) read(y *yaml.Node, depth int) measured {
 			return r.stop(y.Line, "the alias *%s is inside its own anchor", y.Value)
 		}
 		if r.allowance -= m.size; r.allowance < 0 {
-			return r.stop(y.Line, "aliases make the file over %d times its size", aliasGrowth)
+			return r.stop(y.Line, "aliases expand past the limit of %d times the size of the file, or %s", aliasGrowth, Size(maxAliasBytes))
 		}
 	case yaml.ScalarNode:
 		m = measured{Node: r.scalar(y), size: len(y.Value) + 4}

@@ -1,0 +1,73 @@
+package config
+
+import (
+	"strings"
+
+	"ocena/internal/jq"
+	"ocena/internal/strict"
+)
+
+var adapters = []string{"url", "command", "python", "node", "chat", "loop"}
+
+// adapterKeys are the keys that only some adapters read.
+var adapterKeys = map[string][]string{
+	"headers":     {"url"},
+	"request":     {"url", "command", "python", "node"},
+	"response":    {"url", "command", "python", "node"},
+	"traces":      {"url", "command", "python", "node"},
+	"interpreter": {"python", "node"},
+}
+
+func (l *loader) validateAgent(a *Agent, path strict.Path) {
+	if strings.TrimSpace(a.Name) == "" {
+		l.report(path, "an agent needs a name")
+	}
+	l.oneOf(path, adapters, adapterKeys)
+	l.endpoint(path, a.Command, a.URL, a.Headers)
+	l.function(path.To("python"), a.Python, "agent.py:answer")
+	l.function(path.To("node"), a.Node, "agent.mjs:answer")
+	l.mapping(path.To("request"), a.Request)
+	l.mapping(path.To("response"), a.Response)
+	for key, argv := range sorted(map[string][]string{"interpreter": a.Interpreter, "start": a.Start, "setup": a.Setup, "state": a.State}) {
+		l.command(path.To(key), argv)
+	}
+	for name := range sorted(a.Env) {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			l.report(path.To("env", name), "this is not a variable's name")
+		}
+	}
+	startsProcess := a.Command != nil || a.Python != "" || a.Node != "" || a.Start != nil || a.Setup != nil || a.State != nil || a.Loop != nil
+	if len(a.Env) > 0 && !startsProcess {
+		l.report(path.To("env"), "ocena starts no process for this agent, so nothing would see these; add start, or use headers")
+	}
+	l.url(path.To("ready"), a.Ready)
+	if a.Ready != "" && a.Start == nil {
+		l.report(path.To("ready"), "applies only together with start")
+	}
+	l.positive(path, "timeout", "concurrency", "rpm")
+	if a.Loop != nil {
+		path = path.To("loop")
+		l.positive(path, "max_steps")
+		l.validateMCP(a.Loop.MCP, path.To("mcp"))
+		for name, tool := range sorted(a.Loop.Tools) {
+			ValidateTool(tool, l.under(path.To("tools", name)))
+		}
+	}
+}
+
+func (l *loader) function(path strict.Path, reference, example string) {
+	if !l.filled(path, reference) {
+		return
+	}
+	if at := strings.LastIndex(reference, ":"); at < 1 || at == len(reference)-1 || strings.ContainsAny(reference[at:], `/\ `) {
+		l.report(path, "expected a file and a function, as in "+example+", not "+strict.Quote(reference))
+	}
+}
+
+func (l *loader) mapping(path strict.Path, expression string) {
+	if l.filled(path, expression) {
+		if _, err := jq.Compile(expression); err != nil {
+			l.report(path, err.Error())
+		}
+	}
+}
