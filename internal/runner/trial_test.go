@@ -193,7 +193,7 @@ func TestSimulatedUser(t *testing.T) {
 }
 
 func TestTheTranscriptIsSavedBeforeAnythingSlow(t *testing.T) {
-	script := []string{testenv.Program(t, "true")}
+	script := []string{testenv.Program(t, "echo"), "pass"}
 	for name, tc := range map[string]struct {
 		c    ocena.Case
 		want string
