@@ -21,10 +21,15 @@ import (
 
 	"ocena"
 	"ocena/internal/config"
+	"ocena/internal/llm"
 	"ocena/internal/proc"
 )
 
-const defaultTimeout = 120 * time.Second
+const (
+	defaultTimeout = 120 * time.Second
+	// leastStartLimit keeps a short timeout for turns from failing a slow start.
+	leastStartLimit = 120 * time.Second
+)
 
 // ErrStart is in New's error when the agent's own code would not start: its
 // server died or never became ready, or its module could not be imported.
@@ -43,6 +48,8 @@ type Env struct {
 	Dir string
 	// Vars are more environment variables, as NAME=value. The settings' own win.
 	Vars []string
+	// Prices are the settings' own, for the model of a chat or loop agent.
+	Prices llm.Prices
 }
 
 func (e Env) command(ctx context.Context, argv []string, vars ...string) *exec.Cmd {
@@ -63,20 +70,42 @@ func New(ctx context.Context, cfg config.Agent, env Env) (Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.adapter, err = newAdapter(ctx, cfg, env, mapping); err != nil {
+	limit := max(a.timeout, leastStartLimit)
+	if len(cfg.Start) > 0 {
+		if a.server, err = startServer(ctx, cfg, env, limit); err != nil {
+			return nil, err
+		}
+	}
+	if a.adapter, err = newAdapter(ctx, cfg, env, mapping, limit); err != nil {
+		a.stopServer()
 		return nil, err
 	}
 	return a, nil
 }
 
-func newAdapter(_ context.Context, cfg config.Agent, env Env, m *mapping) (Agent, error) {
+func newAdapter(ctx context.Context, cfg config.Agent, env Env, m *mapping, limit time.Duration) (Agent, error) {
+	var lang language
+	var err error
 	switch {
 	case cfg.URL != "":
 		return newURL(cfg, m)
 	case len(cfg.Command) > 0:
 		return &commandAgent{cfg.Command, env, m}, nil
+	case cfg.Chat != nil:
+		return newChat(*cfg.Chat, env)
+	case cfg.Loop != nil:
+		return newLoop(ctx, *cfg.Loop, env, limit)
+	case cfg.Python != "":
+		lang, err = python(cfg, env.Dir)
+	case cfg.Node != "":
+		lang, err = node(cfg, env.Dir)
+	default:
+		err = fmt.Errorf("agent %q has none of url, command, python, node, chat and loop", cfg.Name)
 	}
-	return nil, fmt.Errorf("agent %q has none of url, command, python, node, chat and loop", cfg.Name)
+	if err != nil {
+		return nil, err
+	}
+	return newFunction(ctx, lang, env, m, limit)
 }
 
 // Concurrency is the most trials that the agent can sensibly take at once, or

@@ -55,7 +55,7 @@ func execute(ctx context.Context, env Env, argv []string, stdin []byte, vars []s
 	}
 	if err := cmd.Start(); err != nil {
 		never := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
-		return "", &ocena.Fault{Cause: "agent:start", Message: "could not be started: " + err.Error(), Fatal: never}
+		return "", &ocena.Fault{Cause: causeStart, Message: "could not be started: " + err.Error(), Fatal: never}
 	}
 	err := cmd.Wait()
 	switch {

@@ -3,8 +3,16 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"ocena"
+)
+
+const (
+	causeStart     = "agent:start"
+	causeCrashed   = "agent:crashed"
+	causeException = "agent:exception"
+	causeMock      = "agent:mock"
 )
 
 var tooLargeText = fmt.Sprintf("over the limit of %d MiB", ocena.MaxReplyBytes>>20)
@@ -19,4 +27,16 @@ func detail(err error) string {
 		return fault.Detail
 	}
 	return ""
+}
+
+// startError is the error for an agent whose own code would not start.
+func startError(why, output string) error {
+	return fmt.Errorf("%w: %s", ErrStart, withOutput(why, output))
+}
+
+func withOutput(text, output string) string {
+	if output == "" {
+		return text
+	}
+	return strings.TrimSpace(text + "\n\nThe end of the agent's output:\n" + output)
 }

@@ -16,12 +16,22 @@ import (
 // managed adds to an adapter what every agent has.
 type managed struct {
 	adapter Agent
+	server  *server
 	cfg     config.Agent
 	env     Env
 	timeout time.Duration
 }
 
-func (m *managed) Close() error { return m.adapter.Close() }
+func (m *managed) Close() error {
+	defer m.stopServer()
+	return m.adapter.Close()
+}
+
+func (m *managed) stopServer() {
+	if m.server != nil {
+		m.server.Stop(stopGrace)
+	}
+}
 
 func (m *managed) Open(ctx context.Context, c *ocena.Case, sessionID string) (ocena.Session, error) {
 	s := &session{managed: m, caseID: c.ID, id: sessionID, state: m.cfg.InitialState}
@@ -62,16 +72,18 @@ func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, err
 	case ctx.Err() != nil:
 		return ocena.Reply{}, ctx.Err()
 	case turn.Err() != nil:
-		return ocena.Reply{}, &ocena.Fault{
+		return ocena.Reply{}, s.server.explain(&ocena.Fault{
 			Cause:    "agent:timeout",
 			Message:  fmt.Sprintf("the agent did not finish its reply in %s; raise its timeout if that is too short", s.timeout),
 			Detail:   detail(err),
 			Overload: true,
-		}
+		})
 	default:
-		return ocena.Reply{}, err
+		return ocena.Reply{}, s.server.explain(err)
 	}
-	reply.Latency = ocena.Duration(max(time.Since(start), 1)) // zero would mean "not measured"
+	// A turn that was sent again has more time to it than this try. Zero would
+	// mean "not measured".
+	reply.Latency = max(reply.Latency, ocena.Duration(time.Since(start)), 1)
 	reply.Model = cmp.Or(reply.Model, s.cfg.Model)
 
 	if len(s.cfg.State) > 0 {

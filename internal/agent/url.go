@@ -18,6 +18,7 @@ import (
 	"ocena"
 	"ocena/internal/agent/wire"
 	"ocena/internal/config"
+	llmwire "ocena/internal/llm/wire"
 )
 
 // urlAgent POSTs each request.
@@ -34,9 +35,7 @@ func newURL(cfg config.Agent, m *mapping) (Agent, error) {
 	}
 	template.Header.Set("Content-Type", "application/json")
 	template.Header.Set("User-Agent", "ocena")
-	for name, value := range cfg.Headers {
-		template.Header.Set(name, value)
-	}
+	setHeaders(template.Header, cfg.Headers)
 	if host := template.Header.Get("Host"); host != "" {
 		template.Host = host
 	}
@@ -62,11 +61,11 @@ func (a *urlAgent) Open(_ context.Context, _ *ocena.Case, sessionID string) (oce
 	return &urlSession{dialogue{mapping: a.mapping, id: sessionID}, a.template, client}, err
 }
 
-// sameServer follows a redirect only if it repeats the POST on the configured
+// sameServer follows a redirect only if it repeats the request on the configured
 // server. Headers and cases are for that server alone.
 func sameServer(next *http.Request, via []*http.Request) error {
 	first := via[0].URL
-	if len(via) > 5 || next.Method != http.MethodPost || next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+	if len(via) > 5 || next.Method != via[0].Method || next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -87,9 +86,7 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 	}
 	post := s.template.WithContext(ctx)
 	post.Header = post.Header.Clone()
-	for name, value := range headers(ctx) {
-		post.Header.Set(name, value)
-	}
+	setHeaders(post.Header, headers(ctx))
 	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	post.Body, post.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 
@@ -129,10 +126,22 @@ func readBody(response *http.Response) (string, error) {
 	return body.String(), nil
 }
 
-func connectionFault(err error) *ocena.Fault {
-	if outer, ok := errors.AsType[*url.Error](err); ok {
-		err = outer.Err // the URL may hold a key
+func setHeaders(header http.Header, values map[string]string) {
+	for name, value := range values {
+		header.Set(name, value)
 	}
+}
+
+// withoutURL drops the address from an error, since it may hold a key.
+func withoutURL(err error) error {
+	if outer, ok := errors.AsType[*url.Error](err); ok {
+		return outer.Err
+	}
+	return err
+}
+
+func connectionFault(err error) *ocena.Fault {
+	err = withoutURL(err)
 	fault := &ocena.Fault{Cause: "agent:unreachable", Message: "cannot reach the agent: " + err.Error()}
 	dns, _ := errors.AsType[*net.DNSError](err)
 	op, _ := errors.AsType[*net.OpError](err)
@@ -173,17 +182,7 @@ func statusFault(response *http.Response) *ocena.Fault {
 	case code == http.StatusBadRequest, code == http.StatusUnprocessableEntity:
 		fault.Message += `; if it does not take {"input": "..."}, add a mapping such as request: '{message: .input}'`
 	case fault.Unsent:
-		fault.RetryAfter = retryAfter(response.Header.Get("Retry-After"))
+		fault.RetryAfter = llmwire.RetryAfter(response.Header)
 	}
 	return fault
-}
-
-func retryAfter(header string) time.Duration {
-	if wait, err := time.ParseDuration(header + "s"); err == nil {
-		return max(wait, 0)
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return max(time.Until(at), 0)
-	}
-	return 0
 }

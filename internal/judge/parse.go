@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"ocena/internal/llm"
 )
 
 // ruling is a valid reply.
@@ -19,7 +21,7 @@ type ruling struct {
 // fence are gone. It never searches for an object inside other text: that
 // object could be a quotation of the answer being graded.
 func parse(reply string, verdicts []string) (ruling, error) {
-	text, err := dropReasoning(reply)
+	text, err := llm.DropReasoning(reply)
 	if err != nil {
 		return ruling{}, err
 	}
@@ -48,22 +50,6 @@ func parse(reply string, verdicts []string) (ruling, error) {
 }
 
 func fold(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
-
-// dropReasoning removes the blocks that open a reply. Tags further in are left
-// alone, since a reason may quote them.
-func dropReasoning(text string) (string, error) {
-	for {
-		text = strings.TrimSpace(text)
-		name, rest, _ := strings.Cut(text, ">")
-		if !slices.Contains([]string{"<think", "<thinking", "<thought", "<reasoning"}, name) {
-			return text, nil
-		}
-		var closed bool
-		if _, text, closed = strings.Cut(rest, "</"+name[1:]+">"); !closed {
-			return "", errors.New("its reasoning block is never closed")
-		}
-	}
-}
 
 func dropFence(text string) string {
 	inner, opened := strings.CutPrefix(text, "```")

@@ -9,7 +9,8 @@ import (
 	"ocena/internal/llm"
 )
 
-func retryAfter(h http.Header) time.Duration {
+// RetryAfter is how long a refusal's headers ask to be left alone, or 0.
+func RetryAfter(h http.Header) time.Duration {
 	if ms, err := time.ParseDuration(h.Get("Retry-After-Ms") + "ms"); err == nil && ms > 0 {
 		return ms
 	}

@@ -70,7 +70,7 @@ func (s *Server) Do(req *http.Request) (*http.Response, error) {
 	body, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10)) // the status alone says enough
 	fault := s.Refusal(res.StatusCode, body)
 	if fault.Overload {
-		fault.RetryAfter = retryAfter(res.Header)
+		fault.RetryAfter = RetryAfter(res.Header)
 	}
 	return nil, fault
 }

@@ -1,0 +1,143 @@
+// Calls the user's function for ocena. The protocol is described in host.go.
+// It needs only Node.js, 18 or later.
+
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { connect } from "node:net";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+import { inspect } from "node:util";
+
+/** @typedef {(request: unknown) => unknown} Agent */
+/** @typedef {Record<string, string> | null} Headers */
+
+/** @type {{port: number, token: string, file: string, function: string, limit: number}} */
+const plan = JSON.parse(process.env.OCENA_RUNNER ?? "");
+delete process.env.OCENA_RUNNER;
+
+const connection = connect({ host: "127.0.0.1", port: plan.port, noDelay: true });
+connection.on("close", () => process.exit(0));
+connection.on("error", () => process.exit(0));
+connection.write(`${plan.token}\n`);
+
+/**
+ * Imports a file, with the project's own tsx if it is TypeScript and has one.
+ * @param {string} path
+ * @returns {Promise<Record<string, any>>}
+ */
+async function importFile(path) {
+  if (!existsSync(path)) throw new Error(`there is no file ${path}`);
+  const url = pathToFileURL(path).href;
+  if (!/\.[cm]?tsx?$/.test(path)) return import(url);
+  const tsx = findModule("tsx", path);
+  if (tsx) await import(pathToFileURL(tsx).href);
+  try {
+    return await import(url);
+  } catch (error) {
+    if (Object(error).code !== "ERR_UNKNOWN_FILE_EXTENSION") throw error;
+    throw new Error(`Node.js ${process.version} cannot run TypeScript; run "npm install -D tsx", or use Node.js 22.18 or later`);
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} from
+ * @returns {string | undefined}
+ */
+function findModule(name, from) {
+  try {
+    return createRequire(from).resolve(name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @returns {Promise<Agent>} */
+async function load() {
+  const module = await importFile(resolve(plan.file));
+  const steps = plan.function.split(".");
+  const name = steps.pop() ?? "";
+  // CommonJS exports arrive under "default".
+  for (const root of [module.default?.__esModule ? module.default : module, module.default]) {
+    const owner = steps.reduce((value, step) => value?.[step], root);
+    if (typeof owner?.[name] === "function") return owner[name].bind(owner);
+  }
+  throw new Error(`it exports no function ${plan.function}; its exports are: ${Object.keys(module).join(", ") || "none"}`);
+}
+
+/**
+ * Keeps JSON from turning what it has no form for into {} or null.
+ * @param {string} _key
+ * @param {unknown} value
+ * @returns {unknown}
+ */
+function plain(_key, value) {
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set) return [...value];
+  if (value instanceof Error) return String(value);
+  if (value instanceof Promise) throw new TypeError("the reply holds a promise; await it");
+  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`the reply holds ${value}, which has no JSON form`);
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return value;
+}
+
+/**
+ * @param {number} id
+ * @param {"ok" | "error"} kind
+ * @param {unknown} value
+ * @returns {void}
+ */
+function send(id, kind, value) {
+  const text = JSON.stringify(value, plain) ?? "null";
+  connection.write(Buffer.byteLength(text) > plan.limit ? `${id} large null\n` : `${id} ${kind} ${text}\n`);
+}
+
+/**
+ * @param {number} id
+ * @param {unknown} error
+ * @returns {void}
+ */
+function fail(id, error) {
+  const message = error instanceof Error ? String(error) : inspect(error);
+  const lines = inspect(error).split("\n");
+  const detail = lines.filter((line) => !line.includes(import.meta.url) && !/^\s+at .*node:internal/.test(line)).join("\n");
+  send(id, "error", { message: message.slice(0, 1000), detail: detail === message ? "" : detail.slice(0, 20_000) });
+}
+
+/**
+ * Makes the call a child of ocena's span, if the agent uses OpenTelemetry.
+ * @param {Headers} headers
+ * @param {() => unknown} call
+ * @returns {unknown}
+ */
+function traced(headers, call) {
+  const api = Reflect.get(globalThis, Symbol.for("opentelemetry.js.api.1"));
+  if (!headers || !api?.context || !api.propagation) return call();
+  const parent = api.propagation.extract(api.context.active(), headers, { get: Reflect.get, keys: Object.keys });
+  return api.context.with(parent, call);
+}
+
+/**
+ * @param {Agent} agent
+ * @param {string} line
+ * @returns {Promise<void>}
+ */
+async function answer(agent, line) {
+  /** @type {[number, Headers, unknown]} */
+  const [id, headers, request] = JSON.parse(line);
+  try {
+    send(id, "ok", await traced(headers, () => agent(request)));
+  } catch (error) {
+    fail(id, error);
+  }
+}
+
+try {
+  const agent = await load();
+  createInterface({ input: connection }).on("line", (line) => answer(agent, line));
+  send(0, "ok", null);
+} catch (error) {
+  fail(0, error);
+  connection.resume(); // to see ocena hang up
+}
