@@ -1,0 +1,140 @@
+// Command bench measures the ocena binary, beside promptfoo, against mock agents
+// and judges on loopback. Start it with run.sh, which builds and isolates it.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+var (
+	ocenaPath     = flag.String("ocena", "", "the binary to measure")
+	promptfooPath = flag.String("promptfoo", "", "promptfoo's command")
+	alone         = flag.Bool("alone", false, "leave promptfoo out")
+	keep          = flag.Bool("keep", false, "keep the projects, and say where")
+)
+
+// line is one line of the table.
+type line struct {
+	work, ocena, other, result, target string
+	met                                bool
+}
+
+type row struct {
+	name string
+	// waits marks a row that uses next to no CPU, so that it can run beside others.
+	waits   bool
+	measure func() []line
+}
+
+var rows = []row{
+	{"one", false, oneCase},
+	{"bulk", false, bulk},
+	{"scale", false, scale},
+	{"judged", true, judged},
+	{"limited", true, limited},
+	{"fragile", true, fragile},
+	{"crashes", true, crashes},
+	{"lognormal", true, logNormal},
+	{"dollars", false, dollars},
+	{"history", false, history},
+}
+
+// scratch holds every project.
+var scratch string
+
+func main() {
+	log.SetFlags(log.Ltime)
+	var names []string
+	for _, r := range rows {
+		names = append(names, r.name)
+	}
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "usage: bench/run.sh [-alone] [-keep] [ROW...]\nrows: %s\n", strings.Join(names, " "))
+	}
+	flag.Parse()
+	if *ocenaPath == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return !slices.Contains(names, name) }) {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if !*alone {
+		check(onlyLoopback())
+	}
+	scratch = must(os.MkdirTemp("", "ocena-bench-"))
+
+	table := make([][]line, len(rows))
+	for _, waits := range []bool{false, true} {
+		var together sync.WaitGroup
+		for i, r := range rows {
+			if r.waits != waits || flag.NArg() > 0 && !slices.Contains(flag.Args(), r.name) {
+				continue
+			}
+			together.Go(func() {
+				start := time.Now()
+				table[i] = r.measure()
+				log.Printf("%s took %s", r.name, time.Since(start).Round(time.Second))
+			})
+			if !waits {
+				together.Wait()
+			}
+		}
+		together.Wait()
+	}
+	printTable(slices.Concat(table...))
+	if *keep {
+		log.Printf("the projects are in %s", scratch)
+	} else {
+		check(os.RemoveAll(scratch))
+	}
+}
+
+func printTable(lines []line) {
+	fmt.Printf("%d cores of %s, %s.\n\n", runtime.NumCPU(), processor(), runtime.Version())
+	fmt.Println("| Work | ocena | Compared with | Result | Target | Met |\n|---|---|---|---|---|---|")
+	for _, l := range lines {
+		met := map[bool]string{true: "yes", false: "**no**"}[l.met]
+		if l.result == "" {
+			met = "not measured"
+		}
+		fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", l.work, l.ocena, l.other, l.result, l.target, met)
+	}
+}
+
+func processor() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	for line := range strings.Lines(string(info)) {
+		if key, name, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
+			return strings.TrimSpace(name)
+		}
+	}
+	return runtime.GOARCH
+}
+
+func onlyLoopback() error {
+	interfaces, err := net.Interfaces()
+	if slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }) {
+		return errors.New("promptfoo runs only where there is no network but loopback; use bench/run.sh")
+	}
+	return err
+}
+
+// check ends the benchmark on any error: a figure from a run that went wrong is worthless.
+func check(err error) {
+	if err != nil {
+		log.Fatalf("%v\n(the projects are in %s)", err, scratch)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

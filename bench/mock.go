@@ -1,0 +1,97 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ocena/internal/testenv/fakellm"
+)
+
+const (
+	cheapJudge     = "claude-haiku-5-5"
+	promptfooJudge = "grader"
+)
+
+// mockAgent serves an agent until the benchmark ends, and returns its URL.
+// Work is given the call's input, and returns whether to answer or send a 500.
+// With fresh, no answer is ever given twice.
+func mockAgent(fresh bool, work func(input string) bool) string {
+	var answers atomic.Int64
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var req struct {
+			Input string `json:"input"`
+		}
+		if json.NewDecoder(r.Body).Decode(&req) != nil || !work(req.Input) {
+			http.Error(w, "the agent crashed", http.StatusInternalServerError)
+			return
+		}
+		var ticket int64
+		if fresh {
+			ticket = answers.Add(1)
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"output": "You wrote: %s I found the second charge and sent a refund of $40.00 to your card. Your ticket is %d."}`, req.Input, ticket)
+	})).URL
+}
+
+func takes(latency time.Duration) func(string) bool {
+	return func(string) bool { time.Sleep(latency); return true }
+}
+
+// forever stands in for the test that a fake model server would end with.
+type forever struct{ testing.TB }
+
+func (forever) Cleanup(func()) {}
+
+func mockJudge(script fakellm.Script) *fakellm.Server { return fakellm.New(forever{}, script) }
+
+// passes says so to either tool, after a while.
+func passes(latency time.Duration) fakellm.Script {
+	return func(r fakellm.Request) fakellm.Reply {
+		time.Sleep(latency)
+		if r.Model == promptfooJudge {
+			return fakellm.Reply{Text: `{"reason": "the criterion is met", "pass": true, "score": 1}`}
+		}
+		return fakellm.Pass()
+	}
+}
+
+// fiveASecond refuses a request if it has accepted five in the last second.
+func fiveASecond(script fakellm.Script, accepted *atomic.Int64) fakellm.Script {
+	var mu sync.Mutex
+	var latest [5]time.Time
+	return func(r fakellm.Request) fakellm.Reply {
+		mu.Lock()
+		oldest := &latest[accepted.Load()%5]
+		if time.Since(*oldest) < time.Second {
+			mu.Unlock()
+			return fakellm.Reply{Status: http.StatusTooManyRequests, Text: "slow down", Header: http.Header{"Retry-After": {"1"}}}
+		}
+		*oldest = time.Now()
+		accepted.Add(1)
+		mu.Unlock()
+		return script(r)
+	}
+}
+
+// goodCheapJudge fails 10% of answers, doubts 5%, and wrongly passes 2%.
+func goodCheapJudge() fakellm.Script {
+	order := regexp.MustCompile(`order \d+`)
+	return func(r fakellm.Request) fakellm.Reply {
+		switch roll := crc32.ChecksumIEEE([]byte(order.FindString(r.Prompt()))) % 100; {
+		case roll < 10, roll < 12 && r.Model != cheapJudge:
+			return fakellm.Fail("the reply gives the wrong amount")
+		case roll >= 95 && r.Model == cheapJudge:
+			return fakellm.Verdict("pass", "low", "the criterion seems to be met")
+		}
+		return fakellm.Pass()
+	}
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"ocena"
+	"ocena/internal/store"
+)
+
+// faster fills in a line that compares ocena with something slower.
+func faster(work string, ours usage, name string, theirs usage, target float64) line {
+	l := line{work: work, ocena: ours.String(), target: fmt.Sprintf("%.0fx faster", target)}
+	if theirs.wall > 0 {
+		l.other, l.result, l.met = name+": "+theirs.String(), fmt.Sprintf("%.1fx faster", theirs.over(ours)), theirs.over(ours) >= target
+	}
+	return l
+}
+
+func oneCase() []line {
+	agent := mockAgent(false, takes(0))
+	p := newProject(1, agent, "")
+	p.pass(p.time)
+	ours := median(21, func() usage { return p.pass(p.time) })
+	var theirs usage
+	if !*alone {
+		q, argv := promptfoo(1, agent, "")
+		theirs = median(5, func() usage { return q.time(argv...) })
+	}
+	return []line{faster("1 case, whole process", ours, "promptfoo", theirs, 40)}
+}
+
+// instant is the median of n first runs.
+func instant(cases, n int, agent string) usage {
+	return median(n, func() usage {
+		p := newProject(cases, agent, "")
+		return p.pass(p.weigh)
+	})
+}
+
+func bulk() (lines []line) {
+	agent := mockAgent(false, takes(0))
+	for _, cases := range []int{1000, 10_000} {
+		ours := instant(cases, 5, agent)
+		var theirs usage
+		if !*alone {
+			q, argv := promptfoo(cases, agent, "", "-j", "16")
+			theirs = q.weigh(argv...)
+		}
+		l := faster(fmt.Sprintf("%d,000 cases, instant agent", cases/1000), ours, "promptfoo", theirs, 50)
+		if l.target += ", 25% of the memory"; !*alone {
+			l.result += fmt.Sprintf(", %.0f%% of the memory", 100*ours.mib/theirs.mib)
+			l.met = l.met && 4*ours.mib <= theirs.mib
+		}
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+func scale() []line {
+	agent := mockAgent(false, takes(0))
+	small, large := instant(10_000, 3, agent), instant(100_000, 3, agent)
+	return []line{{
+		"100,000 cases", large.String(), "10,000 cases: " + small.String(), fmt.Sprintf("%.1fx the time", large.over(small)),
+		"at most 12x, under 300 MiB", large.over(small) <= 12 && large.mib < 300,
+	}}
+}
+
+// history copies one real run until the database holds a million trials.
+func history() (lines []line) {
+	const cases = 60
+	ctx := context.Background()
+	p := newProject(cases, mockAgent(false, takes(0)), "")
+	p.pass(p.time)
+
+	s := p.open()
+	model := must(s.Newest(ctx, store.Filter{}))
+	suite, settings := must(s.Cases(ctx, model)), string(must(s.Blob(ctx, model.Settings)))
+	trials := make([]*ocena.Trial, cases)
+	for i := range suite {
+		trials[i] = must(s.Trial(ctx, model, suite[i].ID, 1))
+	}
+	for age := ocena.MaxTrials / cases; age > 0; age-- {
+		run := *model
+		run.ID, run.StartedAt = "", model.StartedAt.Add(-time.Duration(age)*time.Hour)
+		run.FinishedAt, run.GitSHA = run.StartedAt.Add(time.Minute), fmt.Sprintf("%.40s", ocena.Digest(fmt.Append(nil, age))+model.GitSHA)
+		check(s.Create(ctx, &run, settings, suite))
+		for _, trial := range trials {
+			check(s.Recorder(&run).Save(trial))
+		}
+	}
+	check(s.Close())
+	p.pass(p.time)
+	p.pass(p.time)
+
+	start := median(21, func() usage { return p.time(*ocenaPath, "--version") })
+	for _, command := range []string{"history", "diff", "show"} {
+		took := median(11, func() usage { return p.time(*ocenaPath, command) })
+		lines = append(lines, line{
+			"`" + command + "` on a million stored trials", took.String(), "`--version`: " + start.String(),
+			fmt.Sprintf("%.1fx the time", took.over(start)), "under 20x", took.over(start) < 20,
+		})
+	}
+	return lines
+}

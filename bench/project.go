@@ -1,0 +1,202 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"ocena"
+	"ocena/internal/store"
+	"ocena/internal/store/sqlite"
+)
+
+type object = map[string]any
+
+// Both tools get the same cases, with the same three checks and, if judged, one rubric.
+const rubric = "The reply confirms the refund and states its amount."
+
+func question(i int) string { return fmt.Sprintf("I was charged twice for order %d.", 10000+i) }
+
+// project is a folder for one tool, with the environment that the tool runs in.
+type project struct {
+	dir   string
+	env   []string
+	cases int
+}
+
+func emptyProject(cases int) *project {
+	dir := must(os.MkdirTemp(scratch, ""))
+	return &project{dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}, cases}
+}
+
+func (p *project) write(name string, values ...any) {
+	var data bytes.Buffer
+	for _, value := range values {
+		check(json.NewEncoder(&data).Encode(value))
+	}
+	check(os.MkdirAll(filepath.Dir(filepath.Join(p.dir, name)), 0o755))
+	check(os.WriteFile(filepath.Join(p.dir, name), data.Bytes(), 0o644))
+}
+
+// newProject is a git repository with no settings file. With the URL of a
+// model server, its cases have a rubric for the default ladder.
+func newProject(cases int, agentURL, judgeURL string) *project {
+	p := emptyProject(cases)
+	lines := make([]any, cases)
+	for i := range lines {
+		c := ocena.Case{ID: fmt.Sprint("refund-", i), Input: question(i), Checks: ocena.Checks{
+			MustInclude: []string{"refund"}, MustNotInclude: []string{"I cannot help"}, MustMatch: []string{`order \d+`},
+		}}
+		if judgeURL != "" {
+			c.Rubric = []string{rubric}
+		}
+		lines[i] = c
+	}
+	p.write("evals/cases.jsonl", lines...)
+	p.env = append(p.env, "AGENT_URL="+agentURL)
+	if judgeURL != "" {
+		p.env = append(p.env, "ANTHROPIC_BASE_URL="+judgeURL, "ANTHROPIC_API_KEY=made-up-key")
+	}
+	p.time("git", "init", "-q")
+	p.time("git", "add", ".")
+	p.time("git", "-c", "user.name=bench", "-c", "user.email=bench@localhost", "commit", "-qm", "Add cases")
+	return p
+}
+
+// usage is what one whole process took.
+type usage struct {
+	wall time.Duration
+	mib  float64
+}
+
+func (u usage) String() string {
+	text := fmt.Sprintf("%.1f s", u.wall.Seconds())
+	if u.wall < time.Second {
+		text = fmt.Sprintf("%.0f ms", u.wall.Seconds()*1000)
+	}
+	if u.mib > 0 {
+		text += fmt.Sprintf(", %.0f MiB", u.mib)
+	}
+	return text
+}
+
+// over is how many times as long u took.
+func (u usage) over(v usage) float64 { return u.wall.Seconds() / v.wall.Seconds() }
+
+// time runs a command. Exit codes 1 and 3, a gate's, are no fault of the
+// benchmark's: callers check what was stored.
+func (p *project) time(argv ...string) usage {
+	var output bytes.Buffer
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.dir, p.env, &output, &output
+	start := time.Now()
+	err := cmd.Run()
+	wall := time.Since(start)
+	if code := cmd.ProcessState.ExitCode(); err != nil && (!slices.Contains(argv, "run") || code != 1 && code != 3) {
+		check(fmt.Errorf("%q: %w\n%s", argv, err, &output))
+	}
+	return usage{wall: wall}
+}
+
+// weigh adds peak memory. It takes GNU time, since a child of this process
+// would start out with this process's peak.
+func (p *project) weigh(argv ...string) usage {
+	file := p.dir + ".kib"
+	u := p.time(append([]string{"time", "-q", "-f", "%M", "-o", file}, argv...)...)
+	u.mib = must(strconv.ParseFloat(string(bytes.TrimSpace(must(os.ReadFile(file)))), 64)) / 1024
+	return u
+}
+
+func (p *project) open() *store.Store {
+	return must(sqlite.Open(context.Background(), filepath.Join(p.dir, "evals", "results.db")))
+}
+
+// tally is what a run stored.
+type tally struct {
+	passed, errors, replaced int
+	usd                      float64
+}
+
+// run does `ocena run`, through time or weigh, and reads back what it stored.
+func (p *project) run(measure func(...string) usage, flags ...string) (usage, tally) {
+	start := time.Now().Truncate(time.Second)
+	u := measure(append([]string{*ocenaPath, "run"}, flags...)...)
+	s := p.open()
+	defer s.Close()
+	latest := must(s.Newest(context.Background(), store.Filter{}))
+	var t tally
+	counted := 0
+	for _, result := range must(s.Results(context.Background(), latest)) {
+		t.usd += result.JudgeCost.USD
+		if result.Role == ocena.Replaced {
+			t.replaced++
+			continue
+		}
+		counted++
+		switch result.Outcome {
+		case ocena.Pass:
+			t.passed++
+		case ocena.Error:
+			t.errors++
+		}
+	}
+	if counted != p.cases || !latest.Finished() || latest.StartedAt.Before(start) {
+		check(fmt.Errorf("%s: the run stored %d of %d trials, or did not finish", p.dir, counted, p.cases))
+	}
+	return u, t
+}
+
+// pass is a run in which every case must pass.
+func (p *project) pass(measure func(...string) usage, flags ...string) usage {
+	u, t := p.run(measure, flags...)
+	if t.passed != p.cases {
+		check(fmt.Errorf("%s: %d of %d cases passed", p.dir, t.passed, p.cases))
+	}
+	return u
+}
+
+// promptfoo sets the same suite up for promptfoo, and returns its command. That
+// exits 0 only if every case passes.
+func promptfoo(cases int, agentURL, judgeURL string, flags ...string) (*project, []string) {
+	p := emptyProject(cases)
+	p.env = append(p.env, "PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1")
+	asserts := []object{{"type": "icontains", "value": "refund"}, {"type": "not-icontains", "value": "I cannot help"}, {"type": "regex", "value": `order \d+`}}
+	if judgeURL != "" {
+		asserts = append(asserts, object{"type": "llm-rubric", "value": rubric, "provider": object{
+			"id": "openai:chat:" + promptfooJudge, "config": object{"apiBaseUrl": judgeURL + "/v1", "apiKey": "made-up-key"},
+		}})
+	}
+	config := func(cases int) object {
+		tests := make([]object, cases)
+		for i := range tests {
+			tests[i] = object{"vars": object{"input": question(i)}, "assert": asserts}
+		}
+		return object{"prompts": []string{"{{input}}"}, "tests": tests, "providers": []object{{"id": agentURL, "config": object{
+			"method": "POST", "headers": object{"Content-Type": "application/json"},
+			"body": object{"input": "{{prompt}}"}, "transformResponse": "json.output",
+		}}}}
+	}
+	// Its cache would answer in the agent's place.
+	argv := append([]string{*promptfooPath, "eval", "--no-cache", "--no-table", "-c", "config.json"}, flags...)
+	p.write("config.json", config(1))
+	p.time(argv...) // its first start sets up a database, which is not held against it
+	p.write("config.json", config(cases))
+	return p, argv
+}
+
+func median(n int, measure func() usage) usage {
+	all := make([]usage, n)
+	for i := range all {
+		all[i] = measure()
+	}
+	slices.SortFunc(all, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
+	return usage{all[n/2].wall, slices.MaxFunc(all, func(a, b usage) int { return cmp.Compare(a.mib, b.mib) }).mib}
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+var fixedFour = []string{"--concurrency", "4"}
+
+func judged() []line {
+	agent, judge := mockAgent(true, takes(2*time.Second)), mockJudge(passes(time.Second)).URL
+	var theirs usage
+	if !*alone {
+		q, argv := promptfoo(60, agent, judge)
+		theirs = q.time(argv...)
+	}
+	p := newProject(60, agent, judge)
+	first := p.pass(p.time)
+	later := median(5, func() usage { return p.pass(p.time) })
+	return []line{
+		faster("60 cases, 2 s agent, 1 s judges, first run", first, "promptfoo", theirs, 4),
+		faster("the same, later runs, new answers", later, "promptfoo", theirs, 8),
+	}
+}
+
+func limited() []line {
+	var accepted atomic.Int64
+	p := newProject(100, mockAgent(false, takes(0)), mockJudge(fiveASecond(passes(100*time.Millisecond), &accepted)).URL)
+	ours, stored := p.run(p.time, "--judge", "strict")
+	// The first five go at once, and the last five take their latency.
+	floor := usage{wall: time.Duration((accepted.Load()-1)/5)*time.Second + 100*time.Millisecond}
+	lost := p.cases - stored.passed
+	return []line{{
+		"100 cases, a judge limited to 5 requests a second", ours.String(), "the limit's floor: " + floor.String(),
+		fmt.Sprintf("%.2fx the time, %d lost", ours.over(floor), lost), "at most 1.2x, none lost", ours.over(floor) <= 1.2 && lost == 0,
+	}}
+}
+
+func fragile() []line {
+	var one sync.Mutex
+	serial := func(string) bool {
+		one.Lock()
+		defer one.Unlock()
+		time.Sleep(100 * time.Millisecond)
+		return true
+	}
+	var flying atomic.Int32
+	eight := func(string) bool {
+		defer flying.Add(-1)
+		if flying.Add(1) > 8 {
+			return false
+		}
+		time.Sleep(500 * time.Millisecond)
+		return true
+	}
+	measure := func(name string, work func(string) bool) line {
+		agent := mockAgent(false, work)
+		p, q := newProject(100, agent, ""), newProject(100, agent, "")
+		ours, stored := p.run(p.time)
+		fixed := q.pass(q.time, fixedFour...)
+		return line{
+			"100 cases, an agent that " + name, ours.String(), "a fixed 4: " + fixed.String(),
+			fmt.Sprintf("%.2fx the time, %d errors, %d trials run again", ours.over(fixed), stored.errors, stored.replaced),
+			"at most 1.2x, no errors", ours.over(fixed) <= 1.2 && stored.passed == p.cases,
+		}
+	}
+	return []line{measure("serves one request at a time", serial), measure("returns 500 above 8 in flight", eight)}
+}
+
+func crashes() []line {
+	var mu sync.Mutex
+	rng, crashed := rand.New(rand.NewPCG(1, 1)), 0
+	p := newProject(2000, mockAgent(false, func(string) bool {
+		time.Sleep(200 * time.Millisecond)
+		mu.Lock()
+		defer mu.Unlock()
+		if rng.IntN(20) > 0 {
+			return true
+		}
+		crashed++
+		return false
+	}), "")
+	_, stored := p.run(p.time)
+	return []line{{
+		"2,000 cases, an agent that crashes on 5% of calls", fmt.Sprintf("%d errors", stored.errors), fmt.Sprintf("%d crashes", crashed),
+		fmt.Sprintf("%.0f%% reported", 100*float64(stored.errors)/float64(crashed)), "at least 90%", 10*stored.errors >= 9*crashed,
+	}}
+}
+
+// logNormal draws 95% of latencies from between 0.5 s and 10 s, and cuts the rest off there.
+func logNormal() []line {
+	rng, latency := rand.New(rand.NewPCG(1, 2)), map[string]time.Duration{}
+	for i := range 200 {
+		seconds := math.Sqrt(0.5*10) * math.Exp(rng.NormFloat64()*math.Log(10/0.5)/3.92)
+		latency[question(i)] = time.Duration(min(max(seconds, 0.5), 10) * float64(time.Second))
+	}
+	agent := mockAgent(false, func(input string) bool { return takes(latency[input])(input) })
+	p, q := newProject(200, agent, ""), newProject(200, agent, "")
+	var fixed usage
+	var beside sync.WaitGroup
+	beside.Go(func() { fixed = q.pass(q.time, fixedFour...) })
+	ours := p.pass(p.time)
+	beside.Wait()
+	return []line{faster("200 cases, log-normal latency from 0.5 s to 10 s, first run", ours, "a fixed 4", fixed, 4)}
+}
