@@ -16,9 +16,6 @@ import (
 	"ocena/internal/throttle"
 )
 
-// defaultMaxTurns ends a simulated user who would never be done.
-const defaultMaxTurns = 10
-
 // converse puts the case to the agent in a fresh session, and fills in the
 // trial's transcript. An error that is no *ocena.Fault has cut the trial off.
 func (x *run) converse(c *ocena.Case, t *ocena.Trial, slot *throttle.Slot) error {
@@ -71,7 +68,7 @@ func (x *run) nextInput(c *ocena.Case, t *ocena.Trial) (input string, done bool,
 		return c.Turns[said].Input, false, nil
 	case said == 0 && (c.Input != "" || c.User == nil):
 		return c.Input, false, nil
-	case c.User == nil || said >= cmp.Or(c.User.MaxTurns, defaultMaxTurns):
+	case c.User == nil:
 		return "", true, nil
 	case x.User == nil:
 		return "", false, &ocena.Fault{Cause: "user:missing", Message: "the case has a simulated user, but no simulator is configured"}

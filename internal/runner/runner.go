@@ -35,7 +35,8 @@ type Planner interface {
 
 // Simulator plays the user of a case that describes one.
 type Simulator interface {
-	// Next is the user's next message, unless the user is done.
+	// Next is the user's next message, unless the user is done, as they must
+	// be once the case's most turns are used up.
 	Next(ctx context.Context, c *ocena.Case, t *ocena.Transcript) (input string, done bool, cost ocena.Cost, err error)
 }
 

@@ -164,22 +164,20 @@ func (u talker) Next(_ context.Context, _ *ocena.Case, t *ocena.Transcript) (str
 
 func TestSimulatedUser(t *testing.T) {
 	for name, tc := range map[string]struct {
-		user     runner.Simulator
-		input    string
-		maxTurns int
-		want     string
+		user  runner.Simulator
+		input string
+		want  string
 	}{
-		"opens":           {talker{turns: 2}, "", 5, "pass [] [more 0 more 1] $3.00"},
-		"is given a line": {talker{turns: 2}, "hi", 5, "pass [] [hi more 1] $2.00"},
-		"is never done":   {talker{turns: 99}, "hi", 3, "pass [] [hi more 1 more 2] $2.00"},
-		"says nothing":    {talker{}, "", 5, "error [transcript:empty] [] $1.00"},
-		"breaks":          {talker{1, errors.New("no")}, "hi", 5, "error [user:error] [hi] $1.00"},
-		"is missing":      {nil, "hi", 5, "error [user:missing] [hi] $0.00"},
+		"opens":           {talker{turns: 2}, "", "pass [] [more 0 more 1] $3.00"},
+		"is given a line": {talker{turns: 2}, "hi", "pass [] [hi more 1] $2.00"},
+		"says nothing":    {talker{}, "", "error [transcript:empty] [] $1.00"},
+		"breaks":          {talker{1, errors.New("no")}, "hi", "error [user:error] [hi] $1.00"},
+		"is missing":      {nil, "hi", "error [user:missing] [hi] $0.00"},
 	} {
 		r, rec := newRunner(says("ok", 0))
 		r.User = tc.user
 		cases := suite(1)
-		cases[0].Input, cases[0].User = tc.input, &ocena.User{Goal: "a refund", MaxTurns: tc.maxTurns}
+		cases[0].Input, cases[0].User = tc.input, &ocena.User{Goal: "a refund"}
 		finish(t, r, cases)
 		trial := rec.trials()[0]
 		var inputs []string

@@ -15,6 +15,7 @@ type pace struct {
 	// The vendor accepts allowance more requests before refill.
 	allowance int
 	refill    time.Time
+	window    time.Time // the refill that the latest run of hints began with
 	// The most that it has allowed, and for how long, stand in until it says again.
 	quota  int
 	period time.Duration
@@ -79,8 +80,11 @@ func (p *pace) sent(now time.Time) {
 
 func (p *pace) hint(remaining, uncounted int, reset time.Duration) {
 	allowance, refill := remaining-uncounted, time.Now().Add(reset)
-	if refill.Before(p.refill.Add(time.Second)) { // replies overtake each other
+	// Replies overtake each other, so of the hints on one window the lowest holds.
+	if refill.Sub(p.window).Abs() < time.Second {
 		allowance = min(allowance, p.allowance)
+	} else {
+		p.window = refill
 	}
 	p.allowance, p.refill = allowance, refill
 	p.quota, p.period = max(p.quota, remaining+1), max(p.period, reset)

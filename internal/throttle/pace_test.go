@@ -96,6 +96,22 @@ func TestRPMSpacesRequests(t *testing.T) {
 	}
 }
 
+func TestHintsOfAFullBucketHoldNothingBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, start := throttle.New(throttle.Options{}), time.Now()
+		for range 1000 {
+			_ = l.Do(t.Context(), func(context.Context) error {
+				time.Sleep(100 * time.Millisecond)
+				l.Hint(50, 20*time.Second)
+				return nil
+			})
+		}
+		if took := time.Since(start); took != 100*time.Second {
+			t.Errorf("took %s", took)
+		}
+	})
+}
+
 func TestHintsAvoidRefusals(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, start := throttle.New(throttle.Options{}), time.Now()
