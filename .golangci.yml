@@ -75,7 +75,7 @@ linters:
           files: ["${base-path}/*.go", "!$test"]
           allow: [$gostd]
         drivers:
-          files: [$all, "!$test", "!**/cmd/**", "!**/internal/store/{sqlite,postgres}/**", "!**/internal/worker/**"]
+          files: [$all, "!$test", "!**/cmd/**", "!**/bench/**", "!**/internal/store/{sqlite,postgres}/**", "!**/internal/worker/**"]
           deny:
             - pkg: modernc.org/sqlite
             - pkg: github.com/jackc/pgx
@@ -83,7 +83,7 @@ linters:
             - pkg: ocena/internal/store/postgres
             - pkg: ocena/internal/worker
         fakes:
-          files: [$all, "!$test"]
+          files: [$all, "!$test", "!**/bench/**"]
           deny:
             - pkg: ocena/internal/testenv
 
