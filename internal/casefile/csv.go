@@ -99,7 +99,12 @@ func (l *loader) row(h header, row []string, line int) {
 			return
 		}
 		repeatsHeader = repeatsHeader && columnKey(text) == h.keys[i]
-		cells = append(cells, strict.Node{Kind: strict.Cell, Key: h.keys[i], Text: text, Line: line})
+		cell := strict.Node{Kind: strict.Cell, Key: h.keys[i], Text: text, Line: line}
+		// Its type does not say that it is a list, as it may also be true.
+		if cell.Key == "must_cite" && text[0] != '[' && strings.Contains(text, "\n") {
+			cell = cell.Split()
+		}
+		cells = append(cells, cell)
 	}
 	if !repeatsHeader {
 		l.addSized(strict.Node{Kind: strict.Object, Line: line}.With(cells))

@@ -39,9 +39,11 @@ func under(path strict.Path, keys ...string) bool {
 	})
 }
 
-// verbatim marks test data, jq and regular expressions, where $ is their own.
+// verbatim marks test data, jq and regular expressions, where $ is their own,
+// and api_key_env, which would otherwise be given the key in place of its name.
 func verbatim(path strict.Path) bool {
-	return under(path, "defaults") || under(path, "redact") || under(path, "agents", "*", "loop", "tools") ||
+	return len(path) > 0 && strings.EqualFold(path[len(path)-1], "api_key_env") ||
+		under(path, "defaults") || under(path, "redact") || under(path, "agents", "*", "loop", "tools") ||
 		under(path, "agents", "*", "request") || under(path, "agents", "*", "response") || under(path, "agents", "*", "initial_state")
 }
 

@@ -40,17 +40,20 @@ func Load(dir string, getenv func(string) string, validators ...ChecksValidator)
 		return nil, err
 	}
 	s := &Settings{loaded: loaded{path: path, secrets: map[string]string{}, missing: map[string]strict.Problems{}}}
-	l := loader{s: s, getenv: getenv}
+	l := loader{s: s, getenv: getenv, misread: map[int]bool{}}
 	s.tree = l.expand(withDefaults(tree, getenv), nil)
 	l.problems = append(l.problems, s.tree.Decode(s)...)
-	l.skipLines()
+	for _, p := range l.problems {
+		l.misread[p.Line] = true
+	}
 	l.resolve()
 	l.validate(validators)
+	for _, problems := range s.missing {
+		s.maskProblems(problems)
+	}
 	if l.problems != nil {
 		slices.SortStableFunc(l.problems, func(a, b strict.Problem) int { return a.Line - b.Line })
-		for i := range l.problems {
-			l.problems[i].Message = s.masker().Replace(l.problems[i].Message)
-		}
+		s.maskProblems(l.problems)
 		return nil, l.problems.In(path)
 	}
 	return s, nil
@@ -120,13 +123,6 @@ type loader struct {
 	// misread are the lines that did not decode, where a second problem would
 	// only be an echo of the first.
 	misread map[int]bool
-}
-
-func (l *loader) skipLines() {
-	l.misread = map[int]bool{}
-	for _, p := range l.problems {
-		l.misread[p.Line] = true
-	}
 }
 
 // report adds a problem, unless the value is not known yet.

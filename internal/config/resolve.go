@@ -38,6 +38,7 @@ func (l *loader) resolve() {
 	for _, v := range vendors {
 		l.keep(v.keyVariable, l.variable(v.keyVariable))
 	}
+	l.noteURL("OCENA_DB", l.variable("OCENA_DB"))
 	for i := range s.Agents {
 		a := &s.Agents[i]
 		if a.Chat != nil {

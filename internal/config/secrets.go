@@ -19,6 +19,9 @@ import (
 // name says so. Hiding shorter ones, such as "acme", would only garble answers.
 const opaqueLength = 8
 
+// shortestMasked keeps a stand-in key such as "x" from being found in every word.
+const shortestMasked = 4
+
 // Secrets returns, by name, every value that must not be stored or shown.
 func (s *Settings) Secrets() map[string]string { return maps.Clone(s.secrets) }
 
@@ -29,7 +32,7 @@ func (s *Settings) Snapshot() string {
 		return "{}"
 	}
 	var text bytes.Buffer
-	_ = json.Indent(&text, mask(s.tree, s.masker()).JSON(), "", "  ") // a node's JSON is valid
+	_ = json.Indent(&text, s.mask(s.tree, s.masker()).JSON(), "", "  ") // a node's JSON is valid
 	return text.String()
 }
 
@@ -38,18 +41,34 @@ func (s *Settings) masker() *strings.Replacer {
 	for _, name := range slices.SortedFunc(maps.Keys(s.secrets), func(a, b string) int {
 		return cmp.Or(len(s.secrets[b])-len(s.secrets[a]), strings.Compare(a, b))
 	}) {
-		pairs = append(pairs, s.secrets[name], "${"+name+"}")
+		// A message may hold the value shortened and escaped.
+		if value := s.secrets[name]; len(value) >= shortestMasked {
+			pairs = append(pairs, strict.Quote(value), `"${`+name+`}"`, value, "${"+name+"}")
+		}
 	}
 	return strings.NewReplacer(pairs...)
 }
 
-func mask(n strict.Node, masker *strings.Replacer) strict.Node {
-	if masked := masker.Replace(n.Text); masked != n.Text {
+func (s *Settings) maskProblems(problems strict.Problems) {
+	masker := s.masker()
+	for i := range problems {
+		problems[i].Message = masker.Replace(problems[i].Message)
+	}
+}
+
+func (s *Settings) mask(n strict.Node, masker *strings.Replacer) strict.Node {
+	masked := masker.Replace(n.Text)
+	for name, value := range s.secrets {
+		if masked == value {
+			masked = "${" + name + "}"
+		}
+	}
+	if masked != n.Text {
 		n.Kind, n.Text = strict.String, masked
 	}
 	items := slices.Clone(n.Items())
 	for i := range items {
-		items[i] = mask(items[i], masker)
+		items[i] = s.mask(items[i], masker)
 	}
 	return n.With(items)
 }
@@ -130,18 +149,18 @@ func isSwitch(value string) bool {
 
 // noteValue finds the credentials that are typed in the file.
 func (l *loader) noteValue(path strict.Path, written string, n strict.Node) {
-	if n.Kind == strict.Pending {
-		return
-	}
 	name := path.String()
 	key, sent := carrier(path)
 	typed := !strings.Contains(written, "${")
 	scheme, credential, _ := strings.Cut(n.Text, " ")
 	switch {
+	case n.Kind == strict.Pending && strings.HasPrefix(written, "${"):
 	case under(path, "webhook"):
 		l.keep(name, n.Text)
 	case sent && typed && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)):
 		l.keep(name, credential)
+	case !typed && secretName(key) && len(around(written)) >= opaqueLength:
+		l.keep(name, n.Text)
 	case typed && secretName(key) && !isSwitch(n.Text), typed && keyShaped(n.Text):
 		l.keep(name, n.Text)
 	}
@@ -150,27 +169,30 @@ func (l *loader) noteValue(path strict.Path, written string, n strict.Node) {
 	}
 }
 
+// around is the text before a value's first variable and after its last. Where
+// it is longer than "Bearer ", it may be a credential too.
+func around(written string) string {
+	before, _, _ := strings.Cut(written, "${")
+	return before + written[strings.LastIndex(written, "}")+1:]
+}
+
 // keyShaped knows the prefixes that vendors give their keys.
 func keyShaped(value string) bool {
 	return len(value) >= 20 && !strings.ContainsAny(value, " \n") &&
-		slices.ContainsFunc([]string{"sk-", "sk_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AKIA", "AIza", "hf_", "eyJ"}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+		slices.ContainsFunc([]string{"sk-", "sk_", "gsk_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AKIA", "AIza", "hf_", "eyJ"}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
 }
 
 // noteFlags finds credentials in a command, as in --token VALUE or API_KEY=VALUE.
 func (l *loader) noteFlags(items []strict.Node) {
 	previous := ""
 	for _, item := range items {
-		if item.Kind == strict.Pending {
-			previous = ""
-			continue
-		}
 		for word := range strings.FieldsSeq(item.Text) {
 			name, value, joined := strings.Cut(word, "=")
-			if !joined && (strings.HasPrefix(previous, "--") || previous == "Bearer") {
+			if !joined && (strings.HasPrefix(previous, "--") || strings.HasSuffix(previous, ":") || strings.EqualFold(previous, "Bearer")) {
 				name, value = previous, word
 			}
 			if value = strings.Trim(value, `"'`); !strings.ContainsAny(name, "/?=") && secretName(name) && len(value) >= opaqueLength && value[0] != '-' && value[0] != '$' {
-				l.keep(strings.TrimLeft(name, "-"), value)
+				l.keep(strings.Trim(name, `-:"'`), value)
 			}
 			previous = word
 		}
@@ -185,6 +207,9 @@ func (l *loader) noteURL(name, address string) {
 		return
 	}
 	keep := func(part, value string, unescape func(string) (string, error)) {
+		if strings.HasPrefix(value, "${") { // a variable that is not set
+			return
+		}
 		l.keep(name+"."+part, value)
 		if decoded, err := unescape(value); err == nil {
 			l.keep(name+"."+part, decoded)

@@ -22,24 +22,29 @@ func (d *decoder) cell(n Node, t reflect.Type) (Node, bool) {
 		plain.Kind = Bool
 	case problems == nil && t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.String && parsed.Kind != List:
 		// Quotes or braces here are part of the text to look for.
-	case problems == nil && parsed.Kind != Null:
+	case problems == nil && (parsed.Kind != Null || t == rawType):
 		return parsed, true
 	case t != rawType && t.Kind() == reflect.Slice && strings.Contains(text, "\n") && text[0] != '[':
 	case meantAsJSON(text, t):
 		// As text it would be a check that looks for something else, and may never fail.
-		d.report(n, "the cell looks like JSON, but: "+problems[0].Message)
+		d.report(n, "the cell looks like JSON ("+problems[0].Message+"); correct it, or put the text in JSON's quotes: [\"...\"]")
 		return n, false
 	}
 	if t == rawType || t.Kind() != reflect.Slice {
 		return plain, true
 	}
+	return n.Split(), true
+}
+
+// Split turns a cell into the list of its lines.
+func (n Node) Split() Node {
 	var items []Node
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(n.Text) {
 		if line = strings.TrimSpace(line); line != "" {
 			items = append(items, Node{Kind: Cell, Text: line, Line: n.Line})
 		}
 	}
-	return Node{Kind: List, Line: n.Line, items: items}, true
+	return Node{Kind: List, Key: n.Key, Line: n.Line, items: items}
 }
 
 // meantAsJSON tells broken JSON from text such as [a-z]+ or {{name}}.
@@ -49,5 +54,6 @@ func meantAsJSON(text string, t reflect.Type) bool {
 	}
 	inside, bracket := strings.CutPrefix(text, "[")
 	quoted := strings.IndexAny(strings.TrimSpace(inside), `"'“„‘`) == 0
-	return bracket && (quoted || strings.HasSuffix(inside, "]") && strings.Contains(inside, ", "))
+	listed := strings.IndexByte(inside, ']') == len(inside)-1 && strings.Contains(inside, ",")
+	return bracket && (quoted || listed)
 }

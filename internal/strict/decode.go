@@ -2,7 +2,6 @@ package strict
 
 import (
 	"encoding"
-	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -81,9 +80,7 @@ func (d *decoder) value(n Node, v reflect.Value) {
 
 func (d *decoder) object(n Node, v reflect.Value, s *shape) {
 	if s.short && n.scalar() {
-		if err := v.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(appendQuoted(nil, n.Text)); err != nil {
-			d.report(n, err.Error())
-		}
+		d.value(n, v.Field(0))
 		return
 	}
 	if n.Kind != Object {
@@ -91,7 +88,7 @@ func (d *decoder) object(n Node, v reflect.Value, s *shape) {
 		return
 	}
 	seen := make([]bool, len(s.fields))
-	for _, member := range n.Items() {
+	for _, member := range n.itemsIn(make([]Node, 0, 10)) {
 		at, known := s.byKey[strings.ToLower(member.Key)]
 		switch {
 		case d.problems.Full():
@@ -142,7 +139,7 @@ func (d *decoder) list(n Node, v reflect.Value) {
 		d.value(n, v.Index(0))
 		return
 	}
-	items := n.Items()
+	items := n.itemsIn(make([]Node, 0, 4))
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
 		d.child(strconv.Itoa(i+1), item, v.Index(i))

@@ -22,7 +22,7 @@ var (
 // shape is what decoding and schemas need to know of a type.
 type shape struct {
 	text  bool // it reads itself from text
-	short bool // a struct that also reads itself from a bare string
+	short bool // a struct with its own UnmarshalJSON: bare text stands for its first field
 	named bool // a slice of Named
 
 	fields []field

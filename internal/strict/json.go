@@ -104,7 +104,7 @@ func unquote(quoted []byte) string {
 }
 
 // splitJSON takes a valid list or object apart, one level deep.
-func splitJSON(data []byte, line int) []Node {
+func splitJSON(items []Node, data []byte, line int) []Node {
 	s := scan(data, jsontext.AllowDuplicateNames(true))
 	defer scanners.Put(s)
 	_, _ = s.ReadToken()
@@ -117,8 +117,6 @@ func splitJSON(data []byte, line int) []Node {
 		counted = start
 		return data[start:end]
 	}
-	var few [12]Node
-	items := few[:0]
 	for s.PeekKind() != '}' && s.PeekKind() != ']' {
 		value := next()
 		item := jsonNode(value, line)
@@ -130,7 +128,7 @@ func splitJSON(data []byte, line int) []Node {
 		}
 		items = append(items, item)
 	}
-	return append([]Node(nil), items...)
+	return items
 }
 
 // DecodeJSON parses one JSON value that starts on the given line, and decodes

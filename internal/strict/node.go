@@ -50,9 +50,12 @@ func (n Node) With(items []Node) Node {
 
 // Items lists the items of a list, or the members of an object. YAML aliases
 // share them, so they must not be changed.
-func (n Node) Items() []Node {
+func (n Node) Items() []Node { return n.itemsIn(nil) }
+
+// itemsIn is Items, using the room in an empty slice where it has to make them.
+func (n Node) itemsIn(room []Node) []Node {
 	if n.raw != nil {
-		return splitJSON(n.raw, n.rawLine)
+		return splitJSON(room, n.raw, n.rawLine)
 	}
 	return n.items
 }
