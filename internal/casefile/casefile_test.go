@@ -66,6 +66,7 @@ var sameCases = map[string]string{
   repeat: 3
 `,
 	"a.csv":      sheet,
+	"mac.csv":    strings.Replace(sheet, "\n", "\r", 1),
 	"joined.csv": sheet + strings.SplitAfter(sheet, "\n")[0],
 	"excel.csv": `sep=;
 Cases, by "id, input;;

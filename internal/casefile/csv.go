@@ -51,8 +51,8 @@ func findHeader(data []byte) (header, bool) {
 
 func (l *loader) csv(data []byte) error {
 	// Old Macs end lines with CR alone, and the whole file would pass for a header.
-	if !bytes.Contains(data, []byte("\n")) {
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	if first, _, _ := bytes.Cut(data, []byte("\n")); bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")) {
+		data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	}
 	h, found := findHeader(data)
 	if !found {

@@ -183,11 +183,12 @@ func TestMissingKeyMattersWhenAskedFor(t *testing.T) {
 }
 
 var refused = map[string]string{
-	"agnets: {}":              `did you mean "agents"?`,
-	"- a":                     "expected an object",
-	"gate: {}\n---\ngate: {}": "one YAML document",
-	"agents: [a]":             "expected names",
-	"agents: {a: {model: m}}": "agents.a: needs one of url, command",
+	"agnets: {}":                          `did you mean "agents"?`,
+	"- a":                                 "expected an object",
+	"gate: {}\n---\ngate: {}":             "one YAML document",
+	"agents: {a: {command: x, start: y}}": "needs ready",
+	"agents: [a]":                         "expected names",
+	"agents: {a: {model: m}}":             "agents.a: needs one of url, command",
 	"agents: {a: {url: 'http://h', python: 'a.py:f'}}":            "has url and python",
 	"agents: {a: {url: 'localhost:8000'}}":                        "starts with http://",
 	"agents: {a: {url: ''}}":                                      "url: is empty",

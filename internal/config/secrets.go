@@ -20,7 +20,7 @@ import (
 const opaqueLength = 8
 
 // shortestMasked keeps a stand-in key such as "x" from being found in every word.
-const shortestMasked = 4
+const shortestMasked = 6
 
 // Secrets returns, by name, every value that must not be stored or shown.
 func (s *Settings) Secrets() map[string]string { return maps.Clone(s.secrets) }

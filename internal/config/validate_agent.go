@@ -44,6 +44,9 @@ func (l *loader) validateAgent(a *Agent, path strict.Path) {
 	if a.Ready != "" && a.Start == nil {
 		l.report(path.To("ready"), "applies only together with start")
 	}
+	if a.Start != nil && a.Ready == "" && !l.written(path.To("url")) {
+		l.report(path.To("start"), "needs ready, a URL that answers once the server is up")
+	}
 	l.positive(path, "timeout", "concurrency", "rpm")
 	if a.Loop != nil {
 		path = path.To("loop")
