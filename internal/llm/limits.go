@@ -73,15 +73,15 @@ func (p Prices) Spent(m config.Model, resp Response, err error, worst float64) f
 		}
 		return worst
 	}
-	if fault, ok := errors.AsType[*ocena.Fault](err); ok && !Unanswered(fault) {
+	if fault, ok := errors.AsType[*ocena.Fault](err); ok && !unanswered(fault) {
 		return 0
 	}
 	return worst
 }
 
-// Unanswered reports whether a request may have been carried out although no
+// unanswered reports whether a request may have been carried out although no
 // answer to it was read.
-func Unanswered(fault *ocena.Fault) bool {
+func unanswered(fault *ocena.Fault) bool {
 	switch fault.Cause {
 	case CauseTimeout, CauseUnreachable, CauseMalformed, CauseTooLarge:
 		return !fault.Unsent

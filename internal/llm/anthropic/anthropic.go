@@ -60,7 +60,7 @@ func (c *Client) Complete(ctx context.Context, req llm.Request) (llm.Response, e
 
 func (c *Client) encode(req llm.Request) (json.RawMessage, error) {
 	params := sdk.MessageNewParams{
-		Model:     sdk.Model(c.model.Model),
+		Model:     c.model.Model,
 		MaxTokens: int64(cmp.Or(req.MaxTokens, c.model.MaxTokens, llm.DefaultMaxTokens)),
 	}
 	params.OutputConfig.Effort = sdk.OutputConfigEffort(c.model.Effort)
@@ -138,7 +138,7 @@ func (c *Client) decode(body []byte) (llm.Response, error) {
 		Message: llm.Message{Role: llm.Assistant},
 		Stop:    cmp.Or(stops[message.StopReason], llm.StopOther),
 		Refusal: cmp.Or(message.StopDetails.Explanation, string(message.StopDetails.Category)),
-		Model:   cmp.Or(string(message.Model), c.model.Model),
+		Model:   cmp.Or(message.Model, c.model.Model),
 		Usage: ocena.Usage{
 			Input: int(u.InputTokens), CacheRead: int(u.CacheReadInputTokens), CacheWrite: int(u.CacheCreationInputTokens),
 			Output: int(u.OutputTokens - thinking), Reasoning: int(thinking),

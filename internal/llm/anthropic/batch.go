@@ -90,7 +90,7 @@ func (c *Client) result(r sdk.MessageBatchResultUnion) (llm.Response, error) {
 	case "succeeded":
 		return c.decode([]byte(r.Message.RawJSON()))
 	case "errored":
-		return llm.Response{}, c.server.Refusal(cmp.Or(statuses[string(r.Error.Error.Type)], 500), []byte(r.Error.RawJSON()))
+		return llm.Response{}, c.server.Refusal(cmp.Or(statuses[r.Error.Error.Type], 500), []byte(r.Error.RawJSON()))
 	case "expired":
 		return llm.Response{}, llm.Expired()
 	}
