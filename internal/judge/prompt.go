@@ -85,7 +85,8 @@ func visible(t *ocena.Transcript, turn int) []part {
 			break
 		}
 		exchange := &t.Turns[i]
-		add := func(tag, text string) { parts = append(parts, part{tag, i + 1, text}) }
+		// Going through runes replaces invalid bytes, just as storing the transcript does.
+		add := func(tag, text string) { parts = append(parts, part{tag, i + 1, string([]rune(text))}) }
 		add("user", exchange.Input)
 		for _, text := range exchange.Interim {
 			add("agent", text)

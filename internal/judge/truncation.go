@@ -25,17 +25,17 @@ func (in *inquiry) checkWhole(ctx context.Context, req llm.Request, resp llm.Res
 	text := req.Messages[0].Text
 	counted, sent := llm.PromptTokens(resp.Usage), fewestTokens(req.System+"\n"+text)
 	cut := counted > 0 && counted < sent/2 && sent-counted > smallestContext
-	if !cut && counted >= smallestContext && (counted < sent || (nearPowerOfTwo(counted) && sent > counted/3)) {
+	if !cut && counted >= smallestContext && (counted < sent || (nearPowerOfTwo(counted) && sent > counted/2)) {
 		// A small cut hides within the difference between tokenisers. A count
 		// that does not grow with the prompt settles it.
 		const padding = 64
-		req.Messages = []llm.Message{{Role: llm.User, Text: text + strings.Repeat(" 1 a", padding/2)}}
+		req.Messages = []llm.Message{{Role: llm.User, Text: text + strings.Repeat(" padding", padding)}}
 		req.MaxTokens = 16
 		probe, err := in.call(ctx, req)
 		if err != nil {
 			return err
 		}
-		cut = llm.PromptTokens(probe.Usage) < counted+padding/2
+		cut = llm.PromptTokens(probe.Usage) < counted+padding/4
 	}
 	if cut {
 		return &ocena.Fault{Cause: CauseTruncated, Message: fmt.Sprintf("the server cut the judge's prompt to %d tokens; %s", counted, advice)}
