@@ -34,6 +34,8 @@ func TestJQ(t *testing.T) {
 		{`.output | fromjson`, full, "error jq:error", ""},
 		{`.tool_calls | length == 0`, `{}`, "error tool_calls:not_reported", "[] for none"},
 		{`.tool_calls | length == 0`, `{"tool_calls":[]}`, "pass", ""},
+		{`all(.tool_calls[]?; .name != "pay")`, `{}`, "error tool_calls:not_reported", ""},
+		{`all(.tool_calls[]; .name != "pay")`, `{}`, "error tool_calls:not_reported", ""},
 		{`all(.turns[]; .cost < 1)`, `{"cost":0},{}`, "error cost:not_reported", "in turn 2"},
 		{`.state.step != "done"`, `{}`, "error state:not_reported", ""},
 		{`.tool_calls[0].result.cost == 3`, `{"tool_calls":[{"name":"g","result":{"cost":3}}]}`, "pass", ""},

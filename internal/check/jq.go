@@ -19,31 +19,38 @@ func (v *view) jq(ctx context.Context, expression, expected string) {
 	}
 	document := v.document(expected)
 	values, err := query.Run(ctx, document)
-	field, turn := restsOnNothing(ctx, query, document, allTrue(values))
-	switch {
+	outcome := outcomeOf(values, err)
+	switch field, turn := restsOnNothing(ctx, query, document, outcome); {
 	case field != "":
 		e.unreported(field, turn)
-	case err != nil:
+	case outcome == ocena.Error:
 		e.broken(err)
-	case allTrue(values):
+	case outcome == ocena.Pass:
 		e.pass()
 	case len(values) == 0:
 		e.fail("jq gave nothing, want true: %s", match.Clip(expression, 200))
 	default:
-		wrong := values[slices.IndexFunc(values, func(value any) bool { return value != true })]
-		e.fail("jq gave %s, want true: %s", match.Show(wrong), match.Clip(expression, 200))
+		e.fail("jq gave %s, want true: %s", match.Show(values[slices.IndexFunc(values, untrue)]), match.Clip(expression, 200))
 	}
 }
 
-func allTrue(values []any) bool {
-	return len(values) > 0 && !slices.ContainsFunc(values, func(value any) bool { return value != true })
+func untrue(value any) bool { return value != true }
+
+func outcomeOf(values []any, err error) ocena.Outcome {
+	switch {
+	case err != nil:
+		return ocena.Error
+	case len(values) == 0 || slices.ContainsFunc(values, untrue):
+		return ocena.Fail
+	}
+	return ocena.Pass
 }
 
 // restsOnNothing finds an unreported field on which the outcome depends. To jq
 // a null is short and small, so `.tool_calls | length == 0` and `.cost < 1`
-// would hold with no evidence. Each null that the expression names is swapped
-// for a huge number, and the outcome must stay the same.
-func restsOnNothing(ctx context.Context, query *jq.Query, document map[string]any, held bool) (field string, turn int) {
+// would hold with no evidence. Other values are tried in place of each null
+// that the expression names, and the outcome must stay the same.
+func restsOnNothing(ctx context.Context, query *jq.Query, document map[string]any, outcome ocena.Outcome) (field string, turn int) {
 	for _, candidate := range evidence {
 		if !strings.Contains(query.String(), candidate.field) {
 			continue
@@ -65,12 +72,13 @@ func restsOnNothing(ctx context.Context, query *jq.Query, document map[string]an
 				span[candidate.field] = value
 			}
 		}
-		fill(1e300)
-		values, _ := query.Run(ctx, document) // an error is one more way not to hold
-		fill(nil)
-		if allTrue(values) != held && ctx.Err() == nil {
-			return candidate.reported, turn
+		for _, probe := range []any{1e300, []any{1e300}, []any{}} {
+			fill(probe)
+			if outcomeOf(query.Run(ctx, document)) != outcome && ctx.Err() == nil {
+				return candidate.reported, turn
+			}
 		}
+		fill(nil)
 	}
 	return "", 0
 }
