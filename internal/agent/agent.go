@@ -26,7 +26,8 @@ import (
 )
 
 const (
-	defaultTimeout = 120 * time.Second
+	// DefaultTimeout is how long a turn may take unless the settings say.
+	DefaultTimeout = 120 * time.Second
 	// leastStartLimit keeps a short timeout for turns from failing a slow start.
 	leastStartLimit = 120 * time.Second
 )
@@ -65,7 +66,7 @@ func New(ctx context.Context, cfg config.Agent, env Env) (Agent, error) {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Env)) {
 		env.Vars = append(env.Vars, name+"="+cfg.Env[name])
 	}
-	a := &managed{cfg: cfg, env: env, timeout: cmp.Or(time.Duration(cfg.Timeout), defaultTimeout)}
+	a := &managed{cfg: cfg, env: env, timeout: cmp.Or(time.Duration(cfg.Timeout), DefaultTimeout)}
 	mapping, err := newMapping(cfg)
 	if err != nil {
 		return nil, err

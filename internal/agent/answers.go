@@ -2,8 +2,11 @@ package agent
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
+	"io"
 	"os"
 	"strings"
 
@@ -20,6 +23,7 @@ type Answers struct {
 	scratch *os.File
 	ids     []string
 	lines   map[string][]recording
+	content hash.Hash
 }
 
 type recording struct {
@@ -34,7 +38,7 @@ func OpenAnswers(path string) (*Answers, error) {
 		return nil, err
 	}
 	os.Remove(scratch.Name()) // where an open file can be removed, nothing is left even after kill -9
-	a := &Answers{path: path, scratch: scratch, lines: map[string][]recording{}}
+	a := &Answers{path: path, scratch: scratch, lines: map[string][]recording{}, content: sha256.New()}
 	if err := a.index(); err != nil {
 		a.Close()
 		return nil, err
@@ -45,7 +49,7 @@ func OpenAnswers(path string) (*Answers, error) {
 func (a *Answers) index() error {
 	var problems strict.Problems
 	var offset int64
-	out := bufio.NewWriterSize(a.scratch, 64<<10)
+	out := bufio.NewWriterSize(io.MultiWriter(a.scratch, a.content), 64<<10)
 	err := strict.Lines(a.path, ocena.MaxReplyBytes, func(line int, data []byte) error {
 		id, _, err := wire.Recorded(data)
 		if _, recordedFault := errors.AsType[*ocena.Fault](err); err != nil && !recordedFault {
@@ -74,6 +78,9 @@ func (a *Answers) index() error {
 	}
 	return out.Flush()
 }
+
+// Digest identifies the answers, however their file was encoded.
+func (a *Answers) Digest() string { return ocena.Digest(a.content.Sum(nil)) }
 
 // IDs lists the cases that have answers, in the file's order.
 func (a *Answers) IDs() []string { return a.ids }

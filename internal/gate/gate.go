@@ -17,7 +17,12 @@ const (
 	// Undecided means not measured: it turns on errors, or on a judge that
 	// cannot be trusted.
 	Undecided = 3
+	// Interrupted is a run that Ctrl-C ended.
+	Interrupted = 130
 )
+
+// rounding keeps a rate that is exactly on the bar from falling below it.
+const rounding = 1e-9
 
 // Finding is one condition of the gate, and how it stands.
 type Finding struct {
@@ -127,7 +132,6 @@ func minPassRate(s *summary.Summary, percent float64) Finding {
 		return Finding{Undecided, "every case is a known failure, so there is no pass rate to hold to the minimum"}
 	}
 	worst, best = worst/float64(cases+unexcused), best/float64(cases)
-	const rounding = 1e-9
 	switch bar := percent/100 - rounding; {
 	case best < bar:
 		return Finding{Fails, fmt.Sprintf("the pass rate, %s, is below %g%%", summary.Percent(worst), percent)}

@@ -68,24 +68,21 @@ type runJSON struct {
 	Summary    *summary.Summary `json:"summary"`
 	Gate       *store.Decision  `json:"gate"`
 	Notes      []store.Note     `json:"notes,omitempty"`
-	Cases      []caseJSON       `json:"cases,omitzero"`
+	Cases      any              `json:"cases,omitempty"`
 }
 
-// Brief is the run's JSON without its cases.
-func (r *Run) Brief() any { return r.brief() }
-
-func (r *Run) brief() runJSON {
+// With is the run's JSON, with the given value as its cases unless that is nil.
+func (r *Run) With(cases any) any {
 	return runJSON{r.ID, When(r.Run), r.Finished(), r.Kind, r.Label, r.Parent, r.ChecksOnly, r.GitSHA, r.GitDirty,
-		r.Agent, r.AgentModel, r.Summary, r.Gate, r.Notes, nil}
+		r.Agent, r.AgentModel, r.Summary, r.Gate, r.Notes, cases}
 }
 
 // Full is the run's JSON with every case and trial.
 func (r *Run) Full() any {
-	full := r.brief()
-	full.Cases = make([]caseJSON, len(r.Summary.Cases))
-	for i := range full.Cases {
+	cases := make([]caseJSON, len(r.Summary.Cases))
+	for i := range cases {
 		c := &r.Summary.Cases[i]
-		full.Cases[i] = caseJSON{c.ID, c.Tags, c.Rate(), c.MustPass, c.KnownFailure, c.Counted, c.Extra}
+		cases[i] = caseJSON{c.ID, c.Tags, c.Rate(), c.MustPass, c.KnownFailure, c.Counted, c.Extra}
 	}
-	return full
+	return r.With(cases)
 }

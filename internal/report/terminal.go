@@ -30,6 +30,16 @@ func (p *Printer) Run(r *Run) {
 	}
 }
 
+// Cases lists every case with its outcome.
+func (p *Printer) Cases(s *summary.Summary) {
+	rows := [][]any{{}}
+	for i := range s.Cases {
+		c := &s.Cases[i]
+		rows = append(rows, []any{Mark(c.Worst().Outcome), c.ID, fmt.Sprintf("%d/%d", c.Passed, c.Trials), strings.Join(c.Worst().Causes, ", ")})
+	}
+	p.Table(rows)
+}
+
 func (p *Printer) failures(s *summary.Summary) {
 	var rows [][]any
 	for i := range s.Cases {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"ocena"
 	"ocena/internal/gate"
@@ -67,7 +68,7 @@ func Gate(run *store.Run) Styled {
 	switch {
 	case run.Gate == nil && run.Finished():
 		return Dim.Of("-")
-	case run.Gate == nil:
+	case run.Gate == nil, run.Gate.Exit == gate.Interrupted:
 		return Yellow.Of("unfinished")
 	case run.Gate.Exit == gate.Holds:
 		return Green.Of("holds")
@@ -99,4 +100,15 @@ func Time(d time.Duration) string {
 		unit *= 10
 	}
 	return d.Round(unit).String()
+}
+
+// Quote makes text one word for a shell, in a command that is shown to be pasted.
+func Quote(text string) string {
+	plain := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_./:@+=,", r)
+	}
+	if text != "" && strings.TrimFunc(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"ocena"
 )
 
 // Kind says how a run came about.
@@ -70,9 +72,14 @@ type Detail struct {
 type Part struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
-	// Hash is for Store.Blob. Create sets it from Content.
+	// Hash is for Store.Blob. Content is set only on a part that is new.
 	Hash    string `json:"hash"`
 	Content []byte `json:"-"`
+}
+
+// NewPart makes a part of content in which secrets are already hidden.
+func NewPart(kind, name, content string) Part {
+	return Part{kind, name, ocena.Digest([]byte(content)), []byte(content)}
 }
 
 // Decision is the gate's exit code, and why.

@@ -22,12 +22,18 @@ func timeText(t time.Time) string {
 	return t.UTC().Format(timeLayout)
 }
 
+// Name gives the run an id if it has none: its start, and enough chance that
+// runs from two machines never share one.
+func (r *Run) Name() {
+	if r.ID == "" {
+		r.ID = r.StartedAt.UTC().Format(time.RFC3339) + "-" + strings.ToLower(rand.Text()[:5])
+	}
+}
+
 // Create stores a new run with the settings and cases that it uses; each case's
 // Repeat is its planned number of trials. A run without an id is given one.
 func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []ocena.Case) error {
-	if run.ID == "" {
-		run.ID = run.StartedAt.UTC().Format(time.RFC3339) + "-" + strings.ToLower(rand.Text()[:5])
-	}
+	run.Name()
 	suite, err := run.plan(cases)
 	if err != nil {
 		return err
@@ -35,7 +41,9 @@ func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []o
 	return s.transact(ctx, func(t *tx) {
 		run.Suite, run.Settings = t.blob(suite), t.blob([]byte(settings))
 		for i := range run.Fingerprint {
-			run.Fingerprint[i].Hash = t.blob(run.Fingerprint[i].Content)
+			if part := &run.Fingerprint[i]; part.Content != nil {
+				t.blob(part.Content)
+			}
 		}
 		t.scan(&run.seq, `INSERT INTO runs (id, started_at, kind, label, agent, agent_model, git_sha, git_dirty)
 			VALUES (?, ?, ?, ?, ?, '', ?, ?) RETURNING seq`,

@@ -1,0 +1,43 @@
+// Command ocena tests AI agents: it runs them on a repository's cases, grades
+// each answer cheapest first, and stores every result beside its commit.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"ocena/internal/cli"
+	"ocena/internal/store"
+	"ocena/internal/store/sqlite"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// The first signal lets the run save its state. A second ends it at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(cli.Main(ctx, cli.Env{
+		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Getenv: os.Getenv, Version: version(), OpenStore: openStore,
+	}))
+}
+
+func openStore(ctx context.Context, target string) (*store.Store, error) {
+	return sqlite.Open(ctx, target)
+}
+
+// version names the commit that the binary was built from.
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "unknown"
+	}
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			return info.Main.Version + " (commit " + setting.Value + ")"
+		}
+	}
+	return info.Main.Version
+}

@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"ocena/internal/gate"
+	"ocena/internal/report"
+	"ocena/internal/runner"
+	"ocena/internal/store"
+	"ocena/internal/summary"
+	"ocena/internal/throttle"
+)
+
+const unknownModel = "unknown"
+
+func (j *Job) rules() gate.Rules {
+	rules := gate.Rules{MinPassRate: j.opts.MinPassRate}
+	if rules.MinPassRate == nil {
+		rules.MinPassRate = j.settings.Gate.MinPassRate
+	}
+	return rules
+}
+
+// conclude reads the run back from its rows, decides the gate, and stores that.
+// stopped is why the runner ended early, if it did.
+func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) {
+	if err := j.store.Flush(); err != nil {
+		return nil, err
+	}
+	r, err := reportOf(ctx, j.store, j.run, j.cases)
+	if err != nil {
+		return nil, err
+	}
+	if stopped == nil && r.Summary.NotRun > 0 {
+		stopped = fmt.Errorf("%s left no outcome", summary.Count(r.Summary.NotRun, "planned trial"))
+	}
+	if err := j.noteModels(r.Summary); err != nil {
+		return nil, err
+	}
+	findings := j.rules().Check(r.Summary)
+	j.run.Gate = new(store.Decision)
+	if stopped == nil {
+		j.run.FinishedAt = j.app.env.Now()
+		j.run.Gate.Exit, j.run.Gate.Reasons = gate.Decide(findings)
+	} else if err := j.stop(stopped, findings); err != nil {
+		return nil, err
+	}
+	if err := j.store.Update(ctx, j.run); err != nil {
+		return nil, err
+	}
+	return r, j.models.rememberLevels(ctx)
+}
+
+// stop decides the gate of a run that ended early, which can fail but never hold.
+func (j *Job) stop(why error, findings []gate.Finding) (err error) {
+	decision := j.run.Gate
+	if decision.Exit, decision.Reasons = gate.Decide(findings); decision.Exit != gate.Fails {
+		decision.Exit, decision.Reasons = gate.Undecided, nil
+	}
+	reason := fmt.Sprintf("the run stopped: %v; `ocena run --resume` goes on", why)
+	switch {
+	case errors.Is(why, context.Canceled):
+		decision.Exit, decision.Reasons, reason = gate.Interrupted, nil, "interrupted; `ocena run --resume` goes on"
+	case errors.Is(why, runner.ErrFailFast):
+		reason = "--fail-fast stopped the run"
+	case errors.Is(why, throttle.ErrBudget):
+		decision.Exit = gate.Undecided
+		reason = "the budget is spent; `ocena run --resume` goes on, with no limit unless given a new --budget"
+		j.opts.Budget = nil
+		j.run.Options, err = json.Marshal(j.opts.Choices)
+	}
+	decision.Reasons = append(decision.Reasons, reason)
+	return err
+}
+
+// noteModels records the exact models that answered, and their prices.
+func (j *Job) noteModels(s *summary.Summary) error {
+	seen := map[string]bool{}
+	for i := range s.Cases {
+		for _, r := range s.Cases[i].Counted {
+			if r.Model != "" {
+				seen[r.Model] = true
+			}
+		}
+	}
+	answered := sortedKeys(seen)
+	if len(answered) > 0 {
+		j.run.AgentModel = strings.Join(answered[:min(len(answered), 5)], ",")
+	}
+	if j.run.AgentModel == unknownModel && j.run.Kind == store.KindRun {
+		j.run.Notes = append(j.run.Notes, store.Note{Topic: "model", Text: "unknown; set AGENT_MODEL, or have the agent report `model`, so that a change of model shows"})
+	}
+	return j.notePrices(answered)
+}

@@ -1,0 +1,97 @@
+package app
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"text/template"
+
+	"ocena/internal/casefile"
+	"ocena/internal/config"
+)
+
+//go:embed starter
+var starter embed.FS
+
+// InitOptions say how a new project reaches its agent.
+type InitOptions struct {
+	// Adapter is a key of the settings: url, python, node or command.
+	Adapter, Target string
+}
+
+// Started says what Init did. Paths are from the project folder.
+type Started struct {
+	Created []string `json:"created"`
+	Kept    []string `json:"kept"`
+}
+
+// Init starts a project in the folder where ocena was started. It overwrites nothing.
+func (a *App) Init(opts InitOptions) (*Started, error) {
+	a.Dir = a.env.Dir
+	if opts.Adapter == "" {
+		opts = InitOptions{"url", "${AGENT_URL}"}
+	}
+	target, _ := json.Marshal(opts.Target) // a JSON string is a YAML one too
+	var settings bytes.Buffer
+	err := template.Must(template.ParseFS(starter, "starter/ocena.yaml")).Execute(&settings, map[string]string{
+		"Adapter": opts.Adapter, "Target": string(target), "Cheap": config.DefaultCheapModel, "Strict": config.DefaultStrictModel})
+	if err != nil {
+		return nil, err
+	}
+	for _, pattern := range []string{"results.db*", "drafts.jsonl"} {
+		if err := a.Ignore(pattern); err != nil {
+			return nil, err
+		}
+	}
+	cases, _ := starter.ReadFile("starter/cases.jsonl")
+	query, _ := starter.ReadFile("starter/passrate.sql")
+	theirCases, _ := casefile.Find(a.Dir)
+	theirSettings, _ := filepath.Glob(a.Path("ocena.yml"))
+
+	started := &Started{Created: []string{}, Kept: []string{}}
+	for _, file := range []struct {
+		name    string
+		content []byte
+		instead []string
+	}{
+		{"ocena.yaml", settings.Bytes(), theirSettings},
+		{"cases.jsonl", cases, theirCases},
+		{"passrate.sql", query, nil},
+		{"schemas/settings.schema.json", config.Schema(), nil},
+		{"schemas/case.schema.json", casefile.Schema(), nil},
+	} {
+		if len(file.instead) > 0 {
+			started.Kept = append(started.Kept, a.Rel(file.instead[0]))
+			continue
+		}
+		switch err := CreateFile(a.Path(file.name), file.content, 0o666); {
+		case errors.Is(err, fs.ErrExist):
+			started.Kept = append(started.Kept, a.Rel(a.Path(file.name)))
+		case err != nil:
+			return nil, err
+		default:
+			started.Created = append(started.Created, a.Rel(a.Path(file.name)))
+		}
+	}
+	return started, nil
+}
+
+// CreateFile writes a new file, with its folder. One that exists gives fs.ErrExist.
+func CreateFile(path string, content []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path) // half a file would be kept by the next try
+	}
+	return err
+}

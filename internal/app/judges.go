@@ -1,0 +1,128 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ocena"
+	"ocena/internal/config"
+	"ocena/internal/store"
+)
+
+// Ladder lists the judges that grade, cheap first: the one that is named, or
+// else those called cheap and strict. The last has the final word.
+func (a *App) Ladder(name string) ([]config.Model, error) {
+	settings, err := a.Settings()
+	if err != nil {
+		return nil, err
+	}
+	names := []string{name}
+	if name == "" {
+		names = settings.Ladder()
+	}
+	if len(names) == 0 && len(settings.Judges) > 0 {
+		return nil, fmt.Errorf("no judge is named cheap or strict; rename one, or choose with --judge: %s", strings.Join(sortedKeys(settings.Judges), ", "))
+	}
+	if len(names) == 0 {
+		return nil, errors.New("no judge is configured; set ANTHROPIC_API_KEY, or add `judges` to evals/ocena.yaml, or set rubrics aside with --checks-only")
+	}
+	ladder := make([]config.Model, len(names))
+	for i, name := range names {
+		if ladder[i], err = settings.Judge(name); err != nil {
+			return nil, err
+		}
+	}
+	return ladder, nil
+}
+
+func rungOf(position, judges int) ocena.Rung {
+	if position == judges-1 {
+		return ocena.Strict
+	}
+	return ocena.Cheap
+}
+
+// findJudges asks for judges, and so for keys, only if a selected case needs them.
+func (j *Job) findJudges() error {
+	first := slices.IndexFunc(j.cases, func(c ocena.Case) bool { return len(c.Criteria()) > 0 })
+	if j.opts.ChecksOnly || (first < 0 && j.opts.Judge == "") {
+		return nil
+	}
+	ladder, err := j.app.Ladder(j.opts.Judge)
+	switch {
+	case first < 0:
+	case err != nil:
+		return fmt.Errorf("case %s has a rubric: %w", j.cases[first].ID, err)
+	default:
+		j.judges = ladder
+	}
+	return err
+}
+
+func (j *Job) hireJudges(ctx context.Context) error {
+	for i, model := range j.judges {
+		hired, err := j.models.judge(ctx, model)
+		if err != nil {
+			return err
+		}
+		if rungOf(i, len(j.judges)) == ocena.Strict {
+			j.runner.Grader.Strict = hired
+		} else {
+			j.runner.Grader.Cheap = hired
+		}
+	}
+	if j.models.batchers != nil {
+		j.runner.Flush = j.models.flush
+	}
+	return nil
+}
+
+// Past this many cases, their order hardly changes how long a run takes.
+const orderedCases = 2000
+
+// recall tells the runner what earlier runs know: which cases are slow, and
+// which the strict judge failed when it last saw them.
+func (j *Job) recall(ctx context.Context) error {
+	if len(j.judges) < 2 && len(j.cases) > orderedCases {
+		return nil
+	}
+	runs, err := j.store.Runs(ctx, store.Filter{Agent: j.run.Agent, Before: j.run, Finished: true, Limit: 20})
+	if err != nil {
+		return err
+	}
+	slowest, distrusted := map[string]time.Duration{}, map[string]bool{}
+	for _, run := range runs {
+		results, err := j.store.Results(ctx, run)
+		if err != nil {
+			return err
+		}
+		judged := map[string]bool{}
+		for i := range results {
+			r := &results[i]
+			if _, known := slowest[r.CaseID]; !known && r.Latency > 0 {
+				slowest[r.CaseID] = r.Latency
+			}
+			if r.GradedBy != ocena.ByChecks && (r.Outcome == ocena.Pass || r.Outcome == ocena.Fail) {
+				judged[r.CaseID] = judged[r.CaseID] || r.Outcome == ocena.Fail
+			}
+		}
+		for id, failed := range judged {
+			if _, known := distrusted[id]; !known {
+				distrusted[id] = failed
+			}
+		}
+		// Look further back only for cases that a smaller run left out.
+		if !slices.ContainsFunc(j.cases, func(c ocena.Case) bool {
+			_, known := distrusted[c.ID]
+			return !known && len(j.judges) > 1 && len(c.Criteria()) > 0
+		}) && (run.Label == j.run.Label || run.Label == "") {
+			break
+		}
+	}
+	j.runner.Slowest, j.runner.Grader.Distrusted = slowest, distrusted
+	return nil
+}

@@ -1,0 +1,105 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"ocena/internal/gate"
+	"ocena/internal/git"
+	"ocena/internal/store"
+)
+
+// Resolve finds the run that a person names: by its id or a prefix of it,
+// "latest" (or nothing), "latest~N", "last-good", or a git revision. Where a
+// name leaves a choice, like, if not nil, says which runs are comparable.
+func (a *App) Resolve(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
+	s, err := a.Stored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	latest, err := s.Newest(ctx, store.Filter{})
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, ErrNoRuns
+	} else if err != nil {
+		return nil, err
+	}
+	if name == "" || name == "latest" {
+		name = "latest~0"
+	}
+	if back, ok := strings.CutPrefix(name, "latest~"); ok {
+		n, err := strconv.Atoi(back)
+		if err != nil || n < 0 {
+			return nil, fmt.Errorf("%q names no run; write latest~1 for the one before the latest", name)
+		}
+		return newest(ctx, s, store.Filter{Offset: n, Like: like, Finished: like != nil}, "there is no run "+name)
+	}
+	if name == "last-good" {
+		if like == nil {
+			like = latest
+		}
+		return newest(ctx, s, store.Filter{Like: like, Held: true}, "there is no last-good run: no comparable run's gate has held")
+	}
+	return a.byIDOrCommit(ctx, s, name, like)
+}
+
+func (a *App) byIDOrCommit(ctx context.Context, s *store.Store, name string, like *store.Run) (*store.Run, error) {
+	runs, err := s.Runs(ctx, store.Filter{IDPrefix: name, Limit: 100})
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, run := range runs {
+		if run.ID == name || len(runs) == 1 {
+			return run, nil
+		}
+		ids = append(ids, run.ID)
+	}
+	sha, err := git.Commit(ctx, a.Dir, name)
+	switch {
+	case err != nil && ids != nil:
+		return nil, fmt.Errorf("%q begins the ids of several runs: %s", name, gate.Some(ids))
+	case err != nil:
+		return nil, missing(fmt.Sprintf("%q is not a run's id, latest, latest~N, last-good or a git revision", name))
+	}
+	runs, err = s.Runs(ctx, store.Filter{GitSHA: sha, Like: like, Finished: true})
+	if err != nil {
+		return nil, err
+	}
+	// The run that says most about a commit is a full one of its clean tree.
+	var best *store.Run
+	for _, run := range runs {
+		if best == nil || standing(run) > standing(best) {
+			best = run
+		}
+	}
+	if best == nil {
+		return nil, missing(fmt.Sprintf("no finished run is stored for %s (commit %.7s)", name, sha))
+	}
+	return best, nil
+}
+
+func standing(run *store.Run) (points int) {
+	for _, good := range []bool{run.Kind == store.KindRun, !run.GitDirty, run.Label == ""} {
+		if points *= 2; good {
+			points++
+		}
+	}
+	return points
+}
+
+// missing is a store.ErrNotFound in words.
+type missing string
+
+func (m missing) Error() string { return string(m) + "; `ocena history` lists the runs" }
+func (m missing) Unwrap() error { return store.ErrNotFound }
+
+func newest(ctx context.Context, s *store.Store, filter store.Filter, otherwise string) (*store.Run, error) {
+	run, err := s.Newest(ctx, filter)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, missing(otherwise)
+	}
+	return run, err
+}

@@ -1,0 +1,141 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"ocena"
+	"ocena/internal/store"
+)
+
+// adoptChoices finds the run to resume, and takes over how it was asked for.
+// Options that are given again must agree with it, apart from the limits.
+func (j *Job) adoptChoices(ctx context.Context) (*store.Run, error) {
+	run, err := j.toResume(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var kept Choices
+	if err := json.Unmarshal(run.Options, &kept); err != nil || run.Kind == store.KindBisect {
+		return nil, fmt.Errorf("run %s (%s) cannot be resumed", run.ID, run.Kind)
+	}
+	given := j.opts.Choices
+	for _, option := range []struct {
+		flag    string
+		differs bool
+	}{
+		{"--agent", given.Agent != "" && given.Agent != kept.Agent},
+		{"--cases", given.CaseFiles != nil && !slices.Equal(given.CaseFiles, kept.CaseFiles)},
+		{"--set", given.Sets != nil && !slices.Equal(given.Sets, kept.Sets)},
+		{"--case", given.Globs != nil && !slices.Equal(given.Globs, kept.Globs)},
+		{"--repeat", given.Repeat != 0 && given.Repeat != kept.Repeat},
+		{"--answers", given.Answers != "" && given.Answers != kept.Answers},
+		{"--judge", given.Judge != "" && given.Judge != kept.Judge},
+		{"--checks-only", given.ChecksOnly && !kept.ChecksOnly},
+	} {
+		if option.differs {
+			return nil, fmt.Errorf("%s differs from how run %s was started; leave it out to resume that run, or drop --resume", option.flag, run.ID)
+		}
+	}
+	j.opts.Choices = kept
+	j.opts.Batch, j.opts.MinPassRate = given.Batch || kept.Batch, cmp.Or(given.MinPassRate, kept.MinPassRate)
+	if j.opts.Budget = cmp.Or(given.Budget, kept.Budget); given.Budget == nil {
+		j.budgetIsTotal = true
+	}
+	return run, nil
+}
+
+// toResume is the run that is named, else the latest if it has something left to
+// do, else the newest unfinished one of that commit. Failing those it is the
+// latest, so that resuming a run which had just ended reports it again.
+func (j *Job) toResume(ctx context.Context) (*store.Run, error) {
+	if j.opts.ResumeRun != "" {
+		return j.app.Resolve(ctx, j.opts.ResumeRun, nil)
+	}
+	s, err := j.app.Stored(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("there is nothing to resume: %w", err)
+	}
+	runs, err := s.Runs(ctx, store.Filter{Agent: j.opts.Agent, Limit: 50})
+	if err != nil {
+		return nil, err
+	}
+	runs = slices.DeleteFunc(runs, func(r *store.Run) bool { return r.Kind == store.KindBisect || r.Kind == store.KindAdopted })
+	if len(runs) == 0 {
+		return nil, fmt.Errorf("there is nothing to resume: %w", ErrNoRuns)
+	}
+	results, err := s.Results(ctx, runs[0])
+	if err != nil || slices.ContainsFunc(results, ungraded) {
+		return runs[0], err
+	}
+	unfinished := slices.IndexFunc(runs, func(r *store.Run) bool { return !r.Finished() && r.GitSHA == runs[0].GitSHA })
+	return runs[max(0, unfinished)], nil
+}
+
+func ungraded(r ocena.Result) bool {
+	return r.Outcome == ocena.Error && slices.ContainsFunc(r.Causes, func(cause string) bool { return strings.HasPrefix(cause, "judge:") })
+}
+
+// resume puts the stored run in place of the new one that was just described,
+// unless they would test different things.
+func (j *Job) resume(ctx context.Context, run *store.Run) (err error) {
+	if j.store, err = j.app.Stored(ctx); err != nil {
+		return err
+	}
+	var kept Choices
+	if err := json.Unmarshal(run.Options, &kept); err != nil {
+		return err
+	}
+	var changed []string
+	note := func(differs bool, what string) {
+		if differs {
+			changed = append(changed, what)
+		}
+	}
+	note(j.run.GitSHA != run.GitSHA, fmt.Sprintf("the commit (%.7s then, %.7s now)", run.GitSHA, j.run.GitSHA))
+	note(j.run.GitSHA == run.GitSHA && j.run.GitChanges != run.GitChanges, "the uncommitted changes (untracked files count, unless git ignores them)")
+	note(!j.store.Uses(run, j.cases), "the cases")
+	note(kept.Source != j.opts.Source && kept.Answers != "", "the recorded answers")
+	note(kept.Source != j.opts.Source && kept.Answers == "", "the agent's address or command")
+	note(kept.AgentModel != j.opts.AgentModel, "the agent's model")
+	j.run.AgentModel, j.run.Suite = run.AgentModel, run.Suite
+	for _, kind := range j.run.ChangedSince(run) {
+		note(true, "the fingerprint ("+kind+")")
+	}
+	if changed != nil {
+		return fmt.Errorf("run %s cannot be resumed, since its trials would not be of one thing. What has changed: %s. Undo that, or start a new run",
+			run.ID, strings.Join(changed, "; "))
+	}
+	run.Options, j.run = j.run.Options, run
+	if err := j.lock(); err != nil {
+		return err
+	}
+	j.saved, err = j.store.Results(ctx, run)
+	return err
+}
+
+// lock keeps a second process on this machine from resuming a run that is still
+// under way. The system lets go of it when a process dies.
+func (j *Job) lock() error {
+	file := flock.New(filepath.Join(os.TempDir(), "ocena-"+ocena.Digest([]byte(j.run.ID+j.app.database()))+".lock"))
+	locked, err := file.TryLock()
+	if err != nil {
+		return nil //nolint:nilerr // a system with nowhere to lock can still run
+	}
+	if !locked {
+		return fmt.Errorf("run %s is still under way in another process", j.run.ID)
+	}
+	j.closers = append(j.closers, func() error {
+		_ = os.Remove(file.Path()) // an empty file in the temporary folder harms nothing
+		return file.Close()
+	})
+	return nil
+}

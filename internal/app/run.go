@@ -1,0 +1,116 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"ocena/internal/grade"
+	"ocena/internal/llm/batch"
+	"ocena/internal/report"
+	"ocena/internal/runner"
+	"ocena/internal/throttle"
+)
+
+// Event is a step in an operation's progress. One field is set.
+type Event struct {
+	Runner   *runner.Event
+	Throttle *throttle.Event
+	Batch    *batch.Progress
+}
+
+// Run carries out the job. Once trials have begun it returns a report, whose
+// gate says how the run ended, even if it was stopped or interrupted. An error
+// beside no report means that nothing ran, or that the database failed.
+func (j *Job) Run(ctx context.Context) (*report.Run, error) {
+	if err := j.assemble(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.begin(ctx); err != nil {
+		return nil, err
+	}
+	stopped := j.runner.Run(ctx, j.cases, j.saved)
+	if ctx.Err() != nil && stopped != nil {
+		stopped = ctx.Err()
+	}
+	// What was learned is stored even after Ctrl-C.
+	r, err := j.conclude(context.WithoutCancel(ctx), stopped)
+	if err != nil {
+		return nil, NotMeasured(err)
+	}
+	return r, nil
+}
+
+// Unmeasured is an error that struck after trials had begun.
+type Unmeasured struct{ error }
+
+// NotMeasured marks an error as Unmeasured.
+func NotMeasured(err error) error { return &Unmeasured{err} }
+
+func (u *Unmeasured) Unwrap() error { return u.error }
+
+// assemble builds the runner's parts, and starts the agent.
+func (j *Job) assemble(ctx context.Context) (err error) {
+	if j.store, err = j.app.Store(ctx); err != nil {
+		return err
+	}
+	if j.opts.Progress == nil {
+		j.opts.Progress = func(Event) {}
+	}
+	j.run.Name()
+	j.models = &models{store: j.store, prices: j.settings.Prices, budget: j.budget(), concurrency: j.opts.Concurrency, progress: j.opts.Progress}
+	if !j.opts.NoCache {
+		j.models.cache = j.store.JudgeCache()
+	}
+	if j.opts.Batch {
+		j.models.batches = runMemos{j.store, j.run.ID}
+	}
+	j.runner.Price = j.models.prices.Cost
+	j.runner.Events = func(e runner.Event) { j.opts.Progress(Event{Runner: &e}) }
+	if j.opts.FailFast {
+		j.runner.Stop = j.rules().Doomed(j.cases)
+	}
+	if err := errors.Join(j.hireJudges(ctx), j.recall(ctx)); err != nil || j.runner.Recorded != nil {
+		return err
+	}
+	return j.startAgent(ctx)
+}
+
+func (j *Job) budget() throttle.Budget {
+	if j.opts.Budget == nil {
+		return nil
+	}
+	left := *j.opts.Budget
+	for i := 0; j.budgetIsTotal && i < len(j.saved); i++ {
+		if left -= j.saved[i].JudgeCost.USD; j.runner.Recorded == nil {
+			left -= j.saved[i].AgentCost.USD
+		}
+	}
+	return throttle.NewBudget(max(0, left))
+}
+
+// begin stores the run as unfinished, with the trials that need no call.
+func (j *Job) begin(ctx context.Context) (err error) {
+	if j.opts.Resume {
+		j.run.FinishedAt, j.run.Gate, j.run.Notes = time.Time{}, nil, nil
+		err = j.store.Update(ctx, j.run)
+	} else if err = j.lock(); err == nil {
+		err = j.store.Create(ctx, j.run, j.settings.Snapshot(), j.cases)
+	}
+	if err != nil {
+		return err
+	}
+	j.runner.Recorder = j.store.Recorder(j.run)
+	if !j.opts.ChecksOnly {
+		return nil
+	}
+	for i := range j.cases {
+		for n := 1; j.runner.Grader.Skips(&j.cases[i]) && n <= j.cases[i].Repeat && err == nil; n++ {
+			err = j.runner.Recorder.Save(grade.Skip(&j.cases[i], n))
+		}
+	}
+	if err = errors.Join(err, j.store.Flush()); err == nil {
+		j.saved, err = j.store.Results(ctx, j.run)
+	}
+	return err
+}

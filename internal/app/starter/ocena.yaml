@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=schemas/settings.schema.json
+agents:
+  main:
+    {{.Adapter}}: {{.Target}}
+
+# Judges grade rubrics, and read ANTHROPIC_API_KEY. Cases without a rubric need neither.
+# The ids are written out so that an upgrade of ocena never moves them.
+judges:
+  cheap: {provider: anthropic, model: {{.Cheap}}}
+  strict: {provider: anthropic, model: {{.Strict}}}
+
+# Checks for every case:
+# defaults:
+#   must_not_leak: [internalToolName]
+
+# What can change the agent without a code change, so that diff can show it:
+# watch:
+#   prompt: {files: [prompts/*.md]}
+
+# The gate is that every trial passes. To allow some failures, in percent:
+# gate: {min_pass_rate: 90}

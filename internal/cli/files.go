@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/report"
+)
+
+// reportFiles are the files that a run is written to, besides the terminal.
+type reportFiles struct{ junit string }
+
+func (f *reportFiles) flags(cmd *cobra.Command) {
+	cmd.Flags().Var(word(&f.junit), "junit", "also write JUnit XML to `FILE`")
+}
+
+// clear empties the files before a run. So a path that cannot be written costs
+// no calls, and a run that dies leaves no older, greener report behind.
+func (f *reportFiles) clear() error {
+	return writeFile(f.junit, func(io.Writer) error { return nil })
+}
+
+// deliver writes runs as JSON and to files. Several runs make a JSON list.
+func (s *shell) deliver(_ context.Context, runs []*report.Run, several bool, files reportFiles) error {
+	var err error
+	if s.json && several {
+		list := make([]any, len(runs))
+		for i, r := range runs {
+			list[i] = r.Full()
+		}
+		err = s.out.JSON(list)
+	} else if s.json {
+		err = s.out.JSON(runs[0].Full())
+	}
+	return errors.Join(err, writeFile(files.junit, func(w io.Writer) error {
+		var xml bytes.Buffer
+		if err := report.JUnit(&xml, runs...); err != nil {
+			return err
+		}
+		_, err := io.WriteString(w, s.app.Secrets().Hide(xml.String()))
+		return err
+	}))
+}
+
+// writeFile creates a file and its folder, unless the path is empty.
+func writeFile(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	_ = os.MkdirAll(filepath.Dir(path), 0o777) // Create says what is wrong
+	file, err := os.Create(path)
+	if err == nil {
+		err = errors.Join(write(file), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the file: %w", err)
+	}
+	return nil
+}

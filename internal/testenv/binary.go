@@ -1,0 +1,43 @@
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+var binary struct {
+	once sync.Once
+	path []byte
+	err  error
+}
+
+// Binary is the path of the ocena binary, built from this source. It stays in
+// Go's build cache, so all packages' tests share one link.
+func Binary(t testing.TB) string {
+	t.Helper()
+	binary.once.Do(func() {
+		// The first run may name a temporary file; the second names its copy in the cache.
+		for range 2 {
+			cmd := exec.Command("go", "run", "-exec", "echo", "./cmd/ocena")
+			cmd.Dir, cmd.Stderr = Root(t), os.Stderr
+			binary.path, binary.err = cmd.Output()
+		}
+	})
+	if binary.err != nil {
+		t.Fatalf("building ocena: %v", binary.err)
+	}
+	return strings.TrimSpace(string(binary.path))
+}
+
+// Environ is this process's environment without anything that would point ocena
+// at a real agent, model or database, and with the given NAME=value entries.
+func Environ(more ...string) []string {
+	return append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return slices.ContainsFunc([]string{"ANTHROPIC_", "OPENAI_", "AGENT_", "OCENA_DB", "LANGFUSE_", "LF_"},
+			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	}), more...)
+}
