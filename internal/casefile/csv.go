@@ -29,11 +29,14 @@ type header struct {
 	line, end int
 }
 
+var inputKeys = []string{"input", "turns", "user"}
+
 func findHeader(data []byte) (header, bool) {
 	var h header
 	for text := range bytes.Lines(data) {
 		h.line, h.end = h.line+1, h.end+len(text)
-		if !bytes.Contains(bytes.ToLower(text), []byte("id")) {
+		// Trying each delimiter on every row of a large file that has no header would be slow.
+		if lower := strings.ToLower(string(text)); !strings.Contains(lower, "id") || !slices.ContainsFunc(inputKeys, func(key string) bool { return strings.Contains(lower, key) }) {
 			continue
 		}
 		for _, h.delimiter = range ",;\t|" {
@@ -41,7 +44,7 @@ func findHeader(data []byte) (header, bool) {
 			for i, title := range h.keys {
 				h.keys[i] = columnKey(title)
 			}
-			if slices.Contains(h.keys, "id") && slices.ContainsFunc(h.keys, func(key string) bool { return key == "input" || key == "turns" || key == "user" }) {
+			if slices.Contains(h.keys, "id") && slices.ContainsFunc(h.keys, func(key string) bool { return slices.Contains(inputKeys, key) }) {
 				return h, true
 			}
 		}

@@ -88,7 +88,7 @@ func (d *decoder) object(n Node, v reflect.Value, s *shape) {
 		return
 	}
 	seen := make([]bool, len(s.fields))
-	for _, member := range n.itemsIn(make([]Node, 0, 10)) {
+	for member := range n.each {
 		at, known := s.byKey[strings.ToLower(member.Key)]
 		switch {
 		case d.problems.Full():
@@ -121,7 +121,7 @@ func (d *decoder) mapping(n Node, v reflect.Value) {
 	if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
 	}
-	for _, member := range n.Items() {
+	for member := range n.each {
 		item := reflect.New(v.Type().Elem())
 		d.child(member.Key, member, item.Elem())
 		if v.Kind() == reflect.Map {
@@ -139,10 +139,15 @@ func (d *decoder) list(n Node, v reflect.Value) {
 		d.value(n, v.Index(0))
 		return
 	}
-	items := n.itemsIn(make([]Node, 0, 4))
-	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
-	for i, item := range items {
-		d.child(strconv.Itoa(i+1), item, v.Index(i))
+	for item := range n.each {
+		v.Grow(1)
+		v.SetLen(v.Len() + 1)
+		d.child(strconv.Itoa(v.Len()), item, v.Index(v.Len()-1))
+	}
+	if v.IsNil() { // an empty list is not a missing one
+		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+	} else {
+		v.SetCap(v.Len()) // copies of a case must not share room to append
 	}
 }
 

@@ -104,7 +104,7 @@ func unquote(quoted []byte) string {
 }
 
 // splitJSON takes a valid list or object apart, one level deep.
-func splitJSON(items []Node, data []byte, line int) []Node {
+func splitJSON(data []byte, line int, yield func(Node) bool) {
 	s := scan(data, jsontext.AllowDuplicateNames(true))
 	defer scanners.Put(s)
 	_, _ = s.ReadToken()
@@ -126,9 +126,10 @@ func splitJSON(items []Node, data []byte, line int) []Node {
 			item = jsonNode(value, line)
 			item.Key, item.Line = key.Text, key.Line
 		}
-		items = append(items, item)
+		if !yield(item) {
+			return
+		}
 	}
-	return items
 }
 
 // DecodeJSON parses one JSON value that starts on the given line, and decodes

@@ -50,14 +50,25 @@ func (n Node) With(items []Node) Node {
 
 // Items lists the items of a list, or the members of an object. YAML aliases
 // share them, so they must not be changed.
-func (n Node) Items() []Node { return n.itemsIn(nil) }
-
-// itemsIn is Items, using the room in an empty slice where it has to make them.
-func (n Node) itemsIn(room []Node) []Node {
+func (n Node) Items() []Node {
 	if n.raw != nil {
-		return splitJSON(room, n.raw, n.rawLine)
+		return slices.Collect(n.each)
 	}
 	return n.items
+}
+
+// each yields the items without holding them all, as a node takes many times
+// the room of a small value.
+func (n Node) each(yield func(Node) bool) {
+	if n.raw != nil {
+		splitJSON(n.raw, n.rawLine, yield)
+		return
+	}
+	for _, item := range n.items {
+		if !yield(item) {
+			return
+		}
+	}
 }
 
 // Find follows a path as far as it leads, and reports whether that was all the way.

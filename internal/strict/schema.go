@@ -59,7 +59,7 @@ func (g generator) of(t reflect.Type) schema {
 	case kind == reflect.String:
 		return g.define("text", schema{"type": []string{"string", "number", "boolean"}})
 	case kind == reflect.Bool:
-		return g.scalar("boolean", `^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO)$`)
+		return g.scalar("boolean", `^(true|True|TRUE|false|False|FALSE|yes|Yes|YES|no|No|NO)$`)
 	case kind == reflect.Float64:
 		return g.scalar("number", `^-?[0-9]*\.?[0-9]+$`)
 	}
