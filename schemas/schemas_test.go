@@ -85,7 +85,7 @@ func TestLooseFormsPassAndMistakesFail(t *testing.T) {
 		settings: {
 			`agents: {a: {command: ./agent, concurrency: "${N}", loop: {model: m, tools: {t: {result: 1}}}}}`: true,
 			`agents: [{url: "http://h"}]`: false,
-			`judges: {cheap: {name: m}}`: false,
+			`judges: {cheap: {name: m}}`:  false,
 		},
 	} {
 		validate := validator(t, name)
