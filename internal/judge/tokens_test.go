@@ -64,6 +64,26 @@ func TestTruncation(t *testing.T) {
 	}
 }
 
+func TestOrdinaryCountsCostNoSecondCall(t *testing.T) {
+	const local = "http://localhost:11434/v1"
+	for name, test := range map[string]struct {
+		baseURL, output string
+		counted         int
+		batched         bool
+	}{
+		"a short prompt": {local, "Hello.", 512, false},
+		"the vendor":     {"", strings.Repeat(sentence, 240), 4096, false},
+		"a batch":        {local, strings.Repeat(sentence, 240), 4096, true},
+	} {
+		client := llm.ClientFunc(func(context.Context, llm.Request) (llm.Response, error) {
+			return llm.Response{Message: llm.Message{Text: fakellm.Pass().Text}, Stop: llm.StopEnd, Usage: ocena.Usage{Input: test.counted}, Batched: test.batched}, nil
+		})
+		if v := grade(t, judge.New(config.Model{BaseURL: test.baseURL}, client, nil, nil), ask("Is polite.", test.output)); v.Outcome != ocena.Pass || v.Judgement.Calls != 1 {
+			t.Errorf("%s: got %s after %d calls", name, v.Outcome, v.Judgement.Calls)
+		}
+	}
+}
+
 // vendorCache is a model whose prompt cache works as the vendors' do: a marked
 // prefix can be read only once the call that wrote it has been answered.
 type vendorCache struct {

@@ -25,7 +25,10 @@ func (in *inquiry) checkWhole(ctx context.Context, req llm.Request, resp llm.Res
 	text := req.Messages[0].Text
 	counted, sent := llm.PromptTokens(resp.Usage), fewestTokens(req.System+"\n"+text)
 	cut := counted > 0 && counted < sent/2 && sent-counted > smallestContext
-	if !cut && counted >= smallestContext && (counted < sent || (nearPowerOfTwo(counted) && sent > counted/2)) {
+	suspect := counted >= smallestContext && (counted < sent || (usualContext(counted) && sent > counted/2))
+	// The vendors themselves refuse what does not fit, so a doubt is not worth a call there.
+	vendor := in.model.BaseURL == "" || resp.Batched
+	if !cut && suspect && !vendor {
 		// A small cut hides within the difference between tokenisers. A count
 		// that does not grow with the prompt settles it.
 		const padding = 64
@@ -43,12 +46,12 @@ func (in *inquiry) checkWhole(ctx context.Context, req llm.Request, resp llm.Res
 	return nil
 }
 
-// nearPowerOfTwo spots the usual sizes of a context, give or take the few
-// tokens that a server keeps for itself.
-func nearPowerOfTwo(n int) bool {
+// usualContext spots a power of two, give or take the few tokens that a server
+// keeps for itself. 512 is left out: it is the size of an ordinary prompt.
+func usualContext(n int) bool {
 	const slack = 4
 	power := 1 << (bits.Len(uint(n+slack)) - 1)
-	return n <= power+slack
+	return power > smallestContext && n <= power+slack
 }
 
 // fewestTokens is a floor under any tokeniser's count. Tokenisers split text
