@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -24,8 +23,8 @@ import (
 var update = flag.Bool("update", false, "write the schemas again")
 
 const (
-	cases    = "cases.schema.json"
-	settings = "ocena.schema.json"
+	cases    = "case.schema.json"
+	settings = "settings.schema.json"
 )
 
 var generated = map[string][]byte{cases: casefile.Schema(), settings: config.Schema()}
@@ -148,7 +147,7 @@ func TestManualsSamples(t *testing.T) {
 		}
 		for _, sample := range samples {
 			dir, format := t.TempDir(), string(sample[1])
-			path := filepath.Join(dir, "evals", strings.Replace(name, "schema.json", format, 1))
+			path := filepath.Join(dir, "evals", "ocena."+format)
 			must(t, os.Mkdir(filepath.Dir(path), 0o777))
 			must(t, os.WriteFile(path, sample[2], 0o666))
 			if name == settings {
