@@ -58,11 +58,12 @@ func evaluate(path string, input any, into any) error {
 }
 
 // agent FILE serves an agent on $AGENT_URL. The file is a jq program from the
-// request, with .n (calls so far, from 1) and .auth added, to the reply. In the
-// reply, status sets the HTTP status, sleep waits that many seconds, and hang
+// request, with .n (calls so far, from 1), .nth (those with this input) and .auth
+// added, to the reply. In the reply, status sets the HTTP status, sleep waits that many seconds, and hang
 // never answers.
 func agentServer(ts *testscript.TestScript, _ bool, args []string) {
 	path, counted := ts.MkAbs(args[0]), serversOf(ts)
+	var byInput sync.Map
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request, reply map[string]any
 		body, _ := io.ReadAll(r.Body)
@@ -70,6 +71,8 @@ func agentServer(ts *testscript.TestScript, _ bool, args []string) {
 			return
 		}
 		request["n"], request["auth"] = int(counted.agentCalls.Add(1)), r.Header.Get("Authorization")
+		nth, _ := byInput.LoadOrStore(request["input"], new(atomic.Int64))
+		request["nth"] = int(nth.(*atomic.Int64).Add(1))
 		if err := evaluate(path, request, &reply); err != nil {
 			http.Error(w, err.Error(), http.StatusTeapot)
 			return
