@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs the programs that the linter and the tests use: Debian's packages
+# where there are any, and the rest under .cache/tools.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools="$PWD/.cache/tools"
+lint_version=2.12.2
+actionlint_version=1.7.12
+
+packages=()
+for pair in sqlite3:sqlite3 xmllint:libxml2-utils chromium:chromium systemd-analyze:systemd; do
+  command -v "${pair%:*}" >/dev/null || packages+=("${pair#*:}")
+done
+if ((${#packages[@]})); then
+  sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+  $sudo apt-get update -qq
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
+fi
+
+if [ -x "$tools/bin/golangci-lint" ] && [ -x "$tools/bin/actionlint" ]; then
+  exit
+elif command -v micromamba >/dev/null; then # prebuilt, which saves minutes
+  micromamba create -y -q -p "$tools" -c conda-forge "golangci-lint=$lint_version" actionlint >/dev/null
+else
+  GOBIN="$tools/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
+  GOBIN="$tools/bin" go install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint_version"
+fi
