@@ -13,7 +13,7 @@ import (
 
 func TestRealModelGradesTheExample(t *testing.T) {
 	m, root, dir := realModel(t), testenv.Root(t), t.TempDir()
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", dir, "./cmd/ocena", "./examples/refunds")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", dir, "./examples/refunds")
 	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -32,9 +32,9 @@ func TestRealModelGradesTheExample(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	run := exec.CommandContext(t.Context(), filepath.Join(dir, "ocena"), "-C", dir, "run", "--set", "judged", "--no-cache", "--db", filepath.Join(dir, "real.db"), "--json")
+	run := exec.CommandContext(t.Context(), testenv.Binary(t), "-C", dir, "run", "--set", "judged", "--no-cache", "--db", filepath.Join(dir, "real.db"), "--json")
 	var stderr strings.Builder
-	run.Stderr = &stderr
+	run.Stderr, run.Env = &stderr, testenv.Environ()
 	out, _ := run.Output()
 	var report struct {
 		Summary struct{ Trials, Passed, Failed, Errors int }
