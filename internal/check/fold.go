@@ -3,6 +3,7 @@ package check
 import (
 	"iter"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -11,13 +12,13 @@ import (
 )
 
 // folding says which differences between texts are ignored.
-type folding bool
+type folding int
 
 const (
 	// plain ignores how a character is encoded or typeset.
-	plain folding = false
+	plain folding = iota
 	// loose also ignores letter case, and the kind and amount of white space.
-	loose folding = true
+	loose
 )
 
 // Fold gives the form in which must_include and must_not_include compare text.
@@ -57,7 +58,10 @@ func (f folding) pieces(text string) iter.Seq2[int, string] {
 			switch c := text[start]; {
 			case c >= utf8.RuneSelf || end < len(text) && text[end] >= utf8.RuneSelf:
 				end = start + characterLength(text[start:])
-				piece = f.character(text[start:end], endsInDigit(text[:start]))
+				piece = f.character(text[start:end])
+				if r, _ := utf8.DecodeRuneInString(text[start:]); endsInDigit(text[:start]) && unicode.Is(unicode.No, r) {
+					piece = "^" + piece // or 4² would read as 42
+				}
 			case c == '\\' && strings.HasPrefix(text[end:], "_"):
 				piece = "" // Markdown's escape, which the reader never sees
 			case f == loose && 'A' <= c && c <= 'Z':
@@ -97,18 +101,28 @@ func characterLength(text string) int {
 	return length
 }
 
-func (f folding) character(text string, afterDigit bool) string {
+// foldedRunes remembers what lone runes fold to, since working that out takes
+// far longer than anything else in a check.
+var foldedRunes [2][1 << 16]atomic.Pointer[string]
+
+func (f folding) character(text string) string {
 	r, size := utf8.DecodeRuneInString(text)
-	if size == len(text) && unicode.Is(unicode.Han, r) && norm.NFKC.IsNormalString(text) {
-		return text
+	if size < len(text) || int(r) >= len(foldedRunes[f]) {
+		return f.normalise(text)
 	}
+	folded := foldedRunes[f][r].Load()
+	if folded == nil {
+		folded = new(f.normalise(string(r)))
+		foldedRunes[f][r].Store(folded)
+	}
+	return *folded
+}
+
+func (f folding) normalise(text string) string {
 	text = norm.NFKC.String(strings.Map(f.typed, text))
 	if f == loose {
 		// Turkish İ folds to an i with a second dot.
 		text = strings.Replace(norm.NFKC.String(cases.Fold().String(text)), "i\u0307", "i", 1)
-	}
-	if afterDigit && unicode.Is(unicode.No, r) {
-		text = "^" + text // or 4² would read as 42
 	}
 	return strings.Map(f.typed, text)
 }

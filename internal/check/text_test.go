@@ -173,3 +173,14 @@ func TestCitations(t *testing.T) {
 		{`"must_cite":[{"page":3}]`, `{"sources":[{"id":3}]}`, `fail must_cite:{"page":3}`, ""},
 	})
 }
+
+func BenchmarkFold(b *testing.B) {
+	for name, sentence := range map[string]string{"ascii": "Your refund is sent. ", "cyrillic": "Возврат отправлен. "} {
+		b.Run(name, func(b *testing.B) {
+			text := strings.Repeat(sentence, 25)
+			for b.Loop() {
+				Fold(text)
+			}
+		})
+	}
+}
