@@ -17,19 +17,15 @@ import (
 
 // Project is a copy of the example in the current folder.
 type Project struct {
-	dir, binary string
+	dir string
 }
 
-// Copy builds ocena and copies the example, so that a test can edit it and
-// leaves no results in the repository.
+// Copy copies the example, so that a test can edit it and leaves no results
+// in the repository.
 func Copy(t *testing.T) *Project {
 	t.Helper()
 	root := testenv.Root(t)
-	p := &Project{dir: t.TempDir(), binary: filepath.Join(t.TempDir(), "ocena.exe")}
-	build := exec.CommandContext(t.Context(), "go", "build", "-C", root, "-o", p.binary, "./cmd/ocena")
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, output)
-	}
+	p := &Project{dir: t.TempDir()}
 	must(t, os.CopyFS(p.dir, os.DirFS(".")))
 	earlier, _ := filepath.Glob(filepath.Join(p.dir, "evals", "results.db*"))
 	for _, path := range earlier {
@@ -65,11 +61,8 @@ type Result struct {
 // Expect runs `ocena run` with no model keys, and compares the result.
 func (p *Project) Expect(t *testing.T, want Result, flags ...string) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), p.binary, append([]string{"-C", p.dir, "run", "--json"}, flags...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		prefix, _, _ := strings.Cut(variable, "_")
-		return slices.Contains([]string{"ANTHROPIC", "OPENAI", "OCENA", "AGENT"}, prefix)
-	})
+	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"-C", p.dir, "run", "--json"}, flags...)...)
+	cmd.Env = testenv.Environ()
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, runErr := cmd.Output()
