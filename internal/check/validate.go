@@ -2,7 +2,7 @@ package check
 
 import (
 	"fmt"
-	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -87,7 +87,7 @@ func tryRegexp(expression string) error {
 	if strings.Contains(expression, "\b") {
 		return fmt.Errorf(`%q holds a backspace; in JSON, and in YAML's double quotes, a word boundary is written \\b`, expression)
 	}
-	_, err := regexp.Compile(expression)
+	_, err := syntax.Parse(expression, syntax.Perl) // all that can fail in compiling it
 	if err != nil && slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(s string) bool { return strings.Contains(expression, s) }) {
 		return fmt.Errorf("%w; RE2 has no lookaround, so combine must_match with must_not_match", err)
 	}

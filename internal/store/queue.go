@@ -1,6 +1,9 @@
 package store
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // Past these, a caller waits: they bound both memory and what kill -9 can take.
 const (
@@ -8,11 +11,15 @@ const (
 	maxQueuedBytes  = 16 << 20
 )
 
+// A commit costs as much as ten trials' rows. So when writes come faster than
+// they are committed, the next commit waits this long for more.
+const linger = 2 * time.Millisecond
+
 type write func(*tx)
 
-// queue groups commits without delaying any: a write is committed at once, with
-// whatever else arrived during the commit before. After a failure nothing more
-// is written, and every call reports that failure.
+// queue groups commits and delays none but in a rush: a write is committed at
+// once, or with whatever else arrived during the commit before. After a failure
+// nothing more is written, and every call reports that failure.
 type queue struct {
 	commit func([]write) error
 
@@ -21,6 +28,7 @@ type queue struct {
 	waiting     []write
 	bytes       int
 	added, done int
+	flushing    int
 	err         error
 }
 
@@ -60,6 +68,11 @@ func (q *queue) drain() {
 		q.mu.Lock()
 		q.err = err
 		q.done += len(group)
+		if n := len(q.waiting); n > 0 && n < maxQueuedWrites/4 && q.bytes < maxQueuedBytes/4 && q.flushing == 0 {
+			q.mu.Unlock()
+			time.Sleep(linger)
+			q.mu.Lock()
+		}
 	}
 	q.changed.Broadcast()
 }
@@ -67,6 +80,8 @@ func (q *queue) drain() {
 func (q *queue) flush() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.flushing++
+	defer func() { q.flushing-- }()
 	for target := q.added; q.err == nil && q.done < target; {
 		q.changed.Wait()
 	}

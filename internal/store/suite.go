@@ -11,7 +11,9 @@ import (
 )
 
 func (t *tx) blob(body []byte) string {
-	body = []byte(t.store.Secrets.Hide(string(body)))
+	if text := string(body); t.store.Secrets.In(text) {
+		body = []byte(t.store.Secrets.Hide(text))
+	}
 	hash := ocena.Digest(body)
 	t.exec("INSERT INTO blobs (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING", hash, body)
 	return hash

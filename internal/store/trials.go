@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ocena"
@@ -12,16 +13,22 @@ import (
 
 // Results lists a run's trials without their bulk, by case and number.
 func (s *Store) Results(ctx context.Context, run *Run) ([]ocena.Result, error) {
-	return s.results(ctx, " WHERE run = ?", run.seq)
+	// A large list that grows as it is read would be the peak of a run's memory.
+	var count int
+	err := s.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&count) }, "SELECT count(*) FROM trial_rows WHERE run = ?", run.seq)
+	if err != nil {
+		return nil, err
+	}
+	return s.results(ctx, count, " WHERE run = ?", run.seq)
 }
 
 // CaseResults is Results for one case.
 func (s *Store) CaseResults(ctx context.Context, run *Run, caseID string) ([]ocena.Result, error) {
-	return s.results(ctx, " WHERE run = ? AND case_id = ?", run.seq, text(caseID))
+	return s.results(ctx, 0, " WHERE run = ? AND case_id = ?", run.seq, text(caseID))
 }
 
-func (s *Store) results(ctx context.Context, where string, args ...any) ([]ocena.Result, error) {
-	var results []ocena.Result
+func (s *Store) results(ctx context.Context, expected int, where string, args ...any) ([]ocena.Result, error) {
+	results := slices.Grow([]ocena.Result(nil), expected)
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		results = append(results, ocena.Result{Causes: []string{}})
 		r := &results[len(results)-1]
@@ -50,7 +57,7 @@ func (s *Store) results(ctx context.Context, where string, args ...any) ([]ocena
 // Trial reads one whole trial, or returns ErrNotFound.
 func (s *Store) Trial(ctx context.Context, run *Run, caseID string, n int) (*ocena.Trial, error) {
 	key := []any{run.seq, text(caseID), n}
-	results, err := s.results(ctx, ofTrial, key...)
+	results, err := s.results(ctx, 1, ofTrial, key...)
 	if err != nil {
 		return nil, err
 	}
