@@ -18,7 +18,7 @@ func TestFiveASecondIsNearlyReached(t *testing.T) {
 	}
 	for name, limit := range policies {
 		for _, retryAfter := range []time.Duration{time.Second, 0} {
-			for _, latency := range []time.Duration{2 * time.Millisecond, 300 * time.Millisecond, time.Second, 3 * time.Second} {
+			for _, latency := range []time.Duration{2 * time.Millisecond, 20 * time.Millisecond, 100 * time.Millisecond, 300 * time.Millisecond, time.Second, 3 * time.Second} {
 				for _, n := range []int{60, 500} {
 					for _, start := range []int{0, 64} {
 						got := drive(t, throttle.Options{Start: start}, n, true, rateLimited(limit(), latency, retryAfter))

@@ -128,11 +128,12 @@ func (l *Limiter) refused(fault *ocena.Fault, now time.Time) {
 		l.level.refused(len(l.flying))
 		return
 	}
-	if !now.Before(l.pace.resume) {
+	if h.pauses == 0 || !now.Before(l.pace.resume) {
 		if h.pauses++; h.pauses == 1 {
 			h.since = now
 		}
 	}
+	// Pauses that clear nothing grow, whatever the endpoint promises.
 	l.pace.limited(max(cmp.Or(fault.RetryAfter, time.Second), min(now.Sub(h.since)/4, maxRetryAfter)), len(l.flying), now)
 }
 

@@ -188,13 +188,20 @@ func bucket(perSecond, size float64) policy {
 func rateLimited(allow policy, latency, retryAfter time.Duration) func() endpoint {
 	return func() endpoint {
 		var mu sync.Mutex
-		start := time.Now()
+		start, rng := time.Now(), rand.New(rand.NewPCG(uint64(latency), 1))
+		travel := func() {
+			mu.Lock()
+			d := time.Duration(rng.ExpFloat64() * float64(3*time.Millisecond))
+			mu.Unlock()
+			time.Sleep(d)
+		}
 		return func(context.Context) error {
+			travel()
+			defer travel()
 			mu.Lock()
 			ok := allow(time.Since(start))
 			mu.Unlock()
 			if !ok {
-				time.Sleep(time.Millisecond)
 				return refusal(true, retryAfter)
 			}
 			time.Sleep(latency)
