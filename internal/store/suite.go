@@ -11,9 +11,7 @@ import (
 )
 
 func (t *tx) blob(body []byte) string {
-	if text := string(body); t.store.Secrets.In(text) {
-		body = []byte(t.store.Secrets.Hide(text))
-	}
+	body = []byte(t.store.Secrets.Hide(string(body)))
 	hash := ocena.Digest(body)
 	t.exec("INSERT INTO blobs (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING", hash, body)
 	return hash
