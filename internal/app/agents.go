@@ -11,6 +11,7 @@ import (
 	"ocena/internal/agent"
 	"ocena/internal/config"
 	"ocena/internal/throttle"
+	"ocena/internal/traces/live"
 )
 
 // agentModel is the model that the settings or the environment name, if any.
@@ -44,7 +45,7 @@ func (a *App) openAgent(ctx context.Context, cfg config.Agent, dir string) (agen
 	if err != nil {
 		return nil, err
 	}
-	return agent.New(ctx, cfg, agent.Env{Dir: dir, Prices: settings.Prices})
+	return live.New(ctx, cfg, agent.Env{Dir: dir, Prices: settings.Prices})
 }
 
 // startAgent gives the runner its agent and limiter, and someone to play the users.

@@ -31,6 +31,7 @@ type Agent struct {
 	State        []string        `json:"state,omitempty" jsonschema:"A command that prints the agent's state as JSON."`
 	InitialState json.RawMessage `json:"initial_state,omitempty" jsonschema:"The state of a fresh session."`
 	Traces       bool            `json:"traces,omitempty" jsonschema:"Read tool calls from the agent's OpenTelemetry spans."`
+	TracesPort   int             `json:"traces_port,omitempty" jsonschema:"The port on 127.0.0.1 that receives the spans; 4318 for a server that ocena does not start, or else any free one."`
 
 	Model       string         `json:"model,omitempty" jsonschema:"The agent's model; a model in the reply wins."`
 	Timeout     ocena.Duration `json:"timeout,omitempty" jsonschema:"The longest that one turn may take; 120s unless set."`

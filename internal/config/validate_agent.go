@@ -47,7 +47,12 @@ func (l *loader) validateAgent(a *Agent, path strict.Path) {
 	if a.Start != nil && a.Ready == "" && !l.written(path.To("url")) {
 		l.report(path.To("start"), "needs ready, a URL that answers once the server is up")
 	}
-	l.positive(path, "timeout", "concurrency", "rpm")
+	l.positive(path, "timeout", "concurrency", "rpm", "traces_port")
+	if a.TracesPort > 65535 {
+		l.report(path.To("traces_port"), "a port is at most 65535")
+	} else if a.TracesPort > 0 && !a.Traces {
+		l.report(path.To("traces_port"), "applies only together with traces: true")
+	}
 	if a.Loop != nil {
 		path = path.To("loop")
 		l.positive(path, "max_steps")

@@ -38,6 +38,8 @@ type Private struct {
 type Policy struct {
 	patterns []*regexp.Regexp
 	secrets  []string
+	// secretsOnly turns the built-in kinds off.
+	secretsOnly bool
 }
 
 // NewPolicy adds regular expressions, and the values of the settings' secrets.
@@ -57,6 +59,10 @@ func NewPolicy(patterns []string, secrets map[string]string) (*Policy, error) {
 	}
 	return p, nil
 }
+
+// SecretsOnly is the policy for data that is known to be made up: it hides the
+// settings' secrets, and nothing else.
+func (p *Policy) SecretsOnly() *Policy { return &Policy{secrets: p.secrets, secretsOnly: true} }
 
 // Apply replaces the private values in a case and a transcript, either of
 // which may be nil, so that the checks of the one hold on the other as they

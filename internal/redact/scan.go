@@ -15,30 +15,11 @@ type match struct {
 	start, end int
 }
 
-// scan finds the private values in text, in order and without overlaps. It
-// looks once at each word, since regular expressions over whole transcripts
-// would be most of an import's time.
+// scan finds the private values in text, in order and without overlaps.
 func (s *Scope) scan(text string) []match {
-	found := emails(text)
-	for i, covered := 0, 0; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		if r == '\\' && i+1 < len(text) && strings.IndexByte("nrt", text[i+1]) >= 0 && !s.knows(text, i+1) {
-			size = 2 // an escaped line break is no part of the next word
-		}
-		if !isWord(r) {
-			i += size
-			continue
-		}
-		end := wordEnd(text, i)
-		if m, ok := s.literalAt(text, i, end); ok {
-			found = append(found, m)
-		}
-		if i >= covered {
-			if m, ok := s.patternAt(text, i, end); ok {
-				found, covered = append(found, m), m.end
-			}
-		}
-		i = end
+	var found []match
+	if !s.policy.secretsOnly {
+		found = s.builtIn(text)
 	}
 	for _, pattern := range s.policy.patterns {
 		for _, at := range pattern.FindAllStringIndex(text, -1) {
@@ -64,6 +45,33 @@ func (s *Scope) scan(text string) []match {
 		}
 	}
 	return kept
+}
+
+// builtIn looks once at each word, since regular expressions over whole
+// transcripts would be most of an import's time.
+func (s *Scope) builtIn(text string) []match {
+	found := emails(text)
+	for i, covered := 0, 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if r == '\\' && i+1 < len(text) && strings.IndexByte("nrt", text[i+1]) >= 0 && !s.knows(text, i+1) {
+			size = 2 // an escaped line break is no part of the next word
+		}
+		if !isWord(r) {
+			i += size
+			continue
+		}
+		end := wordEnd(text, i)
+		if m, ok := s.literalAt(text, i, end); ok {
+			found = append(found, m)
+		}
+		if i >= covered {
+			if m, ok := s.patternAt(text, i, end); ok {
+				found, covered = append(found, m), m.end
+			}
+		}
+		i = end
+	}
+	return found
 }
 
 func (s *Scope) knows(text string, i int) bool {

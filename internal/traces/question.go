@@ -1,0 +1,189 @@
+package traces
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+type question struct {
+	text    string
+	history []string
+	context json.RawMessage
+	// marked means that a framework's template pointed the user's words out.
+	marked bool
+}
+
+// question looks from the outside in, since each layer wraps the user's words further.
+func (t *Trace) question(spans tree) (q question, from string) {
+	if q = ask(t.Input, 0); q.text != "" {
+		return q, "the trace's input"
+	}
+	models := spans.where(func(n *node) bool { return n.Kind == Model && !n.inTool })
+	for _, n := range spans.where((*node).outer) {
+		if q = ask(n.Input, 0); q.text != "" {
+			return q, n.describe()
+		}
+	}
+	for _, n := range models {
+		if found := ask(n.Input, 0); found.marked {
+			return found, n.describe()
+		} else if q.text == "" {
+			q, from = found, n.describe()
+		}
+	}
+	if q.text != "" {
+		return q, from
+	}
+	whole := Decode(t.Input)
+	for _, n := range spans.where(func(n *node) bool { return n.Kind == Step && !n.inTool }) {
+		if n.parent == nil && !Filled(whole) {
+			whole = Decode(n.Input)
+		}
+		if q = ask(n.Input, 0); q.text != "" && !Filled(whole) {
+			return q, n.describe()
+		}
+	}
+	return question{text: wholeText(whole)}, "the whole input"
+}
+
+// outer spans stand for the request as a whole.
+func (n *node) outer() bool {
+	return !n.inTool && (n.Kind == Agent || n.Kind == Step && (n.parent == nil || n.aboveModel))
+}
+
+func (n *node) describe() string { return "the span " + Quote(n.Name) }
+
+// wholeText is the last resort for an application's own structure.
+func wholeText(value gjson.Result) string {
+	o := Members(value)
+	for key, member := range o {
+		if !Filled(member) {
+			delete(o, key)
+		} else if len(o) == 1 && member.Type == gjson.String {
+			return member.Str
+		}
+	}
+	if !Filled(value) || o != nil && len(o) == 0 || len(messages(value, user)) > 0 {
+		return ""
+	}
+	return value.String()
+}
+
+var questionKeys = []string{
+	"usermessage", "usermsg", "userinput", "userquery", "userprompt", "userquestion", "question", "query", "querystr",
+	"message", "input", "inputtext", "chatinput", "prompt", "prompts", "task", "body", "text", "content", "utterance", "request",
+	"querybundle", "startevent", "inputs", "kwargs", "args", "data", "payload",
+}
+
+// settingKeys stand beside a question, but are the framework's rather than the request's.
+var settingKeys = []string{
+	"system", "systemprompt", "instructions", "model", "temperature", "topp", "maxtokens", "maxsteps", "stream", "reset",
+	"sessionid", "threadid", "conversationid", "traceid", "runid", "requestid", "context", "history", "chathistory", "role", "type",
+}
+
+func ask(value gjson.Result, depth int) question {
+	if value = Decode(value); depth > maxDepth || !Filled(value) {
+		return question{}
+	}
+	if value.Type == gjson.String {
+		return unwrapQuestion(value.Str)
+	}
+	if all := messages(value, user); slices.ContainsFunc(all, message.fromUser) {
+		return lastQuestion(all)
+	}
+	if value.IsArray() { // a function's arguments, of which the wordiest is the user's
+		var best question
+		for _, item := range value.Array() {
+			if q := ask(item, depth+1); len(q.text) > len(best.text) && !strings.Contains(q.text, " object at 0x") {
+				best = q
+			}
+		}
+		return best
+	}
+	o := Members(value)
+	if role := roleOf(o["role"].Str); role != "" && role != user {
+		return question{}
+	}
+	for _, key := range slices.Concat([]string{"messages"}, questionKeys) {
+		if q := ask(o[key], depth+1); q.text != "" {
+			if o[key].Type == gjson.String && q.context == nil {
+				q.context = besides(value, key)
+			}
+			return q
+		}
+	}
+	return question{}
+}
+
+// besides is the rest of a request, such as a ticket's subject and sender,
+// which the agent may need as much as the words.
+func besides(request gjson.Result, questionKey string) json.RawMessage {
+	var members []string
+	request.ForEach(func(key, value gjson.Result) bool {
+		plain := plainKey(key.Str)
+		if plain != questionKey && value.Type != gjson.JSON && Filled(value) && len(value.Raw) < 500 && !slices.Contains(settingKeys, plain) {
+			members = append(members, key.Raw+":"+value.Raw)
+		}
+		return true
+	})
+	if members == nil {
+		return nil
+	}
+	return json.RawMessage("{" + strings.Join(members, ",") + "}")
+}
+
+func lastQuestion(all []message) question {
+	var q question
+	var history []string
+	for _, m := range all {
+		switch {
+		case m.fromUser():
+			// After a marked task, the framework itself speaks in the user's role.
+			if next := unwrapQuestion(m.text); next.marked {
+				q = next
+			} else if !q.marked {
+				q, q.history = next, history
+			}
+		case m.role == assistant && m.text != "" && q.text != "" && len(history) == len(q.history):
+			history = append(history, q.text)
+		}
+	}
+	return q
+}
+
+// templates are what frameworks write around the user's words.
+var templates = sync.OnceValue(func() []template {
+	return []template{
+		{"New task:\n", regexp.MustCompile(`(?s)^New task:\n(.+)`)},                                                    // smolagents
+		{"Current Task: ", regexp.MustCompile(`(?s)^\s*Current Task: (.+?)\n+This is the expect`)},                     // CrewAI
+		{"\nQuery: ", regexp.MustCompile(`(?s)^Context information.*\nQuery: (.+?)\nAnswer:`)},                         // LlamaIndex
+		{"This message was created", regexp.MustCompile(`(?s)^Message: (.+?)\n\nThis message was created`)},            // BeeAI
+		{"\nuser: ", regexp.MustCompile(`(?s)^(?:system|user): .*\nuser: (.+)`)},                                       // a chat as one text
+		{"\nHuman: ", regexp.MustCompile(`(?s)^(?:System|Human): .*\nHuman: (.+?)(?:\nAI:.*)?$`)},                      // LangChain
+		{"[[ ## ", regexp.MustCompile(`(?s)\[\[ ## (?:question|query|input) ## \]\]\n(.+?)\n\n(?:\[\[|Respond with)`)}, // DSPy
+	}
+})
+
+type template struct {
+	hint    string
+	pattern *regexp.Regexp
+}
+
+func unwrapQuestion(text string) question {
+	for _, t := range templates() {
+		if strings.Contains(text, t.hint) {
+			if m := t.pattern.FindStringSubmatch(text); m != nil {
+				return question{text: strings.TrimSpace(m[1]), marked: true}
+			}
+		}
+	}
+	if strings.TrimSpace(text) == "" {
+		return question{}
+	}
+	return question{text: text}
+}

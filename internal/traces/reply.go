@@ -1,0 +1,134 @@
+package traces
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+// reply prefers what the application returned to what a model said, since code
+// may have changed it on the way out.
+func (t *Trace) reply(spans tree) (text, from string) {
+	if text = answer(t.Output, 0); text != "" {
+		return text, "the trace's output"
+	}
+	// Latest first; of spans that end together, the outermost.
+	spans = spans.where(func(n *node) bool { return !n.inTool && Filled(n.Output) })
+	slices.Reverse(spans)
+	slices.SortStableFunc(spans, func(a, b *node) int {
+		if order := b.End.Compare(a.End); order != 0 || a.End.IsZero() {
+			return order
+		}
+		return a.depth - b.depth
+	})
+	whole := Decode(t.Output)
+	for _, n := range spans {
+		if n.parent == nil && n.Kind != Tool && !Filled(whole) {
+			whole = Decode(n.Output)
+		}
+		if n.outer() || n.Kind == Model {
+			if text = answer(n.Output, 0); text != "" {
+				return text, n.describe()
+			}
+			if n.Kind == Model { // an earlier model call is not the final reply
+				return wholeText(firstFilled(whole, Decode(n.Output))), "the whole output"
+			}
+		}
+	}
+	for _, n := range spans {
+		if text = answer(n.Output, 0); text != "" && n.Kind == Step && !Filled(whole) {
+			return text, n.describe()
+		}
+	}
+	return wholeText(whole), "the whole output"
+}
+
+var replyKeys = []string{
+	"finalanswer", "finaloutput", "finalresponse", "answer", "reply", "response", "outputtext", "output", "raw",
+	"completion", "message", "text", "content", "generation", "result", "finalresult", "outputs", "returnvalues", "kwargs", "data",
+}
+
+func answer(value gjson.Result, depth int) string {
+	if value = Decode(value); depth > maxDepth || !Filled(value) {
+		return ""
+	}
+	if value.Type == gjson.String {
+		return unwrapReply(strings.TrimPrefix(value.Str, "assistant: "))
+	}
+	if all := messages(value, assistant); len(all) > 0 {
+		if text := lastWords(latest(all), depth); text != "" || !value.IsObject() {
+			return text
+		}
+	}
+	if items := value.Array(); value.IsArray() && isPart(items[0]) {
+		return newMessage(assistant, nil, value).text
+	}
+	o := Members(value)
+	if o["role"].Exists() {
+		return ""
+	}
+	named := slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool { // customer_reply, agent_response
+		return o[key].Type != gjson.String ||
+			!strings.HasSuffix(key, "reply") && !strings.HasSuffix(key, "response") && !strings.HasSuffix(key, "answer")
+	})
+	for _, key := range slices.Concat(replyKeys[:6], named, replyKeys[6:]) {
+		if text := answer(o[key], depth+1); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// lastWords is the assistant's last text, unless it went on to call a tool.
+func lastWords(turn []message, depth int) string {
+	for _, m := range slices.Backward(turn) {
+		if m.role != assistant {
+			continue
+		}
+		if at := slices.IndexFunc(m.calls, func(c call) bool { return carriesReply(c.name) }); at >= 0 {
+			if text := answer(m.calls[at].arguments, depth+1); text != "" {
+				return text
+			}
+			return m.calls[at].arguments.String()
+		}
+		if m.calls != nil {
+			return ""
+		}
+		if strings.TrimSpace(m.text) != "" {
+			return unwrapReply(m.text)
+		}
+	}
+	return ""
+}
+
+// carriesReply reports whether a tool is only a framework's way to return the answer.
+func carriesReply(tool string) bool {
+	return tool == "final_answer" || strings.HasPrefix(tool, "final_result") || tool == "set_model_response"
+}
+
+var (
+	// An agent that writes code ends by calling final_answer with a literal.
+	codedAnswer = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)\nfinal_answer\(\s*(?:answer=)?(?:"""(.*)"""|'''(.*)'''|"(.*)"|'(.*)')\s*\)\s*(?:` + "```" + `|</code>|$)`)
+	})
+	reasonedAnswer = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)^\s*(?:Thought:.*\n|I now [^\n]*\n)?\s*(?:Final )?Answer:(.*)`)
+	})
+)
+
+func unwrapReply(text string) string {
+	var m []string
+	if strings.Contains(text, "final_answer(") {
+		m = codedAnswer().FindStringSubmatch(text)
+	} else if strings.Contains(text, "Final Answer:") || strings.HasPrefix(text, "Thought:") {
+		m = reasonedAnswer().FindStringSubmatch(text)
+	}
+	if m != nil {
+		text = strings.Join(m[1:], "")
+	}
+	return strings.TrimSpace(text)
+}
