@@ -9,8 +9,10 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"ocena/internal/app"
 	"ocena/internal/cli"
 	"ocena/internal/store"
+	"ocena/internal/store/postgres"
 	"ocena/internal/store/sqlite"
 )
 
@@ -25,6 +27,9 @@ func main() {
 }
 
 func openStore(ctx context.Context, target string) (*store.Store, error) {
+	if app.IsURL(target) {
+		return postgres.Open(ctx, target)
+	}
 	return sqlite.Open(ctx, target)
 }
 

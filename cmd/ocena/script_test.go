@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"ocena/internal/app"
 	"ocena/internal/jq"
 	"ocena/internal/testenv"
 )
@@ -28,8 +29,11 @@ var commands = map[string]func(ts *testscript.TestScript, neg bool, args []strin
 
 // TestScripts drives the binary through testdata/*.txtar, each in an empty
 // folder with an environment of its own.
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+func TestScripts(t *testing.T) { testscript.Run(t, scripts(t, false)) }
+
+// scripts are those of testdata, in which [postgres] says which store is in use.
+func scripts(t *testing.T, postgres bool) testscript.Params {
+	return testscript.Params{
 		Dir: "testdata", Cmds: commands, UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values["t"] = t
@@ -39,13 +43,16 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
+			if name == "postgres" {
+				return postgres, nil
+			}
 			if name != "shared" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
 			found, _ := filepath.Glob(filepath.Join(testenv.Root(t), "..", "shared", "data"))
 			return found != nil, nil
 		},
-	})
+	}
 }
 
 // exits CODE COMMAND... runs a command that must end with that exit code.
@@ -77,7 +84,11 @@ func jsonHolds(ts *testscript.TestScript, _ bool, args []string) {
 
 // sql QUERY [FILE] prints rows from the project's database, or the file, with | between columns.
 func query(ts *testscript.TestScript, _ bool, args []string) {
-	db, err := sql.Open("sqlite", ts.MkAbs(append(args, "evals/results.db")[1])+"?_pragma=busy_timeout(30000)")
+	driver, source := "sqlite", ts.MkAbs(append(args, "evals/results.db")[1])+"?_pragma=busy_timeout(30000)"
+	if url := ts.Getenv("OCENA_DB"); len(args) == 1 && app.IsURL(url) {
+		driver, source = "pgx", url
+	}
+	db, err := sql.Open(driver, source)
 	ts.Check(err)
 	defer db.Close()
 	rows, err := db.Query(args[0])

@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,7 +88,11 @@ func (a *App) secrets() *redact.Secrets {
 		maps.Copy(values, settings.Secrets())
 	}
 	if address, err := url.Parse(a.env.DB); err == nil {
-		values["OCENA_DB"], _ = address.User.Password()
+		password, _ := address.User.Password()
+		values["OCENA_DB"] = cmp.Or(address.Query().Get("password"), password)
+	}
+	if IsURL(a.env.DB) {
+		values["PGPASSWORD"] = a.env.Getenv("PGPASSWORD")
 	}
 	return redact.NewSecrets(values)
 }
@@ -130,6 +135,10 @@ func (a *App) open(ctx context.Context, create bool) (*store.Store, error) {
 	defer a.mu.Unlock()
 	if a.store != nil {
 		return a.store, nil
+	}
+	// Taken for a path, it would put a password into a file's name.
+	if !IsURL(a.env.DB) && (strings.Contains(a.env.DB, "://") || strings.Contains(a.env.DB, "password=") || strings.Contains(a.env.DB, "dbname=")) {
+		return nil, errors.New("--db and OCENA_DB take the path of a SQLite file, or a URL that begins with postgres://")
 	}
 	target := a.database()
 	if _, err := os.Stat(target); !IsURL(target) && errors.Is(err, fs.ErrNotExist) && !create {

@@ -5,12 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/gofrs/flock"
 
 	"ocena"
 	"ocena/internal/store"
@@ -115,27 +111,18 @@ func (j *Job) resume(ctx context.Context, run *store.Run) (err error) {
 			run.ID, strings.Join(changed, "; "))
 	}
 	run.Options, j.run = j.run.Options, run
-	if err := j.lock(); err != nil {
+	if err := j.lock(ctx); err != nil {
 		return err
 	}
 	j.saved, err = j.store.Results(ctx, run)
 	return err
 }
 
-// lock keeps a second process on this machine from resuming a run that is still
-// under way. The system lets go of it when a process dies.
-func (j *Job) lock() error {
-	file := flock.New(filepath.Join(os.TempDir(), "ocena-"+ocena.Digest([]byte(j.run.ID+j.app.database()))+".lock"))
-	locked, err := file.TryLock()
-	if err != nil {
-		return nil //nolint:nilerr // a system with nowhere to lock can still run
+// lock keeps a second process from resuming a run that is still under way.
+func (j *Job) lock(ctx context.Context) error {
+	unlock, err := j.store.Lock(ctx, j.run.ID)
+	if err == nil {
+		j.closers = append(j.closers, func() error { unlock(); return nil })
 	}
-	if !locked {
-		return fmt.Errorf("run %s is still under way in another process", j.run.ID)
-	}
-	j.closers = append(j.closers, func() error {
-		_ = os.Remove(file.Path()) // an empty file in the temporary folder harms nothing
-		return file.Close()
-	})
-	return nil
+	return err
 }

@@ -94,7 +94,7 @@ func (j *Job) begin(ctx context.Context) (err error) {
 	if j.opts.Resume {
 		j.run.FinishedAt, j.run.Gate, j.run.Notes = time.Time{}, nil, nil
 		err = j.store.Update(ctx, j.run)
-	} else if err = j.lock(); err == nil {
+	} else if err = j.lock(ctx); err == nil {
 		err = j.store.Create(ctx, j.run, j.settings.Snapshot(), j.cases)
 	}
 	if err != nil {

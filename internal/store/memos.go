@@ -38,6 +38,6 @@ func (c *JudgeCache) Cached(ctx context.Context, key string) ([]byte, error) {
 func (c *JudgeCache) Cache(key string, value []byte) {
 	c.recent.Store(key, value)
 	_ = c.store.queue.add(len(value), func(t *tx) {
-		t.exec("INSERT INTO judge_cache (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
+		t.send("INSERT INTO judge_cache (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
 	})
 }

@@ -39,6 +39,42 @@ const ofTrial = " WHERE run = ? AND case_id = ? AND trial = ?"
 // Save queues a copy of the trial, in place of any with its case and number.
 // The commit starts at once. An error is that of this or an earlier write.
 func (r *Recorder) Save(trial *ocena.Trial) error {
+	rows, err := r.rows(trial)
+	if err != nil {
+		return err
+	}
+	return r.store.queue.add(len(rows.body), func(t *tx) {
+		if t.pipelined() || t.exec(insertTrial, rows.trial...) == 0 {
+			rows.replace(t)
+		}
+		rows.insertRest(t)
+	})
+}
+
+// trialRows are a trial as the tables hold it.
+type trialRows struct {
+	result     ocena.Result
+	key, trial []any
+	body       string
+	verdicts   [][]any
+}
+
+// replace clears whatever is stored under the key, and inserts the trial's own row.
+func (r *trialRows) replace(t *tx) {
+	for _, table := range []string{"trial_rows", "verdict_rows", "transcripts"} {
+		t.send("DELETE FROM "+table+ofTrial, r.key...)
+	}
+	t.send(insertTrial, r.trial...)
+}
+
+func (r *trialRows) insertRest(t *tx) {
+	t.send("INSERT INTO transcripts (run, case_id, trial, body) VALUES (?, ?, ?, ?)", r.key[0], r.key[1], r.key[2], r.body)
+	for _, verdict := range r.verdicts {
+		t.send(insertVerdict, verdict...)
+	}
+}
+
+func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
 	trial = r.store.Secrets.HideTrial(trial)
 	key := []any{r.run.seq, text(trial.CaseID), int64(trial.N)}
 	bulk := body{trial.Transcript, trial.Fault, trial.UserCost, map[int]*ocena.JudgeExchange{}}
@@ -52,7 +88,7 @@ func (r *Recorder) Save(trial *ocena.Trial) error {
 			}
 			encoded, err := encode(slim)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			judgement = encoded
 		}
@@ -60,23 +96,7 @@ func (r *Recorder) Save(trial *ocena.Trial) error {
 			text(v.Cause), text(v.Reason), text(v.GradedBy), text(v.Found), judgement})
 	}
 	encoded, err := encode(bulk)
-	if err != nil {
-		return err
-	}
-	row := slices.Concat(key, resultColumns(&trial.Result))
-
-	return r.store.queue.add(len(encoded), func(t *tx) {
-		if t.exec(insertTrial, row...) == 0 {
-			for _, table := range []string{"trial_rows", "verdict_rows", "transcripts"} {
-				t.exec("DELETE FROM "+table+ofTrial, key...)
-			}
-			t.exec(insertTrial, row...)
-		}
-		t.exec("INSERT INTO transcripts (run, case_id, trial, body) VALUES (?, ?, ?, ?)", key[0], key[1], key[2], encoded)
-		for _, verdict := range verdicts {
-			t.exec(insertVerdict, verdict...)
-		}
-	})
+	return &trialRows{trial.Result, key, slices.Concat(key, resultColumns(&trial.Result)), encoded, verdicts}, err
 }
 
 // Load reads a trial back for grading, even one that was only just queued.
@@ -96,11 +116,15 @@ func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial
 	return trial, nil
 }
 
-func resultColumns(r *ocena.Result) []any {
-	causes := "[]"
-	if len(r.Causes) > 0 {
-		causes, _ = encode(r.Causes) // strings always encode
+func causesText(causes []string) string {
+	if len(causes) == 0 {
+		return "[]"
 	}
+	encoded, _ := encode(causes) // strings always encode
+	return encoded
+}
+
+func resultColumns(r *ocena.Result) []any {
 	layers := make([]string, len(r.Layers))
 	for i, layer := range r.Layers {
 		layers[i] = string(layer)
@@ -109,7 +133,7 @@ func resultColumns(r *ocena.Result) []any {
 	if r.ToolCalls != nil {
 		calls = int64(*r.ToolCalls)
 	}
-	return []any{string(r.Role), string(r.Outcome), text(r.GradedBy), causes, text(r.Reason), strings.Join(layers, " "), text(r.Model),
+	return []any{string(r.Role), string(r.Outcome), text(r.GradedBy), causesText(r.Causes), text(r.Reason), strings.Join(layers, " "), text(r.Model),
 		int64(r.Latency), calls, int64(r.Tokens), r.AgentCost.USD, number(r.AgentCost.Unknown), r.JudgeCost.USD, number(r.JudgeCost.Unknown)}
 }
 

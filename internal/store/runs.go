@@ -33,6 +33,11 @@ func (r *Run) Name() {
 // Create stores a new run with the settings and cases that it uses; each case's
 // Repeat is its planned number of trials. A run without an id is given one.
 func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []ocena.Case) error {
+	for i := range cases {
+		if id, most := cases[i].ID, s.dialect.MaxID; most > 0 && len(id) > most {
+			return s.Explain(fmt.Errorf("it holds case ids of up to %d bytes, and the one that begins %.40q has %d; shorten it", most, id, len(id)))
+		}
+	}
 	run.Name()
 	suite, err := run.plan(cases)
 	if err != nil {
@@ -72,7 +77,7 @@ func (t *tx) update(run *Run) {
 		exit = run.Gate.Exit
 	}
 	t.exec("UPDATE runs SET finished_at = ?, agent_model = ?, gate_exit = ?, detail = ? WHERE seq = ?",
-		timeText(run.FinishedAt), text(t.store.Secrets.Hide(run.AgentModel)), exit, string(detail), run.seq)
+		timeText(run.FinishedAt), text(t.store.Secrets.Hide(run.AgentModel)), exit, text(string(detail)), run.seq)
 }
 
 // Filter selects runs. Its zero value selects all.

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -31,6 +32,17 @@ type Dialect struct {
 	Migrations fs.FS
 	// Advice says what to try after one of the driver's errors, or nothing.
 	Advice func(error) string
+
+	// The rest is for a database on a server, and may be left out.
+
+	// MaxID is the length, in bytes, of the longest case id that it can hold.
+	MaxID int
+	// Pipeline sends several statements in one round trip.
+	Pipeline func(ctx context.Context, conn *sql.Conn, statements []Statement) error
+	// Retry repeats a call, within bounds, while the server is away.
+	Retry func(ctx context.Context, call func() error) error
+	// Lock holds a run against processes on any machine, or returns ErrLocked.
+	Lock func(ctx context.Context, runID string) (unlock func(), err error)
 }
 
 // Store is safe for concurrent use, also by several processes.
@@ -125,24 +137,40 @@ func (s *Store) sql(query string) string {
 	return out.String()
 }
 
+func (s *Store) retry(ctx context.Context, call func() error) error {
+	if s.dialect.Retry == nil {
+		return call()
+	}
+	return s.dialect.Retry(ctx, call)
+}
+
+// exec runs a statement, which must be safe to repeat.
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
-	_, err := s.db.ExecContext(ctx, s.sql(query), args...)
-	return s.Explain(err)
+	return s.Explain(s.retry(ctx, func() error {
+		_, err := s.db.ExecContext(ctx, s.sql(query), args...)
+		return err
+	}))
 }
 
 // each calls scan for every row of a query.
 func (s *Store) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := s.db.QueryContext(ctx, s.sql(query), args...)
-	if err != nil {
-		return s.Explain(err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return s.Explain(err)
+	var late error // once scan has seen a row, the query cannot start over
+	err := s.retry(ctx, func() error {
+		rows, err := s.db.QueryContext(ctx, s.sql(query), args...)
+		if err != nil {
+			return err
 		}
-	}
-	return s.Explain(rows.Err())
+		defer rows.Close()
+		if !rows.Next() {
+			return rows.Err()
+		}
+		for late = scan(rows); late == nil && rows.Next(); {
+			late = scan(rows)
+		}
+		late = cmp.Or(late, rows.Err())
+		return nil
+	})
+	return s.Explain(cmp.Or(err, late))
 }
 
 // value is the one column of a query's one row, or nil if there is no row.

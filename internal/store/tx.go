@@ -5,34 +5,72 @@ import (
 	"database/sql"
 )
 
+// Statement is SQL in a dialect's own form, with its arguments.
+type Statement struct {
+	SQL  string
+	Args []any
+}
+
 // tx is one write transaction. It prepares each statement once, and after the
 // first error does nothing more.
 type tx struct {
 	ctx      context.Context
 	store    *Store
+	conn     *sql.Conn
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
+	unsent   []Statement
 	err      error
 }
 
-// transact commits all that work does, or none of it.
+// transact commits all that work does, or none of it. After a lost connection
+// work is called again.
 func (s *Store) transact(ctx context.Context, work func(*tx)) error {
-	begun, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return s.Explain(err)
+	return s.Explain(s.retry(ctx, func() error {
+		conn, err := s.db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		begun, err := conn.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		t := &tx{ctx: ctx, store: s, conn: conn, tx: begun, prepared: map[string]*sql.Stmt{}}
+		work(t)
+		if t.catchUp(); t.err != nil {
+			_ = begun.Rollback() // the first error is the one to report
+			return t.err
+		}
+		return begun.Commit()
+	}))
+}
+
+// pipelined reports whether waiting for a statement's answer costs a round trip.
+func (t *tx) pipelined() bool { return t.store.dialect.Pipeline != nil }
+
+// send is exec without the answer, so that a server gets many statements at once.
+func (t *tx) send(query string, args ...any) {
+	if t.pipelined() {
+		t.unsent = append(t.unsent, Statement{t.store.sql(query), args})
+	} else {
+		t.exec(query, args...)
 	}
-	t := &tx{ctx: ctx, store: s, tx: begun, prepared: map[string]*sql.Stmt{}}
-	if work(t); t.err != nil {
-		_ = begun.Rollback() // the first error is the one to report
-		return s.Explain(t.err)
+}
+
+func (t *tx) catchUp() {
+	if t.err == nil && len(t.unsent) > 0 {
+		t.err, t.unsent = t.store.dialect.Pipeline(t.ctx, t.conn, t.unsent), nil
 	}
-	return s.Explain(begun.Commit())
 }
 
 // exec returns the number of rows changed.
 func (t *tx) exec(query string, args ...any) int64 {
-	if t.err != nil {
+	if t.catchUp(); t.err != nil {
 		return 0
+	}
+	if t.pipelined() { // its driver keeps statements prepared
+		return t.changed(t.tx.ExecContext(t.ctx, t.store.sql(query), args...))
 	}
 	statement, ok := t.prepared[query]
 	if !ok {
@@ -41,7 +79,10 @@ func (t *tx) exec(query string, args ...any) int64 {
 		}
 		t.prepared[query] = statement
 	}
-	result, err := statement.ExecContext(t.ctx, args...)
+	return t.changed(statement.ExecContext(t.ctx, args...))
+}
+
+func (t *tx) changed(result sql.Result, err error) int64 {
 	if t.err = err; err != nil {
 		return 0
 	}
@@ -52,7 +93,7 @@ func (t *tx) exec(query string, args ...any) int64 {
 
 // scan reads a query's one row.
 func (t *tx) scan(into any, query string, args ...any) {
-	if t.err == nil {
+	if t.catchUp(); t.err == nil {
 		t.err = t.tx.QueryRowContext(t.ctx, t.store.sql(query), args...).Scan(into)
 	}
 }
