@@ -19,6 +19,7 @@ import (
 	"ocena/internal/agent/wire"
 	"ocena/internal/config"
 	llmwire "ocena/internal/llm/wire"
+	"ocena/internal/throttle"
 )
 
 // urlAgent POSTs each request.
@@ -41,6 +42,7 @@ func newURL(cfg config.Agent, m *mapping) (Agent, error) {
 	}
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         throttle.Dial,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 1024,
 		// Servers drop idle connections after as little as two seconds, and a

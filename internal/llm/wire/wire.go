@@ -21,6 +21,7 @@ import (
 	"ocena"
 	"ocena/internal/config"
 	"ocena/internal/llm"
+	"ocena/internal/throttle"
 )
 
 const (
@@ -33,6 +34,7 @@ const (
 var httpClient = sync.OnceValue(func() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 512, 128
+	transport.DialContext = throttle.Dial
 	return &http.Client{
 		Transport: transport,
 		// Following a redirect would hand the prompt, and perhaps the key, to a server that nobody configured.
