@@ -110,13 +110,12 @@ func newAdapter(ctx context.Context, cfg config.Agent, env Env, m *mapping, limi
 }
 
 // Concurrency is the most trials that the agent can sensibly take at once, or
-// 0 if only its server can tell. Trials that share what setup resets or state
-// reads run one at a time, unless the settings give a number.
+// 0 if only its server can tell.
 func Concurrency(cfg config.Agent) int {
 	switch {
 	case cfg.Concurrency > 0:
 		return cfg.Concurrency
-	case len(cfg.Setup) > 0 || len(cfg.State) > 0:
+	case Serial(cfg):
 		return 1
 	case len(cfg.Command) > 0:
 		return max(8, 2*runtime.NumCPU())
@@ -128,6 +127,13 @@ func Concurrency(cfg config.Agent) int {
 		return cfg.Loop.Concurrency
 	}
 	return 0
+}
+
+// Serial reports whether trials must not overlap, because they share what setup
+// resets or state reads. Only the agent's own concurrency setting says that
+// they are kept apart.
+func Serial(cfg config.Agent) bool {
+	return cfg.Concurrency == 0 && len(cfg.Setup)+len(cfg.State) > 0
 }
 
 // Endpoint names what the agent's load falls on, alike in every run. It holds

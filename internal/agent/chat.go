@@ -24,7 +24,6 @@ type chatAgent struct {
 }
 
 func newChat(cfg config.Chat, env Env) (*chatAgent, error) {
-	cfg.Provider = cmp.Or(cfg.Provider, "openai")
 	client, err := provider.New(cfg.Model)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,8 +45,8 @@ type host struct {
 	mu      sync.Mutex
 	lastID  int
 	pending map[int]chan hostReply
-	// shared says whether several calls were under way when the connection ended.
-	shared bool
+	// culprit is the one call that was under way when the connection ended, or -1.
+	culprit int
 }
 
 type hostReply struct{ kind, value string }
@@ -135,7 +137,7 @@ func (h *host) connect(ctx context.Context, listener net.Listener, token string)
 	h.pending[0] = loaded
 	go h.read()
 	go h.write()
-	_, err := h.await(ctx, loaded)
+	_, err := h.await(ctx, 0, loaded)
 	return err
 }
 
@@ -171,7 +173,10 @@ func (h *host) read() {
 	}
 	h.retired.Store(true)
 	h.mu.Lock()
-	h.shared = len(h.pending) > 1
+	h.culprit = -1
+	if len(h.pending) == 1 {
+		h.culprit = slices.Collect(maps.Keys(h.pending))[0]
+	}
 	h.mu.Unlock()
 	close(h.broken)
 }
@@ -213,10 +218,10 @@ func (h *host) call(ctx context.Context, request []byte) (string, error) {
 	case <-ctx.Done():
 	case <-h.broken:
 	}
-	return h.await(ctx, reply)
+	return h.await(ctx, id, reply)
 }
 
-func (h *host) await(ctx context.Context, replies <-chan hostReply) (string, error) {
+func (h *host) await(ctx context.Context, id int, replies <-chan hostReply) (string, error) {
 	select {
 	case reply := <-replies:
 		return reply.result()
@@ -228,8 +233,8 @@ func (h *host) await(ctx context.Context, replies <-chan hostReply) (string, err
 		return (<-replies).result()
 	}
 	h.stop()
-	// Any one of several calls may be to blame, so the others deserve another trial.
-	return "", &ocena.Fault{Cause: causeCrashed, Message: "the agent's process ended: " + h.Status(), Detail: h.Output.String(), Overload: h.shared}
+	// A call that may only have been near the crash deserves another trial.
+	return "", &ocena.Fault{Cause: causeCrashed, Message: "the agent's process ended: " + h.Status(), Detail: h.Output.String(), Overload: id != h.culprit}
 }
 
 func (r hostReply) result() (string, error) {

@@ -36,7 +36,9 @@ async function importFile(path) {
     return await import(url);
   } catch (error) {
     if (Object(error).code !== "ERR_UNKNOWN_FILE_EXTENSION") throw error;
-    throw new Error(`Node.js ${process.version} cannot run TypeScript; run "npm install -D tsx", or use Node.js 22.18 or later`);
+    throw new Error(
+      `Node.js ${process.version} cannot run TypeScript; run "npm install -D tsx", or use Node.js 22.18 or later`,
+    );
   }
 }
 
@@ -63,7 +65,9 @@ async function load() {
     const owner = steps.reduce((value, step) => value?.[step], root);
     if (typeof owner?.[name] === "function") return owner[name].bind(owner);
   }
-  throw new Error(`it exports no function ${plan.function}; its exports are: ${Object.keys(module).join(", ") || "none"}`);
+  throw new Error(
+    `it exports no function ${plan.function}; its exports are: ${Object.keys(module).join(", ") || "none"}`,
+  );
 }
 
 /**
@@ -77,7 +81,8 @@ function plain(_key, value) {
   if (value instanceof Set) return [...value];
   if (value instanceof Error) return String(value);
   if (value instanceof Promise) throw new TypeError("the reply holds a promise; await it");
-  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`the reply holds ${value}, which has no JSON form`);
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw new TypeError(`the reply holds ${value}, which has no JSON form`);
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   return value;
 }
@@ -101,7 +106,9 @@ function send(id, kind, value) {
 function fail(id, error) {
   const message = error instanceof Error ? String(error) : inspect(error);
   const lines = inspect(error).split("\n");
-  const detail = lines.filter((line) => !line.includes(import.meta.url) && !/^\s+at .*node:internal/.test(line)).join("\n");
+  const detail = lines
+    .filter((line) => !line.includes(import.meta.url) && !/^\s+at .*node:internal/.test(line))
+    .join("\n");
   send(id, "error", { message: message.slice(0, 1000), detail: detail === message ? "" : detail.slice(0, 20_000) });
 }
 

@@ -35,10 +35,7 @@ Headers = dict[str, str]
 def load(file: str, name: str) -> Function:
     """Import a file or a dotted module as Python would from the project folder."""
     sys.path[:] = [os.getcwd(), *filter(None, sys.path)]
-    if file.endswith(".py"):
-        module = import_file(Path(file).absolute())
-    else:
-        module = importlib.import_module(file)
+    module: Any = import_file(Path(file).absolute()) if file.endswith(".py") else importlib.import_module(file)
     function: Function = functools.reduce(getattr, name.split("."), module)
     if not callable(function):
         raise TypeError(f"{name} is a {type(function).__name__}, not a function")

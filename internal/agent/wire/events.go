@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -147,7 +148,14 @@ func (s *Stream) plain(kind string, event gjson.Result, o object) error {
 	output := o.get("output")
 	switch kind {
 	case "", "message", "text", "token", "delta", "content", "chunk", "text-delta", "text_delta", "message_delta", "text_message_content", "text_message_chunk":
-		s.delta(text)
+		// All the text so far, once more and in another form, is the full text.
+		form := kind + strconv.FormatBool(o.has("delta") || o.has("token"))
+		if again := text.Str == s.text.String() && (form != s.form || ends("", o) && !s.done); !again || text.Str == "" {
+			s.delta(text)
+		}
+		if text.Str != "" {
+			s.form = form
+		}
 	default:
 		if !ends(kind, nil) {
 			output = gjson.Result{} // some step's, not the answer
@@ -156,15 +164,18 @@ func (s *Stream) plain(kind string, event gjson.Result, o object) error {
 		}
 	}
 
-	calls := o.get("tool_calls")
-	if output.Type == gjson.String && present(calls) && len(calls.Array()) >= len(s.calls) {
-		s.calls = nil // the full reply lists them all again
-	}
 	if err := s.answer.extras(o); err != nil {
 		return &ocena.Fault{Cause: Malformed, Message: "in the agent's stream, " + err.Error(), Detail: Excerpt(event.Raw)}
 	}
+	calls := o.get("tool_calls", "tool_call", "function_call")
 	if present(calls) {
 		s.answer.ToolCalls = []ocena.ToolCall{}
+	}
+	if output.Type == gjson.String {
+		if err := s.relist(calls); err != nil {
+			return err
+		}
+		return s.final(output.Str)
 	}
 	for _, call := range append(calls.Array(), message.get("tool_calls").Array()...) {
 		if call.Get("index").Exists() && call.Get("function").IsObject() {
@@ -173,8 +184,36 @@ func (s *Stream) plain(kind string, event gjson.Result, o object) error {
 			return err
 		}
 	}
-	if output.Type == gjson.String {
-		s.final(output.Str)
+	return nil
+}
+
+// relist takes the calls of a full reply. Each stands for a streamed call of
+// its name, if one is left, and none that was streamed is lost.
+func (s *Stream) relist(list gjson.Result) error {
+	if !present(list) {
+		return nil
+	}
+	calls, err := toolCalls(list)
+	if err != nil {
+		return &ocena.Fault{Cause: Malformed, Message: "in the agent's stream, " + err.Error(), Detail: Excerpt(list.Raw)}
+	}
+	streamed := map[string][]*streamedCall{}
+	for _, call := range s.calls {
+		streamed[call.Name] = append(streamed[call.Name], call)
+	}
+	for _, call := range calls {
+		earlier := streamed[call.Name]
+		if len(earlier) == 0 {
+			s.calls = append(s.calls, &streamedCall{ToolCall: call})
+			continue
+		}
+		streamed[call.Name] = earlier[1:]
+		if call.Arguments != nil {
+			earlier[0].Arguments = call.Arguments
+		}
+		if call.Result != nil {
+			earlier[0].Result = call.Result
+		}
 	}
 	return nil
 }

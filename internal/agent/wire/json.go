@@ -96,6 +96,17 @@ func (o object) get(keys ...string) gjson.Result {
 	return gjson.Result{}
 }
 
+// twice reports whether the key has two values, in any spellings.
+func (o object) twice(key string) bool {
+	n := 0
+	for i := range o {
+		if present(o[i].value) && sameKey(o[i].key, key) {
+			n++
+		}
+	}
+	return n > 1
+}
+
 // has reports whether the key is there, even as null.
 func (o object) has(key string) bool {
 	for i := range o {

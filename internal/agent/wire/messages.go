@@ -146,9 +146,14 @@ func (r *reader) assistant(o object, content gjson.Result) error {
 	if err := r.assistantBlocks(content); err != nil {
 		return err
 	}
+	inBlocks := map[string]bool{} // LangChain lists a call both as a block and beside the content
+	for _, block := range blocks(content) {
+		if b := members(block); isCall(b.get("type").Str) {
+			inBlocks[b.get("call_id", "id").Str] = true
+		}
+	}
 	for _, call := range o.get("tool_calls", "function_call").Array() {
-		// LangChain lists a call both as a block and here.
-		if id := call.Get("id").Str; id != "" && present(content) && content.Type == gjson.JSON && len(r.waiting[id]) > 0 {
+		if id := call.Get("id").Str; id != "" && inBlocks[id] {
 			continue
 		}
 		if err := r.entry(call); err != nil {

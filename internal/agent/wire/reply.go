@@ -35,7 +35,7 @@ func Reply(text string) (Answer, error) {
 		return Answer{}, &ocena.Fault{Cause: NoOutput, Message: "the agent's reply is empty"}
 	}
 	if err := Valid(text); err != nil {
-		return Answer{}, misfit(Malformed, "the agent's reply "+err.Error(), text)
+		return Answer{}, unparsed(text, err)
 	}
 	o := members(gjson.Parse(text))
 	if fault := reported(o, text); fault != nil {
@@ -78,6 +78,11 @@ func Headline(text string) string {
 
 // optional sets those of the reply's optional fields that o has.
 func (a *Answer) optional(o object) (err error) {
+	for _, key := range [...]string{"output", "tool_calls", "state"} {
+		if o.twice(key) {
+			return fmt.Errorf("%q is there twice", key)
+		}
+	}
 	if calls := o.get("tool_calls"); present(calls) {
 		if a.ToolCalls, err = toolCalls(calls); err != nil {
 			return err

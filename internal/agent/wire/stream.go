@@ -24,7 +24,13 @@ type Stream struct {
 	byKey  map[string]*streamedCall
 	// spoke is set by any text, even an empty one.
 	spoke, done bool
-	last        string
+	// full is the newest text that came as the full one.
+	full string
+	// form is how the newest delta was written.
+	form string
+	// stopped is the stop reason in the newest event.
+	stopped string
+	last    string
 }
 
 type streamedCall struct {
@@ -50,20 +56,32 @@ func (s *Stream) Event(name, data string) error {
 	}
 	o := members(event)
 	kind := strings.ToLower(cmp.Or(o.get("type").Str, o.get("event").Str, name))
-	if fault := cmp.Or(failure(strings.ToLower(name), o, data), failure(kind, o, data)); fault != nil {
+	if strings.EqualFold(name, "error") {
+		kind = "error"
+	}
+	if fault := failure(kind, o, data); fault != nil {
 		return fault
 	}
-	if s.last == "" || !ends(kind, o) {
+	if isReasoning(name) || isReasoning(kind) || kind == "ping" || kind == "heartbeat" {
+		return nil
+	}
+	last := ends(kind, o) || ends(strings.ToLower(name), nil)
+	if kind == "message_stop" && s.stopped == "tool_use" {
+		last = false // the tools' results, and the answer, are yet to come
+	}
+	s.stopped = stopReason(o)
+	if s.last == "" || !last {
 		s.last = data
 	}
-	if s.Map != nil {
-		err = s.mapped(data)
-	} else if !isReasoning(name) && !isReasoning(kind) {
-		err = s.read(kind, event, o)
-	} else {
+	switch {
+	case last && o == nil:
 		err = nil
+	case s.Map != nil:
+		err = s.mapped(data)
+	default:
+		err = s.read(kind, event, o)
 	}
-	s.done = s.done || ends(kind, o) || ends(strings.ToLower(name), nil)
+	s.done = s.done || last
 	return err
 }
 
@@ -161,11 +179,16 @@ func (s *Stream) delta(text gjson.Result) {
 }
 
 // final takes the full text, which repeats the deltas or corrects them.
-func (s *Stream) final(text string) {
-	s.spoke, s.done = true, true
+func (s *Stream) final(text string) error {
+	if text != "" && !strings.HasPrefix(text, s.full) {
+		return &ocena.Fault{Cause: Malformed, Message: "the agent's stream has several full texts that differ" + Advice("{delta: .output}"), Detail: Excerpt(s.last)}
+	}
+	// A text that keeps growing is no sign of the end.
+	s.spoke, s.done = true, s.full == "" || s.done && len(text) <= len(s.full)
+	s.full = cmp.Or(text, s.full)
 	streamed := s.text.String()
 	if text == "" || text == strings.Join(s.answer.Interim, "")+streamed {
-		return
+		return nil
 	}
 	// What the user saw and the final text leaves out was still said.
 	if !strings.Contains(text, strings.TrimSpace(streamed)) {
@@ -173,6 +196,7 @@ func (s *Stream) final(text string) {
 	}
 	s.text.Reset()
 	s.text.WriteString(text)
+	return nil
 }
 
 // begin starts a tool call, to be found later under key.

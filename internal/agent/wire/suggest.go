@@ -18,6 +18,22 @@ func misfit(cause, message, text string) *ocena.Fault {
 	return &ocena.Fault{Cause: cause, Message: message, Detail: Excerpt(text)}
 }
 
+// unparsed is the fault for a reply that is not valid JSON.
+func unparsed(text string, err error) *ocena.Fault {
+	message := "the agent's reply " + err.Error()
+	lines := strings.TrimSpace(text)
+	last := lines[strings.LastIndexByte(lines, '\n')+1:]
+	switch {
+	case strings.HasPrefix(lines, "data:"), strings.HasPrefix(lines, "event:"):
+		message += "; a stream needs the Content-Type text/event-stream"
+	case strings.HasPrefix(last, "{") && Valid(last) == nil:
+		message += ", though its last line is; logs belong on stderr, and a stream needs the Content-Type application/x-ndjson"
+	default:
+		return misfit(Malformed, message, text)
+	}
+	return &ocena.Fault{Cause: Malformed, Message: message, Detail: Excerpt(text)}
+}
+
 // Advice is the end of a message that proposes a mapping.
 func Advice(mapping string) string {
 	return "; this setting would probably read it: response: '" + mapping + "'"
