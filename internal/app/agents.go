@@ -50,8 +50,13 @@ func (a *App) openAgent(ctx context.Context, cfg config.Agent, dir string) (agen
 
 // startAgent gives the runner its agent and limiter, and someone to play the users.
 func (j *Job) startAgent(ctx context.Context) (err error) {
+	pinned := cmp.Or(j.opts.Concurrency, j.agent.Concurrency)
+	if pinned > 1 && agent.Serial(j.agent) {
+		pinned = 1
+		j.app.env.Warn("trials run one at a time, since they share what setup or state touches; if each has its own, set concurrency under the agent")
+	}
 	j.runner.Limiter, err = j.models.limiter(ctx, j.opts.Source, throttle.Options{
-		Name: "agent " + j.agent.Name, Max: agent.Concurrency(j.agent), Concurrency: cmp.Or(j.opts.Concurrency, j.agent.Concurrency),
+		Name: "agent " + j.agent.Name, Max: agent.Concurrency(j.agent), Concurrency: pinned,
 		RPM: j.agent.RPM, Timeout: cmp.Or(time.Duration(j.agent.Timeout), agent.DefaultTimeout),
 	})
 	if err != nil {

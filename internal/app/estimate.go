@@ -1,12 +1,14 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"time"
 
 	"ocena"
+	"ocena/internal/agent"
 	"ocena/internal/judge"
 	"ocena/internal/report"
 	"ocena/internal/store"
@@ -73,7 +75,7 @@ func (j *Job) Estimate(ctx context.Context) (*report.Estimate, error) {
 
 func expectedTurns(c *ocena.Case) int {
 	if c.User != nil {
-		return max(1, c.User.MaxTurns)
+		return cmp.Or(c.User.MaxTurns, agent.DefaultMaxTurns)
 	}
 	return max(1, len(c.Turns))
 }
