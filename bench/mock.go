@@ -3,10 +3,10 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -84,9 +84,9 @@ func fiveASecond(script fakellm.Script, accepted *atomic.Int64) fakellm.Script {
 
 // goodCheapJudge fails 10% of answers, doubts 5%, and wrongly passes 2%.
 func goodCheapJudge() fakellm.Script {
-	order := regexp.MustCompile(`order \d+`)
+	order := regexp.MustCompile(`order \d+(\d\d)`)
 	return func(r fakellm.Request) fakellm.Reply {
-		switch roll := crc32.ChecksumIEEE([]byte(order.FindString(r.Prompt()))) % 100; {
+		switch roll := must(strconv.Atoi(order.FindStringSubmatch(r.Prompt())[1])); {
 		case roll < 10, roll < 12 && r.Model != cheapJudge:
 			return fakellm.Fail("the reply gives the wrong amount")
 		case roll >= 95 && r.Model == cheapJudge:
