@@ -47,7 +47,8 @@ func TestAnswersAsPeopleSaveThem(t *testing.T) {
 
 func TestEveryBadLineIsReported(t *testing.T) {
 	bad := [][2]string{
-		{`{"id": "a", "output": "cut`, "not JSON"},
+		{`{"id": "a", "output": "cut`, "not JSON (unexpected end"},
+		{`{"id": "a", "output": "hi"},`, "no commas"},
 		{`["a"]`, "not an object"},
 		{`{"output": "hi"}`, `no "id"`},
 		{`{"id": "a", "answer": "hi"}`, "neither"},

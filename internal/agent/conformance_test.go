@@ -85,7 +85,8 @@ func TestConformance(t *testing.T) {
 
 			t.Run("text arrives unchanged", func(t *testing.T) {
 				input := "what is {{ total }} or {# x? parse {\"a\":\"b\\\"c\"}\n<&> $(id) \u2028 \r zażółć 🙂 " + strings.Repeat("long ", 20_000) + "end"
-				reply := ask(t, a, input)
+				reply, err := talk(t.Context(), a, &ocena.Case{Context: json.RawMessage("[\n\"\u2028\"]")}, input)
+				equal(t, err, nil)
 				equal(t, reply.Output, input)
 				equal(t, reply.Latency > 0, true)
 				equal(t, reply.ToolCalls != nil, cfg.Loop != nil) // only a loop knows that there were none

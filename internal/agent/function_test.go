@@ -87,7 +87,7 @@ func TestLoading(t *testing.T) {
 		"app/__init__.py", "", "app/words.py", "word = 'hi'",
 		"app/bot.py", "from .words import word\nclass Bot:\n  def reply(self, request): return word\nbot = Bot()",
 		"with space/random.py", "import near\ndef answer(request): return near.word", "with space/near.py", "word = 'hi'",
-		"enum.py", "def answer(request): return 'hi'",
+		"os.py", "def answer(request): return 'hi'",
 		"common.cjs", "module.exports = { bot: { word: 'hi', reply() { return this.word } } }",
 		"default.mjs", "export default async () => 'hi'",
 		"missing.py", "import not_installed", "syntax.py", "def answer(:", "quits.py", "import os; print('bye'); os._exit(4)",
@@ -95,7 +95,7 @@ func TestLoading(t *testing.T) {
 	)
 	for _, cfg := range []config.Agent{
 		{Python: "app/bot.py:bot.reply"}, {Python: "app.bot:bot.reply"}, {Python: "with space/random.py:answer"},
-		{Python: "enum.py:answer", Interpreter: []string{"env python3"}},
+		{Python: "os.py:answer", Interpreter: []string{"env python3"}},
 		{Node: "common.cjs:bot.reply"}, {Node: "default.mjs:default"},
 	} {
 		equal(t, ask(t, start(t, cfg, dir), "hello").Output, "hi")

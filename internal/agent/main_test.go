@@ -192,7 +192,7 @@ func ask(t testing.TB, a ocena.Agent, inputs ...string) ocena.Reply {
 	return reply
 }
 
-func refuse(t *testing.T, a ocena.Agent, input, cause string, words ...string) *ocena.Fault {
+func refuse(t *testing.T, a ocena.Agent, input, cause string, words ...string) ocena.Fault {
 	t.Helper()
 	reply, err := talk(t.Context(), a, &ocena.Case{ID: "a-case"}, input)
 	if reply.Output != "" {
@@ -201,14 +201,14 @@ func refuse(t *testing.T, a ocena.Agent, input, cause string, words ...string) *
 	return wantFault(t, err, cause, words...)
 }
 
-func wantFault(t *testing.T, err error, cause string, words ...string) *ocena.Fault {
+func wantFault(t *testing.T, err error, cause string, words ...string) ocena.Fault {
 	t.Helper()
 	fault, ok := errors.AsType[*ocena.Fault](err)
 	if !ok || fault.Cause != cause {
 		t.Fatalf("got %#v, want the fault %s", err, cause)
 	}
 	holds(t, fault.Message+"\n"+fault.Detail, words...)
-	return fault
+	return *fault
 }
 
 func holds(t *testing.T, text string, words ...string) {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -90,7 +89,7 @@ func TestEndpointsDifferAndHoldNoSecret(t *testing.T) {
 	} {
 		key := Endpoint(cfg)
 		if strings.Contains(key, "secret") || seen[key] {
-			t.Error(fmt.Sprintf("%+v", cfg), key)
+			t.Errorf("%+v has the endpoint %q", cfg, key)
 		}
 		seen[key] = true
 	}

@@ -144,7 +144,7 @@ func TestOnlyWhatWasNotActedOnMayBeSentAgain(t *testing.T) {
 	}
 	wants["http://"+freeAddress(t)+"/"] = ocena.Fault{Cause: "agent:unreachable", Unsent: true}
 	for target, want := range wants {
-		got := *refuse(t, start(t, config.Agent{URL: target + "?key=secret"}, ""), "hi", want.Cause)
+		got := refuse(t, start(t, config.Agent{URL: target + "?key=secret"}, ""), "hi", want.Cause)
 		equal(t, strings.Contains(got.Message, "secret"), false)
 		got.Message, got.Detail = "", ""
 		equal(t, got, want)

@@ -5,7 +5,6 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { connect } from "node:net";
 import { resolve } from "node:path";
-import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 
@@ -142,7 +141,14 @@ async function answer(agent, line) {
 
 try {
   const agent = await load();
-  createInterface({ input: connection }).on("line", (line) => answer(agent, line));
+  // Not readline, which also breaks lines at U+2028.
+  let rest = "";
+  connection.setEncoding("utf8").on("data", (chunk) => {
+    const [first, ...more] = String(chunk).split("\n");
+    const lines = [rest + first, ...more];
+    rest = lines.pop() ?? "";
+    for (const line of lines) answer(agent, line);
+  });
   send(0, "ok", null);
 } catch (error) {
   fail(0, error);

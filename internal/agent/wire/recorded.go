@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -14,7 +15,10 @@ import (
 // that the line itself is wrong.
 func Recorded(line []byte) (id string, t *ocena.Transcript, err error) {
 	value, err := parse("the line", line)
-	if err != nil {
+	if errors.Is(err, ErrNotJSON) {
+		why := json.Unmarshal(line, new(json.RawMessage))
+		return "", nil, fmt.Errorf("%w (%w); write one whole object a line, with no commas, comments or brackets between", err, why)
+	} else if err != nil {
 		return "", nil, err
 	}
 	if !value.IsObject() {
