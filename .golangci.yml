@@ -83,7 +83,7 @@ linters:
             - pkg: ocena/internal/store/postgres
             - pkg: ocena/internal/worker
         fakes:
-          files: [$all, "!$test", "!**/bench/**"]
+          files: [$all, "!$test", "!**/bench/**", "!**/internal/testenv/**"]
           deny:
             - pkg: ocena/internal/testenv
 

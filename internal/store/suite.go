@@ -11,7 +11,10 @@ import (
 )
 
 func (t *tx) blob(body []byte) string {
-	body = []byte(t.store.Secrets.Hide(string(body)))
+	// A suite can be too large to copy idly. A nil slice would be stored as NULL.
+	if text := string(body); body == nil || t.store.Secrets.In(text) {
+		body = []byte(t.store.Secrets.Hide(text))
+	}
 	hash := ocena.Digest(body)
 	t.exec("INSERT INTO blobs (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING", hash, body)
 	return hash
@@ -39,6 +42,9 @@ func (r *Run) plan(cases []ocena.Case) ([]byte, error) {
 		}
 		if c.Repeat != r.Repeat {
 			r.Repeats[c.ID] = c.Repeat
+		}
+		if i == 1000 { // growing in steps would leave as much again behind
+			suite.Grow(min(suite.Len()/900*(len(cases)-i), 64<<20))
 		}
 		c.Repeat = 0
 		if err := encoder.Encode(&c); err != nil {
