@@ -16,7 +16,9 @@ func (s *Secrets) HideTrial(t *ocena.Trial) *ocena.Trial {
 	hidden.Transcript = s.HideTranscript(t.Transcript)
 	hidden.Reason, hidden.Model, hidden.Causes = s.Hide(t.Reason), s.Hide(t.Model), mapped(t.Causes, s.Hide)
 	if t.Fault != nil {
-		hidden.Fault = &ocena.Fault{Cause: s.Hide(t.Fault.Cause), Message: s.Hide(t.Fault.Message), Detail: s.Hide(t.Fault.Detail)}
+		fault := *t.Fault
+		fault.Cause, fault.Message, fault.Detail = s.Hide(fault.Cause), s.Hide(fault.Message), s.Hide(fault.Detail)
+		hidden.Fault = &fault
 	}
 	hidden.Verdicts = mapped(t.Verdicts, func(v ocena.Verdict) ocena.Verdict {
 		v.Criterion, v.Cause, v.Reason, v.Found = s.Hide(v.Criterion), s.Hide(v.Cause), s.Hide(v.Reason), s.Hide(v.Found)

@@ -30,7 +30,11 @@ func Facts(r *Run) []Fact {
 	}
 	add("trials", trials(s), Plain)
 	if measured := s.CaseCount - skippedCases(s); measured > 0 {
-		add("interval", fmt.Sprintf("%s (95%%, over %s)", Interval(s.CI95), summary.Count(measured, "case")), Plain)
+		text := fmt.Sprintf("%s (95%%, over %s)", Interval(s.CI95), summary.Count(measured, "case"))
+		if summary.Percent(s.PassRate) != summary.Percent(float64(s.Passed)/float64(s.Tried())) {
+			text += "; in the pass rate each case weighs the same, however many trials it had"
+		}
+		add("interval", text, Plain)
 	}
 	add("pass^k", passHatK(s), Plain)
 	add("flaky", flaky(s), Plain)

@@ -1,0 +1,55 @@
+package redact
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"ocena"
+)
+
+func TestSecretsAreHiddenInEverySpelling(t *testing.T) {
+	s := NewSecrets(map[string]string{"KEY": "a/b+c<d>e", "LONG": "a/b+c<d>e-more", "SHORT": "on", "PIN": "12345678"})
+	for text, want := range map[string]string{
+		"a/b+c<d>e-more":         "[secret:LONG]",
+		"?key=a%2Fb%2Bc%3Cd%3Ee": "?key=[secret:KEY]",
+		`"a/b+c\u003cd\u003ee"`:  `"[secret:KEY]"`,
+		`a\/b+c<d>e`:             "[secret:KEY]",
+		"go on":                  "go on",
+	} {
+		if got := s.Hide(text); got != want {
+			t.Errorf("%s became %s, want %s", text, got, want)
+		}
+	}
+	if got := s.HideJSON([]byte(`{"pin":12345678}`)); !json.Valid(got) || strings.Contains(string(got), "1234") {
+		t.Errorf("a secret that is a number became %s", got)
+	}
+}
+
+// trialSaying has the text in every field that an agent or a judge can fill.
+func trialSaying(text string) *ocena.Trial {
+	raw := json.RawMessage(`"` + text + `"`)
+	return &ocena.Trial{
+		Result: ocena.Result{Reason: text, Model: text, Causes: []string{text}},
+		Fault:  &ocena.Fault{Cause: text, Message: text, Detail: text, Fatal: true},
+		Transcript: &ocena.Transcript{System: text, Turns: []ocena.Exchange{{Input: text, Reply: ocena.Reply{
+			Output: text, Interim: []string{text}, Model: text, State: raw, StateBefore: raw, Sources: []json.RawMessage{raw},
+			ToolCalls: []ocena.ToolCall{{Name: text, Arguments: raw, Result: raw}},
+		}}, {Reply: ocena.Reply{ToolCalls: []ocena.ToolCall{}}}}},
+		Verdicts: []ocena.Verdict{{Criterion: text, Cause: text, Reason: text, Found: text,
+			Judgement: &ocena.Judgement{Rubric: text, Exchange: &ocena.JudgeExchange{Prompt: text, Replies: []string{text}}}}},
+	}
+}
+
+func TestHidingATrialChangesNothingElse(t *testing.T) {
+	s := NewSecrets(map[string]string{"KEY": "made-up-token-1"})
+	trial := trialSaying("made-up-token-1")
+	hidden := s.HideTrial(trial)
+	revealed, whole := s.RevealTranscript(hidden.Transcript)
+	if diff := cmp.Diff([]any{trialSaying("[secret:KEY]"), trialSaying("made-up-token-1"), trial.Transcript, true},
+		[]any{hidden, trial, revealed, whole}); diff != "" {
+		t.Error(diff)
+	}
+}
