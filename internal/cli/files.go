@@ -37,7 +37,7 @@ func (s *shell) deliver(_ context.Context, runs []*report.Run, several bool, fil
 		}
 		err = s.out.JSON(list)
 	} else if s.json {
-		err = s.out.JSON(runs[0].Full())
+		err = s.out.FullJSON(runs[0])
 	}
 	return errors.Join(err, writeFile(files.junit, func(w io.Writer) error {
 		var xml bytes.Buffer

@@ -13,15 +13,47 @@ import (
 
 // JSON writes a value for programs.
 func (p *Printer) JSON(value any) error {
+	text, err := indented(value, "")
+	if err != nil {
+		return err
+	}
+	return p.writeJSON(text + "\n")
+}
+
+// FullJSON is JSON of r.Full, written a case at a time: the whole text of a
+// large run would take more memory than the run did.
+func (p *Printer) FullJSON(r *Run) error {
+	const caseIndent = "    "
+	head, err := indented(r.With([]caseJSON{}), "")
+	if err != nil {
+		return err
+	}
+	end := strings.LastIndexByte(head, ']')
+	err = p.writeJSON(head[:end])
+	for i, separator := 0, "\n"; i < len(r.Summary.Cases) && err == nil; i, separator = i+1, ",\n" {
+		var text string
+		if text, err = indented(caseOf(&r.Summary.Cases[i]), caseIndent); err == nil {
+			err = p.writeJSON(separator + caseIndent + text)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return p.writeJSON("\n  " + head[end:] + "\n")
+}
+
+func indented(value any, prefix string) (string, error) {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
+	encoder.SetIndent(prefix, "  ")
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+func (p *Printer) writeJSON(text string) error {
 	// JSON lets some characters stand that a terminal would act on.
-	for text := p.Secrets.Hide(out.String()); ; {
+	for text = p.Secrets.Hide(text); ; {
 		at := strings.IndexFunc(text, func(r rune) bool { return r >= 0x7f && unsafe(r) })
 		if at < 0 {
 			_, err := io.WriteString(p.Out, text)
@@ -81,8 +113,11 @@ func (r *Run) With(cases any) any {
 func (r *Run) Full() any {
 	cases := make([]caseJSON, len(r.Summary.Cases))
 	for i := range cases {
-		c := &r.Summary.Cases[i]
-		cases[i] = caseJSON{c.ID, c.Tags, c.Rate(), c.MustPass, c.KnownFailure, c.Counted, c.Extra}
+		cases[i] = caseOf(&r.Summary.Cases[i])
 	}
 	return r.With(cases)
+}
+
+func caseOf(c *summary.Case) caseJSON {
+	return caseJSON{c.ID, c.Tags, c.Rate(), c.MustPass, c.KnownFailure, c.Counted, c.Extra}
 }
