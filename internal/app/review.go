@@ -1,0 +1,279 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"ocena"
+	"ocena/internal/review"
+	"ocena/internal/store"
+)
+
+// ErrNothingToReview means that no judged answer lacks a label.
+var ErrNothingToReview = errors.New("there is nothing to review")
+
+// ReviewOptions say which sample to review.
+type ReviewOptions struct {
+	// Run and Count ask for a new sample, unless the open one was drawn with them.
+	Run   string
+	Count int
+	// New draws a sample even if the last one is unfinished.
+	New bool
+}
+
+// Review is a sample of a run's answers. Nothing in it tells what the judge said.
+type Review struct {
+	RunID string `json:"run_id"`
+	// Resumed means that the sample was drawn before.
+	Resumed bool `json:"resumed"`
+	// Items are in the order to show them. Those of one answer are together.
+	Items []ReviewItem `json:"items"`
+}
+
+// ReviewItem is one criterion on one answer.
+type ReviewItem struct {
+	Target
+	Rubric   string `json:"rubric"`
+	Expected string `json:"expected,omitempty"`
+	Turn     int    `json:"turn,omitempty"`
+	// Verdict and Note are the person's, once given.
+	Verdict review.Verdict `json:"verdict,omitempty"`
+	Note    string         `json:"note,omitempty"`
+}
+
+// Left is how many items have no label.
+func (r *Review) Left() (n int) {
+	for i := range r.Items {
+		if r.Items[i].Verdict == "" {
+			n++
+		}
+	}
+	return n
+}
+
+// sample is a Review as it is kept. Its chances give the judge's verdicts away.
+// What has been labelled is read from the labels, so any process can go on with it.
+type sample struct {
+	RunID   string             `json:"run_id"`
+	Count   int                `json:"count"`
+	Drawn   []review.Candidate `json:"drawn"`
+	Earlier map[string]float64 `json:"earlier"`
+}
+
+// chanceOf is nil for an answer that is not in the sample, which may be nil too.
+func (s *sample) chanceOf(on *subject) (chance *float64, earlier map[string]float64) {
+	for i := 0; s != nil && s.RunID == on.run.ID && i < len(s.Drawn); i++ {
+		if c := &s.Drawn[i]; c.CaseID == on.c.ID && c.N == on.trial.N {
+			return &c.Chance, s.Earlier
+		}
+	}
+	return nil, nil
+}
+
+// LastReview is the last sample that was drawn, finished or not. It is nil if
+// there is none.
+func (a *App) LastReview(ctx context.Context) (*Review, error) {
+	_, r, err := a.lastSample(ctx)
+	return r, err
+}
+
+func (a *App) lastSample(ctx context.Context) (*sample, *Review, error) {
+	s, err := a.Stored(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	last, err := recalled[sample](ctx, s, memoSample)
+	if last == nil {
+		return nil, nil, err
+	}
+	r, err := a.blind(ctx, s, last)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil, nil
+	}
+	return last, r, err
+}
+
+// Review goes on with the unfinished sample, or else draws one.
+func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
+	last, open, err := a.lastSample(ctx)
+	if err != nil {
+		return nil, err
+	}
+	resume := open != nil && open.Left() > 0 && !opts.New && (opts.Count == 0 || opts.Count == last.Count)
+	if resume && opts.Run == "" {
+		return open, nil
+	}
+	run, err := a.judgedRun(ctx, opts.Run)
+	if err != nil {
+		return nil, err
+	}
+	if resume && run.ID == open.RunID {
+		return open, nil
+	}
+	s, err := a.Stored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	candidates, err := a.candidates(ctx, s, run)
+	if err != nil {
+		return nil, err
+	}
+	// Two processes that draw at once get the same sample.
+	seed := sha256.Sum256(fmt.Append(nil, run.ID, opts.Count, candidates))
+	drawn := &sample{RunID: run.ID, Count: opts.Count}
+	drawn.Drawn, drawn.Earlier = review.Draw(candidates, opts.Count, rand.New(rand.NewChaCha8(seed)))
+	switch {
+	case len(candidates) == 0:
+		return nil, fmt.Errorf("run %s has no stored answer that a judge decided; give some cases a `rubric`, and run them", run.ID)
+	case len(drawn.Drawn) == 0:
+		return nil, fmt.Errorf("%w: every judged answer of run %s has a label", ErrNothingToReview, run.ID)
+	}
+	if err := remember(ctx, s, memoSample, drawn); err != nil {
+		return nil, err
+	}
+	r, err := a.blind(ctx, s, drawn)
+	if err == nil {
+		r.Resumed = false
+	}
+	return r, err
+}
+
+// EndReview gives up the rest of the sample, so that the next Review draws anew.
+func (a *App) EndReview(ctx context.Context) error {
+	s, err := a.Stored(ctx)
+	if err != nil {
+		return err
+	}
+	return remember(ctx, s, memoSample, nil)
+}
+
+// judgedRun is the named run or, without a name, the newest finished one that
+// had a judge, and failing that the latest.
+func (a *App) judgedRun(ctx context.Context, name string) (*store.Run, error) {
+	named, err := a.Resolve(ctx, name, nil)
+	if name != "" || err != nil {
+		return named, err
+	}
+	s, err := a.Stored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := s.Runs(ctx, store.Filter{Finished: true, Limit: 50})
+	for _, run := range runs {
+		if run.Kind != store.KindBisect && slices.ContainsFunc(run.Fingerprint, func(p store.Part) bool { return p.Kind == kindJudge }) {
+			return run, nil
+		}
+	}
+	return named, err
+}
+
+// candidates lists the run's distinct judged answers, with what they lack of labels.
+func (a *App) candidates(ctx context.Context, s *store.Store, run *store.Run) ([]review.Candidate, error) {
+	policy, policyErr := a.labelPolicy()
+	labels, err := a.Labels()
+	if err := errors.Join(policyErr, err); err != nil {
+		return nil, err
+	}
+	var candidates []review.Candidate
+	index, seen := review.ByAnswer(labels), map[string]bool{}
+	err = eachAnswer(ctx, s, run, func(c *ocena.Case, t *ocena.Trial) error {
+		if !t.Judged() {
+			return nil
+		}
+		blanks, _, err := review.Blanks(policy, c, t.Transcript)
+		if err != nil || seen[blanks[0].ID] {
+			return err
+		}
+		seen[blanks[0].ID] = true
+		candidate := review.Candidate{CaseID: c.ID, N: t.N, Answer: blanks[0].Answer, Passed: t.Outcome == ocena.Pass}
+		for i, given := range index.Given(candidate.Answer, c) {
+			if given == nil {
+				candidate.Open = append(candidate.Open, blanks[i].Origin.Criterion)
+			} else if given[0].Chance != nil {
+				candidate.Drawn = true
+			}
+		}
+		candidates = append(candidates, candidate)
+		return nil
+	})
+	return candidates, err
+}
+
+// eachAnswer reads the counted trials that hold a whole answer to a case with a rubric.
+func eachAnswer(ctx context.Context, s *store.Store, run *store.Run, each func(*ocena.Case, *ocena.Trial) error) error {
+	cases, err := s.Cases(ctx, run)
+	for i := range cases {
+		c := &cases[i]
+		for n := 1; err == nil && n <= c.Repeat && len(c.Criteria()) > 0; n++ {
+			var trial *ocena.Trial
+			if trial, err = s.Trial(ctx, run, c.ID, n); errors.Is(err, store.ErrNotFound) {
+				err = nil
+			} else if err == nil && answered(c, trial) {
+				err = each(c, trial)
+			}
+		}
+	}
+	return err
+}
+
+func (a *App) blind(ctx context.Context, s *store.Store, drawn *sample) (*Review, error) {
+	run, err := s.Newest(ctx, store.Filter{IDPrefix: drawn.RunID})
+	if err != nil {
+		return nil, err
+	}
+	cases, casesErr := s.Cases(ctx, run)
+	labels, err := s.Labels(ctx, run)
+	if err := errors.Join(casesErr, err); err != nil {
+		return nil, err
+	}
+	criteria, given := map[string][]ocena.Criterion{}, map[Target]store.Label{}
+	for i := range cases {
+		criteria[cases[i].ID] = cases[i].Criteria()
+	}
+	for _, l := range labels {
+		given[Target{run.ID, l.CaseID, l.N, l.Criterion}] = l
+	}
+	r := &Review{RunID: run.ID, Resumed: true}
+	for _, c := range drawn.Drawn {
+		for _, criterion := range criteria[c.CaseID] {
+			item := ReviewItem{Target: Target{run.ID, c.CaseID, c.N, criterion.Name}, Rubric: criterion.Text, Expected: criterion.Expected, Turn: criterion.Turn}
+			if l, ok := given[item.Target]; ok && l.Passed {
+				item.Verdict, item.Note = review.Pass, l.Note
+			} else if ok {
+				item.Verdict, item.Note = review.Fail, l.Note
+			}
+			if slices.Contains(c.Open, criterion.Name) {
+				r.Items = append(r.Items, item)
+			}
+		}
+	}
+	return r, nil
+}
+
+// ReviewAnswer is the conversation behind an item, as much of it as a judge sees.
+// judged holds the judge's verdicts, but only once every item of that answer in
+// r has a label, since one verdict hints at the next.
+func (a *App) ReviewAnswer(ctx context.Context, r *Review, item *ReviewItem) (_ *ocena.Transcript, judged []ocena.Verdict, err error) {
+	on, err := a.subject(ctx, item.Target)
+	if err != nil {
+		return nil, nil, err
+	}
+	t := on.trial.Transcript
+	t.System = ""
+	for i := range t.Turns {
+		t.Turns[i].State, t.Turns[i].StateBefore = nil, nil
+	}
+	if slices.ContainsFunc(r.Items, func(other ReviewItem) bool { return other.SameAnswer(item) && other.Verdict == "" }) {
+		return t, nil, nil
+	}
+	return t, slices.DeleteFunc(on.trial.Verdicts, func(v ocena.Verdict) bool { return v.Judgement == nil || !v.Counts() }), nil
+}
+
+// SameAnswer reports whether two items are about one trial.
+func (i *ReviewItem) SameAnswer(other *ReviewItem) bool {
+	return i.CaseID == other.CaseID && i.N == other.N
+}
