@@ -37,6 +37,11 @@ type Result struct {
 	JudgeCost Cost `json:"judge_cost,omitzero"`
 }
 
+// Judged reports whether a judge decided the outcome.
+func (r *Result) Judged() bool {
+	return r.GradedBy != ByChecks && (r.Outcome == Pass || r.Outcome == Fail)
+}
+
 // Trial is one try of one case.
 type Trial struct {
 	Result

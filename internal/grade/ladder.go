@@ -19,6 +19,11 @@ func (g *Grader) Judge(ctx context.Context, c *ocena.Case, t *ocena.Trial) error
 	if g.Check(ctx, c, t); ctx.Err() != nil || !passedChecks(t) {
 		return ctx.Err()
 	}
+	return g.Climb(ctx, c, t)
+}
+
+// Climb is Judge without the checks, for measuring the judges themselves.
+func (g *Grader) Climb(ctx context.Context, c *ocena.Case, t *ocena.Trial) error {
 	distrusted := c.MustPass || g.Distrusted[c.ID] || t.Role == ocena.Confirmation
 	return g.ask(c, t, g.criteria(c), func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error) {
 		strictOnly := distrusted || g.Cheap == nil
