@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"sync"
 	"time"
 
 	"ocena"
@@ -89,7 +88,7 @@ func (x *run) send(waiting context.Context, slot *throttle.Slot, session ocena.S
 		if err != nil {
 			return reply, err
 		}
-		defer func() { settle(reply.Cost) }()
+		defer func() { settle(reply.Cost, err == nil) }()
 	}
 	err = slot.Send(waiting, func(context.Context) error {
 		return guard("agent", func() (err error) {
@@ -130,50 +129,4 @@ func sessionID() string {
 	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
 	s := hex.EncodeToString(b[:])
 	return s[:8] + "-" + s[8:12] + "-" + s[12:16] + "-" + s[16:20] + "-" + s[20:]
-}
-
-// spend guesses at the worst case of an agent's reply, which no price table
-// gives: twice the dearest so far. The first call goes alone, to give a figure.
-type spend struct {
-	mu      sync.Mutex
-	first   chan struct{}
-	dearest float64
-}
-
-func (s *spend) reserve(ctx context.Context, budget throttle.Budget) (settle func(cost *float64), err error) {
-	known := func() {}
-	s.mu.Lock()
-	first := s.first
-	if first == nil {
-		s.first = make(chan struct{})
-		known = func() { close(s.first) }
-	}
-	s.mu.Unlock()
-	if first != nil {
-		select {
-		case <-first:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-
-	s.mu.Lock()
-	worst := 2 * s.dearest
-	s.mu.Unlock()
-	release, err := budget.Reserve(ctx, worst)
-	if err != nil {
-		known()
-		return nil, err
-	}
-	return func(cost *float64) {
-		defer known()
-		spent := 0.0
-		if cost != nil {
-			spent = max(*cost, 0)
-		}
-		s.mu.Lock()
-		s.dearest = max(s.dearest, spent)
-		s.mu.Unlock()
-		release(spent)
-	}, nil
 }

@@ -88,6 +88,35 @@ func TestTheBudgetStopsTheAgentBeforeItOverspends(t *testing.T) {
 	})
 }
 
+func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
+	for name, first := range map[string]error{"is cheap": nil, "fails": serverError()} {
+		synctest.Test(t, func(t *testing.T) {
+			var calls atomic.Int32
+			r, rec := newRunner(func(context.Context, ocena.Request) (ocena.Reply, error) {
+				time.Sleep(time.Second)
+				if calls.Add(1) == 1 {
+					return ocena.Reply{Output: "ok", Cost: new(0.001)}, first
+				}
+				return ocena.Reply{Output: "ok", Cost: new(0.1)}, nil
+			})
+			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), throttle.NewBudget(1)
+			if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, throttle.ErrBudget) || calls.Load() > 10 {
+				t.Errorf("the first call %s: %v after %v", name, err, rec.tally())
+			}
+		})
+	}
+}
+
+func TestABudgetHardlySlowsAnAgentThatReportsNoCost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, _ := newRunner(says("ok", time.Second))
+		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), throttle.NewBudget(1)
+		if took := finish(t, r, suite(60)); took != 2*time.Second {
+			t.Errorf("took %s, want one call alone and then the rest", took)
+		}
+	})
+}
+
 func TestASpentBudgetLeavesAnswersPending(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, rec := newRunner(says("ok", time.Second))
