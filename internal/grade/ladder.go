@@ -45,8 +45,29 @@ func (g *Grader) Climb(ctx context.Context, c *ocena.Case, t *ocena.Trial) error
 			q.Siblings = nil // the strict judge may not see the others
 		}
 		final, err := verdictOf(ctx, g.Strict, ocena.Strict, q)
+		if err == nil && len(given) == 0 && strictOnly && g.Distrusted[c.ID] && !c.MustPass {
+			verdicts = g.overturned(ctx, q, &final[0])
+		}
 		return append(verdicts, final...), err
 	})
+}
+
+// overturned recalls the cheap pass, if any, that an earlier audit replaced with
+// this very verdict. Were it left out, the audit's sample would move on to other
+// answers, and a run whose answers all repeat would not be free.
+func (g *Grader) overturned(ctx context.Context, q judge.Question, final *ocena.Verdict) []ocena.Verdict {
+	cheap, ok := g.Cheap.(interface {
+		Estimate(context.Context, judge.Question) judge.Estimate
+	})
+	if !ok || !final.Judgement.Cached || !cheap.Estimate(ctx, q).Cached {
+		return nil
+	}
+	recalled, err := verdictOf(ctx, g.Cheap, ocena.Cheap, q)
+	if err != nil || recalled[0].Outcome != ocena.Pass || !recalled[0].Judgement.Confident {
+		return nil
+	}
+	recalled[0].Judgement.Replaced, final.Judgement.Audit = true, true
+	return recalled
 }
 
 func passedChecks(t *ocena.Trial) bool {

@@ -85,7 +85,7 @@ func (v *level) answered(req *request, latency time.Duration, served int) {
 
 	// A level is earned by load that was really carried.
 	limit := min(v.ceiling, growth*req.peak)
-	if v.timeout > 0 && latency > instant && !v.pinned {
+	if latency > instant && !v.pinned {
 		limit = min(limit, int(float64(served)*float64(v.timeout/2)/float64(latency)))
 	}
 	step := growth - 1

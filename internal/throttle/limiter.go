@@ -31,8 +31,8 @@ type Options struct {
 	Concurrency int
 	// RPM is the most requests a minute.
 	RPM float64
-	// Timeout is how long one call may take. The level stays so low that an
-	// endpoint which only queues its calls would still answer them in time.
+	// Timeout is how long one call may take; two minutes unless set. The level
+	// stays so low that an endpoint which only queues its calls answers in time.
 	Timeout time.Duration
 	// Shared, if set, has the last word before each request.
 	Shared Shared
@@ -89,7 +89,7 @@ func New(opts Options) *Limiter {
 	most := cmp.Or(opts.Concurrency, opts.Max, DefaultMax)
 	l.level = level{
 		now: cmp.Or(opts.Concurrency, min(max(opts.Start, Safe), most)), most: most, ceiling: most,
-		pinned: opts.Concurrency > 0, timeout: opts.Timeout,
+		pinned: opts.Concurrency > 0, timeout: cmp.Or(opts.Timeout, 2*time.Minute),
 	}
 	if opts.RPM > 0 {
 		l.pace.pinned = time.Duration(float64(time.Minute) / opts.RPM)
