@@ -11,9 +11,11 @@ import (
 
 	"ocena/internal/app"
 	"ocena/internal/cli"
+	"ocena/internal/fleet"
 	"ocena/internal/store"
 	"ocena/internal/store/postgres"
 	"ocena/internal/store/sqlite"
+	"ocena/internal/worker"
 )
 
 func main() {
@@ -22,7 +24,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	os.Exit(cli.Main(ctx, cli.Env{
 		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Getenv: os.Getenv, Version: version(), OpenStore: openStore,
+		Getenv: os.Getenv, Version: version(), OpenStore: openStore, OpenFleet: openFleet,
 	}))
 }
 
@@ -31,6 +33,10 @@ func openStore(ctx context.Context, target string) (*store.Store, error) {
 		return postgres.Open(ctx, target)
 	}
 	return sqlite.Open(ctx, target)
+}
+
+func openFleet(ctx context.Context, url string) (fleet.Fleet, error) {
+	return worker.Connect(ctx, url, worker.Usual)
 }
 
 // version names the commit that the binary was built from.

@@ -18,6 +18,7 @@ import (
 
 	"ocena/internal/check"
 	"ocena/internal/config"
+	"ocena/internal/fleet"
 	"ocena/internal/git"
 	"ocena/internal/redact"
 	"ocena/internal/store"
@@ -39,6 +40,8 @@ type Env struct {
 	Now    func() time.Time
 	// OpenStore is wired in by the binary, so that no other package links a driver.
 	OpenStore func(ctx context.Context, target string) (*store.Store, error)
+	// OpenFleet is wired in likewise, and reaches the workers of an open database.
+	OpenFleet func(ctx context.Context, url string) (fleet.Fleet, error)
 	// Warn is told what a person should know, though nothing has failed.
 	Warn func(text string)
 }

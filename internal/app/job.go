@@ -13,6 +13,7 @@ import (
 	"ocena/internal/agent"
 	"ocena/internal/check"
 	"ocena/internal/config"
+	"ocena/internal/fleet"
 	"ocena/internal/git"
 	"ocena/internal/grade"
 	"ocena/internal/llm"
@@ -38,6 +39,8 @@ type Job struct {
 	budgetIsTotal bool
 	runner        *runner.Runner
 	models        *models
+	// limits are set if the run is distributed, in its workers too.
+	limits fleet.Limits
 	// closers run in reverse when the job is closed.
 	closers []func() error
 }
@@ -62,6 +65,12 @@ func (j *Job) prepare(ctx context.Context) error {
 		if resumed, err = j.adoptChoices(ctx); err != nil {
 			return err
 		}
+	}
+	if err := j.distributable(); err != nil {
+		return err
+	}
+	if j.opts.Distributed {
+		j.opts.Crew = Crew{j.opts.Concurrency, j.opts.NoCache}
 	}
 	// git is a process of its own, so it works while the cases load.
 	var state git.State

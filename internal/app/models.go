@@ -11,6 +11,7 @@ import (
 
 	"ocena"
 	"ocena/internal/config"
+	"ocena/internal/fleet"
 	"ocena/internal/judge"
 	"ocena/internal/llm"
 	"ocena/internal/llm/batch"
@@ -28,7 +29,9 @@ type models struct {
 	cache  judge.Cache
 	budget throttle.Budget
 	// batches, if set, sends the judges' requests through the batch APIs.
-	batches     batch.State
+	batches batch.State
+	// shared, if set, holds each endpoint's limits across processes.
+	shared      fleet.Limits
 	concurrency int
 	progress    func(Event)
 
@@ -48,6 +51,9 @@ func (m *models) limiter(ctx context.Context, endpoint string, opts throttle.Opt
 	level, err := m.store.Memo(ctx, key)
 	opts.Start, _ = strconv.Atoi(string(level))
 	opts.Events = func(e throttle.Event) { m.progress(Event{Throttle: &e}) }
+	if m.shared != nil {
+		opts.Shared = m.shared.Pace(endpoint, opts.RPM)
+	}
 	if m.limiters == nil {
 		m.limiters = map[string]*throttle.Limiter{}
 	}

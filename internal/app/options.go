@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"ocena"
 )
@@ -24,23 +25,29 @@ type RunOptions struct {
 	Concurrency int
 	FailFast    bool
 	NoCache     bool
+	// Here resumes a distributed run in this process.
+	Here bool
+	// WorkerWait is how long a distributed run goes without a worker.
+	WorkerWait time.Duration
 	// Progress is called from many goroutines.
 	Progress func(Event)
 }
 
 // Choices are the options that a run keeps, so that it can be resumed.
 type Choices struct {
-	Agent      string   `json:"agent,omitempty"`
-	CaseFiles  []string `json:"case_files,omitempty"`
-	Sets       []string `json:"sets,omitempty"`
-	Globs      []string `json:"globs,omitempty"`
-	IDs        []string `json:"ids,omitempty"`
-	Repeat     int      `json:"repeat,omitempty"`
-	Answers    string   `json:"answers,omitempty"`
-	Regrade    string   `json:"regrade,omitempty"`
-	Judge      string   `json:"judge,omitempty"`
-	ChecksOnly bool     `json:"checks_only,omitempty"`
-	Batch      bool     `json:"batch,omitempty"`
+	Agent       string   `json:"agent,omitempty"`
+	CaseFiles   []string `json:"case_files,omitempty"`
+	Sets        []string `json:"sets,omitempty"`
+	Globs       []string `json:"globs,omitempty"`
+	IDs         []string `json:"ids,omitempty"`
+	Repeat      int      `json:"repeat,omitempty"`
+	Answers     string   `json:"answers,omitempty"`
+	Regrade     string   `json:"regrade,omitempty"`
+	Judge       string   `json:"judge,omitempty"`
+	ChecksOnly  bool     `json:"checks_only,omitempty"`
+	Batch       bool     `json:"batch,omitempty"`
+	Distributed bool     `json:"distributed,omitempty"`
+	Crew        Crew     `json:"crew,omitzero"`
 	// MinPassRate is in percent, and Budget in US dollars.
 	MinPassRate *float64 `json:"min_pass_rate,omitempty"`
 	Budget      *float64 `json:"budget,omitempty"`
@@ -49,6 +56,12 @@ type Choices struct {
 	Source string `json:"source,omitempty"`
 	// AgentModel is the model that the settings name.
 	AgentModel string `json:"agent_model,omitempty"`
+}
+
+// Crew are the options that reach a run's workers, though a resume may change them.
+type Crew struct {
+	Concurrency int  `json:"concurrency,omitempty"`
+	NoCache     bool `json:"no_cache,omitempty"`
 }
 
 func (o *RunOptions) validate() error {

@@ -42,6 +42,7 @@ func (j *Job) adoptChoices(ctx context.Context) (*store.Run, error) {
 		}
 	}
 	j.opts.Choices = kept
+	j.opts.Distributed = given.Distributed || kept.Distributed && !j.opts.Here
 	j.opts.Batch, j.opts.MinPassRate = given.Batch || kept.Batch, cmp.Or(given.MinPassRate, kept.MinPassRate)
 	if j.opts.Budget = cmp.Or(given.Budget, kept.Budget); given.Budget == nil {
 		j.budgetIsTotal = true
@@ -90,7 +91,21 @@ func (j *Job) resume(ctx context.Context, run *store.Run) (err error) {
 	if err := json.Unmarshal(run.Options, &kept); err != nil {
 		return err
 	}
-	var changed []string
+	if changed := j.changesSince(run, kept); changed != nil {
+		return fmt.Errorf("run %s cannot be resumed, since its trials would not be of one thing. What has changed: %s. Undo that, or start a new run",
+			run.ID, strings.Join(changed, "; "))
+	}
+	run.Options, j.run = j.run.Options, run
+	if err := j.lock(ctx); err != nil {
+		return err
+	}
+	j.saved, err = j.store.Results(ctx, run)
+	return err
+}
+
+// changesSince lists how the run that was just described differs from a stored
+// one, which was asked for with the kept choices.
+func (j *Job) changesSince(run *store.Run, kept Choices) (changed []string) {
 	note := func(differs bool, what string) {
 		if differs {
 			changed = append(changed, what)
@@ -106,16 +121,7 @@ func (j *Job) resume(ctx context.Context, run *store.Run) (err error) {
 	for _, kind := range j.run.ChangedSince(run) {
 		note(true, "the fingerprint ("+kind+")")
 	}
-	if changed != nil {
-		return fmt.Errorf("run %s cannot be resumed, since its trials would not be of one thing. What has changed: %s. Undo that, or start a new run",
-			run.ID, strings.Join(changed, "; "))
-	}
-	run.Options, j.run = j.run.Options, run
-	if err := j.lock(ctx); err != nil {
-		return err
-	}
-	j.saved, err = j.store.Results(ctx, run)
-	return err
+	return changed
 }
 
 // lock keeps a second process from resuming a run that is still under way.

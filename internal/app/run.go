@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"ocena/internal/fleet"
 	"ocena/internal/grade"
 	"ocena/internal/llm/batch"
 	"ocena/internal/report"
@@ -17,6 +18,7 @@ type Event struct {
 	Runner   *runner.Event
 	Throttle *throttle.Event
 	Batch    *batch.Progress
+	Fleet    *fleet.Event
 }
 
 // Run carries out the job. Once trials have begun it returns a report, whose
@@ -70,13 +72,23 @@ func (j *Job) assemble(ctx context.Context) (err error) {
 	if j.opts.FailFast {
 		j.runner.Stop = j.rules().Doomed(j.cases)
 	}
-	if err := errors.Join(j.hireJudges(ctx), j.recall(ctx)); err != nil || j.runner.Recorded != nil {
+	if err := j.distribute(ctx); err != nil {
+		return err
+	}
+	if err := errors.Join(j.hireJudges(ctx), j.recall(ctx)); err != nil || j.runner.Recorded != nil || j.runner.Elsewhere != nil {
 		return err
 	}
 	return j.startAgent(ctx)
 }
 
 func (j *Job) budget() throttle.Budget {
+	if left := j.budgetLeft(); left != nil {
+		return throttle.NewBudget(*left)
+	}
+	return nil
+}
+
+func (j *Job) budgetLeft() *float64 {
 	if j.opts.Budget == nil {
 		return nil
 	}
@@ -86,7 +98,7 @@ func (j *Job) budget() throttle.Budget {
 			left -= j.saved[i].AgentCost.USD
 		}
 	}
-	return throttle.NewBudget(max(0, left))
+	return new(max(0, left))
 }
 
 // begin stores the run as unfinished, with the trials that need no call.

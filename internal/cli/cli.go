@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"ocena/internal/app"
+	"ocena/internal/fleet"
 	"ocena/internal/gate"
 	"ocena/internal/report"
 	"ocena/internal/store"
@@ -31,6 +32,7 @@ type Env struct {
 	Getenv         func(string) string
 	Version        string
 	OpenStore      func(ctx context.Context, target string) (*store.Store, error)
+	OpenFleet      func(ctx context.Context, url string) (fleet.Fleet, error)
 }
 
 // shell is what every command has at hand.
@@ -175,7 +177,7 @@ func (s *shell) open() error {
 	if s.db == "" {
 		s.db = s.env.Getenv("OCENA_DB")
 	}
-	s.app = app.New(app.Env{Dir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore,
+	s.app = app.New(app.Env{Dir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, OpenFleet: s.env.OpenFleet,
 		Warn: func(text string) { s.err.Printf("%s %s\n", report.Yellow.Of("warning:"), text) }})
 	s.out.Secrets = s.app.Secrets()
 	s.err.Secrets = s.out.Secrets

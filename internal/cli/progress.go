@@ -48,6 +48,8 @@ func (p *progress) event(e app.Event) {
 	switch {
 	case e.Runner != nil:
 		p.step(e.Runner)
+	case e.Fleet != nil:
+		p.fleet(e.Fleet)
 	case e.Throttle != nil && e.Throttle.Fault != nil && p.due(e.Throttle.Endpoint+e.Throttle.Fault.Cause):
 		p.log.Printf("%s: %s; trying again in %s\n", e.Throttle.Endpoint, e.Throttle.Fault.Message, report.Time(e.Throttle.Wait))
 	case e.Batch != nil && e.Batch.Ended:

@@ -37,10 +37,12 @@ overload), so point ocena at a test environment. RUN goes only with --resume.`,
 			} else if len(args) > 0 {
 				opts.ResumeRun = args[0]
 			}
+			opts.Here = cmd.Flags().Changed("distributed") && !opts.Distributed
 			return s.run(cmd.Context(), opts, agents, files)
 		},
 	}
 	gradingFlags(cmd, &opts, &files)
+	distributedFlags(cmd, &opts)
 	flags := cmd.Flags()
 	flags.Var(words(&agents), "agent", "run the agent of this `NAME`; give it again for a run of each")
 	flags.Var(word(&opts.Answers), "answers", "grade the recorded answers in `FILE` instead of calling an agent")

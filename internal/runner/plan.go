@@ -39,11 +39,7 @@ func (x *run) plan(cases []ocena.Case, saved []ocena.Result) iter.Seq[job] {
 			continue
 		}
 		x.failFast(result)
-		if x.audits() && result.Role == ocena.Counted && result.GradedBy != ocena.ByChecks {
-			if t := x.load(c, result.N); t != nil {
-				x.audit.Observe(t)
-			}
-		}
+		x.observe(c, result)
 	}
 	x.announce(Planned, left+len(resumed))
 

@@ -26,9 +26,10 @@ type run struct {
 	abort, stop         context.CancelCauseFunc
 	stopJudging         context.CancelFunc
 
-	pool  pool
-	room  *semaphore.Weighted // for trials that wait for a judge
-	audit grade.Audit
+	recorder Recorder
+	pool     pool
+	room     *semaphore.Weighted // for trials that wait for a judge
+	audit    grade.Audit
 	// alone means that the run's other trials are elsewhere, so that load
 	// cannot be lowered for a second attempt.
 	alone bool
@@ -61,7 +62,7 @@ func (r *Runner) start(ctx context.Context) *run {
 			r.limiter = throttle.New(throttle.Options{})
 		}
 	})
-	x := &run{Runner: r, pool: pool{tasks: make(chan func())}, room: semaphore.NewWeighted(roomBytes)}
+	x := &run{Runner: r, recorder: r.Recorder, pool: pool{tasks: make(chan func())}, room: semaphore.NewWeighted(roomBytes)}
 	x.ctx, x.abort = context.WithCancelCause(ctx)
 	x.judging, x.stopJudging = context.WithCancel(x.ctx)
 	x.going, x.stop = context.WithCancelCause(x.judging)
@@ -83,6 +84,10 @@ func (x *run) err() error {
 
 // carryOut takes the jobs as far as they can go.
 func (x *run) carryOut(jobs iter.Seq[job]) {
+	if x.Elsewhere != nil {
+		x.handOver(jobs)
+		return
+	}
 	for j := range jobs {
 		if !x.dispatch(j, nil) {
 			break
@@ -121,7 +126,7 @@ func (x *run) dispatch(j job, answered func()) bool {
 }
 
 func (x *run) save(t *ocena.Trial) bool {
-	if err := x.Recorder.Save(t); err != nil {
+	if err := x.recorder.Save(t); err != nil {
 		x.abort(fmt.Errorf("saving trial %d of %s: %w", t.N, t.CaseID, err))
 		return false
 	}
@@ -130,7 +135,7 @@ func (x *run) save(t *ocena.Trial) bool {
 
 // load returns nil if the run cannot go on.
 func (x *run) load(c *ocena.Case, n int) *ocena.Trial {
-	t, err := x.Recorder.Load(x.ctx, c.ID, n)
+	t, err := x.recorder.Load(x.ctx, c.ID, n)
 	if err == nil && t == nil {
 		err = errors.New("it is not there")
 	}

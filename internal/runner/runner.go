@@ -40,17 +40,19 @@ type Simulator interface {
 	Next(ctx context.Context, c *ocena.Case, t *ocena.Transcript) (input string, done bool, cost ocena.Cost, err error)
 }
 
-// Runner needs a Grader, a Recorder, and an Agent or Recorded. The rest is
-// optional. It must not be copied or changed once in use.
+// Runner needs a Grader, a Recorder, and an Agent, Recorded or Elsewhere. The
+// rest is optional. It must not be copied or changed once in use.
 type Runner struct {
 	Agent ocena.Agent
 	// Recorded stands in for the agent. Of its trial, the transcript, the fault
 	// and the user's cost are kept. An error that is no *ocena.Fault ends the run.
 	Recorded func(c *ocena.Case, n int) (*ocena.Trial, error)
-	User     Simulator
-	Grader   *grade.Grader
-	Recorder Recorder
-	Planner  Planner
+	// Elsewhere stands in for the agent too, and for the ladder.
+	Elsewhere Elsewhere
+	User      Simulator
+	Grader    *grade.Grader
+	Recorder  Recorder
+	Planner   Planner
 
 	// Limiter is the agent's. Retries and new levels are its own events.
 	Limiter *throttle.Limiter
@@ -126,10 +128,11 @@ func (r *Runner) Run(ctx context.Context, cases []ocena.Case, saved []ocena.Resu
 }
 
 // Try carries out one trial for a worker: it waits for the Limiter, calls the
-// agent, saves and grades. With a trial that an earlier delivery saved, it goes
-// on from there as a resumed run would; saved is otherwise nil. Its errors are
-// those of Run. The audit is left to a later Run over the saved results.
-func (r *Runner) Try(ctx context.Context, c *ocena.Case, n int, role ocena.Role, saved *ocena.Result) error {
+// agent, saves to the given recorder and grades. With a trial that an earlier
+// delivery saved, it goes on from there as a resumed run would; saved is
+// otherwise nil. Its errors are those of Run. The audit is left to the Run that
+// handed the trial out.
+func (r *Runner) Try(ctx context.Context, recorder Recorder, c *ocena.Case, n int, role ocena.Role, saved *ocena.Result) error {
 	j := job{c: c, n: n, role: role, saved: saved != nil}
 	if j.saved && !unfinished(saved) {
 		return nil
@@ -137,7 +140,7 @@ func (r *Runner) Try(ctx context.Context, c *ocena.Case, n int, role ocena.Role,
 	x := r.start(ctx)
 	defer x.close()
 	x.ledger = newLedger(nil, nil, false)
-	x.alone = true
+	x.alone, x.recorder = true, recorder
 	x.dispatch(j, nil)
 	x.pool.wait()
 	return x.err()

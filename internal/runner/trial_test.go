@@ -261,13 +261,13 @@ func TestATrialDeliveredTwiceCallsTheAgentOnce(t *testing.T) {
 	r, rec := newRunner(load.around(says("ok", 0)))
 	r.Grader.Strict = rules("strict", ocena.Pass, 0)
 	c := &suite(1, "polite")[0]
-	if err := r.Try(t.Context(), c, 1, ocena.Counted, nil); err != nil {
+	if err := r.Try(t.Context(), r.Recorder, c, 1, ocena.Counted, nil); err != nil {
 		t.Fatal(err)
 	}
 	for saves := 1; saves <= 2; saves++ {
 		left := rec.killedAfter(saves)
 		r.Recorder = left
-		if err := r.Try(t.Context(), c, 1, ocena.Counted, &left.results()[0]); err != nil || load.calls != 1 {
+		if err := r.Try(t.Context(), r.Recorder, c, 1, ocena.Counted, &left.results()[0]); err != nil || load.calls != 1 {
 			t.Errorf("after %d saves: %v, and %d calls", saves, err, load.calls)
 		}
 		left.want(t, map[string]int{"pass": 1})

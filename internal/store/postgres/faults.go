@@ -17,33 +17,30 @@ import (
 // patience covers a restart or a failover.
 const patience = time.Minute
 
-// Patience repeats calls to one server. Its zero value is ready.
-type Patience struct {
-	// outage is shared, so that each call does not wait a minute of its own.
-	outage atomic.Pointer[outage]
-}
+// absence is shared, so that each call does not wait a minute of its own.
+var absence atomic.Pointer[outage]
 
 type outage struct{ first, last time.Time }
 
 // Retry repeats a call for as long as it fails for a passing reason, until the
 // server has been away for a minute. The call must be safe to repeat.
-func (p *Patience) Retry(ctx context.Context, call func() error) error {
+func Retry(ctx context.Context, call func() error) error {
 	for wait := 10 * time.Millisecond; ; wait = min(2*wait, 500*time.Millisecond) {
 		err := call()
 		if ctx.Err() != nil {
 			return err
 		}
 		if !passing(err) {
-			p.outage.Store(nil)
+			absence.Store(nil)
 			return err
 		}
 		now := time.Now()
 		away := &outage{now, now}
-		if known := p.outage.Load(); known != nil && now.Sub(known.last) < patience {
+		if known := absence.Load(); known != nil && now.Sub(known.last) < patience {
 			away.first = known.first
 		}
-		if p.outage.Store(away); now.Sub(away.first) >= patience {
-			return brief(err)
+		if absence.Store(away); now.Sub(away.first) >= patience {
+			return Brief(err)
 		}
 		select {
 		case <-time.After(wait):
@@ -67,9 +64,9 @@ func passing(err error) bool {
 	return network
 }
 
-// brief keeps one cause of a failure to connect, of which the driver lists one
+// Brief keeps one cause of a failure to connect, of which the driver lists one
 // for each address, with and without TLS.
-func brief(err error) error {
+func Brief(err error) error {
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); !ok {
 		return err
 	}

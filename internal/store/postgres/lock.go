@@ -31,7 +31,7 @@ func Alone(ctx context.Context, config *pgx.ConnConfig, change func() error) err
 func lockRun(ctx context.Context, config *pgx.ConnConfig, runID string) (unlock func(), err error) {
 	conn, err := tryLock(ctx, config, runID)
 	if err != nil {
-		return nil, brief(err)
+		return nil, Brief(err)
 	}
 	// Workers may still be busy for a coordinator that was killed.
 	if _, err := conn.Exec(ctx, "DELETE FROM offers WHERE run_id = $1 AND open", runID); err != nil {

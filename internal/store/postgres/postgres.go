@@ -21,8 +21,8 @@ var migrations embed.FS
 // An index entry holds about 2,700 bytes, and a case's id shares it with others.
 const maxID = 2000
 
-// Few, since every worker has as many, and a server allows 100 by default.
-const connections = 4
+// Connections is the size of a pool: small, since every worker has two, and a server allows 100 by default.
+const Connections = 4
 
 // Open connects to a postgres:// URL, creating or upgrading the tables as
 // needed. A schema that is not ocena's is left untouched.
@@ -32,15 +32,15 @@ func Open(ctx context.Context, url string) (*store.Store, error) {
 		return nil, err
 	}
 	db := stdlib.OpenDB(*config.ConnConfig)
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
+	db.SetMaxOpenConns(Connections)
+	db.SetMaxIdleConns(Connections)
 	s := store.New(db, store.Dialect{
 		Name: Name(config), Goose: goose.DialectPostgres, Migrations: migrations, Advice: advice,
-		MaxID: maxID, Pipeline: pipeline, Retry: new(Patience).Retry,
+		MaxID: maxID, Pipeline: pipeline, Retry: Retry,
 		Lock: func(ctx context.Context, runID string) (func(), error) { return lockRun(ctx, config.ConnConfig, runID) },
 	})
 	if err := prepare(ctx, s, db, config.ConnConfig); err != nil {
-		return nil, errors.Join(s.Explain(brief(err)), db.Close())
+		return nil, errors.Join(s.Explain(Brief(err)), db.Close())
 	}
 	return s, nil
 }

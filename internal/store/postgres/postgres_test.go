@@ -251,10 +251,11 @@ func TestARestartLosesNeitherTrialsNorTheLock(t *testing.T) {
 
 func TestPatienceEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var p Patience
+		absence.Store(nil)
+		defer absence.Store(nil)
 		start := time.Now()
 		for range 3 {
-			if err := p.Retry(t.Context(), func() error { return io.ErrUnexpectedEOF }); !errors.Is(err, io.ErrUnexpectedEOF) {
+			if err := Retry(t.Context(), func() error { return io.ErrUnexpectedEOF }); !errors.Is(err, io.ErrUnexpectedEOF) {
 				t.Error(err)
 			}
 		}

@@ -1,0 +1,179 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/agent"
+	"ocena/internal/fleet"
+	"ocena/internal/judge"
+	"ocena/internal/llm"
+	"ocena/internal/runner"
+	"ocena/internal/store"
+	"ocena/internal/throttle"
+)
+
+// Work makes trials for distributed runs until ctx ends. Concurrency, unless 0,
+// is how many at once, whatever a run asks for.
+func (a *App) Work(ctx context.Context, concurrency int, progress func(Event)) error {
+	if _, err := a.Cases(nil); errors.Is(err, ErrNoCases) && a.needServer() == nil {
+		a.env.Warn(fmt.Sprintf("there are no cases in %s, and a worker takes them from its own checkout", a.Path("")))
+	}
+	workers, err := a.fleet(ctx)
+	if err != nil {
+		return err
+	}
+	defer workers.Close()
+	if err := a.Close(); err != nil { // each run gets connections of its own
+		return err
+	}
+	return workers.Serve(ctx, func(ctx context.Context, runID string, limits fleet.Limits) (fleet.Shift, error) {
+		// The checkout is read afresh, as it may have moved on since the last run.
+		s := &shift{Job: &Job{app: New(a.env), runner: new(runner.Runner), limits: limits}}
+		s.opts.Concurrency, s.opts.Progress = concurrency, progress
+		if err := s.join(ctx, runID); err != nil {
+			return nil, s.hide(errors.Join(err, s.Close()))
+		}
+		return s, nil
+	}, func(e fleet.Event) { progress(Event{Fleet: &e}) })
+}
+
+// shift is a worker's copy of a coordinator's job. The database tells it only
+// what to select from this checkout, and what that must equal.
+type shift struct {
+	*Job
+	byID map[string]*ocena.Case
+}
+
+func (s *shift) join(ctx context.Context, runID string) (err error) {
+	if s.store, err = s.app.Store(ctx); err != nil {
+		return err
+	}
+	run, err := s.store.Newest(ctx, store.Filter{IDPrefix: runID})
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(run.Options, &s.opts.Choices); err != nil {
+		return err
+	}
+	s.opts.Distributed = true
+	if err := s.distributable(); err != nil {
+		return err
+	}
+	if err := s.match(ctx, run); err != nil {
+		return err
+	}
+	s.run, s.opts.Concurrency, s.opts.NoCache = run, cmp.Or(s.opts.Concurrency, s.opts.Crew.Concurrency), s.opts.Crew.NoCache
+	batched := s.opts.Batch
+	if s.opts.Batch = false; batched {
+		s.runner.Grader.Cheap, s.runner.Grader.Strict, s.judges = leftForBatch{}, leftForBatch{}, nil
+	}
+	if err := s.assemble(ctx); err != nil {
+		return err
+	}
+	_, s.runner.Budget = s.limits.Budgets()
+	s.byID = make(map[string]*ocena.Case, len(s.cases))
+	for i := range s.cases {
+		s.byID[s.cases[i].ID] = &s.cases[i]
+	}
+	return nil
+}
+
+// match loads the checkout, and says how it differs from what the run tests.
+func (s *shift) match(ctx context.Context, run *store.Run) error {
+	kept := s.opts.Choices
+	state, err := s.app.gitState(ctx)
+	if err != nil {
+		return err
+	}
+	if state.SHA != run.GitSHA { // which would explain any other difference
+		return fmt.Errorf("its checkout is at commit %.7s, and the run is of %.7s", cmp.Or(state.SHA, "none"), cmp.Or(run.GitSHA, "none"))
+	}
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	if err := s.describe(ctx, state); err != nil {
+		return err
+	}
+	changed := s.changesSince(run, kept)
+	theirs, err := s.store.Blob(ctx, run.Settings)
+	if err != nil {
+		return err
+	}
+	if keys := differingKeys([]byte(s.app.Secrets().Hide(s.settings.Snapshot())), theirs); keys != nil {
+		changed = append(changed, "the settings ("+strings.Join(keys, ", ")+")")
+	}
+	if changed != nil {
+		return fmt.Errorf("it differs from the run in %s", strings.Join(changed, "; "))
+	}
+	return nil
+}
+
+// differingKeys names the sections in which two snapshots of settings differ.
+func differingKeys(ours, theirs []byte) []string {
+	var a, b map[string]json.RawMessage
+	if json.Unmarshal(ours, &a) != nil || json.Unmarshal(theirs, &b) != nil {
+		return []string{"unreadable"}
+	}
+	keys := slices.DeleteFunc(slices.Concat(sortedKeys(a), sortedKeys(b)), func(key string) bool { return string(a[key]) == string(b[key]) })
+	slices.Sort(keys)
+	if len(keys) == 0 {
+		return nil
+	}
+	return slices.Compact(keys)
+}
+
+// Slots is fixed, since a worker sees too little of the load to find a level.
+func (s *shift) Slots() int {
+	return cmp.Or(s.opts.Concurrency, s.agent.Concurrency, min(cmp.Or(agent.Concurrency(s.agent), throttle.Safe), throttle.Safe))
+}
+
+func (s *shift) Try(ctx context.Context, task runner.Task) error {
+	c := s.byID[task.CaseID]
+	if c == nil {
+		return fmt.Errorf("case %q is not among the run's", task.CaseID)
+	}
+	for resumed := task.Resumed; ; resumed = false {
+		delivery, err := s.store.Deliver(ctx, s.run, store.Key{CaseID: c.ID, N: task.N})
+		if err != nil {
+			return err
+		}
+		if seen := delivery.Seen; seen != nil && seen.Outcome != ocena.Pending && !resumed {
+			return nil
+		}
+		switch err := s.runner.Try(ctx, delivery, c, task.N, task.Role, delivery.Seen); {
+		case errors.Is(err, store.ErrOvertaken): // see what the other delivery left to do
+		case errors.Is(err, llm.ErrDeferred):
+			return nil
+		default:
+			return s.hide(err)
+		}
+	}
+}
+
+// hide keeps secrets out of an error that the coordinator will be shown.
+func (s *shift) hide(err error) error {
+	if err == nil || errors.Is(err, throttle.ErrBudget) {
+		return err
+	}
+	message := s.app.Secrets().Hide(err.Error())
+	if fault, ok := errors.AsType[*ocena.Fault](err); ok {
+		return &ocena.Fault{Cause: fault.Cause, Message: message, Fatal: fault.Fatal}
+	}
+	return errors.New(message)
+}
+
+func (s *shift) Close() error { return s.hide(errors.Join(s.Job.Close(), s.app.Close())) }
+
+// leftForBatch leaves a trial pending, for the coordinator to judge.
+type leftForBatch struct{}
+
+func (leftForBatch) Grade(context.Context, judge.Question) (ocena.Verdict, error) {
+	return ocena.Verdict{}, llm.ErrDeferred
+}
