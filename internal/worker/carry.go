@@ -34,9 +34,9 @@ type wave struct {
 	// why is the reason for starting no more trials.
 	why error
 
-	contact   contact
-	attended  time.Time // when there last was a willing worker, or no way to know
-	remaining int       // jobs under way
+	contact  contact
+	attended time.Time // when there last was a willing worker, or no way to know
+	over     bool
 }
 
 func (o *offer) Carry(ctx, going context.Context, tasks []runner.Task, ended func([]runner.Task) error) error {
@@ -58,7 +58,7 @@ func (o *offer) Carry(ctx, going context.Context, tasks []runner.Task, ended fun
 		if err != nil {
 			return err
 		}
-		if len(w.waiting)+len(w.out) == 0 || w.why != nil && w.remaining == 0 {
+		if w.over {
 			return errors.Join(w.why, o.exec(ctx, "UPDATE offers SET open = false WHERE id = $1", o.id))
 		}
 		if err := sleep(ctx, o.Poll); err != nil {
@@ -68,7 +68,9 @@ func (o *offer) Carry(ctx, going context.Context, tasks []runner.Task, ended fun
 }
 
 func (w *wave) step(ctx context.Context) error {
-	if w.why != nil {
+	// After the halt, only a job that is then found running can still make a trial.
+	halted := w.why != nil
+	if halted {
 		if err := w.halt(ctx, w.id, w.why.Error()); err != nil {
 			return err
 		}
@@ -82,10 +84,8 @@ func (w *wave) step(ctx context.Context) error {
 			w.why = throttle.ErrBudget
 		}
 	}
-	// Only a job that was found running after the halt can still start a trial.
-	halted := v.halt != nil
 	steady := w.contact.steady(w.Silence)
-	queued, err := w.collect(ctx, v.jobs, steady)
+	queued, running, err := w.collect(ctx, v.jobs, steady)
 	if err != nil {
 		return err
 	}
@@ -94,20 +94,18 @@ func (w *wave) step(ctx context.Context) error {
 			return err
 		}
 	}
-	if w.why != nil || len(w.waiting)+len(w.out) == 0 {
-		if !halted {
-			w.remaining++
-		}
+	left := len(w.waiting)+len(w.out) > 0
+	if w.over = !left || halted && running == 0; !left || w.why != nil {
 		return nil
 	}
 	return w.supply(ctx, queued, w.attend(v.workers))
 }
 
 // collect passes on the trials that have ended, and removes the jobs that are
-// over or lost. It returns the tasks that still have a job.
-func (w *wave) collect(ctx context.Context, jobs []jobView, steady bool) (queued map[runner.Task]bool, err error) {
-	queued, w.remaining = map[runner.Task]bool{}, 0
-	done := map[runner.Task]bool{}
+// over or lost. It returns the tasks that still have a job, and how many
+// of those are under way.
+func (w *wave) collect(ctx context.Context, jobs []jobView, steady bool) (queued map[runner.Task]bool, underWay int, err error) {
+	queued, done := map[runner.Task]bool{}, map[runner.Task]bool{}
 	var over []int64
 	var lost []jobView
 	for _, job := range jobs {
@@ -120,25 +118,25 @@ func (w *wave) collect(ctx context.Context, jobs []jobView, steady bool) (queued
 			lost = append(lost, job)
 		default:
 			if queued[job.Args.Task] = true; running {
-				w.remaining++
+				underWay++
 			}
 			continue
 		}
 		over = append(over, job.ID)
 	}
 	if over == nil {
-		return queued, nil
+		return queued, underWay, nil
 	}
 	isDone := func(task runner.Task) bool { return done[task] }
 	if err := w.ended(slices.DeleteFunc(slices.Clone(w.out), func(task runner.Task) bool { return !isDone(task) })); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	w.out = slices.DeleteFunc(w.out, isDone)
 	if _, err := w.pool.Exec(ctx, "DELETE FROM river_job WHERE id = ANY ($1)", over); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	w.mourn(lost)
-	return queued, nil
+	return queued, underWay, nil
 }
 
 func (w *wave) mourn(lost []jobView) {
@@ -148,7 +146,6 @@ func (w *wave) mourn(lost []jobView) {
 		news[fleet.Event{Kind: fleet.Lost, Worker: job.Holder, Reason: job.Error}]++
 		if w.losses[task]++; w.losses[task] == maxLosses && w.why == nil {
 			w.why = fmt.Errorf("workers lost trial %d of case %s %d times; see their logs", task.N, task.CaseID, maxLosses)
-			w.remaining++ // until the halt is known to all
 		}
 	}
 	for e, count := range news {

@@ -88,7 +88,8 @@ func (o *offer) look(ctx context.Context) (*view, error) {
 		v.jobs, err = pgx.CollectRows(rows, pgx.RowToStructByPos[jobView])
 		return err
 	})
-	batch.Queue("SELECT id, offer, slots, refusals ->> $1::text FROM workers WHERE seen > now() - $2::interval ORDER BY id",
+	batch.Queue(`SELECT w.id, coalesce(o.id, ''), slots, refusals ->> $1::text FROM workers w LEFT JOIN offers o ON o.id = offer AND o.open
+		WHERE w.seen > now() - $2::interval ORDER BY w.id`,
 		o.id, o.Silence).Query(func(rows pgx.Rows) (err error) {
 		v.workers, err = pgx.CollectRows(rows, pgx.RowToStructByPos[workerView])
 		return err
@@ -111,10 +112,10 @@ func (o *offer) muster(workers []workerView) (willing, slots int) {
 		case w.Refusal != nil:
 			o.tellOnce(fleet.Event{Kind: fleet.Refused, Worker: w.ID, Reason: *w.Refusal})
 			continue
-		case w.Offer == o.id && w.Slots > 0:
+		case w.Offer == o.id:
 			o.tellOnce(fleet.Event{Kind: fleet.Joined, Worker: w.ID, Count: w.Slots})
 			slots += w.Slots
-		case w.Offer != o.id && w.Slots > 0:
+		case w.Offer != "":
 			busy++
 		}
 		willing++
