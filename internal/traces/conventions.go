@@ -65,12 +65,12 @@ func (s *Span) Describe(a Attributes, events []Event) {
 	s.offered = a.first("gen_ai.tool.definitions", "ai.prompt.tools", "llm.tools.0.tool.json_schema", "llm.request.functions.0.name").Exists()
 	s.asked = strings.Contains(a.first("gen_ai.response.finish_reasons", "ai.response.finishReason", "gen_ai.completion.0.finish_reason", "llm.finish_reason").Raw, "tool")
 	in, out := eventMessages(events)
-	s.Input = firstFilled(s.Input, a.first("langfuse.observation.input", "gen_ai.input.messages"), a.nested("llm.input_messages."),
-		a.nested("gen_ai.prompt."), in, a.first("gen_ai.prompt", "ai.prompt.messages", "ai.prompt", "input.value",
+	s.Input = firstFilled(s.Input, a.first("langfuse.observation.input", "gen_ai.input.messages"), a.nested("llm.input_messages.", user),
+		a.nested("gen_ai.prompt.", user), in, a.first("gen_ai.prompt", "ai.prompt.messages", "ai.prompt", "input.value",
 			"traceloop.entity.input", "gcp.vertex.agent.llm_request", "mlflow.spanInputs", "pydantic_ai.all_messages",
 			"all_messages_events", "events", "lk.user_input", "lk.input_text", "prompt", "input"))
-	s.Output = firstFilled(s.Output, a.first("langfuse.observation.output", "gen_ai.output.messages"), a.nested("llm.output_messages."),
-		a.nested("gen_ai.completion."), out, a.vercelReply(), a.first("gen_ai.completion", "output.value",
+	s.Output = firstFilled(s.Output, a.first("langfuse.observation.output", "gen_ai.output.messages"), a.nested("llm.output_messages.", assistant),
+		a.nested("gen_ai.completion.", assistant), out, a.vercelReply(), a.first("gen_ai.completion", "output.value",
 			"traceloop.entity.output", "gcp.vertex.agent.llm_response", "mlflow.spanOutputs", "final_result",
 			"pydantic_ai.all_messages", "all_messages_events", "events", "lk.response.text", "output"))
 }
@@ -172,8 +172,9 @@ type branch struct {
 	children map[string]*branch
 }
 
-// nested rebuilds the list that was flattened into keys such as prefix+"0.message.role".
-func (a Attributes) nested(prefix string) gjson.Result {
+// nested rebuilds the messages that were flattened into keys such as
+// prefix+"0.message.content". Those that name no role are given one.
+func (a Attributes) nested(prefix, role string) gjson.Result {
 	var root branch
 	for key, value := range a {
 		path, ok := strings.CutPrefix(key, prefix)
@@ -197,6 +198,11 @@ func (a Attributes) nested(prefix string) gjson.Result {
 	}
 	if root.children == nil {
 		return gjson.Result{}
+	}
+	for _, m := range root.children {
+		if m.children != nil && m.children["role"] == nil {
+			m.children["role"] = &branch{leaf: Quote(role)}
+		}
 	}
 	return gjson.Parse(root.json())
 }

@@ -81,8 +81,7 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 	c.Source.Ref, c.Source.Output = strings.Join(ids, " "), t.Output()
 	c.ID = stem(&t) + "-" + ocena.Digest([]byte(ids[0]))[:10]
 
-	d.marks, d.path = marks(&c), toolPath(&c)
-	d.signature, d.marks = d.marks[1], slices.Delete(d.marks, 1, 2)
+	d.marks, d.signature, d.path = origins(&c), signature(&c), toolPath(&c)
 	var err error
 	d.data, err = json.Marshal(&c)
 	return outcome{draft: d}, err

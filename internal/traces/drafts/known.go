@@ -17,8 +17,10 @@ type known map[string]bool
 
 func mark(kind, value string) string { return ocena.Digest([]byte(kind + "\x00" + value)) }
 
-func marks(c *ocena.Case) []string {
-	all := []string{mark("id", c.ID), signature(c)}
+func marks(c *ocena.Case) []string { return append(origins(c), signature(c)) }
+
+func origins(c *ocena.Case) []string {
+	all := []string{mark("id", c.ID)}
 	if c.Source != nil && c.Source.From != "promptfoo" {
 		for trace := range strings.FieldsSeq(c.Source.Ref) {
 			all = append(all, mark("trace", trace))

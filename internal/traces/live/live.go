@@ -37,6 +37,8 @@ type waits struct {
 	quiet, unsure time.Duration
 }
 
+var usualWaits = waits{10 * time.Second, 250 * time.Millisecond, 6 * time.Second}
+
 // After so many requests without one span, the rest would only wait in vain.
 const hopeless = 8
 
@@ -61,7 +63,7 @@ func New(ctx context.Context, cfg config.Agent, env agent.Env) (agent.Agent, err
 	if err != nil {
 		return nil, errors.Join(err, r.server.Close())
 	}
-	return &traced{Agent: inner, receiver: r, waits: waits{10 * time.Second, 250 * time.Millisecond, 6 * time.Second}}, nil
+	return &traced{Agent: inner, receiver: r, waits: usualWaits}, nil
 }
 
 type traced struct {
@@ -95,8 +97,8 @@ func randomID(size int) string {
 }
 
 func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, error) {
-	t, traceID, spanID := s.traced, randomID(16), randomID(8)
-	in := &inbox{arrived: make(chan struct{}, 1)}
+	t, traceID := s.traced, randomID(16)
+	in := &inbox{parent: randomID(8), arrived: make(chan struct{}, 1)}
 	t.mu.Lock()
 	t.expected[traceID] = in
 	refusals := t.refusals
@@ -108,19 +110,19 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 	}()
 
 	start := time.Now()
-	reply, err := s.Session.Send(agent.WithHeader(ctx, "traceparent", "00-"+traceID+"-"+spanID+"-01"), request)
+	reply, err := s.Session.Send(agent.WithHeader(ctx, "traceparent", "00-"+traceID+"-"+in.parent+"-01"), request)
 	if err != nil {
 		return reply, err
 	}
 	if reply.Latency == 0 { // the wait for spans is not the agent's
 		reply.Latency = ocena.Duration(max(1, time.Since(start)))
 	}
-	trace, err := t.await(ctx, in, traceID, spanID)
+	trace, err := t.await(ctx, in, traceID)
 	if err != nil {
 		return ocena.Reply{}, err
 	}
 	calls, whole := trace.Calls()
-	if fault := t.judge(in, trace, spanID, whole, refusals); fault != nil {
+	if fault := t.judge(in, trace, whole, refusals); fault != nil {
 		return ocena.Reply{}, fault
 	}
 	// An agent that lists more calls than it traces has tools without spans.
@@ -131,7 +133,7 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 }
 
 // await listens until the trace looks complete and has been quiet, or patience ends.
-func (t *traced) await(ctx context.Context, in *inbox, traceID, spanID string) (*traces.Trace, error) {
+func (t *traced) await(ctx context.Context, in *inbox, traceID string) (*traces.Trace, error) {
 	deadline := time.Now().Add(t.patience)
 	for expired := false; ; {
 		t.mu.Lock()
@@ -142,9 +144,9 @@ func (t *traced) await(ctx context.Context, in *inbox, traceID, spanID string) (
 			return trace, nil
 		}
 		wait := time.Until(deadline)
-		if len(trace.Spans) > 0 && orphan(trace, spanID) == nil {
+		if len(trace.Spans) > 0 && orphan(trace, in.parent) == nil {
 			covered := slices.ContainsFunc(trace.Spans, func(s traces.Span) bool {
-				return s.Parent == spanID && (s.Kind == traces.Agent || s.Kind == traces.Step)
+				return s.Parent == in.parent && (s.Kind == traces.Agent || s.Kind == traces.Step)
 			})
 			if _, whole := trace.Calls(); covered && whole {
 				wait = min(t.quiet, wait+t.quiet)
@@ -177,7 +179,7 @@ func orphan(trace *traces.Trace, root string) *traces.Span {
 }
 
 // judge says why the trace is no evidence of all the calls, if it is not.
-func (t *traced) judge(in *inbox, trace *traces.Trace, spanID string, whole bool, refusalsBefore int) *ocena.Fault {
+func (t *traced) judge(in *inbox, trace *traces.Trace, whole bool, refusalsBefore int) *ocena.Fault {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	incomplete := func(format string, args ...any) *ocena.Fault {
@@ -186,7 +188,7 @@ func (t *traced) judge(in *inbox, trace *traces.Trace, spanID string, whole bool
 	if len(trace.Spans) > 0 {
 		t.heard.Store(true)
 	}
-	switch lost := orphan(trace, spanID); {
+	switch lost := orphan(trace, in.parent); {
 	case t.refusals > refusalsBefore: // whose spans it held cannot be known
 		return incomplete("an export of spans was refused: %v", t.refusal)
 	case in.size > maxBytes:

@@ -32,6 +32,8 @@ type receiver struct {
 }
 
 type inbox struct {
+	// parent is the span that the agent was told to continue.
+	parent  string
 	records []string
 	size    int
 	arrived chan struct{}

@@ -1,0 +1,120 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"ocena"
+	"ocena/internal/redact"
+	"ocena/internal/traces/drafts"
+)
+
+// DraftsFile, in evals/, holds the imported cases that nobody has looked at yet.
+const DraftsFile = "drafts.jsonl"
+
+// Redaction is what the project hides in drafts, labels and added cases.
+func (a *App) Redaction() (*redact.Policy, error) {
+	settings, err := a.Settings()
+	if err != nil {
+		return nil, err
+	}
+	return redact.NewPolicy(settings.Redact.Patterns, settings.Secrets())
+}
+
+func (a *App) redactionUnless(off bool) (*redact.Policy, error) {
+	policy, err := a.Redaction()
+	if err == nil && off {
+		policy = policy.SecretsOnly()
+	}
+	return policy, err
+}
+
+// casesSoFar is Cases for a project that may be about to get its first.
+func (a *App) casesSoFar() ([]ocena.Case, error) {
+	cases, err := a.Cases(nil)
+	if errors.Is(err, ErrNoCases) {
+		_, err = a.Settings()
+	}
+	return cases, err
+}
+
+// writableDrafts makes git ignore the file, and those that go with it, before any exists.
+func (a *App) writableDrafts() (drafts.File, error) {
+	return drafts.File(a.Path(DraftsFile)), errors.Join(a.Ignore(DraftsFile), a.Ignore(DraftsFile+".*"))
+}
+
+// Drafts lists the drafts: import by import, the most interesting of each first.
+func (a *App) Drafts() ([]ocena.Case, error) { return drafts.File(a.Path(DraftsFile)).List() }
+
+// AddDrafts adds, as they are, the drafts whose ids the project has never had, and returns them.
+func (a *App) AddDrafts(ctx context.Context, list ...ocena.Case) ([]ocena.Case, error) {
+	cases, err := a.casesSoFar()
+	if err != nil {
+		return nil, err
+	}
+	file, err := a.writableDrafts()
+	if err != nil {
+		return nil, err
+	}
+	return file.Add(ctx, cases, list...)
+}
+
+// EditDraft replaces a draft with the case that a person wrote as JSON. What
+// they wrote is not redacted again, so that they can put in a test account.
+func (a *App) EditDraft(ctx context.Context, id string, text []byte) (ocena.Case, error) {
+	file, err := a.writableDrafts()
+	if err != nil {
+		return ocena.Case{}, err
+	}
+	return file.Edit(ctx, id, text)
+}
+
+// DiscardDrafts removes drafts, so that no import brings them back.
+func (a *App) DiscardDrafts(ctx context.Context, ids ...string) error {
+	file, err := a.writableDrafts()
+	if err != nil {
+		return err
+	}
+	return file.Discard(ctx, ids...)
+}
+
+// PromoteOptions say where drafts go.
+type PromoteOptions struct {
+	// To is a case file, from the project folder; empty means evals/cases.jsonl.
+	To string
+	// AllowLost takes a draft although some assertion of its source did not convert.
+	AllowLost bool
+}
+
+// PromoteDrafts appends drafts to the cases, all or none, and returns them as written there.
+func (a *App) PromoteDrafts(ctx context.Context, opts PromoteOptions, ids ...string) ([]ocena.Case, error) {
+	settings, err := a.Settings()
+	if err != nil {
+		return nil, err
+	}
+	path, err := a.CaseFile(opts.To)
+	if err != nil {
+		return nil, err
+	}
+	file, err := a.writableDrafts()
+	if err != nil {
+		return nil, err
+	}
+	suite := drafts.Suite{Path: a.abs(path), Defaults: settings.Defaults, Cases: a.casesSoFar}
+	return file.Promote(ctx, suite, opts.AllowLost, ids...)
+}
+
+// CaseFile is the file that new cases go to, from the project folder. It must
+// be one that runs read, or the cases would silently never be tried.
+func (a *App) CaseFile(chosen string) (string, error) {
+	usual := filepath.Join(Folder, "cases.jsonl")
+	path := filepath.Clean(cmp.Or(chosen, usual))
+	if path != usual && (!strings.HasPrefix(filepath.ToSlash(path), Folder+"/cases/") || filepath.Ext(path) != ".jsonl") {
+		return "", fmt.Errorf("%s: new cases go to %s, or to a .jsonl file in %s/cases/", chosen, usual, Folder)
+	}
+	return path, nil
+}

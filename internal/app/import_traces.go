@@ -1,0 +1,92 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"ocena/internal/traces"
+	"ocena/internal/traces/drafts"
+	"ocena/internal/traces/langfuse"
+)
+
+// TraceImport says which traces to read, and how.
+type TraceImport struct {
+	Format traces.Format
+	// Files are files, folders or "-" for Stdin. With none, Langfuse's API is read.
+	Files []string
+	Stdin io.Reader
+	// Window bounds the traces' starts. For the API it is the last day unless set.
+	Window   langfuse.Window
+	Mapping  traces.Mapping
+	Limit    int
+	Tags     []string
+	NoRedact bool
+}
+
+// ImportTraces adds drafts of the traces that the project does not know yet.
+func (a *App) ImportTraces(ctx context.Context, opts TraceImport) (*drafts.Report, error) {
+	in, err := a.traceImport(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	cases, err := a.casesSoFar()
+	if err != nil {
+		return nil, err
+	}
+	file, err := a.writableDrafts()
+	if err != nil {
+		return nil, err
+	}
+	return file.Import(ctx, in, cases)
+}
+
+// PeekTrace shows how the first trace would be read, and writes nothing.
+func (a *App) PeekTrace(ctx context.Context, opts TraceImport) (*drafts.Peek, error) {
+	in, err := a.traceImport(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	return in.Peek(ctx)
+}
+
+func (a *App) traceImport(ctx context.Context, opts TraceImport) (in drafts.Import, err error) {
+	in = drafts.Import{Format: opts.Format, Limit: opts.Limit, Tags: opts.Tags}
+	if in.Policy, err = a.redactionUnless(opts.NoRedact); err != nil {
+		return in, err
+	}
+	if in.Mapper, err = opts.Mapping.Compile(); err != nil {
+		return in, err
+	}
+	window, fromAPI := opts.Window, len(opts.Files) == 0
+	if fromAPI || !window.From.IsZero() || !window.To.IsZero() {
+		if window.To = cmp.Or(window.To, a.env.Now()); fromAPI {
+			window.From = cmp.Or(window.From, window.To.Add(-24*time.Hour))
+		}
+		if !window.From.Before(window.To) {
+			return in, errors.New("--since must be before --until, which is now unless set")
+		}
+		in.Keep = window.Holds
+	}
+	if !fromAPI {
+		if window.Environments != nil {
+			return in, errors.New("--environment applies only to the API; choose it when you export the files")
+		}
+		in.Source = func(emit traces.Emit) error { return opts.Format.ReadFiles(opts.Files, opts.Stdin, emit) }
+		return in, nil
+	}
+	client, err := langfuse.NewClient(a.env.Getenv)
+	if err != nil {
+		return in, err
+	}
+	client.Notify = a.env.Warn
+	in.Source = func(emit traces.Emit) error {
+		if err := client.Fetch(ctx, window, emit); err != nil {
+			return NotMeasured(err)
+		}
+		return nil
+	}
+	return in, nil
+}
