@@ -21,6 +21,12 @@ var ErrNothingFailed = errors.New("every case passed in the last run, so --faile
 // Cases loads the project's cases, or those of the given files, with the
 // settings' defaults. The error holds the problems of the settings as well.
 func (a *App) Cases(files []string) ([]ocena.Case, error) {
+	cases, _, err := a.placedCases(files)
+	return cases, err
+}
+
+// placedCases is Cases, and also says where each is written.
+func (a *App) placedCases(files []string) ([]ocena.Case, map[string]casefile.Place, error) {
 	settings, settingsErr := a.Settings()
 	// Unreadable settings may well have defaults, so no case is blamed for lacking checks.
 	defaults := &ocena.Checks{StateUnchanged: true}
@@ -34,14 +40,14 @@ func (a *App) Cases(files []string) ([]ocena.Case, error) {
 	var err error
 	if len(paths) == 0 {
 		if paths, err = casefile.Find(a.Dir); err != nil {
-			return nil, errors.Join(settingsErr, err)
+			return nil, nil, errors.Join(settingsErr, err)
 		}
 		if len(paths) == 0 {
-			return nil, errors.Join(settingsErr, fmt.Errorf("%w in %s; type `ocena init` to start a project, or name a file with --cases", ErrNoCases, a.Path("")))
+			return nil, nil, errors.Join(settingsErr, fmt.Errorf("%w in %s; type `ocena init` to start a project, or name a file with --cases", ErrNoCases, a.Path("")))
 		}
 	}
-	cases, err := casefile.Load(paths, defaults)
-	return cases, errors.Join(settingsErr, err)
+	cases, places, err := casefile.LoadPlaces(paths, defaults)
+	return cases, places, errors.Join(settingsErr, err)
 }
 
 // abs resolves a path that is relative to the project folder.

@@ -52,7 +52,7 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 	}
 	asked := make(map[string]string, len(theirs))
 	for i := range theirs {
-		asked[theirs[i].ID] = j.question(&theirs[i])
+		asked[theirs[i].ID] = j.app.question(&theirs[i])
 	}
 	j.keep(sortedKeys(asked))
 	if len(j.cases) == 0 {
@@ -73,7 +73,7 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 	j.run.Fingerprint = slices.DeleteFunc(slices.Clone(parent.Fingerprint), func(p store.Part) bool { return p.Kind == kindJudge })
 	stored := s.Recorder(parent)
 	j.runner.Recorded = func(c *ocena.Case, n int) (*ocena.Trial, error) {
-		if asked[c.ID] != j.question(c) {
+		if asked[c.ID] != j.app.question(c) {
 			return nil, &ocena.Fault{Cause: "transcript:stale", Message: "the case's input has changed since this answer was given; run the agent again"}
 		}
 		trial, err := stored.Load(ctx, c.ID, n)
@@ -89,9 +89,9 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 }
 
 // question identifies what the agent was asked, apart from how it is graded.
-func (j *Job) question(c *ocena.Case) string {
+func (a *App) question(c *ocena.Case) string {
 	encoded, _ := json.Marshal([]any{inputsOf(c), c.User, c.Context, c.Tools}) // raw fields were validated on load
-	return ocena.Digest([]byte(j.app.Secrets().Hide(string(encoded))))
+	return ocena.Digest([]byte(a.Secrets().Hide(string(encoded))))
 }
 
 func (j *Job) warnGone(theirs []ocena.Case) {
