@@ -47,6 +47,8 @@ type Trial struct {
 	Result
 	// Transcript holds the turns that ended. It is nil once pruned.
 	Transcript *Transcript `json:"transcript,omitempty"`
+	// Pruned means that the transcript, the fault and the judges' exchanges have been removed.
+	Pruned bool `json:"pruned,omitempty"`
 	// Fault is why the conversation broke off. Such a trial is not graded.
 	Fault *Fault `json:"fault,omitempty"`
 	// UserCost is what the simulated user cost.

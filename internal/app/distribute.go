@@ -76,7 +76,7 @@ func (j *Job) offer(ctx context.Context) error {
 	offer, err := workers.Offer(ctx, fleet.Terms{
 		RunID: j.run.ID, Budget: j.budgetLeft(), Wait: cmp.Or(j.opts.WorkerWait, DefaultWorkerWait),
 		// Trials that reset or read one shared state would spoil each other's.
-		Serial: agent.Concurrency(j.agent) == 1 && j.agent.Concurrency == 0 && j.opts.Concurrency == 0,
+		Serial: agent.Serial(j.agent),
 	}, func(e fleet.Event) { j.opts.Progress(Event{Fleet: &e}) })
 	if err != nil {
 		return j.store.Explain(err)

@@ -145,8 +145,11 @@ func (a *App) subject(ctx context.Context, target Target) (_ *subject, err error
 	if at < 0 || len(cases[at].Criteria()) == 0 {
 		return nil, fmt.Errorf("case %s had no rubric in run %s, so there is no criterion to give a verdict on", target.CaseID, on.run.ID)
 	}
-	if on.c, on.trial = &cases[at], trials[0]; !answered(on.c, on.trial) {
-		return nil, fmt.Errorf("no whole answer is stored for trial %d of case %s: it broke off, was skipped or was pruned", on.trial.N, on.c.ID)
+	if on.c, on.trial = &cases[at], trials[0]; on.trial.Pruned {
+		return nil, fmt.Errorf("the transcript of trial %d of case %s was pruned", on.trial.N, on.c.ID)
+	}
+	if !answered(on.c, on.trial) {
+		return nil, fmt.Errorf("no whole answer is stored for trial %d of case %s: it broke off or was skipped", on.trial.N, on.c.ID)
 	}
 	for i, criterion := range on.c.Criteria() {
 		if target.Criterion == "" || target.Criterion == criterion.Name || "rubric:"+target.Criterion == criterion.Name {

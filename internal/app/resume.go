@@ -95,6 +95,9 @@ func (j *Job) resume(ctx context.Context, run *store.Run) (err error) {
 		return fmt.Errorf("run %s cannot be resumed, since its trials would not be of one thing. What has changed: %s. Undo that, or start a new run",
 			run.ID, strings.Join(changed, "; "))
 	}
+	if err := unpruned(ctx, j.store, run, "it cannot be resumed; `ocena show` reports it"); err != nil {
+		return err
+	}
 	run.Options, j.run = j.run.Options, run
 	if err := j.lock(ctx); err != nil {
 		return err

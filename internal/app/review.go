@@ -126,7 +126,9 @@ func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	seed := sha256.Sum256(fmt.Append(nil, run.ID, opts.Count, candidates))
 	drawn := &sample{RunID: run.ID, Count: opts.Count}
 	drawn.Drawn, drawn.Earlier = review.Draw(candidates, opts.Count, rand.New(rand.NewChaCha8(seed)))
-	switch {
+	switch pruned := unpruned(ctx, s, run, "there is nothing to review in it"); {
+	case len(drawn.Drawn) == 0 && pruned != nil:
+		return nil, pruned
 	case len(candidates) == 0:
 		return nil, fmt.Errorf("run %s has no stored answer that a judge decided; give some cases a `rubric`, and run them", run.ID)
 	case len(drawn.Drawn) == 0:

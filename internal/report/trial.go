@@ -20,6 +20,8 @@ func (p *Printer) Trial(t *ocena.Trial) {
 	switch {
 	case t.Transcript != nil:
 		p.Transcript(t.Transcript)
+	case t.Pruned:
+		p.Printf("\n%s\nThe transcript was pruned.\n", Why(&t.Result))
 	case t.Fault == nil:
 		p.Printf("\n%s\nNo transcript is stored for this trial.\n", Why(&t.Result))
 	}

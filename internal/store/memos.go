@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"sync"
+	"time"
 )
 
 // Memo reads what Remember stored under key, or nil.
@@ -31,13 +33,20 @@ func (c *JudgeCache) Cached(ctx context.Context, key string) ([]byte, error) {
 	if value, ok := c.recent.Load(key); ok {
 		return value.([]byte), nil
 	}
-	return c.store.value(ctx, "SELECT value FROM judge_cache WHERE key = ?", key)
+	var value []byte
+	var usedOn int64
+	err := c.store.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&value, &usedOn) }, "SELECT value, used_on FROM judge_cache WHERE key = ?", key)
+	if value != nil && usedOn < day(time.Now()) {
+		c.Cache(key, value) // so that it does not count as stale
+	}
+	return value, err
 }
 
 // Cache queues a value. A failure to write it is reported by the next Save or Flush.
 func (c *JudgeCache) Cache(key string, value []byte) {
 	c.recent.Store(key, value)
 	_ = c.store.queue.add(len(value), func(t *tx) {
-		t.send("INSERT INTO judge_cache (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
+		t.send("INSERT INTO judge_cache (key, value, used_on) VALUES (?, ?, ?) "+
+			"ON CONFLICT (key) DO UPDATE SET value = excluded.value, used_on = excluded.used_on", key, value, day(time.Now()))
 	})
 }

@@ -57,6 +57,7 @@ type trialRows struct {
 	key, trial []any
 	body       string
 	verdicts   [][]any
+	pruned     bool
 }
 
 // replace clears whatever is stored under the key, and inserts the trial's own row.
@@ -68,7 +69,9 @@ func (r *trialRows) replace(t *tx) {
 }
 
 func (r *trialRows) insertRest(t *tx) {
-	t.send("INSERT INTO transcripts (run, case_id, trial, body) VALUES (?, ?, ?, ?)", r.key[0], r.key[1], r.key[2], r.body)
+	if !r.pruned {
+		t.send("INSERT INTO transcripts (run, case_id, trial, body) VALUES (?, ?, ?, ?)", r.key[0], r.key[1], r.key[2], r.body)
+	}
 	for _, verdict := range r.verdicts {
 		t.send(insertVerdict, verdict...)
 	}
@@ -96,7 +99,7 @@ func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
 			text(v.Cause), text(v.Reason), text(v.GradedBy), text(v.Found), judgement})
 	}
 	encoded, err := encode(bulk)
-	return &trialRows{trial.Result, key, slices.Concat(key, resultColumns(&trial.Result)), encoded, verdicts}, err
+	return &trialRows{trial.Result, key, slices.Concat(key, resultColumns(&trial.Result)), encoded, verdicts, trial.Pruned}, err
 }
 
 // Load reads a trial back for grading, even one that was only just queued.
@@ -107,6 +110,9 @@ func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial
 	trial, err := r.store.Trial(ctx, r.run, caseID, n)
 	if err != nil {
 		return nil, err
+	}
+	if trial.Pruned {
+		trial.Fault = &ocena.Fault{Cause: "transcript:pruned", Message: "the transcript was pruned; run the agent again"}
 	}
 	var whole bool
 	if trial.Transcript, whole = r.store.Secrets.RevealTranscript(trial.Transcript); !whole && trial.Fault == nil {

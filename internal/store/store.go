@@ -33,6 +33,9 @@ type Dialect struct {
 	// Advice says what to try after one of the driver's errors, or nothing.
 	Advice func(error) string
 
+	// Shrink are the statements that give back the space of removed rows.
+	Shrink []string
+
 	// The rest is for a database on a server, and may be left out.
 
 	// MaxID is the length, in bytes, of the longest case id that it can hold.

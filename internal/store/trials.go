@@ -73,7 +73,8 @@ func (s *Store) Trial(ctx context.Context, run *Run, caseID string, n int) (*oce
 		return nil, err
 	}
 	verdicts, err := s.verdicts(ctx, ofTrial, key...)
-	trial := &ocena.Trial{Result: results[0], Transcript: bulk.Transcript, Fault: bulk.Fault, UserCost: bulk.UserCost}
+	trial := &ocena.Trial{Result: results[0], Transcript: bulk.Transcript, Fault: bulk.Fault, UserCost: bulk.UserCost,
+		Pruned: encoded == nil && run.Kind != KindAdopted}
 	for i, v := range verdicts {
 		if v.Judgement != nil {
 			v.Judgement.Exchange = bulk.Exchanges[i]

@@ -36,7 +36,9 @@ func Open(ctx context.Context, url string) (*store.Store, error) {
 	db.SetMaxIdleConns(Connections)
 	s := store.New(db, store.Dialect{
 		Name: Name(config), Goose: goose.DialectPostgres, Migrations: migrations, Advice: advice,
-		MaxID: maxID, Pipeline: pipeline, Retry: Retry,
+		// VACUUM FULL would lock every other user out.
+		Shrink: []string{"VACUUM transcripts, judge_cache"},
+		MaxID:  maxID, Pipeline: pipeline, Retry: Retry,
 		Lock: func(ctx context.Context, runID string) (func(), error) { return lockRun(ctx, config.ConnConfig, runID) },
 	})
 	if err := prepare(ctx, s, db, config.ConnConfig); err != nil {

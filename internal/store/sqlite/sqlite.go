@@ -41,7 +41,8 @@ func Open(ctx context.Context, path string) (*store.Store, error) {
 	}
 	db.SetMaxOpenConns(8)
 	db.SetMaxIdleConns(8)
-	s := store.New(db, store.Dialect{Name: path, Goose: goose.DialectSQLite3, Migrations: migrations, Advice: advice})
+	s := store.New(db, store.Dialect{Name: path, Goose: goose.DialectSQLite3, Migrations: migrations, Advice: advice,
+		Shrink: []string{"VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"}})
 
 	// Two processes may set up a new file at once. The loser looks again.
 	for attempt := 1; ; attempt++ {

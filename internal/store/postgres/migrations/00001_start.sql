@@ -81,7 +81,7 @@ CREATE TABLE labels (
     PRIMARY KEY (run, case_id, trial, criterion)
 );
 
-CREATE TABLE judge_cache (key TEXT COLLATE "C" PRIMARY KEY, value BYTEA NOT NULL);
+CREATE TABLE judge_cache (key TEXT COLLATE "C" PRIMARY KEY, value BYTEA NOT NULL, used_on INTEGER NOT NULL);
 
 CREATE TABLE memos (key TEXT COLLATE "C" PRIMARY KEY, value BYTEA NOT NULL);
 

@@ -81,7 +81,8 @@ CREATE TABLE labels (
     PRIMARY KEY (run, case_id, trial, criterion)
 ) WITHOUT ROWID;
 
-CREATE TABLE judge_cache (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+-- used_on is the day of the last use, counted from 1970.
+CREATE TABLE judge_cache (key TEXT PRIMARY KEY, value BLOB NOT NULL, used_on INTEGER NOT NULL);
 
 -- What one run leaves for the next, such as an endpoint's level or a batch id.
 CREATE TABLE memos (key TEXT PRIMARY KEY, value BLOB NOT NULL);

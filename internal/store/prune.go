@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// Bulk is an amount of transcripts, or of cached verdicts.
+type Bulk struct {
+	Count int64 `json:"count"`
+	Bytes int64 `json:"bytes"`
+}
+
+// The run is looked at again, since a resume may have opened it in the meantime.
+const prunable = ` FROM transcripts WHERE run = ?
+	AND EXISTS (SELECT 1 FROM runs WHERE runs.seq = transcripts.run AND runs.finished_at <> '')
+	AND NOT EXISTS (SELECT 1 FROM labels l WHERE l.run = transcripts.run AND l.case_id = transcripts.case_id AND l.trial = transcripts.trial)`
+
+const stale = " FROM judge_cache WHERE used_on < ?"
+
+// day counts days in UTC. A cached verdict's use is noted only once in each.
+func day(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
+
+func (s *Store) bulk(ctx context.Context, column, from string, arg any) (b Bulk, err error) {
+	err = s.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&b.Count, &b.Bytes) },
+		"SELECT count(*), coalesce(sum(octet_length("+column+")), 0)"+from, arg)
+	return b, err
+}
+
+// Prunable is what Prune would remove.
+func (s *Store) Prunable(ctx context.Context, run *Run) (Bulk, error) {
+	return s.bulk(ctx, "body", prunable, run.seq)
+}
+
+// Prune removes a finished run's transcripts and judge exchanges, apart from
+// those of labelled trials. Its results and verdicts stay.
+func (s *Store) Prune(ctx context.Context, run *Run) error {
+	return s.exec(ctx, "DELETE"+prunable, run.seq)
+}
+
+// Pruned reports whether any of the run's transcripts has been pruned.
+func (s *Store) Pruned(ctx context.Context, run *Run) (bool, error) {
+	found, err := s.value(ctx, `SELECT 'yes' FROM trial_rows t WHERE run = ?
+		AND NOT EXISTS (SELECT 1 FROM transcripts b WHERE b.run = t.run AND b.case_id = t.case_id AND b.trial = t.trial) LIMIT 1`, run.seq)
+	return found != nil && run.Kind != KindAdopted, err
+}
+
+// Stale is what DropStale would remove.
+func (s *Store) Stale(ctx context.Context, before time.Time) (Bulk, error) {
+	return s.bulk(ctx, "value", stale, day(before))
+}
+
+// DropStale removes the cached verdicts that were last used before the given day.
+func (s *Store) DropStale(ctx context.Context, before time.Time) error {
+	return s.exec(ctx, "DELETE"+stale, day(before))
+}
+
+// Shrink gives back the space of what was removed.
+func (s *Store) Shrink(ctx context.Context) error {
+	for _, statement := range s.dialect.Shrink {
+		if err := s.exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
