@@ -9,12 +9,14 @@ const z95 = 1.959963984540054
 
 // Wilson is the 95% score interval of a rate over n cases. The rate may be a
 // mean of fractions. With no cases nothing is known, so it is 0 to 1.
-func Wilson(rate float64, n int) (lo, hi float64) {
+func Wilson(rate float64, n int) (lo, hi float64) { return wilson(rate, float64(n)) }
+
+func wilson(rate, n float64) (lo, hi float64) {
 	if n <= 0 {
 		return 0, 1
 	}
 	rate = min(max(rate, 0), 1) // a sum of fractions can overshoot by rounding
-	weight := z95 * z95 / float64(n)
+	weight := z95 * z95 / n
 	// One end is the mirror of the other, which makes both exact at 0 and 1.
 	lower := func(p float64) float64 {
 		return p * p / (p + weight/2 + math.Sqrt(weight*p*(1-p)+weight*weight/4))

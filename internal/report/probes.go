@@ -1,0 +1,81 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"ocena/internal/calibrate"
+	"ocena/internal/gate"
+	"ocena/internal/summary"
+)
+
+// ProbeStatus is how a probe ended, in words.
+func ProbeStatus(s calibrate.Status) Styled {
+	switch s {
+	case calibrate.Clean:
+		return Green.Of("clean")
+	case calibrate.Biased:
+		return Red.Of("BIAS")
+	}
+	return Yellow.Of(strings.ReplaceAll(string(s), "_", " "))
+}
+
+// Probes writes each probe's count, with examples and advice where it found something.
+func (p *Printer) Probes(all *calibrate.Probes) {
+	p.Printf("probes of %s on run %s\n\n", strings.Join(all.Models, ", "), all.RunID)
+	byStatus := map[calibrate.Status][]string{}
+	for _, probe := range all.Probes {
+		byStatus[probe.Status] = append(byStatus[probe.Status], probe.Name)
+		p.Printf("%-15s  %s: %s\n", probe.Name, ProbeStatus(probe.Status), probe.Detail)
+		for _, e := range probe.Examples {
+			p.Printf("  %s, trial %d: %s\n    %s\n", e.CaseID, e.N, e.Rubric, e.Text)
+		}
+		if more := probe.Flipped - len(probe.Examples); more > 0 {
+			p.Printf("  and %d more\n", more)
+		}
+		if probe.Advice != "" {
+			p.Printf("  %s %s\n", Bold.Of("what to do:"), probe.Advice)
+		}
+	}
+	p.Printf("\n")
+	p.fact("noise", Plain.Of(often(all.Changed, "changed its mind on", "identical questions asked twice")))
+	p.fact("format", Plain.Of(often(all.Broken, "broke the format in", "replies")))
+	p.fact("cost", Plain.Of(spent(all.Spend)))
+	notRun, undecided := "", "a probe lacks what it needs"
+	if names := byStatus[calibrate.Lacking]; names != nil {
+		notRun = "; not run: " + strings.Join(names, ", ")
+	}
+	if byStatus[calibrate.Erred] != nil || all.Unrepeated > 0 {
+		undecided = "the judge failed to answer"
+	}
+	p.conclusion(all.Exit(), map[int]string{
+		gate.Holds:     "no bias found by " + strings.Join(byStatus[calibrate.Clean], ", ") + notRun,
+		gate.Fails:     "bias found by " + strings.Join(byStatus[calibrate.Biased], ", ") + notRun,
+		gate.Undecided: undecided + notRun,
+	})
+}
+
+func often(c calibrate.Count, did, things string) string {
+	if c.Of == 0 {
+		return "not measured"
+	}
+	return fmt.Sprintf("%s %d of %d %s (%s)", did, c.Times, c.Of, things, summary.Percent(float64(c.Times)/float64(c.Of)))
+}
+
+// Pairwise writes which run's answers the judge prefers.
+func (p *Printer) Pairwise(r *calibrate.Pairwise) {
+	words := map[calibrate.Winner]Styled{calibrate.After: Green.Of("better"), calibrate.Before: Red.Of("worse"),
+		calibrate.Flipped: Yellow.Of("flips"), calibrate.Unmeasured: Yellow.Of("error")}
+	var rows [][]any
+	for _, b := range r.Bouts {
+		rows = append(rows, []any{words[b.Winner], b.CaseID, b.Criterion, b.Rubric})
+	}
+	p.Printf("\n")
+	p.Table(rows)
+	n := r.Outcomes
+	p.fact("pairwise", Plain.Of(fmt.Sprintf("%d better, %d worse, %d tied, %d changed with the order and count for neither, of %s; judge %s, %s",
+		n[calibrate.After], n[calibrate.Before], n[calibrate.Tie], n[calibrate.Flipped], summary.Count(r.Pairs, "pair"), r.Judge, spent(r.Spend))))
+	if n[calibrate.Unmeasured] > 0 {
+		p.fact("errors", Yellow.Of(fmt.Sprintf("%d not measured; the first: %s", n[calibrate.Unmeasured], r.FirstError)))
+	}
+}
