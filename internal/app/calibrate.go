@@ -59,7 +59,7 @@ func (a *App) questions(cases []ocena.Case) ([]review.Question, error) {
 	if len(labels) == 0 {
 		return nil, err
 	}
-	policy, err := a.labelPolicy()
+	policy, err := a.Redaction()
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) 
 	if err := j.noteModels(r.Summary); err != nil {
 		return nil, err
 	}
-	findings := j.rules().Check(r.Summary)
+	findings := j.believed(r.Summary, j.rules().Check)
 	j.run.Gate = new(store.Decision)
 	if stopped == nil {
 		j.run.FinishedAt = j.app.env.Now()

@@ -31,6 +31,7 @@ type Job struct {
 	// judges holds the ladder, cheap first; its last has the final word.
 	judges    []config.Model
 	simulator *config.Model
+	trust     trust
 
 	store *store.Store
 	run   *store.Run
@@ -125,7 +126,7 @@ func (j *Job) load(ctx context.Context) error {
 	default:
 		agentErr = errors.Join(agentErr, j.findSimulator())
 	}
-	return errors.Join(agentErr, j.findJudges(), j.limitTrials())
+	return errors.Join(agentErr, j.findJudges(), j.readLabels(all), j.limitTrials())
 }
 
 func (j *Job) limitTrials() error {

@@ -129,10 +129,10 @@ func (a *App) storedAnswers(ctx context.Context, s *store.Store, run *store.Run)
 		today[cases[i].ID] = &cases[i]
 	}
 	var answers []storedAnswer
-	hide, job := a.Secrets().Hide, &Job{app: a}
+	hide := a.Secrets().Hide
 	err = eachAnswer(ctx, s, run, func(c *ocena.Case, t *ocena.Trial) error {
-		asked := job.question(c)
-		if now := today[c.ID]; now != nil && job.question(now) == asked {
+		asked := a.question(c)
+		if now := today[c.ID]; now != nil && a.question(now) == asked {
 			c = now
 		}
 		passedChecks := true

@@ -19,6 +19,8 @@ type Event struct {
 	Throttle *throttle.Event
 	Batch    *batch.Progress
 	Fleet    *fleet.Event
+	// Calibrating is the number of labels that the judge is about to be measured on.
+	Calibrating int
 }
 
 // Run carries out the job. Once trials have begun it returns a report, whose
@@ -31,7 +33,7 @@ func (j *Job) Run(ctx context.Context) (*report.Run, error) {
 	if err := j.begin(ctx); err != nil {
 		return nil, err
 	}
-	stopped := j.runner.Run(ctx, j.cases, j.saved)
+	stopped := j.calibrate(ctx, j.runner.Run(ctx, j.cases, j.saved))
 	if ctx.Err() != nil && stopped != nil {
 		stopped = ctx.Err()
 	}

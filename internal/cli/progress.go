@@ -52,6 +52,8 @@ func (p *progress) event(e app.Event) {
 		p.fleet(e.Fleet)
 	case e.Throttle != nil && e.Throttle.Fault != nil && p.due(e.Throttle.Endpoint+e.Throttle.Fault.Cause):
 		p.log.Printf("%s: %s; trying again in %s\n", e.Throttle.Endpoint, e.Throttle.Fault.Message, report.Time(e.Throttle.Wait))
+	case e.Calibrating > 0:
+		p.log.Printf("calibrating the judge on %s\n", summary.Count(e.Calibrating, "label"))
 	case e.Batch != nil && e.Batch.Ended:
 		p.log.Printf("batch %s of %s has ended\n", e.Batch.ID, e.Batch.Model)
 	case e.Batch != nil && p.due(e.Batch.ID):
