@@ -143,6 +143,20 @@ func TestErrorsThatLoadCausedAreRunAgain(t *testing.T) {
 	}
 }
 
+func TestARunThatEndsJustPastCapacityHasNoErrors(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls atomic.Int32
+		agent := fragile(0)
+		r, rec := newRunner(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+			time.Sleep(time.Duration(calls.Add(1)) * time.Millisecond)
+			return agent(ctx, req)
+		})
+		r.Limiter = throttle.New(throttle.Options{Start: 64, RPM: 60_000})
+		finish(t, r, suite(10))
+		rec.want(t, map[string]int{"pass": 10, "replaced error": 2})
+	})
+}
+
 func TestAKillDuringReplacementLosesNoFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, rec := newRunner(fragile(time.Second))
@@ -161,10 +175,10 @@ func TestAKillDuringReplacementLosesNoFailure(t *testing.T) {
 }
 
 func TestAnAgentsOwnCrashesStayErrors(t *testing.T) {
-	for _, n := range []int{20, 200} {
+	for _, n := range []int{12, 20, 200} {
 		var crashes atomic.Int32
 		reported := 0
-		for seed := range 3000 / n {
+		for seed := range 6000 / n {
 			synctest.Test(t, func(t *testing.T) {
 				var calls atomic.Int32
 				r, rec := newRunner(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {

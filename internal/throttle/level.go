@@ -39,6 +39,9 @@ type level struct {
 	safeFaults uint32
 	safeCalls  int
 
+	// byLoad counts the calls that ended, by how many were in flight as they began.
+	byLoad []struct{ calls, faults int }
+
 	// wary counts down the answers after a refusal, during which growth is slow.
 	wary, steps int
 }
@@ -71,7 +74,7 @@ func (a *average) add(x float64) {
 // answered adapts to a good answer. Served is the number of answers during
 // the request's life.
 func (v *level) answered(req *request, latency time.Duration, served int) {
-	v.recordSafe(req, 0)
+	v.record(req, 0)
 	if b := v.open; b != nil {
 		b.left--
 	}
@@ -118,7 +121,7 @@ func (v *level) latencyHolds(req *request, latency time.Duration) bool {
 // round that it is part of, if the level was raised. One fault alone changes
 // nothing: it may be the endpoint's own.
 func (v *level) failed(req *request) *burst {
-	v.recordSafe(req, 1)
+	v.record(req, 1)
 	if req.peak <= Safe || v.pinned {
 		return nil
 	}
@@ -181,11 +184,27 @@ func (v *level) backOff(to int) {
 	v.raisedLatency = average{}
 }
 
-func (v *level) recordSafe(req *request, fault uint32) {
+func (v *level) record(req *request, fault uint32) {
+	for len(v.byLoad) <= req.load {
+		v.byLoad = append(v.byLoad, struct{ calls, faults int }{})
+	}
+	v.byLoad[req.load].calls++
+	v.byLoad[req.load].faults += int(fault)
 	if req.peak <= Safe {
 		v.safeFaults = v.safeFaults<<1 | fault
 		v.safeCalls = min(v.safeCalls+1, 32)
 	}
+}
+
+// edge finds the burst of a run that ended just past an endpoint's capacity. Its
+// faults are few, but they are half or more of the calls from some load upward.
+func (v *level) edge(load int) *burst {
+	b := &burst{}
+	for from := len(v.byLoad) - 1; from > Safe && !b.confirmed; from-- {
+		b.calls, b.faults = b.calls+v.byLoad[from].calls, b.faults+v.byLoad[from].faults
+		b.confirmed = from <= load && b.faults >= 2 && 2*b.faults >= b.calls
+	}
+	return b
 }
 
 // blames reports whether b was a burst whose faults all but vanish at the safe level.

@@ -136,7 +136,9 @@ type Slot struct {
 	limiter    *Limiter
 	repeatable bool
 	peak       int
-	burst      *burst
+	// burst is the round of its latest fault, which was sent at that load.
+	burst *burst
+	load  int
 }
 
 // Acquire waits for a slot, which the caller must Release.
@@ -160,7 +162,8 @@ func (s *Slot) Raised() bool { return s.peak > Safe && s.limiter.opts.Concurrenc
 func (s *Slot) Overloaded() bool {
 	s.limiter.mu.Lock()
 	defer s.limiter.mu.Unlock()
-	return s.burst != nil && s.limiter.level.blames(s.burst)
+	v := &s.limiter.level
+	return s.burst != nil && (v.blames(s.burst) || v.blames(v.edge(s.load)))
 }
 
 // try sends one request as soon as the level and the pace allow, and learns
@@ -245,7 +248,7 @@ func (s *Slot) arrive(req *request, fault *ocena.Fault, ok bool) {
 			l.refused(fault, now)
 			return
 		case fault.Overload:
-			s.burst = l.level.failed(req)
+			s.burst, s.load = l.level.failed(req), req.load
 		}
 		s.peak = max(s.peak, req.peak)
 	})
