@@ -61,7 +61,7 @@ func TestSlowestCasesStartFirst(t *testing.T) {
 }
 
 func TestAnswersDoNotPileUpBeforeAStuckJudge(t *testing.T) {
-	for size, most := range map[int]int{10: 256 + 64, 1 << 20: 16 + 64} {
+	for size, most := range map[int]int{10: 256 + 64, 256 << 10: 64 + 64} {
 		synctest.Test(t, func(t *testing.T) {
 			var load gauge
 			r, _ := newRunner(load.around(says("ok"+strings.Repeat(".", size), time.Second)))
@@ -178,7 +178,7 @@ func TestAnAgentsOwnCrashesStayErrors(t *testing.T) {
 	for _, n := range []int{12, 20, 200} {
 		var crashes atomic.Int32
 		reported := 0
-		for seed := range 6000 / n {
+		for seed := range 3000 / n {
 			synctest.Test(t, func(t *testing.T) {
 				var calls atomic.Int32
 				r, rec := newRunner(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {

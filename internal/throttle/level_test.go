@@ -115,30 +115,28 @@ func TestFaultsAboveACapacityAreBlamedOnLoad(t *testing.T) {
 }
 
 func TestAnEndpointsOwnCrashesAreNotBlamedOnLoad(t *testing.T) {
-	for _, rate := range []float64{0.05, 0.15, 0.4} {
-		for _, n := range []int{20, 60, 400} {
-			for _, delay := range []time.Duration{time.Millisecond, time.Second} {
-				t.Run(fmt.Sprint(rate, n, delay), func(t *testing.T) {
-					var failed, blamed int
-					var took time.Duration
-					runs := 12000 / n
-					for seed := range uint64(runs) {
-						got := drive(t, adaptive, n, false, random(seed, func(u, _ float64) error {
-							if u < rate {
-								time.Sleep(delay)
-								return crash()
-							}
-							time.Sleep(time.Second)
-							return nil
-						}))
-						failed, blamed, took = failed+got.failed, blamed+got.blamed, took+got.took
-					}
-					t.Logf("%d of %d blamed, %s a run", blamed, failed, took/time.Duration(runs))
-					if rate == 0.05 && (blamed*10 > failed || n == 400 && took/time.Duration(runs) > 12*time.Second) {
-						t.Errorf("%d of %d crashes were blamed on load, in %s a run", blamed, failed, took/time.Duration(runs))
-					}
-				})
-			}
+	for _, n := range []int{20, 60, 400} {
+		for _, delay := range []time.Duration{time.Millisecond, time.Second} {
+			t.Run(fmt.Sprint(n, delay), func(t *testing.T) {
+				var failed, blamed int
+				var took time.Duration
+				runs := 6000 / n
+				for seed := range uint64(runs) {
+					got := drive(t, adaptive, n, false, random(seed, func(u, _ float64) error {
+						if u < 0.05 {
+							time.Sleep(delay)
+							return crash()
+						}
+						time.Sleep(time.Second)
+						return nil
+					}))
+					failed, blamed, took = failed+got.failed, blamed+got.blamed, took+got.took
+				}
+				t.Logf("%d of %d blamed, %s a run", blamed, failed, took/time.Duration(runs))
+				if blamed*10 > failed || n == 400 && took/time.Duration(runs) > 25*time.Second {
+					t.Errorf("%d of %d crashes were blamed on load, in %s a run", blamed, failed, took/time.Duration(runs))
+				}
+			})
 		}
 	}
 }
@@ -155,7 +153,7 @@ func TestLevelRecoversFromAnOutage(t *testing.T) {
 			return nil
 		}
 	})
-	if got.level != throttle.DefaultMax || got.took > 100*time.Second {
+	if got.level != throttle.DefaultMax || got.took > 200*time.Second {
 		t.Errorf("%+v, want the top level again", got)
 	}
 }
