@@ -74,7 +74,7 @@ func (a *App) traceImport(ctx context.Context, opts TraceImport) (in drafts.Impo
 		if window.Environments != nil {
 			return in, errors.New("--environment applies only to the API; choose it when you export the files")
 		}
-		in.Source = func(emit traces.Emit) error { return opts.Format.ReadFiles(opts.Files, opts.Stdin, emit) }
+		in.Source = func(emit traces.Emit) error { return a.readExports(opts, emit) }
 		return in, nil
 	}
 	client, err := langfuse.NewClient(a.env.Getenv)
@@ -89,4 +89,20 @@ func (a *App) traceImport(ctx context.Context, opts TraceImport) (in drafts.Impo
 		return nil
 	}
 	return in, nil
+}
+
+func (a *App) readExports(opts TraceImport, emit traces.Emit) error {
+	for _, path := range opts.Files {
+		empty := true
+		if err := opts.Format.Read(path, opts.Stdin, func(id string, record []byte) error {
+			empty = false
+			return emit(id, record)
+		}); err != nil {
+			return err
+		}
+		if empty && len(opts.Files) > 1 {
+			a.env.Warn(path + " holds no traces")
+		}
+	}
+	return nil
 }

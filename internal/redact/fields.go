@@ -63,7 +63,7 @@ func (f *fieldSet) walk(value gjson.Result, owner, key string, depth int) {
 		if kind := plausible(fieldKind(owner, key), key, text); kind != "" {
 			f.add(Private{kind, text})
 		}
-		f.add(introduced(nil, text)...)
+		f.add(introduced(text)...)
 	}
 }
 
@@ -136,12 +136,16 @@ const fullName = `\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+){0,2}`
 
 var (
 	nameLabel = lazy(`(?i:\b(?:my|customer|user|full|first|last|given|family|patient|passenger)(?:'s)?[ _]name)(?: is|["']?:) *["']?(` + fullName + `)`)
+	greeting  = lazy(`^(?:Hi|Hello|Hey|Dear) (?:(?:Mrs?|Ms|Dr)\.? )?(` + fullName + `),`)
 	mailName  = lazy(`(?:^|[\n:,"] ?)(` + fullName + `)"? $`)
 )
 
-// introduced appends the names that text states outright: "my name is Ann
-// Lee", or "Ann Lee <ann@example.com>".
-func introduced(found []Private, text string) []Private {
+// introduced lists the names that text states outright: "my name is Ann
+// Lee", "Ann Lee <ann@example.com>", or the greeting "Hi Ann,".
+func introduced(text string) (found []Private) {
+	if m := greeting().FindStringSubmatch(text[:min(len(text), 80)]); m != nil {
+		found = append(found, Private{Name, m[1]})
+	}
 	for at := 0; ; at++ {
 		next := strings.Index(text[at:], "ame")
 		if next < 0 {

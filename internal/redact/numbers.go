@@ -41,6 +41,7 @@ var (
 	dated     = lazy(`^(?:(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d)\b`)
 	cardShape = lazy(`^(?:\d{13,19}|\d{4}(?:\D\d{3,6}){2,4})$`)
 	fourFours = lazy(`^[3-6]\d{3}(?:[ -]\d{4}){3}$`)
+	ofCard    = lazy(`(?i)card|visa|amex|account|cv[vc]`)
 	ssnShape  = lazy(`^\d{3}-\d\d-\d{4}$`)
 	// Numbers as North America, and then most other places, write them at home.
 	phoneShape = lazy(`^(?:(?:1\D{1,2})?\d{3}\D{1,2}\d{3}\D\d{4}|0\d{1,4}(?:\D{1,2}\d{2,8}){1,4}|[4-9]\d\d[ -]\d{3}[ -]\d{3})$`)
@@ -52,7 +53,7 @@ func (s *Scope) numberKind(text string, i, end int, label Kind) Kind {
 	number := text[i:end]
 	digits := digitsOf(number)
 	n := len(digits)
-	if label == lastDigits && n == len(number) && n <= 4 && n >= 3 {
+	if label == lastDigits && n == len(number) && n <= 4 && n >= 3 && ofCard().MatchString(text[max(0, i-48):i]) {
 		return Identifier
 	}
 	if n < 6 || inDecimal(text, i, end) {
@@ -65,10 +66,10 @@ func (s *Scope) numberKind(text string, i, end int, label Kind) Kind {
 		return Phone
 	}
 	glued := end < len(text) && isToken(text[end]) && text[end] != 'x' && (text[end] != '-' || end+1 < len(text) && isToken(text[end+1]))
-	if glued || label == ordinary || dated().MatchString(number) || label == "" && splitsToken(text, i) {
+	plus := strings.HasSuffix(text[:i], "+")
+	if glued || label == ordinary && !plus || dated().MatchString(number) || label == "" && splitsToken(text, i) {
 		return ""
 	}
-	plus := strings.HasSuffix(text[:i], "+")
 	switch {
 	case !plus && n >= 13 && n <= 19 && cardShape().MatchString(number) &&
 		(label == Card || digits[0] >= '2' && digits[0] <= '6' && luhn(digits) || fourFours().MatchString(number)):
@@ -99,11 +100,17 @@ func labelBefore(text string, i int) Kind {
 	if last, _ := utf8.DecodeLastRuneInString(before); strings.ContainsRune("$€£¥", last) {
 		return ordinary
 	}
+	apart := false // "the order at 415-..." is not the order's number
 	for range 5 {
 		before = strings.TrimRightFunc(before, func(r rune) bool { return !isWord(r) })
 		start := len(strings.TrimRightFunc(before, isLetter))
 		word := strings.ToLower(before[start:])
-		if kind := numberLabels()[word]; kind != "" || !fillers().has(word) {
+		switch kind := numberLabels()[word]; {
+		case kind == ordinary && apart:
+			return ""
+		case links().has(word):
+			apart = true
+		case kind != "" || !fillers().has(word):
 			return kind
 		}
 		before = before[:start]

@@ -30,6 +30,10 @@ var patternExamples = map[string]string{
 	"the card ending in 4242":                        "the card ending in 9001",
 	"pay DE89 3704 0044 0532 0130 00 now":            "pay DE09 0000 0000 0000 0000 01 now",
 	"routing number 021000021, account no. 12345678": "routing number 000000001, account no. 90000002",
+	"call about my order at 415-867-5309":            "call about my order at 202-555-0101",
+	"charge the booking to 4242424242424242":         "charge the booking to 4000000000000010",
+	"Hi Greta, we wrote to GRETA":                    "Hi Tovin, we wrote to TOVIN",
+	"a1@b.example, /find?to=a1%40b.example":          "user1@example.com, /find?to=user1@example.com",
 	"SSN 078-05-1120":                                "SSN 000-00-0001",
 	"use sk-ant-made0up0Key0for0tests.":              "use sk-ant-xxxx0xx0Xxx0xxx0xxxxa.",
 	"my password is hunter22, ok":                    "my password is xxxxxx01, ok",
@@ -64,6 +68,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"550e8400-e29b-41d4-a716-446655440000 3a7be91cef57eac0fa037593368e8dca",
 		"my password is wrong, the key is under the mat, a token of thanks",
 		"Support said to call 3 times; get_the_weather_for_a_location_v2_Beta, sk-learn-is-a-library",
+		"Hello World, the offer ends on 2026-08-17, in the quarter ending 2026",
 		"flights 2024-05-20 2024-05-27, seats 01 02 03, @channel, lodash@4.17.21",
 	} {
 		if got := redacted(text, `{"user_id":"default","name":"Refund","customer":"order please","userId":"3"}`); got != text {

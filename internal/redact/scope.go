@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -75,7 +76,7 @@ func (s *Scope) survey(text string) {
 		s.surveyJSON(text)
 		return
 	}
-	s.learn(introduced(nil, text))
+	s.learn(introduced(text))
 	s.surveyPatterns(text)
 }
 
@@ -105,6 +106,7 @@ func (s *Scope) learn(values []Private) {
 			}
 		case p.Kind == Email:
 			s.addLiteral(p.Value, literal{kind: Email})
+			s.addLiteral(url.QueryEscape(p.Value), literal{kind: Email})
 			mailbox, _, _ := strings.Cut(p.Value, "@")
 			mailbox, _, _ = strings.Cut(mailbox, "+")
 			for i, word := range strings.FieldsFunc(mailbox, func(r rune) bool { return !isLetter(r) }) {

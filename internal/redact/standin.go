@@ -14,6 +14,8 @@ func identity(kind Kind, value string) string {
 	case Phone: // with or without its country code
 		digits := digitsOf(value)
 		return digits[max(0, len(digits)-9):]
+	case Email: // also as it stands in a URL
+		return strings.ReplaceAll(strings.ReplaceAll(fold(value), "%40", "@"), "%2b", "+")
 	case Card, Bank:
 		return fold(alphanumerics(value))
 	}

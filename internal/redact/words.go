@@ -37,7 +37,7 @@ var (
 	// notNames are titles, particles, placeholders and the mailboxes of roles.
 	notNames = words(`mr mrs ms miss dr prof sir jr sr de del della van von der den da di la le el al bin the and of for
 		user users customer client guest anonymous anon unknown none null nil n/a undefined default test testing demo admin
-		assistant agent system bot human tool string true false redacted example name email mail me you valued dear new
+		assistant agent system bot human tool string true false redacted example name email mail me you valued dear new there all everyone world friend madam
 		info support help hello hi contact sales billing orders order returns return refunds refund service services team
 		office noreply no reply not do care accounts account payments security privacy legal press jobs careers news
 		shipping store shop booking bookings feedback notifications alerts finance marketing inc ltd llc corp co company`)
@@ -49,8 +49,9 @@ var (
 
 	keyWords = words(`password passwd passcode passphrase pwd pin secret token key apikey bearer`)
 
-	// fillers may stand between a number and its label.
-	fillers = words(`is was my me us at on in with to number numbers no nr num id code the it s back n`)
+	// fillers and links may stand between a number and its label.
+	fillers = words(`is was number numbers no nr num id code n`)
+	links   = words(`my me us at on in with to the it s back`)
 
 	numberLabels = sync.OnceValue(func() map[string]Kind {
 		return kindsOf(map[Kind]string{

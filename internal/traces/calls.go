@@ -23,20 +23,23 @@ type timedCall struct {
 
 // Calls lists each tool call once. A call shows as a model's request, as a
 // tool's span, or as both; the list is nil only if the trace knows of no tools.
-// whole is false if a model stopped to call a tool that the trace does not name.
+// whole is false if a model may have called a tool that the trace does not name.
 func (t *Trace) Calls() (calls []ocena.ToolCall, whole bool) { return t.calls(newTree(t.Spans)) }
 
 func (t *Trace) calls(spans tree) ([]ocena.ToolCall, bool) {
 	all := merge(t.requests(spans), executions(spans))
 	t.addResults(all, spans)
 	var calls []ocena.ToolCall
-	asked := 0
+	asked, blind := 0, 0
 	for _, n := range spans {
 		if n.Kind == Model && (n.offered || strings.Contains(n.Input.String(), `"tools"`)) {
 			calls = []ocena.ToolCall{}
 		}
-		if n.Kind == Model && n.asked && !n.aboveModel {
+		if n.Kind == Model && strings.Contains(n.finish, "tool") && !n.aboveModel {
 			asked++
+		}
+		if n.Kind == Model && n.finish == "" && !Filled(n.Output) && !n.Failed && !n.aboveModel {
+			blind++
 		}
 	}
 	for _, c := range all {
@@ -44,7 +47,8 @@ func (t *Trace) calls(spans tree) ([]ocena.ToolCall, bool) {
 			calls = append(calls, ocena.ToolCall{Name: c.name, Arguments: rawOf(c.arguments), Result: rawOf(plainResult(c.result))})
 		}
 	}
-	return calls, len(all) >= asked
+	// Between two model calls that recorded nothing, a tool without a span may have run.
+	return calls, len(all) >= asked && (blind < 2 || len(all) > 0)
 }
 
 // requests are the calls that models asked for. Instrumentation can wrap one
@@ -86,24 +90,26 @@ func (t *Trace) requests(spans tree) []*timedCall {
 // around them, as an MCP server's repeats its client's.
 func executions(spans tree) []*timedCall {
 	var all []*timedCall
-	around, repeated := map[*node]*timedCall{}, map[*node]bool{}
+	// nearest is the tool span at or above a span, with no model in between.
+	nearest, callOf, repeated := map[*node]*node{}, map[*node]*timedCall{}, map[*node]bool{}
 	for _, n := range spans {
-		outer := around[n.parent]
-		if n.Kind != Model {
-			around[n] = outer
-		}
+		above := nearest[n.parent]
 		name := cmp.Or(n.tool, spanToolName(n.Name))
 		if n.Kind != Tool || strings.HasPrefix(name, "(merged") { // Google's ADK sums up parallel calls so
+			if n.Kind != Model {
+				nearest[n] = above
+			}
 			continue
 		}
-		c := &timedCall{call: call{n.callID, name, plainArguments(n.Input), n.Output}, at: n.Start}
-		if outer != nil && (toolKey(outer.name) == toolKey(name) || c.id != "" && c.id == outer.id) && !repeated[n.parent] {
-			repeated[n.parent] = true // a second child is a second call
+		c, outer := &timedCall{call: call{n.callID, name, plainArguments(n.Input), n.Output}, at: n.Start}, callOf[above]
+		if outer != nil && !repeated[above] && (toolKey(outer.name) == toolKey(name) || c.id != "" && c.id == outer.id) {
+			repeated[above] = true // a second one inside it is a second call
 			outer.arguments, outer.result = firstFilled(outer.arguments, c.arguments), firstFilled(outer.result, c.result)
-			continue
+			c = outer
+		} else {
+			all = append(all, c)
 		}
-		around[n] = c
-		all = append(all, c)
+		nearest[n], callOf[n] = n, c
 	}
 	return all
 }

@@ -63,7 +63,7 @@ func (s *Span) Describe(a Attributes, events []Event) {
 	}
 
 	s.offered = a.first("gen_ai.tool.definitions", "ai.prompt.tools", "llm.tools.0.tool.json_schema", "llm.request.functions.0.name").Exists()
-	s.asked = strings.Contains(a.first("gen_ai.response.finish_reasons", "ai.response.finishReason", "gen_ai.completion.0.finish_reason", "llm.finish_reason").Raw, "tool")
+	s.finish = a.first("gen_ai.response.finish_reasons", "ai.response.finishReason", "gen_ai.completion.0.finish_reason", "llm.finish_reason").Raw
 	in, out := eventMessages(events)
 	s.Input = firstFilled(s.Input, a.first("langfuse.observation.input", "gen_ai.input.messages"), a.nested("llm.input_messages.", user),
 		a.nested("gen_ai.prompt.", user), in, a.first("gen_ai.prompt", "ai.prompt.messages", "ai.prompt", "input.value",

@@ -24,32 +24,23 @@ const MaxRecordBytes = 64 << 20
 // ErrTooLarge is the error for a record past the limit.
 var ErrTooLarge = fmt.Errorf("a record is over the limit of %s", strict.Size(MaxRecordBytes))
 
-// ReadFiles passes on the records of files, of every file in folders, and of
-// stdin for "-". Any of them may be gzipped.
-func (f Format) ReadFiles(paths []string, stdin io.Reader, emit Emit) error {
-	for _, path := range paths {
-		if path == "-" {
-			if err := f.read("standard input", stdin, emit); err != nil {
-				return err
-			}
-			continue
+// Read passes on the records of a file, of every file in a folder, or of stdin
+// for "-". Any of them may be gzipped.
+func (f Format) Read(path string, stdin io.Reader, emit Emit) error {
+	if path == "-" {
+		return f.read("standard input", stdin, emit)
+	}
+	return filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name != path && strings.HasPrefix(entry.Name(), ".") {
+			return err
 		}
-		err := filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || name != path && strings.HasPrefix(entry.Name(), ".") {
-				return err
-			}
-			file, err := os.Open(name)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			return f.read(name, file, emit)
-		})
+		file, err := os.Open(name)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
+		defer file.Close()
+		return f.read(name, file, emit)
+	})
 }
 
 func (f Format) read(name string, file io.Reader, emit Emit) (err error) {

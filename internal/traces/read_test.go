@@ -19,7 +19,7 @@ import (
 func read(format traces.Format, path, text string) ([]*traces.Trace, error) {
 	var ids []string
 	records := map[string][]string{}
-	err := format.ReadFiles([]string{path}, strings.NewReader(text), func(id string, record []byte) error {
+	err := format.Read(path, strings.NewReader(text), func(id string, record []byte) error {
 		if records[id] == nil {
 			ids = append(ids, id)
 		}
@@ -230,6 +230,13 @@ var frameworks = map[string]struct{ spans, want string }{
 		s4 0 execute_tool pay|{}
 		s5 0 execute_tool pay|{"input.value":"{\"again\":true}"}`,
 		want: "Pay\npay{}\npay{}\npay{\"again\":true}\n"},
+	"a tool that is tried again inside its span": {spans: `
+		s1 0 execute_tool pay|{}
+		s2 s1 attempt|{}
+		s3 s2 tools/call pay|{"mcp.method.name":"tools/call"}
+		s4 s1 attempt|{}
+		s5 s4 tools/call pay|{"mcp.method.name":"tools/call"}`,
+		want: "\npay\npay\n"},
 	"earlier turns and their calls are history": {spans: `
 		s1 0 llm|{"llm.model_name":"m","input.value":{"messages":[{"role":"user","content":"Refund 7"},{"role":"assistant","content":"Sure?","tool_calls":[{"name":"look"}]},{"role":"user","content":"Yes"}]},"output.value":"Done."}`,
 		want: "Refund 7 / Yes\nDone."},

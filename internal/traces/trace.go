@@ -35,6 +35,8 @@ type Trace struct {
 	Input, Output gjson.Result
 	Spans         []Span
 	Scores        []Score
+	// Internal marks a trace of the tracing service's own, such as its judge's.
+	Internal bool
 	// Document is the whole trace as JSON, as jq mappings see it.
 	Document func() string
 }
@@ -68,8 +70,9 @@ type Span struct {
 	Session          string
 
 	tool, callID string
-	// offered means that a model was given tools; asked, that it stopped to call one.
-	offered, asked bool
+	// finish is why a model stopped, and offered whether it was given tools.
+	finish  string
+	offered bool
 }
 
 // tree is a trace's spans by start, each parent before its children.

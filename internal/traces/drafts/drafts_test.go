@@ -34,7 +34,7 @@ func must[T any](value T, err error) T {
 
 func from(format traces.Format, path, text string) Import {
 	return Import{Format: format, Policy: new(redact.Policy), Source: func(emit traces.Emit) error {
-		return format.ReadFiles([]string{path}, strings.NewReader(text), emit)
+		return format.Read(path, strings.NewReader(text), emit)
 	}}
 }
 
@@ -82,7 +82,7 @@ func failures(t testing.TB, c *ocena.Case, transcript *ocena.Transcript) (reason
 func TestPublicDraftsHoldOnTheirTranscripts(t *testing.T) {
 	for _, format := range []traces.Format{langfuse.Format(), otlp.Format()} {
 		records := map[string][]string{}
-		err := format.ReadFiles([]string{testenv.Shared(t, "traces/"+format.Name)}, nil, func(id string, record []byte) error {
+		err := format.Read(testenv.Shared(t, "traces/"+format.Name), nil, func(id string, record []byte) error {
 			records[id] = append(records[id], string(record))
 			return nil
 		})
@@ -141,6 +141,7 @@ func TestRanking(t *testing.T) {
 		trace("low", "where is ORDER #2002", `"scores":[{"name":"helpful","value":0}],`, "look"),
 		`{"id":"error","input":"Boom","observations":[{"type":"SPAN","name":"agent","level":"ERROR"}]}`,
 		`{"id":"mute","input":"Anyone?"}`, `{"id":"odd","output":"Hm."}`,
+		trace("judge", "Rate this", `"environment":"langfuse-llm-as-a-judge",`),
 	)
 	in.Limit = 6
 	report := must(f.Import(t.Context(), in, []ocena.Case{{ID: "a", Input: "x", Checks: ocena.Checks{MustCall: []ocena.Call{{Name: "look"}}}}}))
@@ -154,8 +155,8 @@ func TestRanking(t *testing.T) {
 	for _, skip := range report.Skipped {
 		skipped[skip.Reason] = fmt.Sprint(skip.Traces, " ", skip.Example)
 	}
-	want := map[Reason]string{Duplicate: "1 good-twin", NoReply: "1 mute", NoQuestion: "1 odd", OverLimit: "1 plain"}
-	if diff := cmp.Diff(want, skipped); diff != "" || report.Traces != 10 {
+	want := map[Reason]string{Duplicate: "1 good-twin", NoReply: "1 mute", NoQuestion: "1 odd", OverLimit: "1 plain", Internal: "1 judge"}
+	if diff := cmp.Diff(want, skipped); diff != "" || report.Traces != 11 {
 		t.Error(report.Traces, diff)
 	}
 }

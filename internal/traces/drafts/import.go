@@ -59,6 +59,7 @@ const (
 	Imported   Reason = "already imported"
 	Duplicate  Reason = "near-duplicate"
 	OverLimit  Reason = "past the limit"
+	Internal   Reason = "not the agent's traffic"
 	NoContent  Reason = "no input or output"
 	NoQuestion Reason = "no question found"
 	NoReply    Reason = "no reply found"
@@ -185,6 +186,8 @@ func (im *importer) read(ctx context.Context, t *traces.Trace) (*reading, *Skip)
 	r.Private = redact.Fields(document)
 	skip := &Skip{Traces: 1, Example: t.ID}
 	switch err := im.Mapper.Apply(ctx, document, &r.Turn); {
+	case t.Internal:
+		skip.Reason, skip.Hint = Internal, "it is the work of an evaluator or an experiment, not a user's request"
 	case err != nil:
 		skip.Reason, skip.Hint = Unmapped, im.Policy.Apply(nil, nil, r.Private...).Text(err.Error())
 	case r.Input != "" && (r.Output != "" || len(r.ToolCalls) > 0 || r.Failed != nil):

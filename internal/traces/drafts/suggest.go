@@ -20,10 +20,9 @@ import (
 // are unknown, and free checks that pin what happened. They hold on the
 // transcript, unless a turn has neither a reply nor a call.
 func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript) {
-	given := string(c.Context)
+	given := string(c.Context) + "\n" + strings.Join(earlier, "\n")
 	var turns []ocena.Turn
 	for _, input := range earlier {
-		given += "\n" + input
 		turns = append(turns, ocena.Turn{Input: input})
 	}
 	for _, exchange := range t.Turns {
@@ -65,6 +64,9 @@ func checksFor(e *ocena.Exchange, given string) ocena.Checks {
 	return checks
 }
 
+// Each argument is looked for in all that the user said, so their number is bounded.
+const maxPinned = 50
+
 // freeText are arguments that a model words anew each time.
 var freeText = []string{"query", "q", "text", "message", "prompt", "question", "reason", "input"}
 
@@ -75,7 +77,7 @@ func givenArguments(calls []ocena.ToolCall, given string) json.RawMessage {
 	for i, call := range calls {
 		decoded, _ := jq.Decode(call.Arguments) // anything but an object pins nothing
 		arguments, _ := decoded.(map[string]any)
-		if i == 0 {
+		if i == 0 && len(arguments) <= maxPinned {
 			shared = arguments
 			maps.DeleteFunc(shared, func(key string, value any) bool {
 				text, isText := value.(string)

@@ -65,10 +65,13 @@ func parse(id string, records []string) *traces.Trace {
 		ID: id, Session: head["sessionid"].String(), Start: timeOf(head["timestamp"]),
 		Input: head["input"], Output: head["output"], Document: func() string { return p.document(id) },
 	}
+	environment := head["environment"].Str
 	for _, observation := range p.observations {
-		t.Spans = append(t.Spans, span(traces.Members(observation)))
+		o := traces.Members(observation)
+		t.Spans, environment = append(t.Spans, span(o)), cmp.Or(environment, o["environment"].Str)
 	}
-	if head["level"].Str == "ERROR" && t.Spans == nil { // the table of traces has only this of its observations
+	t.Internal = strings.HasPrefix(environment, "langfuse-") // a prefix that users cannot choose
+	if head["level"].Str == "ERROR" && t.Spans == nil {      // the table of traces has only this of its observations
 		t.Spans = []traces.Span{{Name: head["name"].Str, Failed: true}}
 	}
 	for _, score := range p.scores {

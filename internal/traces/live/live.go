@@ -125,11 +125,27 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 	if fault := t.judge(in, trace, whole, refusals); fault != nil {
 		return ocena.Reply{}, fault
 	}
-	// An agent that lists more calls than it traces has tools without spans.
-	if len(calls) >= len(reply.ToolCalls) {
-		reply.ToolCalls = append([]ocena.ToolCall{}, calls...)
-	}
+	reply.ToolCalls = union(reply.ToolCalls, calls)
 	return reply, nil
+}
+
+// union loses no call of an agent that both reports and traces some, and counts
+// none twice. The longer list gives the order.
+func union(reported, traced []ocena.ToolCall) []ocena.ToolCall {
+	longer, shorter := reported, traced
+	if len(traced) > len(reported) {
+		longer, shorter = traced, reported
+	}
+	all, unmatched := append([]ocena.ToolCall{}, longer...), map[string]int{}
+	for _, call := range longer {
+		unmatched[call.Name]++
+	}
+	for _, call := range shorter {
+		if unmatched[call.Name]--; unmatched[call.Name] < 0 {
+			all = append(all, call)
+		}
+	}
+	return all
 }
 
 // await listens until the trace looks complete and has been quiet, or patience ends.
@@ -205,7 +221,7 @@ func (t *traced) judge(in *inbox, trace *traces.Trace, whole bool, refusalsBefor
 	case lost != nil:
 		return incomplete("the parent of its span %s did not arrive within %s of its reply", strict.Quote(lost.Name), t.patience)
 	case !whole:
-		return incomplete("a model stopped to call a tool that no span names; trace the tools, or record the models' messages")
+		return incomplete("a model may have called a tool that no span names; trace the tools, or record the models' messages")
 	}
 	return nil
 }

@@ -146,6 +146,8 @@ func TestWaiting(t *testing.T) {
 		"no root":                            {[]export{tool}, Incomplete + " after 10s"},
 		"a span lost in between":             {[]export{{0, "c", "lost", "db", "{}"}, root}, Incomplete + " after 10s"},
 		"a broken export":                    {[]export{{0, "b", "a", "execute_tool pay", "{"}, root}, Incomplete + " after 5.15s"},
+		"model calls that recorded nothing": {[]export{{0, "b", "a", "chat", `{"llm.model_name":"m"}`}, {0, "c", "a", "chat", `{"llm.model_name":"m"}`}, root},
+			Incomplete + " after 10.9s"},
 		"a call that no span names": {[]export{{0, "b", "a", "chat", `{"gen_ai.operation.name":"chat","gen_ai.response.finish_reasons":["tool_calls"]}`}, root},
 			Incomplete + " after 10.9s"},
 	} {
@@ -192,6 +194,14 @@ func TestAnAgentThatNeverTracesStopsTheRun(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestReportedCallsJoinTracedOnes(t *testing.T) {
+	look, pay, mail := ocena.ToolCall{Name: "look"}, ocena.ToolCall{Name: "pay"}, ocena.ToolCall{Name: "mail"}
+	got := union([]ocena.ToolCall{pay, mail}, []ocena.ToolCall{look, pay, pay})
+	if want := []ocena.ToolCall{look, pay, pay, mail}; fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Error(got)
+	}
 }
 
 func TestExportsAreCapped(t *testing.T) {
