@@ -59,6 +59,8 @@ type App struct {
 	env   Env
 	mu    sync.Mutex
 	store *store.Store
+
+	borrowed borrowed
 }
 
 // New finds the project from env.Dir upward. It reads nothing yet.
@@ -166,6 +168,7 @@ func (a *App) open(ctx context.Context, create bool) (*store.Store, error) {
 
 // Close commits what is queued and closes the database.
 func (a *App) Close() error {
+	a.borrowed.close()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.store == nil {

@@ -42,6 +42,8 @@ type Job struct {
 	models        *models
 	// limits are set if the run is distributed, in its workers too.
 	limits fleet.Limits
+	// live are the watches that are read once the agent has started.
+	live []watch
 	// closers run in reverse when the job is closed.
 	closers []func() error
 }
@@ -149,7 +151,7 @@ func (j *Job) describe(ctx context.Context, state git.State) (err error) {
 	if j.run == nil {
 		j.run = &store.Run{Kind: store.KindRun, Agent: cmp.Or(j.agent.Name, store.Recorded), GitSHA: state.SHA, GitDirty: state.Changes != ""}
 		j.opts.AgentModel = j.agentModel()
-		j.run.GitChanges, j.run.AgentModel = state.Changes, cmp.Or(j.opts.AgentModel, unknownModel)
+		j.run.GitChanges, j.run.Uncommitted, j.run.AgentModel = state.Changes, state.Files, cmp.Or(j.opts.AgentModel, unknownModel)
 	}
 	j.run.StartedAt, j.run.Label, j.run.ChecksOnly = j.app.env.Now(), j.opts.label(), j.opts.ChecksOnly
 	if j.run.Options, err = json.Marshal(j.opts.Choices); err != nil {

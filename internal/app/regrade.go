@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"ocena"
+	"ocena/internal/fingerprint"
 	"ocena/internal/gate"
 	"ocena/internal/store"
 	"ocena/internal/summary"
@@ -16,6 +17,9 @@ import (
 // inherit finds the run whose transcripts a regrade uses, and takes over its
 // selection where the options make none.
 func (j *Job) inherit(ctx context.Context) (*store.Run, error) {
+	if path := j.app.abs(j.opts.Regrade); j.opts.Resume && store.IsExport(path) {
+		j.opts.Regrade = path
+	}
 	named, err := j.app.Resolve(ctx, j.opts.Regrade, nil)
 	if err != nil {
 		return nil, err
@@ -27,7 +31,7 @@ func (j *Job) inherit(ctx context.Context) (*store.Run, error) {
 	if err := json.Unmarshal(named.Options, &theirs); err != nil {
 		return nil, err
 	}
-	j.opts.Regrade = named.ID
+	j.opts.Regrade = j.app.keptName(named)
 	if j.opts.CaseFiles == nil {
 		j.opts.CaseFiles = theirs.CaseFiles
 	}
@@ -42,10 +46,7 @@ func (j *Job) inherit(ctx context.Context) (*store.Run, error) {
 
 // useStored makes the job grade the parent's transcripts by today's cases.
 func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
-	s, err := j.app.Stored(ctx)
-	if err != nil {
-		return err
-	}
+	s := parent.Store()
 	theirs, err := s.Cases(ctx, parent)
 	if err != nil {
 		return err
@@ -66,11 +67,12 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 	}
 
 	j.run = &store.Run{Kind: store.KindRegrade, Agent: parent.Agent, AgentModel: parent.AgentModel, GitSHA: parent.GitSHA, GitDirty: parent.GitDirty}
-	j.run.GitChanges, j.run.Parent = parent.GitChanges, parent.ID
+	j.run.GitChanges, j.run.Uncommitted, j.run.Parent = parent.GitChanges, parent.Uncommitted, parent.ID
+	j.opts.Source = answersOf(parent)
 	if parent.Parent != "" {
 		j.run.Parent = parent.Parent
 	}
-	j.run.Fingerprint = slices.DeleteFunc(slices.Clone(parent.Fingerprint), func(p store.Part) bool { return p.Kind == kindJudge })
+	j.run.Fingerprint = slices.DeleteFunc(slices.Clone(parent.Fingerprint), func(p store.Part) bool { return p.Kind == fingerprint.Judge })
 	stored := s.Recorder(parent)
 	j.runner.Recorded = func(c *ocena.Case, n int) (*ocena.Trial, error) {
 		if asked[c.ID] != j.app.question(c) {

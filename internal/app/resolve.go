@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -13,15 +15,34 @@ import (
 )
 
 // Resolve finds the run that a person names: by its id or a prefix of it,
-// "latest" (or nothing), "latest~N", "last-good", or a git revision. Where a
-// name leaves a choice, like, if not nil, says which runs are comparable.
+// "latest" (or nothing), "latest~N", "last-good", a git revision, or an exported
+// file. Where a name leaves a choice, like, if not nil, says which runs are
+// comparable. Only its id names a run that bisect made.
 func (a *App) Resolve(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(a.env.Dir, path)
+	}
+	if store.IsExport(path) {
+		return a.borrow(ctx, path)
+	}
+	run, err := a.resolveStored(ctx, name, like)
+	if errors.Is(err, ErrNoRuns) || errors.Is(err, store.ErrNotFound) {
+		if info, statErr := os.Stat(path); statErr == nil && info.Mode().IsRegular() {
+			return nil, missing(name + " is not an exported run, as `ocena export` writes one")
+		} else if strings.Contains(filepath.Ext(name), ".json") {
+			return nil, missing("there is no file " + name)
+		}
+	}
+	return run, err
+}
+
+func (a *App) resolveStored(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
 	s, err := a.Stored(ctx)
 	if err != nil {
 		return nil, err
 	}
-	latest, err := s.Newest(ctx, store.Filter{})
-	if errors.Is(err, store.ErrNotFound) {
+	if _, err := s.Newest(ctx, store.Filter{}); errors.Is(err, store.ErrNotFound) {
 		return nil, ErrNoRuns
 	} else if err != nil {
 		return nil, err
@@ -34,11 +55,13 @@ func (a *App) Resolve(ctx context.Context, name string, like *store.Run) (*store
 		if err != nil || n < 0 {
 			return nil, fmt.Errorf("%q names no run; write latest~1 for the one before the latest", name)
 		}
-		return newest(ctx, s, store.Filter{Offset: n, Like: like, Finished: like != nil}, "there is no run "+name)
+		return newest(ctx, s, store.Filter{Offset: n, Like: like, NoBisects: true, Finished: like != nil}, "there is no run "+name)
 	}
 	if name == "last-good" {
 		if like == nil {
-			like = latest
+			if like, err = a.resolveStored(ctx, "latest", nil); err != nil {
+				return nil, err
+			}
 		}
 		return newest(ctx, s, store.Filter{Like: like, Held: true}, "there is no last-good run: no comparable run's gate has held")
 	}
@@ -64,7 +87,7 @@ func (a *App) byIDOrCommit(ctx context.Context, s *store.Store, name string, lik
 	case err != nil:
 		return nil, missing(fmt.Sprintf("%q is not a run's id, latest, latest~N, last-good or a git revision", name))
 	}
-	runs, err = s.Runs(ctx, store.Filter{GitSHA: sha, Like: like, Finished: true})
+	runs, err = s.Runs(ctx, store.Filter{GitSHA: sha, Like: like, NoBisects: true, Finished: true})
 	if err != nil {
 		return nil, err
 	}

@@ -166,7 +166,7 @@ func (a *App) judgedRun(ctx context.Context, name string) (*store.Run, error) {
 	}
 	runs, err := s.Runs(ctx, store.Filter{Finished: true, Limit: 50})
 	for _, run := range runs {
-		if run.Kind != store.KindBisect && slices.ContainsFunc(run.Fingerprint, func(p store.Part) bool { return p.Kind == kindJudge }) {
+		if run.Kind != store.KindBisect && slices.ContainsFunc(run.Fingerprint, store.Part.IsJudge) {
 			return run, nil
 		}
 	}

@@ -30,6 +30,9 @@ func (j *Job) Run(ctx context.Context) (*report.Run, error) {
 	if err := j.assemble(ctx); err != nil {
 		return nil, err
 	}
+	if err := j.watchLive(ctx); err != nil {
+		return nil, err
+	}
 	if err := j.begin(ctx); err != nil {
 		return nil, err
 	}

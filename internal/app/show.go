@@ -14,10 +14,7 @@ import (
 
 // Report reads a stored run's figures.
 func (a *App) Report(ctx context.Context, run *store.Run) (*report.Run, error) {
-	s, err := a.Stored(ctx)
-	if err != nil {
-		return nil, err
-	}
+	s := run.Store()
 	cases, err := s.Cases(ctx, run)
 	if err != nil {
 		return nil, err
@@ -74,10 +71,7 @@ func hasRubrics(cases []ocena.Case) bool {
 // Trials reads a case's trials in a run: all of them, or the one numbered n if
 // that is not 0.
 func (a *App) Trials(ctx context.Context, run *store.Run, caseID string, n int) ([]*ocena.Trial, error) {
-	s, err := a.Stored(ctx)
-	if err != nil {
-		return nil, err
-	}
+	s := run.Store()
 	results, err := s.CaseResults(ctx, run, caseID)
 	if err != nil {
 		return nil, err

@@ -4,11 +4,11 @@ package git
 import (
 	"bytes"
 	"context"
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,7 +37,12 @@ type State struct {
 	SHA string
 	// Changes is a hash of the uncommitted changes, and empty if there are none.
 	Changes string
+	// Files has git's own hash of each changed file, by its path from the folder
+	// that was asked about. It is nil past maxListed files.
+	Files map[string]string
 }
+
+const maxListed = 200
 
 // Untracked files with these endings are what runs and agents leave behind. If
 // they counted, no run after the first would be clean, and none could be resumed.
@@ -57,7 +62,7 @@ func Read(ctx context.Context, dir string, skip func(path string) bool) (State, 
 		return State{}, err
 	}
 	var state State
-	changes, changed := sha256.New(), false
+	changes, files := sha256.New(), map[string]string{}
 	fieldsBeforePath := map[string]int{"1": 8, "u": 10, "?": 1}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if sha, ok := strings.CutPrefix(entry, "# branch.oid "); ok && sha != "(initial)" {
@@ -70,12 +75,15 @@ func Read(ctx context.Context, dir string, skip func(path string) bool) (State, 
 		}
 		name := strings.SplitN(entry, " ", n+1)[n]
 		if path := filepath.Join(top, name); !skip(path) && (kind != "?" || !leftover(path)) {
-			changed = true
-			fmt.Fprintf(changes, "\x00%s\x00", name)
-			hashFile(changes, path)
+			hash := hashFile(path)
+			files[relative(dir, path)] = hash
+			fmt.Fprintf(changes, "%s\x00%s", name, hash)
 		}
 	}
-	if changed {
+	if len(files) > 0 && len(files) <= maxListed {
+		state.Files = files
+	}
+	if len(files) > 0 {
 		state.Changes = hex.EncodeToString(changes.Sum(nil)[:16])
 	}
 	return state, nil
@@ -98,16 +106,16 @@ func topOf(dir string) (string, bool) {
 	}
 }
 
-// hashFile adds a file's content. A large one counts by its size and time, so
-// that a stray data set doesn't slow every run. A missing one adds nothing.
-func hashFile(hash io.Writer, path string) {
+// hashFile names a file's content as git would. A large one counts by its size
+// and time, so that a stray data set doesn't slow every run.
+func hashFile(path string) string {
 	info, err := os.Stat(path)
-	switch {
-	case err != nil || !info.Mode().IsRegular():
-	case info.Size() > 4<<20:
-		fmt.Fprint(hash, info.Size(), info.ModTime().UnixNano())
-	default:
-		content, err := os.ReadFile(path)
-		fmt.Fprintf(hash, "%d %s %v", len(content), content, err)
+	if err != nil || !info.Mode().IsRegular() {
+		return absent
 	}
+	if info.Size() > 4<<20 {
+		return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	content, _ := os.ReadFile(path) // what cannot be read counts as empty
+	return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))
 }

@@ -39,8 +39,13 @@ type Run struct {
 	GitDirty   bool   `json:"git_dirty"`
 	Detail
 
-	seq int64
+	seq  int64
+	home *Store
 }
+
+// Store is the database that holds the run. For a run that was read from an
+// exported file, that is not the project's.
+func (r *Run) Store() *Store { return r.home }
 
 // Finished reports whether every planned trial has an outcome.
 func (r *Run) Finished() bool { return !r.FinishedAt.IsZero() }
@@ -49,6 +54,9 @@ func (r *Run) Finished() bool { return !r.FinishedAt.IsZero() }
 type Detail struct {
 	// GitChanges is a hash of the uncommitted changes.
 	GitChanges string `json:"git_changes,omitempty"`
+	// Uncommitted has git's hash of each changed file, by its path from the
+	// project folder. It is nil if there are very many.
+	Uncommitted map[string]string `json:"uncommitted,omitempty"`
 	// Parent is the run whose transcripts a regrade used.
 	Parent     string `json:"parent,omitempty"`
 	ChecksOnly bool   `json:"checks_only,omitempty"`
@@ -77,6 +85,9 @@ type Part struct {
 	Content []byte `json:"-"`
 }
 
+// IsJudge reports whether the part is a rung of the ladder.
+func (p Part) IsJudge() bool { return p.Name == string(ocena.Cheap) || p.Name == string(ocena.Strict) }
+
 // NewPart makes a part of content in which secrets are already hidden.
 func NewPart(kind, name, content string) Part {
 	return Part{kind, name, ocena.Digest([]byte(content)), []byte(content)}
@@ -99,16 +110,17 @@ type Note struct {
 // ChangedSince lists the kinds of thing under test that differ from an earlier
 // run's, such as "prompt", "model" or "cases".
 func (r *Run) ChangedSince(before *Run) []string {
-	type key struct{ kind, name, hash string }
-	seen := map[key]int{}
+	type key struct{ kind, name string }
+	seen := map[key][]string{}
 	for _, run := range []*Run{r, before} {
 		for _, part := range append([]Part{{Kind: "model", Hash: run.AgentModel}, {Kind: "cases", Hash: run.Suite}}, run.Fingerprint...) {
-			seen[key{part.Kind, part.Name, part.Hash}]++
+			seen[key{part.Kind, part.Name}] = append(seen[key{part.Kind, part.Name}], part.Hash)
 		}
 	}
 	var kinds []string
-	for part, runs := range seen {
-		if runs == 1 {
+	for part, hashes := range seen {
+		// A part without a hash has not been read yet.
+		if len(hashes) == 1 || (hashes[0] != hashes[1] && hashes[0] != "" && hashes[1] != "") {
 			kinds = append(kinds, part.kind)
 		}
 	}

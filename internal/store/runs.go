@@ -39,6 +39,7 @@ func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []o
 		}
 	}
 	run.Name()
+	run.home = s
 	suite, err := run.plan(cases)
 	if err != nil {
 		return err
@@ -92,7 +93,9 @@ type Filter struct {
 	Before *Run
 	// Finished keeps finished runs, and Held those whose gate held as well.
 	Finished, Held bool
-	Offset, Limit  int
+	// NoBisects leaves out the runs that bisect made.
+	NoBisects     bool
+	Offset, Limit int
 }
 
 func (f Filter) where() (string, []any) {
@@ -106,6 +109,7 @@ func (f Filter) where() (string, []any) {
 	add(f.IDPrefix != "", "id >= ? AND id < ?", text(f.IDPrefix), text(f.IDPrefix)+"\U0010FFFF")
 	add(f.GitSHA != "", "git_sha = ?", f.GitSHA)
 	add(f.Kind != "", "kind = ?", string(f.Kind))
+	add(f.NoBisects, "kind <> ?", string(KindBisect))
 	add(f.Agent != "", "agent = ?", text(f.Agent))
 	add(f.Finished || f.Held, "finished_at <> ''")
 	add(f.Held, "gate_exit = 0")
@@ -126,7 +130,7 @@ func (s *Store) Runs(ctx context.Context, filter Filter) ([]*Run, error) {
 	}
 	var runs []*Run
 	err := s.each(ctx, func(rows *sql.Rows) error {
-		run := new(Run)
+		run := &Run{home: s}
 		var started, finished string
 		var detail sql.RawBytes
 		if err := rows.Scan(&run.seq, &run.ID, &started, &finished, &run.Kind, &run.Label, &run.Agent,

@@ -1,0 +1,157 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ocena/internal/diff"
+	"ocena/internal/store"
+	"ocena/internal/summary"
+)
+
+// ToCompare finds the runs that a person names. One name is compared with the
+// latest run, and none means the latest run and its Previous.
+func (a *App) ToCompare(ctx context.Context, names []string) ([]*store.Run, error) {
+	if len(names) > 1 {
+		runs := make([]*store.Run, len(names))
+		var like *store.Run
+		for i, name := range slices.Backward(names) {
+			run, err := a.Resolve(ctx, name, nil)
+			// latest~N counts all runs, as in show; other names may leave a choice.
+			if err == nil && like != nil && !strings.HasPrefix(name, "latest") {
+				if alike, err := a.Resolve(ctx, name, like); err == nil {
+					run = alike
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+			runs[i], like = run, cmp.Or(like, run)
+		}
+		return runs, nil
+	}
+	if len(names) == 1 {
+		return a.ToCompare(ctx, []string{names[0], "latest"})
+	}
+	latest, err := a.Resolve(ctx, "latest", nil)
+	if err != nil {
+		return nil, err
+	}
+	previous, err := a.Previous(ctx, latest)
+	return []*store.Run{previous, latest}, err
+}
+
+// Previous is the run that a regrade regraded, or else the finished, comparable
+// run before this one. If there is none the error is a store.ErrNotFound.
+func (a *App) Previous(ctx context.Context, run *store.Run) (*store.Run, error) {
+	if name := choicesOf(run).Regrade; name != "" {
+		if regraded, err := a.resolveKept(ctx, name); !errors.Is(err, store.ErrNotFound) {
+			return regraded, err
+		}
+	}
+	return newest(ctx, run.Store(), store.Filter{Like: run, Before: run, Finished: true},
+		fmt.Sprintf("no finished run before %s is comparable with it; name the two to compare", run.ID))
+}
+
+// choicesOf is empty for a run that was adopted from another harness.
+func choicesOf(run *store.Run) (choices Choices) {
+	_ = json.Unmarshal(run.Options, &choices)
+	return choices
+}
+
+// Diff says how run to differs from run from.
+func (a *App) Diff(ctx context.Context, from, to *store.Run) (*diff.Diff, error) {
+	sides, err := sidesOf(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	var notCode []string
+	for _, name := range []string{"cases", "cases.jsonl", "cases.yaml", "cases.yml", "cases.json", "cases.csv", "ocena.yaml", "ocena.yml", "labels.jsonl", ".gitignore"} {
+		notCode = append(notCode, Folder+"/"+name)
+	}
+	for _, file := range slices.Concat(choicesOf(from).CaseFiles, choicesOf(to).CaseFiles) {
+		notCode = append(notCode, filepath.ToSlash(file))
+	}
+	d := diff.Compare(sides[0], sides[1])
+	return d, d.Explain(ctx, a.Dir, notCode)
+}
+
+// Grid sets runs side by side.
+func (a *App) Grid(ctx context.Context, runs []*store.Run) (*diff.Grid, error) {
+	sides, err := sidesOf(ctx, runs...)
+	if err != nil {
+		return nil, err
+	}
+	return diff.Lay(sides), nil
+}
+
+// DiffCase aligns a case's transcripts in two runs.
+func (a *App) DiffCase(ctx context.Context, from, to *store.Run, caseID string) (*diff.Transcripts, error) {
+	before, err := a.Trials(ctx, from, caseID, 0)
+	if err != nil {
+		return nil, err
+	}
+	after, err := a.Trials(ctx, to, caseID, 0)
+	if err != nil {
+		return nil, err
+	}
+	return diff.Align(before, after), nil
+}
+
+func sidesOf(ctx context.Context, runs ...*store.Run) ([]*diff.Side, error) {
+	sides := make([]*diff.Side, len(runs))
+	for i, run := range runs {
+		s, err := summaryOf(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		choices := choicesOf(run)
+		for i, file := range choices.CaseFiles {
+			choices.CaseFiles[i] = filepath.Base(file)
+		}
+		sides[i] = &diff.Side{Run: run, Summary: s, Answers: answersOf(run),
+			Selection: fmt.Sprintf("%q", [][]string{choices.CaseFiles, choices.Sets, choices.Globs, choices.IDs})}
+		if sides[i].Judges, err = judgesOf(ctx, sides[i]); err != nil {
+			return nil, err
+		}
+	}
+	return sides, nil
+}
+
+func summaryOf(ctx context.Context, run *store.Run) (*summary.Summary, error) {
+	cases, err := run.Store().Cases(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	results, err := run.Store().Results(ctx, run)
+	return summary.Of(cases, results), err
+}
+
+// answersOf is equal for runs that graded the same transcripts.
+func answersOf(run *store.Run) string {
+	if choices := choicesOf(run); choices.Answers != "" || run.Kind == store.KindRegrade {
+		return choices.Source
+	}
+	return run.ID
+}
+
+func judgesOf(ctx context.Context, side *diff.Side) (models []string, err error) {
+	for _, part := range side.Fingerprint {
+		if part.IsJudge() {
+			snapshot, err := side.Snapshot(ctx, part)
+			if err != nil {
+				return nil, err
+			}
+			for _, item := range snapshot.Items {
+				models = append(models, item.Name)
+			}
+		}
+	}
+	return models, nil
+}

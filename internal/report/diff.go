@@ -1,0 +1,351 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"ocena"
+	"ocena/internal/diff"
+	"ocena/internal/gate"
+	"ocena/internal/summary"
+)
+
+// Conclusion is a diff's verdict in a word or two, and the figures behind it.
+func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
+	verdict = map[diff.Verdict]Styled{diff.Worse: Red.Of("worse"), diff.Better: Green.Of("better"),
+		diff.WithinNoise: Bold.Of("within noise"), diff.NotMeasured: Yellow.Of("not measured")}[d.Verdict]
+	if d.Verdict == diff.NotMeasured {
+		return verdict, "no unedited case has a pass or a failure in both runs"
+	}
+	p := fmt.Sprintf("p = %.3g", d.P)
+	if d.P < 0.001 {
+		p = "p < 0.001"
+	}
+	return verdict, fmt.Sprintf("%s to %s on %s (exact paired test, %s)", summary.Percent(d.RateA), summary.Percent(d.RateB), summary.Count(d.Compared, "case"), p)
+}
+
+// Remarks are the lines under a diff's conclusion: what it counted, what it
+// could have detected, and its notes.
+func Remarks(d *diff.Diff) []string {
+	var counts, remarks []string
+	for _, change := range diff.Changes {
+		if n := len(d.With(change)); n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, ChangeWord(change).Text))
+		}
+	}
+	if counts != nil {
+		remarks = append(remarks, strings.Join(counts, ", "))
+	}
+	switch {
+	case d.Compared == 0:
+	case d.Detectable > d.Compared:
+		remarks = append(remarks, "this suite is too small for the test to detect any change; add cases, or use --repeat")
+	default:
+		remarks = append(remarks, fmt.Sprintf("this suite could detect a change of about %.0f points (%s); `run --baseline` checks single cases",
+			math.Ceil(100*float64(d.Detectable)/float64(d.Compared)), summary.Count(d.Detectable, "case")))
+	}
+	return append(remarks, d.Notes...)
+}
+
+// ChangeWord is a change as people read it.
+func ChangeWord(change diff.Change) Styled {
+	style := map[diff.Change]Style{diff.Broke: Red, diff.Fixed: Green, diff.CauseChanged: Yellow, diff.Costlier: Yellow}[change]
+	return style.Of(strings.ReplaceAll(string(change), "_", " "))
+}
+
+// CaseRow is a case that differs, in words.
+type CaseRow struct {
+	Change        Styled
+	ID, A, B, Why string
+}
+
+// CaseRows lists a diff's cases, then its flaky ones, then those not measured.
+func CaseRows(d *diff.Diff) (rows []CaseRow) {
+	add := func(cases []diff.Case, otherwise Styled) {
+		for _, c := range cases {
+			word := otherwise
+			if c.Change != "" {
+				word = ChangeWord(c.Change)
+			}
+			rows = append(rows, CaseRow{word, c.ID, c.A.String(), c.B.String(), caseWhy(&c)})
+		}
+	}
+	add(d.Cases, Styled{})
+	add(d.Flaky, Dim.Of("flaky"))
+	add(d.Unmeasured, Yellow.Of("not measured"))
+	return rows
+}
+
+func caseWhy(c *diff.Case) string {
+	causes := func(s *diff.State) string { return strings.Join(s.Causes, ", ") }
+	switch {
+	case c.Bent:
+		return "it passes since its checks were edited; make sure that the expectation was not bent"
+	case c.Change == diff.CauseChanged:
+		return causes(c.A) + " became " + causes(c.B)
+	case c.Change == diff.Costlier:
+		var parts []string
+		for _, cost := range c.Costs {
+			round := func(x float64) float64 { return math.Round(10*x) / 10 }
+			if cost.Unit == "dollars" {
+				parts = append(parts, fmt.Sprintf("%s became %s", ocena.Cost{USD: cost.A}, ocena.Cost{USD: cost.B}))
+			} else {
+				parts = append(parts, fmt.Sprintf("%g %s became %g", round(cost.A), cost.Unit, round(cost.B)))
+			}
+		}
+		return strings.Join(parts, ", ")
+	case c.B == nil:
+		return ""
+	case c.A != nil && len(c.A.Causes) > 0 && (len(c.B.Causes) == 0 || c.Change == diff.Fixed || (c.A.Trials == 0 && c.B.Trials > 0)):
+		return "was " + causes(c.A)
+	case len(c.B.Causes) > 0 && c.B.Reason != "":
+		return causes(c.B) + ": " + c.B.Reason
+	}
+	return cmp.Or(causes(c.B), c.B.Reason)
+}
+
+// Underneath lists what changed under test. Cases that were added or removed
+// are left to CaseRows.
+func Underneath(d *diff.Diff) (changed []diff.Changed) {
+	for _, c := range d.Changed {
+		if c.Kind != "cases" || c.Watch != "" || c.Change == diff.Edited {
+			changed = append(changed, c)
+		}
+	}
+	return changed
+}
+
+// What says in one line how something changed.
+func What(c *diff.Changed) string {
+	switch {
+	case c.Files != nil:
+		return c.Name + ": " + gate.Some(c.Files)
+	case c.Kind == "code" && c.Watch == "":
+		return c.Name
+	case c.From != "":
+		return c.From + " became " + c.To
+	case c.Tool == nil || c.Change != diff.Edited:
+		return c.Name + " " + string(c.Change)
+	}
+	var parts []string
+	if c.Tool.Description {
+		parts = append(parts, "description")
+	}
+	if c.Tool.Schema {
+		parts = append(parts, "schema")
+	}
+	text := c.Name + ": " + cmp.Or(strings.Join(parts, " and "), "annotations, output or mock") + " changed"
+	if c.Tool.NewlyRequired != nil {
+		text += "; newly required: " + strings.Join(c.Tool.NewlyRequired, ", ")
+	}
+	return text
+}
+
+// ToolCounts sums up the changes to tools, and is empty if there are none.
+func ToolCounts(d *diff.Diff) string {
+	t := d.Tools()
+	if t == (diff.ToolCounts{}) {
+		return ""
+	}
+	text := fmt.Sprintf("%d added, %d removed, %s and %s changed, %s newly required", t.Added, t.Removed,
+		summary.Count(t.Descriptions, "description"), summary.Count(t.Schemas, "schema"), summary.Count(t.NewlyRequired, "parameter"))
+	if t.Other > 0 {
+		text += fmt.Sprintf(", %d changed otherwise", t.Other)
+	}
+	return text
+}
+
+// Hunks are cut after this many lines, and lines after this many characters.
+const hunkLines, hunkWidth = 60, 2000
+
+func clipHunks(hunks string) []string {
+	lines := strings.Split(strings.TrimSuffix(hunks, "\n"), "\n")
+	if more := len(lines) - hunkLines; more > 0 {
+		lines = append(lines[:hunkLines], fmt.Sprintf("… %s more; --json has them all", summary.Count(more, "line")))
+	}
+	for i := range lines {
+		lines[i] = clipped(lines[i], hunkWidth)
+	}
+	return lines
+}
+
+func clipped(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "") + "…"
+}
+
+// Diff writes the conclusion, the cases that differ, and what changed underneath.
+func (p *Printer) Diff(d *diff.Diff) {
+	verdict, figures := Conclusion(d)
+	p.Printf("%s: %s\n", verdict, figures)
+	for _, remark := range Remarks(d) {
+		p.Printf("  %s\n", remark)
+	}
+	p.sides([]*diff.Side{d.A, d.B})
+	rows := [][]any{{}}
+	for _, row := range CaseRows(d) {
+		rows = append(rows, []any{row.Change, row.ID, row.A + " -> " + row.B, row.Why})
+	}
+	if p.Table(rows); len(rows) == 1 {
+		p.Printf("No case differs.\n")
+	}
+	changed := Underneath(d)
+	if changed == nil {
+		p.Printf("\nNothing recorded changed underneath.\n")
+		return
+	}
+	p.Printf("\n%s\n", Bold.Of("changed underneath"))
+	counts := ToolCounts(d)
+	for _, c := range changed {
+		kind := Bold.Of(fmt.Sprintf("%-9s", c.Kind))
+		if c.Tool != nil && counts != "" {
+			p.Printf("%s %s\n", kind, counts)
+			counts = ""
+		}
+		if p.Printf("%s %s\n", kind, What(&c)); c.Diff == "" {
+			continue
+		}
+		for _, line := range clipHunks(c.Diff) {
+			p.Printf("    %s\n", map[string]Style{"+": Green, "-": Red, "@": Dim}[line[:min(1, len(line))]].Of(line))
+		}
+	}
+}
+
+// sideRows describe the runs under a row of headings, each behind its letter.
+func sideRows(sides []*diff.Side) [][]string {
+	rows := [][]string{{"", "run", "sha", "agent", "model", "judge", "score", "failures by layer"}}
+	for i, s := range sides {
+		agent, score := s.Agent, Score(s.Summary)
+		if s.Label != "" {
+			agent += " [" + s.Label + "]"
+		}
+		if s.Summary.Errors > 0 {
+			score += ", " + summary.Count(s.Summary.Errors, "error")
+		}
+		rows = append(rows, []string{letter(i), s.ID, Commit(s.Run), agent, s.AgentModel,
+			cmp.Or(strings.Join(s.Judges, ", "), "-"), score, cmp.Or(Layers(s.Summary), "-")})
+	}
+	return rows
+}
+
+func letter(i int) string {
+	if i < 26 {
+		return string(rune('A' + i))
+	}
+	return letter(i/26-1) + letter(i%26)
+}
+
+func (p *Printer) sides(sides []*diff.Side) { p.headed(sideRows(sides)) }
+
+// headed writes a blank line, and a table whose first row is its headings.
+func (p *Printer) headed(rows [][]string) {
+	cells := make([][]any, len(rows)+1)
+	for i, row := range rows {
+		for _, text := range row {
+			cells[i+1] = append(cells[i+1], map[bool]Style{true: Dim}[i == 0].Of(text))
+		}
+	}
+	p.Table(cells)
+}
+
+func gridRemark(g *diff.Grid) string {
+	text := fmt.Sprintf("%d runs differ on %d of their %s", len(g.Sides), len(g.Rows), summary.Count(g.Common, "common case"))
+	if g.Partial > 0 {
+		text += fmt.Sprintf("; left out: %s that not all have", summary.Count(g.Partial, "case"))
+	}
+	if g.SameAnswers {
+		text += "; the answers are identical, and only the grading differs"
+	}
+	return text
+}
+
+func gridRows(g *diff.Grid) [][]string {
+	rows := [][]string{{"case"}}
+	for i := range g.Sides {
+		rows[0] = append(rows[0], letter(i))
+	}
+	for _, row := range g.Rows {
+		cells := []string{row.ID}
+		for _, state := range row.States {
+			cells = append(cells, strings.TrimSpace(state.String()+" "+strings.Join(state.Causes, ", ")))
+		}
+		rows = append(rows, cells)
+	}
+	return rows
+}
+
+// Grid writes runs side by side, and the cases on which they differ.
+func (p *Printer) Grid(g *diff.Grid) {
+	p.Printf("%s\n", gridRemark(g))
+	if p.sides(g.Sides); len(g.Rows) > 0 {
+		p.headed(gridRows(g))
+	}
+}
+
+// Transcripts writes what two trials share, and then what each did once they parted.
+func (p *Printer) Transcripts(d *diff.Diff, t *diff.Transcripts) {
+	p.Printf("%s\n", Bold.Of(t.ID))
+	trials := []*ocena.Trial{t.A, t.B}
+	for i, side := range []*diff.Side{d.A, d.B} {
+		p.Printf("%s  %s  trial %d  %s  %s\n", letter(i), side.ID, trials[i].N, Mark(trials[i].Outcome), Why(&trials[i].Result))
+		if trials[i].Transcript == nil && trials[i].Fault == nil {
+			p.Printf("   no transcript is stored for this trial\n")
+		}
+	}
+	p.Printf("\n")
+	if p.steps(t.Shared, Plain); len(t.OnlyA)+len(t.OnlyB) == 0 {
+		p.Printf("\n%s\n", Bold.Of("The transcripts are identical."))
+		return
+	}
+	for i, steps := range [][]diff.Step{t.OnlyA, t.OnlyB} {
+		p.Printf("\n%s\n", Bold.Of([]string{"Here they part. A goes on:", "B goes on:"}[i]))
+		if p.steps(steps, []Style{Red, Green}[i]); len(steps) == 0 {
+			p.Printf("(nothing more)\n")
+		}
+	}
+}
+
+func (p *Printer) steps(steps []diff.Step, style Style) {
+	for _, step := range steps {
+		p.Printf("%s %s\n", style.Of(step.Kind), Dim.Of(fmt.Sprintf("(turn %d)", step.Turn)))
+		p.Block("  | ", step.Text)
+	}
+}
+
+func sideJSON(s *diff.Side) any {
+	var judges any
+	if s.Judges != nil {
+		judges = s.Judges
+	}
+	return struct {
+		runJSON
+		Judges any `json:"judges,omitempty"`
+	}{(&Run{Run: s.Run, Summary: s.Summary}).With(nil).(runJSON), judges}
+}
+
+// DiffJSON is a diff for programs. transcripts may be nil.
+func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts) any {
+	return struct {
+		A any `json:"a"`
+		B any `json:"b"`
+		*diff.Diff
+		Tools       diff.ToolCounts   `json:"tools,omitzero"`
+		Transcripts *diff.Transcripts `json:"transcripts,omitempty"`
+	}{sideJSON(d.A), sideJSON(d.B), d, d.Tools(), transcripts}
+}
+
+// GridJSON is a grid for programs.
+func GridJSON(g *diff.Grid) any {
+	var runs []any
+	for _, side := range g.Sides {
+		runs = append(runs, sideJSON(side))
+	}
+	return struct {
+		Runs []any `json:"runs"`
+		*diff.Grid
+	}{runs, g}
+}
