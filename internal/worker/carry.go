@@ -36,6 +36,7 @@ type wave struct {
 
 	contact  contact
 	attended time.Time // when there last was a willing worker, or no way to know
+	slots    int       // how many trials the workers do at once
 	over     bool
 }
 
@@ -61,7 +62,11 @@ func (o *offer) Carry(ctx, going context.Context, tasks []runner.Task, ended fun
 		if w.over {
 			return errors.Join(w.why, o.exec(ctx, "UPDATE offers SET open = false WHERE id = $1", o.id))
 		}
-		if err := sleep(ctx, o.Poll); err != nil {
+		pause := o.Poll
+		if len(w.out) <= w.slots { // the next trial to end may be the last, or hold up another
+			pause /= 4
+		}
+		if err := sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
@@ -98,7 +103,8 @@ func (w *wave) step(ctx context.Context) error {
 	if w.over = !left || halted && running == 0; !left || w.why != nil {
 		return nil
 	}
-	return w.supply(ctx, queued, w.attend(v.workers))
+	w.attend(v.workers)
+	return w.supply(ctx, queued)
 }
 
 // collect passes on the trials that have ended, and removes the jobs that are
@@ -154,11 +160,10 @@ func (w *wave) mourn(lost []jobView) {
 	}
 }
 
-// attend stops a run that has gone too long without a worker. It returns how
-// many trials the workers do at once.
-func (w *wave) attend(workers []workerView) (slots int) {
-	willing, slots := w.muster(workers)
-	if willing > 0 {
+// attend stops a run that has gone too long without a worker.
+func (w *wave) attend(workers []workerView) {
+	var willing int
+	if willing, w.slots = w.muster(workers); willing > 0 {
 		w.attended = time.Now()
 	} else if time.Since(w.attended) >= w.terms.Wait {
 		w.why = errors.New("no worker is alive; start `ocena worker` in a checkout of this commit, on the same database")
@@ -166,12 +171,11 @@ func (w *wave) attend(workers []workerView) (slots int) {
 			w.why = fmt.Errorf("every worker refused it (%s: %s)", workers[0].ID, *workers[0].Refusal)
 		}
 	}
-	return slots
 }
 
 // supply gives a job to each task that is out and has none.
-func (w *wave) supply(ctx context.Context, queued map[runner.Task]bool, slots int) error {
-	room := slots + backlog
+func (w *wave) supply(ctx context.Context, queued map[runner.Task]bool) error {
+	room := w.slots + backlog
 	if w.terms.Serial {
 		room = 1
 	}
