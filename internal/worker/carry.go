@@ -100,11 +100,11 @@ func (w *wave) step(ctx context.Context) error {
 		}
 	}
 	left := len(w.waiting)+len(w.out) > 0
-	if w.over = !left || halted && running == 0; !left || w.why != nil {
-		return nil
+	if w.over = !left || halted && running == 0; left && w.why == nil {
+		w.attend(v.workers)
+		return w.supply(ctx, queued)
 	}
-	w.attend(v.workers)
-	return w.supply(ctx, queued)
+	return nil
 }
 
 // collect passes on the trials that have ended, and removes the jobs that are
@@ -189,7 +189,7 @@ func (w *wave) supply(ctx context.Context, queued map[runner.Task]bool) error {
 			jobs = append(jobs, river.InsertManyParams{Args: trialArgs{task}, InsertOpts: opts})
 		}
 	}
-	if jobs == nil || w.why != nil {
+	if jobs == nil {
 		return nil
 	}
 	_, err := w.queue.InsertManyFast(ctx, jobs)

@@ -79,6 +79,8 @@ type workerView struct {
 // look is also the coordinator's heartbeat. The halt is read after the jobs,
 // since a worker sets it before it completes the job that caused it.
 func (o *offer) look(ctx context.Context) (*view, error) {
+	ctx, cancel := context.WithTimeout(ctx, o.Silence) // a cut cable sends no error
+	defer cancel()
 	v := new(view)
 	var batch pgx.Batch
 	batch.Queue(`SELECT j.id, j.args, j.state::text, coalesce(j.attempted_by[1], ''), w.id IS NULL,

@@ -65,6 +65,8 @@ type offerView struct {
 
 // offers lists them oldest first, and forgets the refusals of those that are over.
 func (w *worker) offers(ctx context.Context) ([]offerView, error) {
+	ctx, cancel := context.WithTimeout(ctx, w.Silence)
+	defer cancel()
 	rows, _ := w.pool.Query(ctx, `SELECT id, run_id, open AND halt IS NULL, seen > now() - $1::interval, budget IS NOT NULL
 		FROM offers ORDER BY made`, w.Silence)
 	offers, err := pgx.CollectRows(rows, pgx.RowToStructByPos[offerView])

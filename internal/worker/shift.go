@@ -80,7 +80,9 @@ func (s *shift) workQueue(ctx, work context.Context, slots int) error {
 	defer context.AfterFunc(ctx, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.tell(fleet.Event{Kind: fleet.Stopping, Worker: w.id, Count: len(w.jobs)})
+		if len(w.jobs) > 0 {
+			w.tell(fleet.Event{Kind: fleet.Stopping, Worker: w.id, Count: len(w.jobs)})
+		}
 	})()
 	for {
 		select {

@@ -183,14 +183,15 @@ func TestFewRoundTrips(t *testing.T) {
 			}
 			var asked atomic.Bool
 			go func() {
-				io.Copy(io.MultiWriter(tap(func() { asked.Store(true) }), upstream), client)
+				_, _ = io.Copy(io.MultiWriter(tap(func() { asked.Store(true) }), upstream), client)
 				upstream.Close()
 			}()
-			go io.Copy(io.MultiWriter(tap(func() {
+			count := tap(func() {
 				if asked.Swap(false) {
 					trips.Add(1)
 				}
-			}), client), upstream)
+			})
+			go func() { _, _ = io.Copy(io.MultiWriter(count, client), upstream) }()
 		}
 	}()
 	address.Host = relay.Addr().String()
