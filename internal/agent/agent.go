@@ -51,6 +51,8 @@ type Env struct {
 	Vars []string
 	// Prices are the settings' own, for the model of a chat or loop agent.
 	Prices llm.Prices
+	// InProcess, if set, answers in place of the settings' adapter.
+	InProcess ocena.AgentFunc
 }
 
 func (e Env) command(ctx context.Context, argv []string, vars ...string) *exec.Cmd {
@@ -88,6 +90,8 @@ func newAdapter(ctx context.Context, cfg config.Agent, env Env, m *mapping, limi
 	var lang language
 	var err error
 	switch {
+	case env.InProcess != nil:
+		return inProcess(env.InProcess), nil
 	case cfg.URL != "":
 		return newURL(cfg, m)
 	case len(cfg.Command) > 0:

@@ -45,7 +45,7 @@ func (a *App) openAgent(ctx context.Context, cfg config.Agent, dir string) (agen
 	if err != nil {
 		return nil, err
 	}
-	return live.New(ctx, cfg, agent.Env{Dir: dir, Prices: settings.Prices})
+	return live.New(ctx, cfg, agent.Env{Dir: dir, Prices: settings.Prices, InProcess: a.host.Func})
 }
 
 // startAgent gives the runner its agent and limiter, and someone to play the users.

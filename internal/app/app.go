@@ -57,6 +57,7 @@ type App struct {
 	Secrets func() *redact.Secrets
 
 	env   Env
+	host  Host
 	mu    sync.Mutex
 	store *store.Store
 
@@ -88,7 +89,7 @@ func (a *App) loadSettings() (*config.Settings, error) {
 }
 
 func (a *App) secrets() *redact.Secrets {
-	values := map[string]string{}
+	values := map[string]string{WebhookVariable: a.env.Getenv(WebhookVariable)}
 	if settings, err := a.Settings(); err == nil {
 		maps.Copy(values, settings.Secrets())
 	}

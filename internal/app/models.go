@@ -23,6 +23,7 @@ import (
 // models builds the clients of one operation, so that they share a budget and a
 // cache, and one limiter for each endpoint.
 type models struct {
+	// store is nil for a run that keeps nothing.
 	store  *store.Store
 	prices llm.Prices
 	// cache and budget may be nil.
@@ -48,8 +49,13 @@ func (m *models) limiter(ctx context.Context, endpoint string, opts throttle.Opt
 	if m.limiters[key] != nil {
 		return m.limiters[key], nil
 	}
-	level, err := m.store.Memo(ctx, key)
-	opts.Start, _ = strconv.Atoi(string(level))
+	if m.store != nil {
+		level, err := m.store.Memo(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		opts.Start, _ = strconv.Atoi(string(level))
+	}
 	opts.Events = func(e throttle.Event) { m.progress(Event{Throttle: &e}) }
 	if m.shared != nil {
 		opts.Shared = m.shared.Pace(endpoint, opts.RPM)
@@ -58,7 +64,7 @@ func (m *models) limiter(ctx context.Context, endpoint string, opts throttle.Opt
 		m.limiters = map[string]*throttle.Limiter{}
 	}
 	m.limiters[key] = throttle.New(opts)
-	return m.limiters[key], err
+	return m.limiters[key], nil
 }
 
 // rememberLevels keeps each endpoint's level for the next run.
