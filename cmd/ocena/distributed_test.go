@@ -48,8 +48,9 @@ func TestDistributedUsage(t *testing.T) {
 func TestWorkersRefuseWhatDiffers(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t, pgtest.URL(t), 3, alwaysOK)
-	m.write("evals/ocena.yaml", "agents: {main: {url: '${AGENT_URL}', timeout: '${WAIT}', headers: {Authorization: 'Bearer ${AGENT_TOKEN}'}}}\n")
-	m.env = append(m.env, "WAIT=60s", "AGENT_TOKEN=the-coordinators")
+	m.write("evals/ocena.yaml", "agents: {main: {url: '${AGENT_URL}', timeout: '${WAIT}', headers: {Authorization: 'Bearer ${AGENT_TOKEN}'}}}\n"+
+		"watch: {retrieval: {command: [printenv, INDEX]}}\n")
+	m.env = append(m.env, "WAIT=60s", "INDEX=1", "AGENT_TOKEN=the-coordinators")
 	m.git("init", "-q")
 	m.git("add", ".")
 	m.git("commit", "-qm", "first")
@@ -66,6 +67,7 @@ func TestWorkersRefuseWhatDiffers(t *testing.T) {
 		edited.start("worker"):                    "the uncommitted changes.*the cases",
 		clone().start("WAIT=61s worker"):          `the settings \(agents\)`,
 		clone().start("AGENT_MODEL=other worker"): "the agent's model",
+		clone().start("INDEX=2 worker"):           `the fingerprint \(retrieval`,
 		clone().start("AGENT_TOKEN= worker"):      "AGENT_TOKEN",
 	}
 	run := m.start("run --distributed --worker-wait 2m")

@@ -77,6 +77,9 @@ func (s *shift) join(ctx context.Context, runID string) (err error) {
 	if err := s.assemble(ctx); err != nil {
 		return err
 	}
+	if err := s.watchLive(ctx); err != nil {
+		return err
+	}
 	_, s.runner.Budget = s.limits.Budgets()
 	s.byID = make(map[string]*ocena.Case, len(s.cases))
 	for i := range s.cases {
