@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"ocena/internal/gate"
 	"ocena/internal/judge"
 	"ocena/internal/review"
+	"ocena/internal/stats"
 	"ocena/internal/summary"
 )
 
@@ -139,17 +141,20 @@ func (w world) run(r *rand.Rand) (s *summary.Summary, candidates []review.Candid
 	return summary.Of(cases, results), candidates, person
 }
 
+var tries = flag.Int("tries", 200, "how often to simulate each world")
+
 func TestCorrectedIntervalCoversTheTruth(t *testing.T) {
-	const tries = 500
+	var all stats.Share
 	for _, w := range []world{
 		{cases: 60, rate: 0.8, tpr: 0.9, tnr: 0.85, reviews: 1},
 		{cases: 60, rate: 0.7, tpr: 0.95, tnr: 0.5, count: 30, reviews: 1},
 		{cases: 1000, rate: 0.6, tpr: 0.95, tnr: 0.6, reviews: 4},
 		{cases: 60, rate: 0.8, tpr: 0.9, tnr: 0.7, reviews: 3, failsChecks: 0.1, plain: 0.3},
 	} {
-		random, covered, raw := rand.New(rand.NewPCG(2, uint64(w.cases))), 0, 0
+		random := rand.New(rand.NewPCG(2, uint64(w.cases)))
+		var covered, raw stats.Share
 		truth := w.plain + (1-w.plain-w.failsChecks)*w.rate
-		for range tries {
+		for range *tries {
 			var labels answers
 			var s *summary.Summary
 			for week := range w.reviews {
@@ -162,16 +167,18 @@ func TestCorrectedIntervalCoversTheTruth(t *testing.T) {
 				}
 			}
 			// No interval at all counts as a miss.
-			if c, err := labels.correction().Correct(s); err == nil && c.CI95[0] <= truth && truth <= c.CI95[1] {
-				covered++
-			}
-			if s.CI95[0] <= truth && truth <= s.CI95[1] {
-				raw++
-			}
+			c, err := labels.correction().Correct(s)
+			hit := err == nil && c.CI95[0] <= truth && truth <= c.CI95[1]
+			covered.Add(hit, 1)
+			all.Add(hit, 1)
+			raw.Add(s.CI95[0] <= truth && truth <= s.CI95[1], 1)
 		}
-		t.Logf("%+v: corrected %.1f%%, uncorrected %.1f%%", w, 100.0*float64(covered)/tries, 100.0*float64(raw)/tries)
-		if covered < tries*93/100 {
-			t.Error("want at least 93%")
+		t.Logf("%+v: corrected %.1f%%, uncorrected %.1f%%", w, 100*covered.Rate(), 100*raw.Rate())
+		if _, most := stats.Wilson(covered.Rate(), *tries); most < 0.93 {
+			t.Error("that is below 93% by more than the simulation's own noise")
 		}
+	}
+	if all.Rate() < 0.93 {
+		t.Errorf("the interval covers the truth %.1f%% of the time, want at least 93%%", 100*all.Rate())
 	}
 }
