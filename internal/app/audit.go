@@ -27,7 +27,7 @@ func (a *App) Audit(ctx context.Context, runName string, opts MeasureOptions) (*
 	if err != nil {
 		return nil, err
 	}
-	stored, storedErr := a.storedAnswers(ctx, m.store, run)
+	stored, storedErr := a.storedAnswers(ctx, run)
 	panel, err := m.panel(ctx, ladder)
 	if err := errors.Join(storedErr, err); err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func (a *App) Health(ctx context.Context, opts HealthOptions) (*health.Report, e
 	}
 	settings, _ := a.Settings() // placedCases has reported their problems
 	suite := &health.Suite{Cases: cases, Places: places, Question: a.question, Secrets: a.Secrets(), FailureTypes: settings.FailureTypes, Now: a.env.Now()}
-	if suite.Policy, err = a.labelPolicy(); err != nil {
+	if suite.Policy, err = a.Redaction(); err != nil {
 		return nil, err
 	}
 	name := opts.Agent

@@ -127,7 +127,7 @@ func (a *App) subject(ctx context.Context, target Target) (_ *subject, err error
 	if on.run, err = a.Resolve(ctx, target.RunID, nil); err != nil {
 		return nil, err
 	}
-	if on.store, err = a.Stored(ctx); err != nil {
+	if on.store, err = a.ownStore(ctx, on.run); err != nil {
 		return nil, err
 	}
 	trials, err := a.Trials(ctx, on.run, target.CaseID, target.N)
@@ -159,7 +159,7 @@ func (a *App) subject(ctx context.Context, target Target) (_ *subject, err error
 	if on.chosen == nil {
 		return nil, fmt.Errorf("case %s has no criterion %q; it has:\n%s", on.c.ID, target.Criterion, listCriteria(on.c))
 	}
-	policy, err := a.labelPolicy()
+	policy, err := a.Redaction()
 	if err != nil {
 		return nil, err
 	}
@@ -180,10 +180,11 @@ func listCriteria(c *ocena.Case) string {
 	return strings.Join(lines, "\n")
 }
 
-func (a *App) labelPolicy() (*redact.Policy, error) {
-	settings, err := a.Settings()
-	if err != nil {
-		return nil, err
+// ownStore is the project's database, if the run is in it and so can be labelled.
+func (a *App) ownStore(ctx context.Context, run *store.Run) (*store.Store, error) {
+	s, err := a.Stored(ctx)
+	if (err == nil && s != run.Store()) || errors.Is(err, ErrNoRuns) {
+		return nil, errors.New("labels are kept beside their run, so first add the file to the database with `ocena import run`")
 	}
-	return redact.NewPolicy(settings.Redact.Patterns, settings.Secrets())
+	return s, err
 }

@@ -119,7 +119,7 @@ type storedAnswer struct {
 // storedAnswers lists a run's answers under their cases' criteria of today, so
 // that a new wording can be tried. A case that is gone, or now asks something
 // else, keeps those that it had.
-func (a *App) storedAnswers(ctx context.Context, s *store.Store, run *store.Run) ([]storedAnswer, error) {
+func (a *App) storedAnswers(ctx context.Context, run *store.Run) ([]storedAnswer, error) {
 	cases, err := a.casesIfAny()
 	if err != nil {
 		return nil, err
@@ -130,7 +130,7 @@ func (a *App) storedAnswers(ctx context.Context, s *store.Store, run *store.Run)
 	}
 	var answers []storedAnswer
 	hide := a.Secrets().Hide
-	err = eachAnswer(ctx, s, run, func(c *ocena.Case, t *ocena.Trial) error {
+	err = eachAnswer(ctx, run, func(c *ocena.Case, t *ocena.Trial) error {
 		asked := a.question(c)
 		if now := today[c.ID]; now != nil && a.question(now) == asked {
 			c = now

@@ -21,8 +21,8 @@ func (a *App) Pairwise(ctx context.Context, before, after *store.Run, judgeName 
 	if err != nil {
 		return nil, err
 	}
-	answers, answersErr := a.storedAnswers(ctx, m.store, after)
-	pairs, pairsErr := a.pairs(ctx, m.store, before, answers)
+	answers, answersErr := a.storedAnswers(ctx, after)
+	pairs, pairsErr := a.pairs(ctx, before, answers)
 	hired, err := m.judge(ctx, ladder[len(ladder)-1])
 	if err := errors.Join(answersErr, pairsErr, err); err != nil {
 		return nil, err
@@ -40,8 +40,8 @@ func (a *App) Pairwise(ctx context.Context, before, after *store.Run, judgeName 
 
 // pairs sets each case's first answer beside the other run's first, where both
 // were asked the same.
-func (a *App) pairs(ctx context.Context, s *store.Store, other *store.Run, answers []storedAnswer) ([]calibrate.Pair, error) {
-	others, err := a.storedAnswers(ctx, s, other)
+func (a *App) pairs(ctx context.Context, other *store.Run, answers []storedAnswer) ([]calibrate.Pair, error) {
+	others, err := a.storedAnswers(ctx, other)
 	theirs := map[[2]string]*ocena.Transcript{}
 	for _, one := range others {
 		if key := [2]string{one.CaseID, one.asked}; theirs[key] == nil {

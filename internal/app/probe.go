@@ -92,7 +92,7 @@ func (a *App) hireProbed(ctx context.Context, p *calibrate.Prober, m *models, la
 }
 
 func (a *App) probedAnswers(ctx context.Context, p *calibrate.Prober, s *store.Store, run *store.Run, against string) error {
-	stored, err := a.storedAnswers(ctx, s, run)
+	stored, err := a.storedAnswers(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (a *App) probedAnswers(ctx context.Context, p *calibrate.Prober, s *store.S
 	}
 	for i := 0; i < len(others) && err == nil && p.Pairs == nil; i++ {
 		if others[i].ID != run.Parent && others[i].ID != run.ID { // a regrade has its parent's answers
-			p.Pairs, err = a.pairs(ctx, s, others[i], stored)
+			p.Pairs, err = a.pairs(ctx, others[i], stored)
 		}
 	}
 	return err

@@ -100,7 +100,7 @@ func (a *App) lastSample(ctx context.Context) (*sample, *Review, error) {
 // Review goes on with the unfinished sample, or else draws one.
 func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	last, open, err := a.lastSample(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrNoRuns) {
 		return nil, err
 	}
 	resume := open != nil && open.Left() > 0 && !opts.New && (opts.Count == 0 || opts.Count == last.Count)
@@ -114,11 +114,11 @@ func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	if resume && run.ID == open.RunID {
 		return open, nil
 	}
-	s, err := a.Stored(ctx)
+	s, err := a.ownStore(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := a.candidates(ctx, s, run)
+	candidates, err := a.candidates(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -174,15 +174,15 @@ func (a *App) judgedRun(ctx context.Context, name string) (*store.Run, error) {
 }
 
 // candidates lists the run's distinct judged answers, with what they lack of labels.
-func (a *App) candidates(ctx context.Context, s *store.Store, run *store.Run) ([]review.Candidate, error) {
-	policy, policyErr := a.labelPolicy()
+func (a *App) candidates(ctx context.Context, run *store.Run) ([]review.Candidate, error) {
+	policy, policyErr := a.Redaction()
 	labels, err := a.Labels()
 	if err := errors.Join(policyErr, err); err != nil {
 		return nil, err
 	}
 	var candidates []review.Candidate
 	index, seen := review.ByAnswer(labels), map[string]bool{}
-	err = eachAnswer(ctx, s, run, func(c *ocena.Case, t *ocena.Trial) error {
+	err = eachAnswer(ctx, run, func(c *ocena.Case, t *ocena.Trial) error {
 		if !t.Judged() {
 			return nil
 		}
@@ -206,7 +206,8 @@ func (a *App) candidates(ctx context.Context, s *store.Store, run *store.Run) ([
 }
 
 // eachAnswer reads the counted trials that hold a whole answer to a case with a rubric.
-func eachAnswer(ctx context.Context, s *store.Store, run *store.Run, each func(*ocena.Case, *ocena.Trial) error) error {
+func eachAnswer(ctx context.Context, run *store.Run, each func(*ocena.Case, *ocena.Trial) error) error {
+	s := run.Store()
 	cases, err := s.Cases(ctx, run)
 	for i := range cases {
 		c := &cases[i]

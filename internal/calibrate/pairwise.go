@@ -66,8 +66,8 @@ func bout(ctx context.Context, c Comparer, p Pair) (Bout, error) {
 		b.Winner, b.favoured = Flipped, one
 	case one == judge.First:
 		b.Winner = Before
-	default:
-		b.Winner = After
+	default: // the reason in which "first" is the winner
+		b.Winner, b.Reason = After, b.asked[1].Reason
 	}
 	return b, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena/internal/calibrate"
 	"ocena/internal/diff"
 	"ocena/internal/gate"
 	"ocena/internal/report"
@@ -17,6 +18,7 @@ func init() { register("", diffCommand) }
 func diffCommand(s *shell) *cobra.Command {
 	var caseID string
 	var markdown bool
+	var pairwise pairwiseFlags
 	cmd := &cobra.Command{
 		Use:   "diff [A [B ...]]",
 		Short: "Say whether a run is worse than another, in which cases, and what changed",
@@ -35,6 +37,9 @@ latest, latest~N, last-good, a git revision, or an exported file.`,
 			if len(args) > 2 && caseID != "" {
 				return errors.New("--case shows two transcripts, so it takes at most two runs")
 			}
+			if err := pairwise.check(len(args), caseID); err != nil {
+				return err
+			}
 			runs, err := s.app.ToCompare(cmd.Context(), args)
 			if err != nil {
 				return err
@@ -42,7 +47,7 @@ latest, latest~N, last-good, a git revision, or an exported file.`,
 			if len(runs) > 2 {
 				return s.grid(cmd.Context(), runs, markdown)
 			}
-			return s.diff(cmd.Context(), runs[0], runs[1], caseID, markdown)
+			return s.diff(cmd.Context(), runs[0], runs[1], caseID, markdown, &pairwise)
 		},
 	}
 	cmd.Flags().Var(word(&caseID), "case", "show the transcripts of the case with this `ID`, and where they part")
@@ -53,10 +58,11 @@ latest, latest~N, last-good, a git revision, or an exported file.`,
 		}
 		return nil
 	}}, "format", "write text (the default), markdown or json")
+	pairwise.add(cmd)
 	return s.jsonFlag(cmd)
 }
 
-func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdown bool) error {
+func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdown bool, pairwise *pairwiseFlags) error {
 	if a.ID == b.ID {
 		s.err.Printf("%s both names mean run %s\n", report.Yellow.Of("warning:"), a.ID)
 	}
@@ -65,16 +71,26 @@ func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdo
 	if err == nil && caseID != "" {
 		transcripts, err = s.app.DiffCase(ctx, a, b, caseID)
 	}
+	var bouts *calibrate.Pairwise
+	if err == nil && pairwise.wanted {
+		pairwise.Progress = s.newProgress().event
+		bouts, err = s.app.Pairwise(ctx, a, b, pairwise.judge, pairwise.MeasureOptions)
+	}
 	switch {
 	case err != nil:
 	case s.json:
-		err = s.out.JSON(report.DiffJSON(d, transcripts))
+		err = s.out.JSON(report.DiffJSON(d, transcripts, bouts))
 	case markdown:
 		s.out.DiffMarkdown(d, transcripts)
+		s.out.PairwiseMarkdown(bouts)
 	case transcripts != nil:
 		s.out.Transcripts(d, transcripts)
 	default:
 		s.out.Diff(d)
+		s.out.Pairwise(bouts)
+	}
+	if err == nil && bouts != nil && bouts.FirstError != "" {
+		return exitWith(gate.Undecided)
 	}
 	if err == nil && d.Compared+len(d.Cases)+len(d.Unmeasured) == 0 && transcripts == nil {
 		return exitWith(gate.Undecided)

@@ -64,7 +64,6 @@ func (s *shell) labelOne(ctx context.Context, target app.Target, opinion app.Opi
 	if err != nil {
 		return err
 	}
-	target.RunID = run.ID
 	if err := s.app.Label(ctx, target, opinion); err != nil {
 		return err
 	}

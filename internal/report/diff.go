@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/calibrate"
 	"ocena/internal/diff"
 	"ocena/internal/gate"
 	"ocena/internal/summary"
@@ -328,14 +329,15 @@ func sideJSON(s *diff.Side) any {
 }
 
 // DiffJSON is a diff for programs. transcripts may be nil.
-func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts) any {
+func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts, pairwise *calibrate.Pairwise) any {
 	return struct {
 		A any `json:"a"`
 		B any `json:"b"`
 		*diff.Diff
-		Tools       diff.ToolCounts   `json:"tools,omitzero"`
-		Transcripts *diff.Transcripts `json:"transcripts,omitempty"`
-	}{sideJSON(d.A), sideJSON(d.B), d, d.Tools(), transcripts}
+		Tools       diff.ToolCounts     `json:"tools,omitzero"`
+		Transcripts *diff.Transcripts   `json:"transcripts,omitempty"`
+		Pairwise    *calibrate.Pairwise `json:"pairwise,omitempty"`
+	}{sideJSON(d.A), sideJSON(d.B), d, d.Tools(), transcripts, pairwise}
 }
 
 // GridJSON is a grid for programs.

@@ -61,21 +61,3 @@ func often(c calibrate.Count, did, things string) string {
 	}
 	return fmt.Sprintf("%s %d of %d %s (%s)", did, c.Times, c.Of, things, summary.Percent(float64(c.Times)/float64(c.Of)))
 }
-
-// Pairwise writes which run's answers the judge prefers.
-func (p *Printer) Pairwise(r *calibrate.Pairwise) {
-	words := map[calibrate.Winner]Styled{calibrate.After: Green.Of("better"), calibrate.Before: Red.Of("worse"),
-		calibrate.Flipped: Yellow.Of("flips"), calibrate.Unmeasured: Yellow.Of("error")}
-	var rows [][]any
-	for _, b := range r.Bouts {
-		rows = append(rows, []any{words[b.Winner], b.CaseID, b.Criterion, b.Rubric})
-	}
-	p.Printf("\n")
-	p.Table(rows)
-	n := r.Outcomes
-	p.fact("pairwise", Plain.Of(fmt.Sprintf("%d better, %d worse, %d tied, %d changed with the order and count for neither, of %s; judge %s, %s",
-		n[calibrate.After], n[calibrate.Before], n[calibrate.Tie], n[calibrate.Flipped], summary.Count(r.Pairs, "pair"), r.Judge, spent(r.Spend))))
-	if n[calibrate.Unmeasured] > 0 {
-		p.fact("errors", Yellow.Of(fmt.Sprintf("%d not measured; the first: %s", n[calibrate.Unmeasured], r.FirstError)))
-	}
-}
