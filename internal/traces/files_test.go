@@ -45,13 +45,14 @@ func TestLangfuseExports(t *testing.T) {
 	)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(root + "\r\n" + tool)
 	expectWeather(t, langfuse.Format(), map[string]string{
-		"list":              "[" + tool + ",\n" + root + "]",
-		"pages":             `{"data":[` + tool + `],"meta":{"cursor":"x"}}{"data":[` + root + `],"meta":{}}`,
-		"overlapping lines": "\ufeff" + root + "\n\n" + tool + "\n" + tool,
-		"gzip":              gzipped(root + tool),
-		"UTF-16":            utf16,
-		"CSV":               csv,
-		"CSV by semicolons": strings.ReplaceAll(csv, ",", ";"),
+		"list":                   "[" + tool + ",\n" + root + "]",
+		"pages":                  `{"data":[` + tool + `],"meta":{"cursor":"x"}}{"data":[` + root + `],"meta":{}}`,
+		"overlapping lines":      "\ufeff" + root + "\n\n" + tool + "\n" + tool,
+		"gzip":                   gzipped(root + tool),
+		"UTF-16":                 utf16,
+		"CSV":                    csv,
+		"CSV from a spreadsheet": strings.Replace(csv, "id,traceId,type,name,input", "ID, Trace ID, Type, Name, Input", 1) + "  \r\n",
+		"CSV by semicolons":      strings.ReplaceAll(csv, ",", ";"),
 		"blob storage": `{"id":"c","trace_id":"t","type":"TOOL","name":"weather","start_time":"2026-08-01 09:00:01.000000","input":"{\"city\":\"Oslo\"}"}
 			{"id":"s","trace_id":"t","name":"ok","value":1}
 			{"id":"t","timestamp":"2026-08-01 09:00:00.000000","input":"Weather in Oslo?","output":"It rains."}`,

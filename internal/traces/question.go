@@ -2,6 +2,7 @@ package traces
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,15 +61,11 @@ func (n *node) describe() string { return "the span " + Quote(n.Name) }
 
 // wholeText is the last resort for an application's own structure.
 func wholeText(value gjson.Result) string {
-	o := Members(value)
-	for key, member := range o {
-		if !Filled(member) {
-			delete(o, key)
-		} else if len(o) == 1 && member.Type == gjson.String {
-			return member.Str
-		}
+	members := slices.Collect(maps.Values(value.Map()))
+	if len(members) == 1 && members[0].Type == gjson.String {
+		value = members[0]
 	}
-	if !Filled(value) || o != nil && len(o) == 0 || len(messages(value, user)) > 0 {
+	if !Filled(value) || value.IsObject() && !slices.ContainsFunc(members, Filled) || len(messages(value, user)) > 0 {
 		return ""
 	}
 	return value.String()

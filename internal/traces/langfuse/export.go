@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -45,7 +46,7 @@ func traceOf(record []byte) string {
 	content := false
 	gjson.ParseBytes(record).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
-		case "traceId", "trace_id":
+		case "traceId", "trace_id", "traceid":
 			trace = value.String()
 		case "trace":
 			trace = value.Get("id").String()
@@ -74,6 +75,14 @@ func traceOf(record []byte) string {
 	return id
 }
 
+// columnKey undoes a spreadsheet's capitals: "Trace ID" is traceId's column.
+func columnKey(heading string) string {
+	if heading = strings.TrimSpace(heading); heading != "" && unicode.IsUpper(rune(heading[0])) {
+		return strings.ReplaceAll(strings.ToLower(heading), " ", "_")
+	}
+	return heading
+}
+
 // rows makes an object of each row of a CSV file.
 func rows(r io.Reader, head []byte, each func([]byte) error) error {
 	source := &traces.Capped{R: r}
@@ -82,10 +91,14 @@ func rows(r io.Reader, head []byte, each func([]byte) error) error {
 	if at := bytes.IndexAny(firstLine, ",;\t"); at >= 0 {
 		table.Comma = rune(firstLine[at])
 	}
+	table.TrimLeadingSpace = table.Comma != '\t'
 	var keys []string
 	for {
 		source.Next()
 		row, err := table.Read()
+		if errors.Is(err, csv.ErrFieldCount) && strings.TrimSpace(strings.Join(row, "")) == "" {
+			continue
+		}
 		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
 			return strict.Problem{Line: malformed.StartLine, Message: "neither JSON nor valid CSV: " + malformed.Err.Error()}
 		} else if errors.Is(err, io.EOF) {
@@ -95,7 +108,7 @@ func rows(r io.Reader, head []byte, each func([]byte) error) error {
 		}
 		if keys == nil {
 			for _, key := range row {
-				keys = append(keys, traces.Quote(strings.TrimSpace(key)))
+				keys = append(keys, traces.Quote(columnKey(key)))
 			}
 			if all := strings.Join(keys, ""); !strings.Contains(all, `"id"`) && !strings.Contains(all, `"input"`) {
 				return strict.Problem{Line: 1, Message: "neither JSON nor Langfuse's CSV, whose first row names the columns id and input"}
