@@ -13,7 +13,7 @@ import (
 	"ocena/internal/traces/drafts"
 )
 
-// DraftsFile, in evals/, holds the imported cases that nobody has looked at yet.
+// DraftsFile is the file in evals/ that holds the imported cases that nobody has looked at yet.
 const DraftsFile = "drafts.jsonl"
 
 // Redaction is what the project hides in drafts, labels and added cases.

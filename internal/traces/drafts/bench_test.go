@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"ocena/internal/traces"
 	"ocena/internal/traces/langfuse"
@@ -29,26 +30,31 @@ func BenchmarkImport(b *testing.B) {
 				path := filepath.Join(b.TempDir(), "export.jsonl")
 				writeExport(path, format.Name, n)
 				b.SetBytes(must(os.Stat(path)).Size())
+				before, _ := used()
 				for b.Loop() {
 					f, _ := project(b)
 					if report := must(f.Import(b.Context(), from(format, path, ""), nil)); report.Added != n {
 						b.Fatalf("%d drafts; skipped %v", report.Added, report.Skipped)
 					}
 				}
-				var usage syscall.Rusage
-				must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-				peak := float64(usage.Maxrss) / 1024
-				if runtime.GOOS == "darwin" {
-					peak /= 1024
-				}
+				after, peak := used()
 				b.ReportMetric(peak, "peak-MiB")
-				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*n), "µs/trace")
+				b.ReportMetric(float64((after-before).Microseconds())/float64(b.N*n), "CPU-µs/trace")
 				if peak > maxMiB {
 					b.Errorf("the peak of %.0f MiB is over %d", peak, maxMiB)
 				}
 			})
 		}
 	}
+}
+
+func used() (cpu time.Duration, peakMiB float64) {
+	var usage syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	if peakMiB = float64(usage.Maxrss) / 1024; runtime.GOOS == "darwin" {
+		peakMiB /= 1024
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), peakMiB
 }
 
 func writeExport(path, format string, n int) {

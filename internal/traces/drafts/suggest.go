@@ -51,7 +51,7 @@ func checksFor(e *ocena.Exchange, given string) ocena.Checks {
 		byName[call.Name] = append(byName[call.Name], call)
 	}
 	for _, name := range names {
-		checks.MustCall = append(checks.MustCall, ocena.Call{Name: name, Args: givenArguments(byName[name], given), Times: new(len(byName[name]))})
+		checks.MustCall = append(checks.MustCall, ocena.Call{Name: name, Args: givenArguments(byName[name], given[max(0, len(given)-maxSearched):]), Times: new(len(byName[name]))})
 	}
 	if names != nil {
 		return checks
@@ -64,8 +64,11 @@ func checksFor(e *ocena.Exchange, given string) ocena.Checks {
 	return checks
 }
 
-// Each argument is looked for in all that the user said, so their number is bounded.
-const maxPinned = 50
+// Each argument is looked for in what the user said, so both are bounded.
+const (
+	maxPinned   = 50
+	maxSearched = 16 << 10
+)
 
 // freeText are arguments that a model words anew each time.
 var freeText = []string{"query", "q", "text", "message", "prompt", "question", "reason", "input"}
