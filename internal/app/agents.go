@@ -71,7 +71,7 @@ func (j *Job) startAgent(ctx context.Context) (err error) {
 		}
 		j.runner.User = agent.NewSimulator(*j.simulator, client, j.models.prices)
 	}
-	started, err := j.app.openAgent(ctx, j.agent, j.app.Dir)
+	started, err := j.app.openAgent(ctx, j.agent, cmp.Or(j.checkout, j.app.Dir))
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 const unknownModel = "unknown"
 
 func (j *Job) rules() gate.Rules {
-	rules := gate.Rules{MinPassRate: j.opts.MinPassRate}
+	rules := gate.Rules{MinPassRate: j.opts.MinPassRate, Baseline: j.opts.Baseline != ""}
 	if rules.MinPassRate == nil {
 		rules.MinPassRate = j.settings.Gate.MinPassRate
 	}
@@ -38,10 +38,10 @@ func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) 
 	if stopped == nil && r.Summary.NotRun > 0 {
 		stopped = fmt.Errorf("%s left no outcome", summary.Count(r.Summary.NotRun, "planned trial"))
 	}
-	if err := j.noteModels(r.Summary); err != nil {
+	if err := errors.Join(j.noteModels(r.Summary), j.noteBaseline(r.Summary)); err != nil {
 		return nil, err
 	}
-	findings := j.believed(r.Summary, j.rules().Check)
+	findings := j.believed(r.Summary, j.check)
 	j.run.Gate = new(store.Decision)
 	if stopped == nil {
 		j.run.FinishedAt = j.app.env.Now()

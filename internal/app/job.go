@@ -14,6 +14,7 @@ import (
 	"ocena/internal/check"
 	"ocena/internal/config"
 	"ocena/internal/fleet"
+	"ocena/internal/gate"
 	"ocena/internal/git"
 	"ocena/internal/grade"
 	"ocena/internal/llm"
@@ -42,6 +43,10 @@ type Job struct {
 	models        *models
 	// limits are set if the run is distributed, in its workers too.
 	limits fleet.Limits
+	// regression is set by --baseline.
+	regression *gate.Regression
+	// checkout is where the agent runs, if not in the project folder.
+	checkout string
 	// live are the watches that are read once the agent has started.
 	live []watch
 	// closers run in reverse when the job is closed.
@@ -89,7 +94,10 @@ func (j *Job) prepare(ctx context.Context) error {
 	if err := <-gitDone; err != nil && ctx.Err() == nil {
 		j.app.env.Warn(fmt.Sprintf("the run is stored without a commit, since git could not read the repository: %v", err))
 	}
-	if err := j.describe(ctx, state); err != nil || resumed == nil {
+	if err := j.describe(ctx, state); err != nil {
+		return err
+	}
+	if err := j.findBaseline(ctx); err != nil || resumed == nil {
 		return cmp.Or(err, ctx.Err())
 	}
 	return j.resume(ctx, resumed)

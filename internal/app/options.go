@@ -48,6 +48,10 @@ type Choices struct {
 	Batch       bool     `json:"batch,omitempty"`
 	Distributed bool     `json:"distributed,omitempty"`
 	Crew        Crew     `json:"crew,omitzero"`
+	// Baseline is as it was typed. BaselineRuns has, by id, where to find the runs
+	// that it then meant.
+	Baseline     string            `json:"baseline,omitempty"`
+	BaselineRuns map[string]string `json:"baseline_runs,omitempty"`
 	// MinPassRate is in percent, and Budget in US dollars.
 	MinPassRate *float64 `json:"min_pass_rate,omitempty"`
 	Budget      *float64 `json:"budget,omitempty"`

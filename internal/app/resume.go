@@ -35,6 +35,7 @@ func (j *Job) adoptChoices(ctx context.Context) (*store.Run, error) {
 		{"--repeat", given.Repeat != 0 && given.Repeat != kept.Repeat},
 		{"--answers", given.Answers != "" && given.Answers != kept.Answers},
 		{"--judge", given.Judge != "" && given.Judge != kept.Judge},
+		{"--baseline", given.Baseline != "" && given.Baseline != kept.Baseline},
 		{"--checks-only", given.ChecksOnly && !kept.ChecksOnly},
 	} {
 		if option.differs {
@@ -55,13 +56,17 @@ func (j *Job) adoptChoices(ctx context.Context) (*store.Run, error) {
 // latest, so that resuming a run which had just ended reports it again.
 func (j *Job) toResume(ctx context.Context) (*store.Run, error) {
 	if j.opts.ResumeRun != "" {
-		return j.app.Resolve(ctx, j.opts.ResumeRun, nil)
+		run, err := j.app.Resolve(ctx, j.opts.ResumeRun, nil)
+		if err == nil && j.app.borrowed.pathOf(run) != "" {
+			return nil, fmt.Errorf("a file cannot be resumed; add it with `ocena import run`, and resume run %s", run.ID)
+		}
+		return run, err
 	}
 	s, err := j.app.Stored(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("there is nothing to resume: %w", err)
 	}
-	runs, err := s.Runs(ctx, store.Filter{Agent: j.opts.Agent, Limit: 50})
+	runs, err := s.Runs(ctx, store.Filter{Agent: j.opts.Agent, NoBisects: true, Limit: 50})
 	if err != nil {
 		return nil, err
 	}

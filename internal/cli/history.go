@@ -21,7 +21,7 @@ func historyCommand(s *shell) *cobra.Command {
 (smoke runs, regrades, other agents) stand in tables of their own.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			filter.Finished = !all
+			filter.Finished, filter.NoBisects = !all, !all
 			runs, err := s.app.History(cmd.Context(), filter)
 			if err != nil && !errors.Is(err, app.ErrNoRuns) {
 				return err
@@ -41,6 +41,6 @@ func historyCommand(s *shell) *cobra.Command {
 	}
 	cmd.Flags().VarP(count(&filter.Limit), "limit", "n", "show the last `N` runs (default 20)")
 	cmd.Flags().Var(word(&filter.Agent), "agent", "show only the runs of the agent of this `NAME`")
-	cmd.Flags().BoolVar(&all, "all", false, "include unfinished runs")
+	cmd.Flags().BoolVar(&all, "all", false, "include unfinished runs, and those that bisect made")
 	return s.jsonFlag(cmd)
 }

@@ -119,7 +119,7 @@ FROM (
            t.graded_by, t.reason,
            min(CASE t.outcome WHEN 'fail' THEN 0 WHEN 'pass' THEN 2 ELSE 1 END * 10000000 + t.trial)
     FROM runs r JOIN trial_rows t ON t.run = r.seq
-    WHERE r.finished_at <> '' AND r.kind <> 'adopted' AND t.role = '' AND t.outcome <> 'skipped'
+    WHERE r.finished_at <> '' AND r.kind NOT IN ('adopted', 'bisect') AND t.role = '' AND t.outcome <> 'skipped'
     GROUP BY r.id, t.case_id
 )
 UNION ALL

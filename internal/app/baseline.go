@@ -1,0 +1,175 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/fingerprint"
+	"ocena/internal/gate"
+	"ocena/internal/git"
+	"ocena/internal/stats"
+	"ocena/internal/store"
+	"ocena/internal/summary"
+)
+
+// Past this many runs of one commit, more would hardly sharpen a baseline.
+const maxPooled = 20
+
+// findBaseline readies the regression gate, before the run exists and so could
+// be mistaken for its own baseline.
+func (j *Job) findBaseline(ctx context.Context) error {
+	if j.opts.Baseline == "" {
+		return nil
+	}
+	runs, err := j.baselineRuns(ctx)
+	if err == nil {
+		err = j.readBaseline(ctx, runs)
+	}
+	if err != nil {
+		return fmt.Errorf("--baseline %s: %w", j.opts.Baseline, err)
+	}
+	j.opts.BaselineRuns = map[string]string{}
+	for _, run := range runs {
+		j.opts.BaselineRuns[run.ID] = j.app.keptName(run)
+	}
+	j.runner.Planner = j.regression
+	j.run.Options, err = json.Marshal(j.opts.Choices)
+	return err
+}
+
+func (j *Job) baselineRuns(ctx context.Context) (runs []*store.Run, err error) {
+	for _, id := range sortedKeys(j.opts.BaselineRuns) {
+		run, err := j.app.resolveKept(ctx, j.opts.BaselineRuns[id])
+		if err != nil {
+			return nil, err
+		}
+		if run.ID != id {
+			return nil, fmt.Errorf("it was run %s when this run began, and is another now", id)
+		}
+		runs = append(runs, run)
+	}
+	if runs != nil {
+		return runs, nil
+	}
+	// A part of the suite can be held against a run of all of it, and a regrade
+	// against runs of the agent.
+	plain, name := j.opts.Choices, j.opts.Baseline
+	plain.Regrade = ""
+	labels := []string{plain.label(), ""}
+	if plain.ChecksOnly = false; j.opts.ChecksOnly {
+		labels = []string{labels[0], plain.label(), ""}
+	}
+	for _, label := range labels {
+		like := &store.Run{Agent: j.run.Agent, Label: label}
+		var run *store.Run
+		if run, err = j.app.Resolve(ctx, name, like); errors.Is(err, store.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if strings.HasPrefix(run.ID, name) || strings.HasPrefix(name, "latest") || name == "last-good" || j.app.borrowed.pathOf(run) != "" {
+			return []*store.Run{run}, nil
+		}
+		if runs, err = pool(ctx, run); err == nil {
+			return runs, nil
+		}
+	}
+	return nil, err
+}
+
+// pool lists the runs that tested what the best run of a commit did.
+func pool(ctx context.Context, best *store.Run) ([]*store.Run, error) {
+	if best.Kind != store.KindRun || best.GitDirty {
+		return nil, fmt.Errorf("commit %s has no run of its clean tree; run it, or name run %s by its id", git.Short(best.GitSHA), best.ID)
+	}
+	runs, err := best.Store().Runs(ctx, store.Filter{GitSHA: best.GitSHA, Kind: store.KindRun, Like: best, Finished: true})
+	// The same recorded answers, graded twice, are one piece of evidence.
+	seen := map[string]bool{}
+	runs = slices.DeleteFunc(runs, func(run *store.Run) bool {
+		if run.GitDirty || seen[answersOf(run)] || slices.ContainsFunc(run.ChangedSince(best), func(kind string) bool { return kind != fingerprint.Cases }) {
+			return true
+		}
+		seen[answersOf(run)] = true
+		return false
+	})
+	return runs[:min(len(runs), maxPooled)], err
+}
+
+func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
+	r := &gate.Regression{Rules: j.rules(), Name: "run " + runs[0].ID, Cases: j.cases, Baseline: map[string]stats.Tally{},
+		Recorded: j.runner.Recorded != nil, SameAnswers: len(runs) == 1 && j.runner.Recorded != nil && answersOf(runs[0]) == j.opts.Source}
+	if len(runs) > 1 {
+		r.Name = fmt.Sprintf("%d runs of commit %s", len(runs), git.Short(runs[0].GitSHA))
+	}
+	today := make(map[string]*ocena.Case, len(j.cases))
+	for i := range j.cases {
+		today[j.cases[i].ID] = &j.cases[i]
+	}
+	common := false
+	for _, run := range runs {
+		if run.Kind == store.KindBisect {
+			return fmt.Errorf("bisect made run %s, from cases that it chose by their outcome", run.ID)
+		}
+		if !run.Finished() {
+			return fmt.Errorf("run %s is unfinished; `ocena run --resume` finishes it", run.ID)
+		}
+		s, err := summaryOf(ctx, run)
+		if err != nil {
+			return err
+		}
+		for i := range s.Cases {
+			then, now := &s.Cases[i], today[s.Cases[i].ID]
+			if now == nil {
+				continue
+			}
+			common = true
+			tally := then.Measured(j.opts.ChecksOnly)
+			edited := run.Kind != store.KindAdopted && fingerprint.Edited(then.Case, now, j.app.Secrets())
+			unjudged := run.ChecksOnly && !j.opts.ChecksOnly && len(now.Criteria()) > 0 && tally.Passed > 0
+			if tally.Trials > 0 && !edited && !unjudged {
+				r.Baseline[now.ID] = r.Baseline[now.ID].Add(tally)
+			}
+		}
+	}
+	if !common {
+		return fmt.Errorf("%s has none of the selected cases, so it cannot show a regression", r.Name)
+	}
+	j.regression = r
+	return nil
+}
+
+// check is the whole gate, short of what the judge's own record says.
+func (j *Job) check(s *summary.Summary) []gate.Finding {
+	if j.regression == nil {
+		return j.rules().Check(s)
+	}
+	return j.regression.Check(s)
+}
+
+// noteBaseline says what the run was held against, and what came of the suspects.
+func (j *Job) noteBaseline(s *summary.Summary) error {
+	r := j.regression
+	if r == nil {
+		return nil
+	}
+	suspects := r.Suspects(s)
+	data, err := json.Marshal(map[string]any{"runs": sortedKeys(j.opts.BaselineRuns), "suspects": append([]gate.Suspect{}, suspects...)})
+	text := fmt.Sprintf("%s has evidence on %d of %s", r.Name, len(r.Baseline), summary.Count(len(j.cases), "case"))
+	if len(r.Baseline) < len(j.cases) {
+		text += "; the rest count as new"
+	}
+	j.run.Notes = append(j.run.Notes, store.Note{Topic: "baseline", Text: text, Data: data})
+	if cleared := gate.Among(suspects, gate.Cleared); cleared != "" {
+		j.run.Notes = append(j.run.Notes, store.Note{Topic: "cleared", Text: "failed, but not shown to be broken: " + cleared})
+	}
+	if r.Alarmed(s) && r.Thin() {
+		j.run.Notes = append(j.run.Notes, store.Note{Topic: "baseline", Warning: true,
+			Text: "it has one trial a case, which cannot tell a broken case from one that rarely passed; make the baseline with --repeat 3"})
+	}
+	return err
+}

@@ -1,0 +1,194 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"ocena/internal/agent"
+	"ocena/internal/bisect"
+	"ocena/internal/config"
+	"ocena/internal/diff"
+	"ocena/internal/git"
+	"ocena/internal/report"
+	"ocena/internal/stats"
+	"ocena/internal/store"
+)
+
+// BisectOptions are how a search is asked for.
+type BisectOptions struct {
+	// RunOptions choose the agent, the judges and the cases to look among.
+	RunOptions
+	// Good and Bad are git revisions, or runs that stand for their commits.
+	Good, Bad string
+	// Lend are more paths, from the project folder, that no commit has.
+	Lend []string
+	// Visited is told of each commit's run, or why there was none.
+	Visited func(sha string, run *report.Run, skipped error)
+}
+
+// Bisect finds the commit at which cases broke. The agent is that of each
+// commit; the cases, settings and judges are today's.
+func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, error) {
+	plan, err := a.Prepare(ctx, opts.RunOptions)
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	if err := checkedOut(plan.agent); err != nil {
+		return nil, err
+	}
+	checkouts, err := bisect.NewCheckouts(ctx, a.Dir, append(a.ownFiles(plan.agent), opts.Lend...))
+	if err != nil {
+		return nil, err
+	}
+	history, err := a.between(ctx, opts.Good, opts.Bad)
+	if err != nil {
+		return nil, err
+	}
+	likely, others, err := plan.regressed(ctx, opts.Good, opts.Bad)
+	if err != nil {
+		return nil, err
+	}
+	began := false
+	result, err := bisect.Search(ctx, history, likely, others, func(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
+		var r *report.Run
+		err := checkouts.With(ctx, sha, func(dir string) (err error) {
+			r, err = a.runAt(ctx, opts.RunOptions, sha, dir, ids, trials)
+			return err
+		})
+		if began = began || r != nil; err == nil || errors.Is(err, bisect.ErrSkip) {
+			opts.Visited(sha, r, err)
+		}
+		tallies := map[string]stats.Tally{}
+		for i := 0; err == nil && i < len(r.Summary.Cases); i++ {
+			tallies[r.Summary.Cases[i].ID] = r.Summary.Cases[i].Measured(false)
+		}
+		return tallies, err
+	})
+	switch {
+	case errors.Is(err, bisect.ErrNoRegression):
+		err = fmt.Errorf("%w. What changed may be outside git, or the agent may load its code from your working tree; `ocena diff` shows what the runs recorded", err)
+	case errors.Is(err, bisect.ErrSkip):
+		err = fmt.Errorf("%w\nGOOD and BAD must both run; if the agent needs a file that git does not have, name it with --lend", err)
+	}
+	if err != nil && began {
+		return nil, NotMeasured(err)
+	}
+	return result, err
+}
+
+// checkedOut refuses an agent that would be the same at every commit.
+func checkedOut(a config.Agent) error {
+	switch {
+	case a.Start != nil:
+	case a.URL != "":
+		return fmt.Errorf("agent %s is a URL with no `start` command, so a checkout cannot change what answers there; add `start` to it in evals/ocena.yaml", a.Name)
+	case a.Chat != nil && a.Chat.System == "":
+		return fmt.Errorf("agent %s is a chat endpoint with no `system` file, so a checkout cannot change it", a.Name)
+	}
+	return nil
+}
+
+// ownFiles are the files in evals/ that the agent's settings name, such as an
+// adapter, which commits from before the suite lack.
+func (a *App) ownFiles(cfg config.Agent) (files []string) {
+	python, _, _ := strings.Cut(cfg.Python, ":")
+	node, _, _ := strings.Cut(cfg.Node, ":")
+	for word := range strings.FieldsSeq(strings.Join(slices.Concat(cfg.Command, cfg.Start, cfg.Setup, cfg.State, []string{python, node}), " ")) {
+		if _, err := os.Stat(a.abs(word)); err == nil && strings.HasPrefix(strings.TrimPrefix(word, "./"), Folder+"/") {
+			files = append(files, word)
+		}
+	}
+	return files
+}
+
+func (a *App) between(ctx context.Context, good, bad string) (*bisect.History, error) {
+	var shas [2]string
+	for i, name := range []string{good, bad} {
+		var err error
+		if shas[i], err = git.Commit(ctx, a.Dir, name); err == nil {
+			continue
+		}
+		run, err := a.Resolve(ctx, name, nil)
+		if errors.Is(err, ErrNoRuns) || errors.Is(err, store.ErrNotFound) {
+			return nil, fmt.Errorf("%q is neither a git revision nor a stored run", name)
+		} else if err != nil {
+			return nil, err
+		}
+		if shas[i], err = git.Commit(ctx, a.Dir, run.GitSHA); err != nil {
+			return nil, fmt.Errorf("the commit of run %s (%s) is not in this repository", run.ID, git.Short(run.GitSHA))
+		}
+		if run.GitDirty {
+			a.env.Warn(fmt.Sprintf("run %s had uncommitted changes, which bisect cannot see", run.ID))
+		}
+	}
+	return bisect.ReadHistory(ctx, a.Dir, shas[0], shas[1])
+}
+
+// regressed sorts the job's cases into those that stored runs of the two ends
+// show to have broken, and the others.
+func (j *Job) regressed(ctx context.Context, good, bad string) (likely, others []string, err error) {
+	broke := map[string]bool{}
+	if runs, err := j.app.ToCompare(ctx, []string{good, bad}); err == nil {
+		sides, err := sidesOf(ctx, runs...)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, c := range diff.Compare(sides[0], sides[1]).With(diff.Broke) {
+			broke[c.ID] = true
+		}
+	}
+	for i := range j.cases {
+		if c := &j.cases[i]; broke[c.ID] {
+			likely = append(likely, c.ID)
+		} else if !j.runner.Grader.Skips(c) {
+			others = append(others, c.ID)
+		}
+	}
+	return likely, others, nil
+}
+
+// runAt runs some cases against the agent in a checkout, and stores that.
+func (a *App) runAt(ctx context.Context, opts RunOptions, sha, dir string, ids []string, trials int) (*report.Run, error) {
+	opts.IDs = ids
+	j, err := a.Prepare(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer j.Close()
+	for i := range j.cases {
+		j.cases[i].Repeat = trials
+	}
+	// Neither Python's caches nor uv may write through the links to the user's packages.
+	env := map[string]string{"PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"}
+	maps.Copy(env, j.agent.Env)
+	j.agent.Env, j.checkout, j.live = env, dir, nil
+	j.run.Kind, j.run.Label, j.run.GitSHA, j.run.GitDirty, j.run.GitChanges, j.run.Uncommitted = store.KindBisect, "bisect", sha, false, "", nil
+	j.run.Fingerprint = slices.DeleteFunc(j.run.Fingerprint, func(p store.Part) bool { return !p.IsJudge() })
+	r, err := j.Run(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, agent.ErrStart) || errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%w: %w", bisect.ErrSkip, err)
+	case err != nil || (r.Finished() && r.Summary.Errors < r.Summary.Trials):
+		return r, err
+	}
+	// A judge or a key that has failed would fail at every commit.
+	for i := range r.Summary.Cases {
+		for _, result := range r.Summary.Cases[i].Counted {
+			if len(result.Causes) > 0 && strings.HasPrefix(result.Causes[0], "judge:") {
+				return r, fmt.Errorf("case %s could not be judged: %s", result.CaseID, result.Reason)
+			}
+		}
+	}
+	if !r.Finished() {
+		return r, fmt.Errorf("%w: %s", bisect.ErrSkip, r.Summary.Cases[0].Worst().Reason)
+	}
+	return r, nil
+}
