@@ -49,9 +49,13 @@ func (o *offer) Carry(ctx, going context.Context, tasks []runner.Task, ended fun
 		if w.why == nil {
 			w.why = context.Cause(going)
 		}
+		failures := 0
 		err := postgres.Retry(ctx, func() error {
 			err := w.step(ctx)
 			if err != nil {
+				if failures++; failures == 2 { // one may be a connection that went stale
+					o.tell(unanswered(err))
+				}
 				w.contact, w.attended = contact{}, time.Now().Add(o.Silence)
 			}
 			return err
@@ -162,6 +166,9 @@ func (w *wave) mourn(lost []jobView) {
 
 // attend stops a run that has gone too long without a worker.
 func (w *wave) attend(workers []workerView) {
+	if len(workers) == 0 && time.Now().Before(w.attended) { // they are still reconnecting
+		return
+	}
 	var willing int
 	if willing, w.slots = w.muster(workers); willing > 0 {
 		w.attended = time.Now()

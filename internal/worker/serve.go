@@ -14,7 +14,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"ocena/internal/fleet"
-	"ocena/internal/store/postgres"
 )
 
 // worker is this process, as it serves runs.
@@ -135,7 +134,7 @@ func (w *worker) keepBeating() (stop func()) {
 			if err := w.beat(context.Background()); err == nil {
 				missed = 0
 			} else if missed++; missed == 2 { // one may be a connection that went stale
-				w.tell(fleet.Event{Kind: fleet.Trouble, Worker: w.id, Reason: "the database does not answer: " + postgres.Brief(err).Error()})
+				w.tell(unanswered(err))
 			}
 		}
 	})

@@ -104,6 +104,10 @@ func (f *Fleet) exec(ctx context.Context, query string, args ...any) error {
 	})
 }
 
+func unanswered(err error) fleet.Event {
+	return fleet.Event{Kind: fleet.Trouble, Reason: fmt.Sprintf("the database does not answer (%v); trying again", postgres.Brief(err))}
+}
+
 // storable is text without what PostgreSQL refuses.
 func storable(text string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD")
