@@ -32,13 +32,7 @@ type Started struct {
 // Init starts a project in the folder where ocena was started. It overwrites nothing.
 func (a *App) Init(opts InitOptions) (*Started, error) {
 	a.Dir = a.env.Dir
-	if opts.Adapter == "" {
-		opts = InitOptions{"url", "${AGENT_URL}"}
-	}
-	target, _ := json.Marshal(opts.Target) // a JSON string is a YAML one too
-	var settings bytes.Buffer
-	err := template.Must(template.ParseFS(starter, "starter/ocena.yaml")).Execute(&settings, map[string]string{
-		"Adapter": opts.Adapter, "Target": string(target), "Cheap": config.DefaultCheapModel, "Strict": config.DefaultStrictModel})
+	settings, err := starterSettings(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +52,7 @@ func (a *App) Init(opts InitOptions) (*Started, error) {
 		content []byte
 		instead []string
 	}{
-		{"ocena.yaml", settings.Bytes(), theirSettings},
+		{"ocena.yaml", settings, theirSettings},
 		{"cases.jsonl", cases, theirCases},
 		{"passrate.sql", query, nil},
 		{"schemas/settings.schema.json", config.Schema(), nil},
@@ -78,6 +72,17 @@ func (a *App) Init(opts InitOptions) (*Started, error) {
 		}
 	}
 	return started, nil
+}
+
+func starterSettings(opts InitOptions) ([]byte, error) {
+	if opts.Adapter == "" {
+		opts = InitOptions{"url", "${AGENT_URL}"}
+	}
+	target, _ := json.Marshal(opts.Target) // a JSON string is a YAML one too
+	var settings bytes.Buffer
+	err := template.Must(template.ParseFS(starter, "starter/ocena.yaml")).Execute(&settings, map[string]string{
+		"Adapter": opts.Adapter, "Target": string(target), "Cheap": config.DefaultCheapModel, "Strict": config.DefaultStrictModel})
+	return settings.Bytes(), err
 }
 
 // CreateFile writes a new file, with its folder. One that exists gives fs.ErrExist.
