@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
+	"ocena/internal/calibrate"
 	"ocena/internal/casefile"
 	"ocena/internal/config"
 	"ocena/internal/health"
@@ -84,7 +84,7 @@ func (a *App) recallHealth(ctx context.Context, suite *health.Suite, opts Health
 			suite.LastReview = label.LabelledAt
 		}
 	}
-	audit, err := recalled[struct{ At time.Time }](ctx, suite.Store, memoAudit)
+	audit, err := recalled[calibrate.Audit](ctx, suite.Store, memoAudit)
 	if audit != nil {
 		suite.LastAudit = audit.At
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/fingerprint"
 	"ocena/internal/summary"
 )
 
@@ -65,18 +66,15 @@ func (e *exam) storedTools(ctx context.Context) (map[string]bool, error) {
 		return tools, nil
 	}
 	for _, part := range e.Latest.Fingerprint {
-		if part.Kind != "tools" {
+		if part.Kind != fingerprint.Tools {
 			continue
 		}
 		data, err := e.Store.Blob(ctx, part.Hash)
 		if err != nil {
 			return tools, err
 		}
-		var watched struct {
-			Form  string
-			Items []struct{ Name string }
-		}
-		if json.Unmarshal(data, &watched) == nil && watched.Form == "tools" {
+		var watched fingerprint.Snapshot
+		if json.Unmarshal(data, &watched) == nil && watched.Form == fingerprint.ToolList {
 			for _, item := range watched.Items {
 				tools[item.Name] = true
 			}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/fingerprint"
 	"ocena/internal/store"
 	"ocena/internal/summary"
 )
@@ -181,7 +182,7 @@ func (e *exam) upkeep() {
 	if e.Now.Sub(e.LastReview) > week {
 		e.add(ReviewDue, "nobody has reviewed the judge's verdicts "+since(e.LastReview), "Label a sample with `ocena review`, once a week.")
 	}
-	ladder := slices.ContainsFunc(e.Latest.Fingerprint, func(p store.Part) bool { return p.Kind == "judge" && p.Name == string(ocena.Cheap) })
+	ladder := slices.ContainsFunc(e.Latest.Fingerprint, func(p store.Part) bool { return p.Kind == fingerprint.Judge && p.Name == string(ocena.Cheap) })
 	if ladder && e.Now.Sub(e.LastAudit) > month {
 		e.add(AuditDue, "the cheap judge has not been audited "+since(e.LastAudit), "Compare it with the strict judge by `ocena judge audit`, once a month.")
 	}

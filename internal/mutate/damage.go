@@ -3,7 +3,6 @@ package mutate
 import (
 	"context"
 	"encoding/json"
-	"math"
 	"slices"
 
 	"ocena"
@@ -69,13 +68,14 @@ func remedy(ctx context.Context, c *ocena.Case, original *ocena.Transcript, d *d
 	for _, checks := range d.remedies() {
 		valid := true
 		check.Validate(&checks, func(string, string) { valid = false })
+		if !valid {
+			continue
+		}
 		probe := &ocena.Case{ID: c.ID, Context: c.Context, Checks: checks}
 		probe.Expected = c.Expected
 		if d.turn > 0 {
 			probe.Turns = make([]ocena.Turn, d.turn)
 			probe.Turns[d.turn-1].Checks = checks
-		} else if original.ToolCalls() != nil {
-			probe.MaxToolCalls = new(math.MaxInt32) // the implicit limit is not on trial
 		}
 		outcomes := func(t *ocena.Transcript) map[ocena.Outcome]bool {
 			verdicts := checker.Turn(ctx, probe, t, d.turn)
@@ -84,14 +84,11 @@ func remedy(ctx context.Context, c *ocena.Case, original *ocena.Transcript, d *d
 			}
 			seen := map[ocena.Outcome]bool{}
 			for _, v := range verdicts {
-				if v.Criterion != "max_tool_calls" {
+				if v.Criterion != "max_tool_calls" { // the implicit limit is not on trial
 					seen[v.Outcome] = true
 				}
 			}
 			return seen
-		}
-		if !valid {
-			continue
 		}
 		if before := outcomes(original); len(before) == 1 && before[ocena.Pass] && outcomes(d.transcript)[ocena.Fail] {
 			return &checks

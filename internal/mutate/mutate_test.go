@@ -122,7 +122,7 @@ func TestOnlyRealDamageCounts(t *testing.T) {
 func TestConversationsAreDamagedTurnByTurn(t *testing.T) {
 	r := one(t, `"turns": [{"input": "a", "must_include": ["hello"]}, {"input": "b"}], "must_include": ["hello"]`,
 		`[{"output": "hello", "state": {}}, {"output": "done", "interim": ["3 or 4, or 4"], "state": {"a": 1}}]`)
-	if r.Caught != 2 || len(r.Survivors) != 5 || slices.ContainsFunc(r.Survivors, func(m Mutant) bool { return m.Turn != 2 }) {
+	if r.Caught != 3 || len(r.Survivors) != 5 || slices.ContainsFunc(r.Survivors, func(m Mutant) bool { return m.Turn != 2 }) {
 		t.Errorf("%+v", r)
 	}
 }

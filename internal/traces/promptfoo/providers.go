@@ -45,6 +45,9 @@ func (c *converter) readProvider(v value) {
 	}
 	isHTTP := id == "http" || id == "https" || strings.HasPrefix(id, "http://") || strings.HasPrefix(id, "https://")
 	vendor, model, _ := strings.Cut(id, ":")
+	if api, rest, _ := strings.Cut(model, ":"); slices.Contains([]string{"chat", "messages", "responses"}, api) {
+		model = rest
+	}
 	p := provider{name: cmp.Or(slug(v.get("label").Text), slug(model), slug(vendor), "agent")}
 	if isHTTP && !v.get("label").set() {
 		p.name = "http" // an address may hold a key
@@ -81,10 +84,7 @@ func (c *converter) readProvider(v value) {
 var params = []string{"temperature", "top_p", "top_k", "seed", "stop", "stop_sequences", "frequency_penalty", "presence_penalty", "response_format", "thinking"}
 
 func (c *converter) modelProvider(p *provider, prefix, model string, settings value) error {
-	api, rest, _ := strings.Cut(model, ":")
-	if slices.Contains([]string{"chat", "messages", "responses"}, api) {
-		model = rest
-	}
+	api, _, _ := strings.Cut(model, ":")
 	model = cmp.Or(model, settings.get("model").Text)
 	vendor, known := vendors[prefix]
 	if !known || model == "" || slices.Contains([]string{"assistant", "completion", "embedding", "embeddings", "image", "video", "realtime", "moderation",
