@@ -114,7 +114,8 @@ type Named struct {
 // ProbeNames lists the probes, in the order that they run.
 var ProbeNames = []string{"length", "position", "self_preference", "rubric_drift", "empty_answer"}
 
-// Run runs the named probes, or all. Its errors are those of Calibrate.
+// Run runs the named probes, or all. An error means that it was stopped before
+// the first, or interrupted.
 func (p *Prober) Run(ctx context.Context, names []string) (*Probes, error) {
 	p.result, p.tried = Probes{Chosen: names != nil}, spread(distinct(p.Answers, Answer.key), p.Limit)
 	if err := p.repeat(ctx); err != nil {
@@ -125,8 +126,10 @@ func (p *Prober) Run(ctx context.Context, names []string) (*Probes, error) {
 			continue
 		}
 		probe, err := run(ctx)
-		if err != nil {
-			return nil, err
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil { // a spent budget, or one judge's bad key, leaves the others' findings standing
+			probe = Probe{Status: Erred, Detail: err.Error(), Examples: []Example{}}
 		}
 		probe.Name = ProbeNames[i]
 		p.result.Probes = append(p.result.Probes, probe)

@@ -46,7 +46,7 @@ func (p *Printer) Probes(all *calibrate.Probes) {
 		notRun = "; not run: " + strings.Join(names, ", ")
 	}
 	if byStatus[calibrate.Erred] != nil || all.Unrepeated > 0 {
-		undecided = "the judge failed to answer"
+		undecided = "some verdicts are missing"
 	}
 	p.conclusion(all.Exit(), map[int]string{
 		gate.Holds:     "no bias found by " + strings.Join(byStatus[calibrate.Clean], ", ") + notRun,
