@@ -11,6 +11,7 @@ import (
 	"ocena/internal/config"
 	"ocena/internal/judge"
 	"ocena/internal/review"
+	"ocena/internal/store"
 )
 
 // Calibrate measures the named judges, each alone, or else the ladder, against
@@ -46,7 +47,7 @@ func (a *App) Calibrate(ctx context.Context, names []string, opts MeasureOptions
 	}
 	results := make([]*calibrate.Calibration, len(exams))
 	for i, e := range exams {
-		if results[i], err = e.sit(ctx, m); err != nil {
+		if results[i], err = e.sit(ctx, m.store); err != nil {
 			return nil, cutShort(err)
 		}
 	}
@@ -94,20 +95,26 @@ func (e *exam) bar() float64 {
 }
 
 // sit calibrates, and keeps the result.
-func (e *exam) sit(ctx context.Context, m *models) (*calibrate.Calibration, error) {
+func (e *exam) sit(ctx context.Context, s *store.Store) (*calibrate.Calibration, error) {
 	c, err := e.panel.Calibrate(ctx, e.questions)
 	if err != nil {
 		return nil, err
 	}
 	memo, of := e.identify()
 	c.Judge, c.Models, c.At, c.Of, c.Bar = cmp.Or(e.name, "ladder"), modelsOf(e.ladder), e.app.env.Now().UTC(), of, e.bar()
-	return c, remember(ctx, m.store, memo, c)
+	return c, remember(ctx, s, memo, c)
 }
 
 // current is the kept result, or nil if the judges, labels or wording have changed.
-func (e *exam) current(ctx context.Context, m *models) (*calibrate.Calibration, error) {
+func (e *exam) current(ctx context.Context) (*calibrate.Calibration, error) {
+	s, err := e.app.Stored(ctx)
+	if errors.Is(err, ErrNoRuns) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
 	memo, of := e.identify()
-	c, err := recalled[calibrate.Calibration](ctx, m.store, memo)
+	c, err := recalled[calibrate.Calibration](ctx, s, memo)
 	if c == nil || c.Of != of {
 		return nil, err
 	}

@@ -50,6 +50,11 @@ func (j *Job) Estimate(ctx context.Context) (*report.Estimate, error) {
 			judged, verdicts = append(judged, c), verdicts+float64(trials*n)
 		}
 	}
+	if due, err := j.calibrationDue(ctx); err != nil {
+		return nil, err
+	} else if due {
+		verdicts += float64(len(j.trust.questions))
+	}
 	strictShare := assumedStrictShare
 	if e.AgentCost.Unknown = e.AgentCalls > 0; last != nil {
 		e.BasedOn, strictShare = last.ID, j.scale(e, last)

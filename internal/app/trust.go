@@ -36,20 +36,34 @@ func (j *Job) readLabels(all []ocena.Case) (err error) {
 	return err
 }
 
+func (j *Job) exam() *exam {
+	g := j.runner.Grader
+	panel := &calibrate.Panel{Cheap: g.Cheap, Strict: g.Strict, Secrets: g.Secrets, Flush: j.runner.Flush}
+	return &exam{app: j.app, name: j.opts.Judge, ladder: j.judges, panel: panel, questions: j.trust.questions}
+}
+
+// calibrationDue recalls the current calibration, and reports whether the job
+// must make one. One with errors is made again.
+func (j *Job) calibrationDue(ctx context.Context) (due bool, err error) {
+	t := &j.trust
+	if len(t.questions) == 0 {
+		return false, nil
+	}
+	if t.calibration, err = j.exam().current(ctx); err != nil {
+		return false, err
+	}
+	return len(t.questions) >= calibrate.MinLabels && (t.calibration == nil || t.calibration.Confusion.Errors() > 0), nil
+}
+
 // calibrate brings the calibration up to date once the trials have ended, with
 // the run's own judges, budget and batches. It returns why the run is stopped.
 func (j *Job) calibrate(ctx context.Context, stopped error) error {
-	t, grader := &j.trust, j.runner.Grader
-	if len(t.questions) == 0 {
-		return stopped
-	}
-	e := &exam{j.app, j.opts.Judge, j.judges, &calibrate.Panel{Cheap: grader.Cheap, Strict: grader.Strict, Secrets: grader.Secrets, Flush: j.runner.Flush}, t.questions}
-	var err error
-	if t.calibration, err = e.current(context.WithoutCancel(ctx), j.models); err != nil {
+	t := &j.trust
+	due, err := j.calibrationDue(context.WithoutCancel(ctx))
+	if err != nil {
 		return errors.Join(stopped, err)
 	}
-	whole := t.calibration != nil && t.calibration.Confusion.Errors() == 0
-	if whole || len(t.questions) < calibrate.MinLabels || (stopped != nil && !errors.Is(stopped, runner.ErrFailFast)) {
+	if !due || (stopped != nil && !errors.Is(stopped, runner.ErrFailFast)) {
 		return stopped
 	}
 	if err := j.store.Flush(); err != nil {
@@ -58,7 +72,7 @@ func (j *Job) calibrate(ctx context.Context, stopped error) error {
 	results, err := j.store.Results(ctx, j.run)
 	if err == nil && slices.ContainsFunc(results, judged) {
 		j.opts.Progress(Event{Calibrating: len(t.questions)})
-		if t.calibration, err = e.sit(ctx, j.models); err == nil {
+		if t.calibration, err = j.exam().sit(ctx, j.store); err == nil {
 			t.renewed, err = true, remember(ctx, j.store, memoCalibration, []*calibrate.Calibration{t.calibration})
 		}
 	}
@@ -86,7 +100,7 @@ func (j *Job) believed(s *summary.Summary, check func(*summary.Summary) []gate.F
 		return findings
 	}
 	if exit, _ := gate.Decide(check(j.withoutJudges(s))); exit == gate.Fails {
-		return findings
+		return append(findings, gate.Finding{Exit: gate.Fails, Text: doubt + ", but the checks alone fail the gate"})
 	}
 	return []gate.Finding{{Exit: gate.Undecided, Text: doubt}}
 }
