@@ -22,19 +22,25 @@ func (a *App) History(ctx context.Context, filter store.Filter) ([]*report.Run, 
 	}
 	reports := make([]*report.Run, len(runs))
 	for i, run := range runs {
-		results, err := s.Results(ctx, run)
-		if err != nil {
+		if reports[i], err = briefOf(ctx, s, run); err != nil {
 			return nil, err
 		}
-		var cases []ocena.Case
-		if run.Finished() {
-			cases = planOf(results)
-		} else if cases, err = s.Cases(ctx, run); err != nil {
-			return nil, err
-		}
-		reports[i] = &report.Run{Run: run, Summary: summary.Of(cases, results)}
 	}
 	return reports, nil
+}
+
+func briefOf(ctx context.Context, s *store.Store, run *store.Run) (*report.Run, error) {
+	results, err := s.Results(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	var cases []ocena.Case
+	if run.Finished() {
+		cases = planOf(results)
+	} else if cases, err = s.Cases(ctx, run); err != nil {
+		return nil, err
+	}
+	return &report.Run{Run: run, Summary: summary.Of(cases, results)}, nil
 }
 
 // planOf reads a finished run's plan off its results, which are in order of case.

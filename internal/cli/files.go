@@ -12,23 +12,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena/internal/report"
+	"ocena/internal/web"
 )
 
 // reportFiles are the files that a run is written to, besides the terminal.
-type reportFiles struct{ junit string }
+type reportFiles struct{ junit, html string }
 
 func (f *reportFiles) flags(cmd *cobra.Command) {
 	cmd.Flags().Var(word(&f.junit), "junit", "also write JUnit XML to `FILE`")
+	cmd.Flags().Var(word(&f.html), "html", "also write one self-contained web page to `FILE`")
 }
 
 // clear empties the files before a run. So a path that cannot be written costs
 // no calls, and a run that dies leaves no older, greener report behind.
 func (f *reportFiles) clear() error {
-	return writeFile(f.junit, func(io.Writer) error { return nil })
+	nothing := func(io.Writer) error { return nil }
+	return errors.Join(writeFile(f.junit, nothing), writeFile(f.html, nothing))
 }
 
 // deliver writes runs as JSON and to files. Several runs make a JSON list.
-func (s *shell) deliver(_ context.Context, runs []*report.Run, several bool, files reportFiles) error {
+func (s *shell) deliver(ctx context.Context, runs []*report.Run, several bool, files reportFiles) error {
 	var err error
 	if s.json && several {
 		list := make([]any, len(runs))
@@ -46,6 +49,9 @@ func (s *shell) deliver(_ context.Context, runs []*report.Run, several bool, fil
 		}
 		_, err := io.WriteString(w, s.app.Secrets().Hide(xml.String()))
 		return err
+	}), writeFile(files.html, func(w io.Writer) error {
+		// An interrupted run gets its page too.
+		return web.WriteFile(context.WithoutCancel(ctx), w, s.app, runs...)
 	}))
 }
 

@@ -1,0 +1,54 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"ocena"
+)
+
+// Series is a set of runs that can be compared with each other.
+type Series struct {
+	Agent, Label string
+	Runs         int
+}
+
+// Series lists up to limit series: full runs first, then by their latest run.
+func (s *Store) Series(ctx context.Context, limit int) ([]Series, error) {
+	var all []Series
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		all = append(all, Series{})
+		one := &all[len(all)-1]
+		return rows.Scan(&one.Agent, &one.Label, &one.Runs)
+	}, `SELECT agent, label, count(*) FROM runs GROUP BY agent, label ORDER BY label <> '', max(started_at) DESC LIMIT ?`, limit)
+	return all, err
+}
+
+// Case is one of the run's cases as it was then, without the defaults. It
+// decodes no other case, and holds only the id where the run kept no more.
+func (s *Store) Case(ctx context.Context, run *Run, id string) (*ocena.Case, error) {
+	c := &ocena.Case{ID: id}
+	suite, err := s.Blob(ctx, run.Suite)
+	if err != nil {
+		return nil, err
+	}
+	quoted, _ := encode(id) // a string always encodes
+	if at := bytes.Index(suite, []byte("\n{\"id\":"+quoted)); at >= 0 {
+		err = json.NewDecoder(bytes.NewReader(suite[at:])).Decode(c)
+	}
+	return c, s.Explain(err)
+}
+
+// FailuresAround are the nearest cases, in order of id, on either side of one
+// that failed or went unmeasured in the run. "" means that there is none.
+func (s *Store) FailuresAround(ctx context.Context, run *Run, caseID string) (before, after string, err error) {
+	const failing = "SELECT case_id FROM trial_rows WHERE run = ? AND role = '' AND outcome IN ('fail', 'error') AND "
+	previous, err := s.value(ctx, failing+"case_id < ? ORDER BY case_id DESC LIMIT 1", run.seq, text(caseID))
+	if err != nil {
+		return "", "", err
+	}
+	next, err := s.value(ctx, failing+"case_id > ? ORDER BY case_id LIMIT 1", run.seq, text(caseID))
+	return string(previous), string(next), err
+}
