@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"ocena"
@@ -67,19 +66,6 @@ func (a *App) Recent(ctx context.Context, filter store.Filter) (runs []*report.R
 		runs, trials = append(runs, r), trials+r.Summary.Trials
 	}
 	return runs, false, nil
-}
-
-// RunBefore is the finished, comparable run before the given one, or nil.
-func (a *App) RunBefore(ctx context.Context, run *store.Run) (*store.Run, error) {
-	s, err := a.Stored(ctx)
-	if err != nil {
-		return nil, err
-	}
-	before, err := s.Newest(ctx, store.Filter{Like: run, Before: run, Finished: true})
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
-	}
-	return before, err
 }
 
 // Attempts is one case in one run, without any transcript.

@@ -161,10 +161,11 @@ func ToolCounts(d *diff.Diff) string {
 // Hunks are cut after this many lines, and lines after this many characters.
 const hunkLines, hunkWidth = 60, 2000
 
-func clipHunks(hunks string) []string {
+// Hunks is the lines of a unified diff, cut to what a person reads.
+func Hunks(hunks string) []string {
 	lines := strings.Split(strings.TrimSuffix(hunks, "\n"), "\n")
 	if more := len(lines) - hunkLines; more > 0 {
-		lines = append(lines[:hunkLines], fmt.Sprintf("… %s more; --json has them all", summary.Count(more, "line")))
+		lines = append(lines[:hunkLines], fmt.Sprintf("… %s more; diff --json has them all", summary.Count(more, "line")))
 	}
 	for i := range lines {
 		lines[i] = clipped(lines[i], hunkWidth)
@@ -210,7 +211,7 @@ func (p *Printer) Diff(d *diff.Diff) {
 		if p.Printf("%s %s\n", kind, What(&c)); c.Diff == "" {
 			continue
 		}
-		for _, line := range clipHunks(c.Diff) {
+		for _, line := range Hunks(c.Diff) {
 			p.Printf("    %s\n", map[string]Style{"+": Green, "-": Red, "@": Dim}[line[:min(1, len(line))]].Of(line))
 		}
 	}

@@ -134,7 +134,7 @@ func (m *markdown) underneath(d *diff.Diff) {
 	}
 	for _, c := range changed {
 		if m.add("\n- %s %s\n", m.code(c.Kind), m.code(What(&c))); c.Diff != "" {
-			m.block("diff", clipHunks(c.Diff))
+			m.block("diff", Hunks(c.Diff))
 		}
 	}
 }

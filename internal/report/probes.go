@@ -38,8 +38,8 @@ func (p *Printer) Probes(all *calibrate.Probes) {
 		}
 	}
 	p.Printf("\n")
-	p.fact("noise", Plain.Of(often(all.Changed, "changed its mind on", "identical questions asked twice")))
-	p.fact("format", Plain.Of(often(all.Broken, "broke the format in", "replies")))
+	p.fact("noise", Plain.Of(Often(all.Changed, "changed its mind on", "identical questions asked twice")))
+	p.fact("format", Plain.Of(Often(all.Broken, "broke the format in", "replies")))
 	p.fact("cost", Plain.Of(spent(all.Spend)))
 	notRun, undecided := "", "a probe lacks what it needs"
 	if names := byStatus[calibrate.Lacking]; names != nil {
@@ -55,7 +55,8 @@ func (p *Printer) Probes(all *calibrate.Probes) {
 	})
 }
 
-func often(c calibrate.Count, did, things string) string {
+// Often words how many times the judge did something.
+func Often(c calibrate.Count, did, things string) string {
 	if c.Of == 0 {
 		return "not measured"
 	}

@@ -53,7 +53,8 @@ func render(name string, data any) (string, error) {
 
 type section struct{ Name, Href, Key string }
 
-var sections = []section{{"Trend", "/", "1"}, {"Runs", "/runs", "2"}}
+var sections = []section{{"Trend", "/", "1"}, {"Runs", "/runs", "2"}, {"Diff", "/diff", "3"},
+	{"Review", "/review", "4"}, {"Judge", "/judge", "5"}, {"Suite", "/suite", "6"}}
 
 // frame is what stands around a page's content. A saved file has no sections.
 type frame struct {

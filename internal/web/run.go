@@ -235,7 +235,7 @@ func runPage(r *request) (*view, error) {
 	cases, pager := paged(r, v.filter(r))
 	v.Served, v.Pager = true, pager
 	v.list(cases, href)
-	if v.Before, err = r.app.RunBefore(r.ctx, run); v.Before != nil && !v.Live {
+	if v.Before, err = r.previous(run); v.Before != nil && !v.Live {
 		v.Changed = run.ChangedSince(v.Before)
 	}
 	return &view{template: "run", title: "Run " + run.ID, data: v}, err

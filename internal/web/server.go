@@ -45,6 +45,15 @@ var routes = []route{
 	{"GET /run", "Runs", runPage},
 	{"GET /trial", "Runs", trialPage},
 	{"GET /trial.txt", "Runs", trialText},
+	{"GET /diff", "Diff", diffPage},
+	{"GET /review", "Review", reviewPage},
+	{"POST /review/draw", "Review", drawSample},
+	{"POST /review/label", "Review", label},
+	{"GET /judge", "Judge", judgePage},
+	{"GET /suite", "Suite", suitePage},
+	{"GET /drafts", "Suite", draftsPage},
+	{"GET /draft", "Suite", draftPage},
+	{"POST /draft", "Suite", changeDraft},
 	{"GET /", "", func(*request) (*view, error) { return nil, refusal{http.StatusNotFound, "there is no such page"} }},
 }
 
@@ -125,4 +134,13 @@ func (v *view) send(w http.ResponseWriter, r *http.Request, f frame) {
 // run finds the run that a parameter names.
 func (r *request) run(parameter string) (*store.Run, error) {
 	return r.app.RunByID(r.ctx, r.query.Get(parameter))
+}
+
+// previous is the run that the given one is compared with by default, or nil.
+func (r *request) previous(run *store.Run) (*store.Run, error) {
+	before, err := r.app.Previous(r.ctx, run)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	return before, err
 }

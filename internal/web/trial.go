@@ -26,9 +26,9 @@ type trialView struct {
 
 	RunLink string
 	// A saved file has none of these.
-	Siblings                 []trialMark
-	Previous, Next, Whole    string
-	PreviousRun, CaseHistory string
+	Siblings              []trialMark
+	Previous, Next, Whole string
+	Compare, CaseHistory  string
 }
 
 type verdictView struct {
@@ -129,9 +129,9 @@ func trialPage(r *request) (*view, error) {
 	if attempts.Next != "" {
 		v.Next = link("/trial", "run", run.ID, "case", attempts.Next)
 	}
-	before, err := r.app.RunBefore(r.ctx, run)
+	before, err := r.previous(run)
 	if before != nil {
-		v.PreviousRun = before.ID
+		v.Compare = link("/diff", "a", before.ID, "b", run.ID, "case", id)
 	}
 	return &view{template: "trial", title: id, data: v}, err
 }

@@ -18,6 +18,7 @@ func functions() template.FuncMap {
 		"gate": report.Gate, "series": report.Series, "why": report.Why, "duration": report.Time,
 		"criterion": report.Criterion, "grader": report.Grader, "quote": report.Quote,
 		"link": link, "mark": markOf, "tone": tone, "when": when, "prose": prose, "share": share,
+		"styled": styled, "bar": report.Bar, "probeStatus": report.ProbeStatus, "standing": standing, "figure": figure, "often": report.Often,
 		"sum":  func(a, b int) int { return a + b },
 		"join": strings.Join, "clip": func(limit int, text string) string { return match.Clip(text, limit) },
 	}
@@ -66,7 +67,14 @@ func tone(style report.Style) mark {
 	case report.Yellow:
 		return errorMark
 	}
-	return mark{Class: "muted"}
+	return mark{Class: "neutral"}
+}
+
+// styled is one of the terminal's coloured words as a mark.
+func styled(word report.Styled) mark {
+	m := tone(word.Style)
+	m.Word = word.Text
+	return m
 }
 
 func when(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") }
