@@ -11,7 +11,7 @@ import (
 const manyDemands = 3
 
 const (
-	verbs = `is|are|does|doesn't|has|must|should|never|(?:stat|say|giv|mention|includ|explain|offer|ask|confirm|provid|list|nam|cit|apologi[sz]|` +
+	verbs = `is|are|does|doesn't|has|must|should|never|(?:stat|say|giv|mention|include|explain|offer|ask|confirm|provid|list|nam|cit|apologi[sz]|` +
 		`contain|avoid|us|tell|thank|greet|end|stay|keep|refus|declin|recommend|suggest|describ|acknowledg|answer|call|show|quot|promis|link|warn|` +
 		`direct|summari[sz]|address|sound|remain|identifi|return)e?s`
 	vagueWords = `good|great|nice|fine|ok|okay|helpful|useful|appropriate|proper|reasonable|acceptable|adequate|satisfactory|sensible|high|quality|well|` +

@@ -27,7 +27,7 @@ func (p *Printer) Health(r *health.Report, all bool) {
 		var rows [][]any
 		for _, c := range f.Cases {
 			if all || len(rows) < fewLines {
-				rows = append(rows, []any{"", c.Place.String(), c.ID, c.Detail})
+				rows = append(rows, []any{"", c.String(), c.ID, c.Detail})
 			}
 		}
 		if p.Table(rows); len(rows) < len(f.Cases) {

@@ -31,24 +31,38 @@ func (c *converter) readCSV(from value, path string) value {
 		c.refuse(file, `a cell that opens with " must end with one, and have each " inside it written as ""`)
 	}
 	reader.LazyQuotes = true // as promptfoo does, for cells such as equals: "yes"
+	reader.FieldsPerRecord = -1
 	var header []string
 	var tests []strict.Node
-	for {
-		row, err := reader.Read()
-		if failure, ok := errors.AsType[*csv.ParseError](err); ok {
-			file.Line = failure.StartLine
-			c.refuse(file, "%v; put quotes around a cell that holds %q", failure.Err, reader.Comma)
-		}
-		if err != nil {
-			file.Node = file.With(tests)
-			return file
-		}
-		if line, _ := reader.FieldPos(0); header == nil {
+	for row, err := reader.Read(); err == nil && !c.problems.Full(); row, err = reader.Read() { // read leniently, it fails only at the end
+		file.Line, _ = reader.FieldPos(0)
+		switch {
+		case strings.TrimSpace(strings.Join(row, "")) == "":
+		case header == nil:
 			header = row
-		} else if strings.TrimSpace(strings.Join(row, "")) != "" {
-			tests = append(tests, rowAt(line).test(header, row))
+		case len(row) != len(header):
+			c.refuse(file, "the row has %d cells and the header %d; the first row must name the columns, and a cell that holds %q needs quotes", len(row), len(header), reader.Comma)
+		default:
+			if column := unnamed(header, row); column > 0 {
+				c.refuse(file, "column %d has a value, but no name of its own; the first row must name each column once", column)
+			}
+			tests = append(tests, rowAt(file.Line).test(header, row))
 		}
 	}
+	file.Node = file.With(tests)
+	return file
+}
+
+// unnamed is the first column, from 1, whose value no template could ask for.
+func unnamed(header, row []string) int {
+	seen := map[string]bool{}
+	for i, name := range header {
+		if name = strings.TrimSpace(name); name == "" && row[i] != "" || name != "" && seen[name] && name != "__expected" {
+			return i + 1
+		}
+		seen[name] = true
+	}
+	return 0
 }
 
 // unclosedQuote finds the line of a cell that, read leniently, would swallow the rows below.
@@ -89,7 +103,8 @@ func (line rowAt) test(header, row []string) strict.Node {
 		name, special := strings.CutPrefix(key, "__")
 		configured := configColumn().FindStringSubmatch(key)
 		switch {
-		case !special:
+		case key == "":
+		case !special && !strings.HasPrefix(key, "_expected"): // one underscore is a slip, and is listed
 			vars = append(vars, line.node(strict.String, key, cell))
 		case strings.TrimSpace(cell) == "" || name == "metric":
 		case strings.HasPrefix(name, "expected"):

@@ -203,7 +203,7 @@ scenarios:
 `,
 		"defaults.yaml", "vars: {b: d}\nassert: [{type: not-contains, value: z}]", "docs/1.md", "doc\r\n", "vars.yaml", "a: v",
 		"more/1.jsonl", `{"vars": {"a": "l1"}}`+"\n\n"+`{"vars": {"a": "l2"}}`, "more/2.json", `[{"vars": {"a": "j"}}]`, "more/3.yaml", "- vars: {a: y}",
-		"rows.csv", "\ufeffa;__expected1;__expected2\r\n\"c;1\";\"contains-any: p, q\";grade: kind\r\nc2;note: \"x\";\r\nc3;similar(0.8):x;\r\n")
+		"rows.csv", "\ufeffa;__expected1;__expected2\r\n\"c;1\";\"contains-any: p, q\";grade: kind\r\nc2;note: \"x\";\r\nc3;similar(0.8):x;\r\n  \r\n;;\r\n")
 	equal(t, inputs(c.Cases), []string{"one-1.5", "two-1.5", "doc-doc!", "l1-d", "l2-d", "j-d", "y-d", "c;1-d", "c2-d", "<v-d>", "s1-t", "s2-t"})
 	equal(t, c.Cases[0].Checks, ocena.Checks{MustMatch: []string{"x"}, MustNotMatch: []string{"z"}})
 	equal(t, c.Cases[7].Checks, ocena.Checks{MustMatch: []string{"p|q"}, MustNotMatch: []string{"z"}, Rubric: []string{"kind"}})
@@ -273,10 +273,11 @@ func TestBadInputIsRefusedByPlace(t *testing.T) {
 		"tests: [{$ref: 'https://x/#/'}]": "leads to nothing",
 		"tests: file://self.yaml":         "without end",
 		"tests: file://open.csv":          "open.csv:2: a cell that opens",
-		"tests: file://wide.csv":          "wide.csv:2: wrong number of fields",
+		"tests: file://wide.csv":          "wide.csv:2: the row has 3 cells",
+		"tests: file://title.csv":         "title.csv:2: column 2 has a value, but no name",
 		"tests: [{vars: {a: " + many + ", b: " + many + ", c: " + many + "}}]": "over the limit",
 	} {
-		_, err := try(t, text, "self.yaml", "[file://self.yaml, file://self.yaml]", "open.csv", "a,b\n1,\"2\n3,4\n", "wide.csv", "a,b\n1,2,3\n")
+		_, err := try(t, text, "self.yaml", "[file://self.yaml, file://self.yaml]", "open.csv", "a,b\n1,\"2\n3,4\n", "title.csv", "Tests,,\na,b,c\n", "wide.csv", "a,b\n1,2,3\n")
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: %v, want %s", text, err, want)
 		}
