@@ -75,6 +75,18 @@ type Source struct {
 // Conversation reports whether the agent is sent a session and its history.
 func (c *Case) Conversation() bool { return len(c.Turns) > 0 || c.User != nil }
 
+// Inputs are the messages that the case itself gives the agent.
+func (c *Case) Inputs() []string {
+	var inputs []string
+	if c.Input != "" {
+		inputs = append(inputs, c.Input)
+	}
+	for i := range c.Turns {
+		inputs = append(inputs, c.Turns[i].Input)
+	}
+	return inputs
+}
+
 // Hash identifies what the case measures. Its name, tags, note, repeats and
 // place in the gate are left out, since they change no verdict.
 func (c *Case) Hash() string {

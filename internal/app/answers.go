@@ -40,22 +40,10 @@ func (j *Job) useAnswers(all []ocena.Case) error {
 		if err != nil {
 			return nil, err
 		}
-		if inputs := inputsOf(c); len(transcript.Turns) == 1 && transcript.Turns[0].Input == "" && len(inputs) > 0 {
+		if inputs := c.Inputs(); len(transcript.Turns) == 1 && transcript.Turns[0].Input == "" && len(inputs) > 0 {
 			transcript.Turns[0].Input = inputs[0]
 		}
 		return &ocena.Trial{Transcript: transcript}, nil
 	}
 	return nil
-}
-
-// inputsOf lists the messages that a case spells out.
-func inputsOf(c *ocena.Case) []string {
-	var inputs []string
-	if c.Input != "" {
-		inputs = append(inputs, c.Input)
-	}
-	for i := range c.Turns {
-		inputs = append(inputs, c.Turns[i].Input)
-	}
-	return inputs
 }

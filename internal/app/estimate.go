@@ -129,7 +129,7 @@ func (j *Job) costOfOne(ctx context.Context, asked *judge.Judge, cases []*ocena.
 	for i := 0; i < len(cases); i += 1 + len(cases)/estimateSample {
 		c := cases[i]
 		transcript := new(ocena.Transcript)
-		for _, input := range append(inputsOf(c), "")[:max(1, len(c.Turns))] {
+		for _, input := range append(c.Inputs(), "")[:max(1, len(c.Turns))] {
 			transcript.Turns = append(transcript.Turns, ocena.Exchange{Input: input, Reply: ocena.Reply{Output: input + c.Expected}})
 		}
 		if last != nil {

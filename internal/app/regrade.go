@@ -92,7 +92,7 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 
 // question identifies what the agent was asked, apart from how it is graded.
 func (a *App) question(c *ocena.Case) string {
-	encoded, _ := json.Marshal([]any{inputsOf(c), c.User, c.Context, c.Tools}) // raw fields were validated on load
+	encoded, _ := json.Marshal([]any{c.Inputs(), c.User, c.Context, c.Tools}) // raw fields were validated on load
 	return ocena.Digest([]byte(a.Secrets().Hide(string(encoded))))
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"ocena"
 	"ocena/internal/review"
@@ -59,6 +60,7 @@ func (r *Review) Left() (n int) {
 // What has been labelled is read from the labels, so any process can go on with it.
 type sample struct {
 	RunID   string             `json:"run_id"`
+	At      time.Time          `json:"at"`
 	Count   int                `json:"count"`
 	Drawn   []review.Candidate `json:"drawn"`
 	Earlier map[string]float64 `json:"earlier"`
@@ -124,7 +126,7 @@ func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	}
 	// Two processes that draw at once get the same sample.
 	seed := sha256.Sum256(fmt.Append(nil, run.ID, opts.Count, candidates))
-	drawn := &sample{RunID: run.ID, Count: opts.Count}
+	drawn := &sample{RunID: run.ID, At: a.env.Now().Truncate(time.Microsecond), Count: opts.Count}
 	drawn.Drawn, drawn.Earlier = review.Draw(candidates, opts.Count, rand.New(rand.NewChaCha8(seed)))
 	switch pruned := unpruned(ctx, s, run, "there is nothing to review in it"); {
 	case len(drawn.Drawn) == 0 && pruned != nil:
@@ -238,7 +240,9 @@ func (a *App) blind(ctx context.Context, s *store.Store, drawn *sample) (*Review
 		criteria[cases[i].ID] = cases[i].Criteria()
 	}
 	for _, l := range labels {
-		given[Target{run.ID, l.CaseID, l.N, l.Criterion}] = l
+		if !l.At.Before(drawn.At) { // an older one was deleted from the file, or it would not have been drawn
+			given[Target{run.ID, l.CaseID, l.N, l.Criterion}] = l
+		}
 	}
 	r := &Review{RunID: run.ID, Resumed: true}
 	for _, c := range drawn.Drawn {

@@ -50,12 +50,11 @@ func bout(ctx context.Context, c Comparer, p Pair) (Bout, error) {
 	b := Bout{CaseID: p.CaseID, Criterion: p.Criterion.Name, Rubric: p.Criterion.Text, Winner: Unmeasured}
 	for _, order := range [][2]*ocena.Transcript{{p.Before, p.Transcript}, {p.Transcript, p.Before}} {
 		said, err := c.Compare(ctx, judge.Pair{Criterion: p.Criterion, First: order[0], Second: order[1]})
-		if b.asked = append(b.asked, said); err != nil {
-			return b, err
-		}
-		if said.Fault != nil {
+		if b.asked = append(b.asked, said); said.Fault != nil {
 			b.Reason = said.Fault.Cause + ": " + said.Fault.Message
-			return b, nil
+		}
+		if err != nil || said.Fault != nil {
+			return b, err
 		}
 	}
 	b.Reason = b.asked[0].Reason

@@ -24,12 +24,12 @@ var fair = ruling(func(criterion, output string) ocena.Outcome {
 // Compare prefers the answer that the judge passes.
 func (r ruling) Compare(_ context.Context, p judge.Pair) (judge.Comparison, error) {
 	first, second := r(p.Criterion.Text, p.First.Output()), r(p.Criterion.Text, p.Second.Output())
-	switch {
-	case first == erred:
+	switch first {
+	case erred:
 		return judge.Comparison{Fault: &ocena.Fault{Cause: "judge:timeout"}}, nil
-	case first == second:
+	case second:
 		return judge.Comparison{Choice: judge.Tie}, nil
-	case first == pass:
+	case pass:
 		return judge.Comparison{Choice: judge.First}, nil
 	}
 	return judge.Comparison{Choice: judge.Second}, nil

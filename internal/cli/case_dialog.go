@@ -50,23 +50,14 @@ func (d *caseDialog) choose(ctx context.Context, question string, choices ...str
 		if err := d.flush(); err != nil {
 			return "", err
 		}
-		typed := make(chan string, 1)
-		go func() { // a read cannot be interrupted
-			line, err := d.answers.ReadString('\n')
-			if err != nil {
-				line = choices[len(choices)-1]
+		line, err := await(ctx, func() (string, error) { return d.answers.ReadString('\n') })
+		if err != nil {
+			return choices[len(choices)-1], ctx.Err()
+		}
+		for _, choice := range choices {
+			if answer := strings.ToLower(strings.TrimSpace(line)); answer == choice || answer == choice[:1] {
+				return choice, nil
 			}
-			typed <- strings.ToLower(strings.TrimSpace(line))
-		}()
-		select {
-		case answer := <-typed:
-			for _, choice := range choices {
-				if answer == choice || answer == choice[:1] {
-					return choice, nil
-				}
-			}
-		case <-ctx.Done():
-			return "", ctx.Err()
 		}
 	}
 }

@@ -36,23 +36,11 @@ func Blanks(policy *redact.Policy, c *ocena.Case, t *ocena.Transcript) ([]*Label
 // scopeOf redacts t, which may be nil. Stand-ins are numbered by the case's
 // inputs and criteria first, so that the case alone can give the same ones later.
 func scopeOf(policy *redact.Policy, c *ocena.Case, t *ocena.Transcript) *redact.Scope {
-	texts := inputs(c)
+	texts := c.Inputs()
 	for _, criterion := range c.Criteria() {
 		texts = append(texts, criterion.Expected, criterion.Text)
 	}
 	return policy.Apply(&ocena.Case{Context: c.Context, Checks: ocena.Checks{Rubric: texts}}, t)
-}
-
-// inputs are the messages that the case itself gives the agent.
-func inputs(c *ocena.Case) []string {
-	var texts []string
-	if c.Input != "" {
-		texts = append(texts, c.Input)
-	}
-	for i := range c.Turns {
-		texts = append(texts, c.Turns[i].Input)
-	}
-	return texts
 }
 
 func wording(c ocena.Criterion) string {
@@ -190,7 +178,7 @@ func (l *Label) reword(now ocena.Criterion, c *ocena.Case, policy *redact.Policy
 		return now, true
 	}
 	scope := scopeOf(policy, c, nil)
-	for i, input := range inputs(c) {
+	for i, input := range c.Inputs() {
 		if i >= len(l.Transcript.Turns) || scope.Text(input) != l.Transcript.Turns[i].Input {
 			return l.criterion(), false
 		}
