@@ -8,7 +8,7 @@ lint_version=2.12.2
 actionlint_version=1.7.12
 
 packages=()
-for pair in sqlite3:sqlite3 xmllint:libxml2-utils chromium:chromium systemd-analyze:systemd; do
+for pair in sqlite3:sqlite3 jq:jq curl:curl xmllint:libxml2-utils chromium:chromium systemd-analyze:systemd; do
   command -v "${pair%:*}" >/dev/null || packages+=("${pair#*:}")
 done
 if ((${#packages[@]})); then

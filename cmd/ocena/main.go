@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"ocena/internal/app"
@@ -22,9 +21,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets the run save its state. A second ends it at once.
 	context.AfterFunc(ctx, stop)
+	version, commit := built()
 	os.Exit(cli.Main(ctx, cli.Env{
 		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Getenv: os.Getenv, Version: version(), OpenStore: openStore, OpenFleet: openFleet,
+		Getenv: os.Getenv, Version: version, Commit: commit, OpenStore: openStore, OpenFleet: openFleet,
 	}))
 }
 
@@ -37,18 +37,4 @@ func openStore(ctx context.Context, target string) (*store.Store, error) {
 
 func openFleet(ctx context.Context, url string) (fleet.Fleet, error) {
 	return worker.Connect(ctx, url, worker.Usual)
-}
-
-// version names the commit that the binary was built from.
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "unknown"
-	}
-	for _, setting := range info.Settings {
-		if setting.Key == "vcs.revision" {
-			return info.Main.Version + " (commit " + setting.Value + ")"
-		}
-	}
-	return info.Main.Version
 }

@@ -30,9 +30,10 @@ type Env struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
-	Version        string
-	OpenStore      func(ctx context.Context, target string) (*store.Store, error)
-	OpenFleet      func(ctx context.Context, url string) (fleet.Fleet, error)
+	// Commit is the one that the binary was built from, if that is known.
+	Version, Commit string
+	OpenStore       func(ctx context.Context, target string) (*store.Store, error)
+	OpenFleet       func(ctx context.Context, url string) (fleet.Fleet, error)
 }
 
 // shell is what every command has at hand.
@@ -46,6 +47,8 @@ type shell struct {
 	// json is the --json flag of the commands that report.
 	json    bool
 	dir, db string
+	// runs are those that the command has made.
+	runs []*report.Run
 }
 
 // exit is an error that only sets the exit code; the command has said why.
@@ -100,21 +103,33 @@ func Main(ctx context.Context, env Env) int {
 	return code
 }
 
-// explain prints an error, and is the one place where errors become exit codes.
+// explain prints an error, unless the command has said why, and returns its exit code.
 func (s *shell) explain(ctx context.Context, err error) int {
+	switch _, said := errors.AsType[exit](err); {
+	case said, err == nil:
+	case ctx.Err() != nil:
+		s.err.Printf("ocena: interrupted\n")
+	default:
+		s.err.Block("", "ocena: "+strings.ReplaceAll(err.Error(), "\n", "\n       "))
+	}
+	return exitCode(ctx, err)
+}
+
+// exitCode is the one place where errors become exit codes.
+func exitCode(ctx context.Context, err error) int {
 	if code, said := errors.AsType[exit](err); said || err == nil {
 		return int(code)
 	}
 	if ctx.Err() != nil {
-		s.err.Printf("ocena: interrupted\n")
 		return gate.Interrupted
 	}
-	s.err.Block("", "ocena: "+strings.ReplaceAll(err.Error(), "\n", "\n       "))
 	if _, begun := errors.AsType[*app.Unmeasured](err); begun {
 		return gate.Undecided
 	}
 	return exitUsage
 }
+
+func (s *shell) warn(text string) { s.err.Printf("%s %s\n", report.Yellow.Of("warning:"), text) }
 
 // Root is the tree of commands, for making man pages and completions.
 func Root() *cobra.Command { return (&shell{buffer: bufio.NewWriter(os.Stdout)}).root() }
@@ -178,7 +193,7 @@ func (s *shell) open() error {
 		s.db = s.env.Getenv("OCENA_DB")
 	}
 	s.app = app.New(app.Env{Dir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, OpenFleet: s.env.OpenFleet,
-		Warn: func(text string) { s.err.Printf("%s %s\n", report.Yellow.Of("warning:"), text) }})
+		Warn: s.warn})
 	s.out.Secrets = s.app.Secrets()
 	s.err.Secrets = s.out.Secrets
 	return nil

@@ -49,7 +49,7 @@ overload), so point ocena at a test environment. RUN goes only with --resume.`,
 	flags.Var(count(&opts.Repeat), "repeat", "try each case at least `N` times")
 	flags.BoolVar(&opts.Resume, "resume", false, "go on with a run that stopped, calling the agent only for what is missing")
 	flags.BoolVar(&opts.Failed, "failed", false, "select the cases that did not pass in the last run")
-	return s.jsonFlag(cmd)
+	return s.notifying(s.jsonFlag(cmd))
 }
 
 // gradingFlags are those that run and regrade share.
@@ -103,7 +103,7 @@ func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, f
 		r, err := job.Run(ctx)
 		progress.end()
 		if err := job.Close(); err != nil {
-			s.err.Printf("%s %s\n", report.Yellow.Of("warning:"), err)
+			s.warn(err.Error())
 		}
 		if failure = err; err != nil {
 			break
@@ -115,7 +115,7 @@ func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, f
 			break
 		}
 	}
-	if runs == nil {
+	if s.runs = runs; runs == nil {
 		return failure
 	}
 	if err := errors.Join(failure, s.deliver(ctx, runs, len(jobs) > 1, files)); err != nil {

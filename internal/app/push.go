@@ -1,0 +1,104 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ocena/internal/config"
+	"ocena/internal/gate"
+	"ocena/internal/git"
+	"ocena/internal/install"
+)
+
+// PushNeedsRun says why a push to a remote calls for a run, or nothing if it
+// cannot change the agent. It is an error if a run would not test what is pushed.
+func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Update) (why []string, err error) {
+	updates = slices.DeleteFunc(slices.Clone(updates), func(u git.Update) bool { return u.New == "" })
+	if len(updates) == 0 {
+		return nil, nil
+	}
+	settings, err := a.Settings()
+	if err != nil {
+		return nil, err
+	}
+	var paths install.Paths
+	if paths.Top, paths.Dir, err = a.workingTree(ctx); err != nil {
+		return nil, err
+	}
+	cases, _ := a.Cases(nil) // a run says what is wrong with them
+	paths.Add(settings, cases)
+	for _, u := range updates {
+		if kind, err := git.Run(ctx, paths.Top, "cat-file", "-t", u.New+"^{}"); err != nil {
+			return nil, err
+		} else if kind != "commit" {
+			continue // a tag of a file or a folder
+		}
+		reason := a.touches(ctx, &paths, remote, u)
+		if reason == "" {
+			continue
+		}
+		changed, untracked, err := git.Unlike(ctx, paths.Top, u.New)
+		if err != nil {
+			return nil, err
+		}
+		if differing := paths.Among(append(changed, slices.DeleteFunc(untracked, install.Litter)...)); len(differing) > 0 {
+			return nil, fmt.Errorf("%s, but a run would not test what is pushed: the working tree differs from %s in %s.\n"+
+				"Commit or stash that, or check out what you push", reason, git.Short(u.New), gate.Some(differing))
+		}
+		why = append(why, reason)
+	}
+	return why, nil
+}
+
+// touches says how an update changes the agent, or why that is in doubt.
+func (a *App) touches(ctx context.Context, paths *install.Paths, remote string, u git.Update) string {
+	changed, err := git.Pushed(ctx, paths.Top, remote, u)
+	if err == nil && len(changed) > 0 {
+		err = a.addPathsAt(ctx, paths, u.New)
+	}
+	if err != nil {
+		return err.Error()
+	}
+	if touched := paths.Among(changed); len(touched) > 0 {
+		return fmt.Sprintf("%s changes %s", u.Ref, gate.Some(touched))
+	}
+	return ""
+}
+
+// addPathsAt adds what a commit's own settings watch, which may be more than
+// those of the working tree do.
+func (a *App) addPathsAt(ctx context.Context, paths *install.Paths, commit string) error {
+	scratch, err := os.MkdirTemp("", "ocena-push-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if err := os.Mkdir(filepath.Join(scratch, Folder), 0o700); err != nil {
+		return err
+	}
+	for _, name := range []string{Folder + "/ocena.yaml", Folder + "/ocena.yml"} {
+		if text, absent := git.Run(ctx, a.Dir, "cat-file", "blob", commit+":./"+name); absent == nil {
+			if err := os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o600); err != nil {
+				return err
+			}
+		}
+	}
+	settings, err := config.Load(scratch, a.env.Getenv)
+	if err != nil {
+		return fmt.Errorf("the settings of %s cannot be read", git.Short(commit))
+	}
+	paths.Add(settings, nil)
+	return nil
+}
+
+// workingTree gives the repository's top and the project folder, as git spells them.
+func (a *App) workingTree(ctx context.Context) (top, dir string, err error) {
+	if top, err = git.Run(ctx, a.Dir, "rev-parse", "--show-toplevel"); err != nil {
+		return "", "", fmt.Errorf("%s is not in a git working tree: %w", a.Dir, err)
+	}
+	prefix, err := git.Run(ctx, a.Dir, "rev-parse", "--show-prefix")
+	return filepath.Clean(top), filepath.Join(top, prefix), err
+}
