@@ -20,6 +20,20 @@ import (
 // Past this many runs of one commit, more would hardly sharpen a baseline.
 const maxPooled = 20
 
+// regression is the gate, with a run of its baseline.
+type regression struct {
+	*gate.Regression
+	against *store.Run
+}
+
+// baselineData is what a run keeps about its baseline, in a note.
+type baselineData struct {
+	Runs     []string       `json:"runs"`
+	Suspects []gate.Suspect `json:"suspects"`
+}
+
+const baselineTopic = "baseline"
+
 // findBaseline readies the regression gate, before the run exists and so could
 // be mistaken for its own baseline.
 func (j *Job) findBaseline(ctx context.Context) error {
@@ -122,6 +136,7 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 		if err != nil {
 			return err
 		}
+		cleared := clearedIn(run)
 		for i := range s.Cases {
 			then, now := &s.Cases[i], today[s.Cases[i].ID]
 			if now == nil {
@@ -129,6 +144,9 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 			}
 			common = true
 			tally := then.Measured(j.opts.ChecksOnly)
+			if earlier, ok := cleared[now.ID]; ok && len(runs) == 1 && run.ChecksOnly == j.opts.ChecksOnly {
+				tally = earlier
+			}
 			edited := run.Kind != store.KindAdopted && fingerprint.Edited(then.Case, now, j.app.Secrets())
 			unjudged := run.ChecksOnly && !j.opts.ChecksOnly && len(now.Criteria()) > 0 && tally.Passed > 0
 			if tally.Trials > 0 && !edited && !unjudged {
@@ -139,8 +157,26 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 	if !common {
 		return fmt.Errorf("%s has none of the selected cases, so it cannot show a regression", r.Name)
 	}
-	j.regression = r
+	j.regression = &regression{r, runs[0]}
 	return nil
+}
+
+// clearedIn has all that a gated run knew of the cases that failed and were
+// cleared. Without it, one blip would leave a case unguarded as soon as that run
+// became the next one's baseline.
+func clearedIn(run *store.Run) map[string]stats.Tally {
+	tallies := map[string]stats.Tally{}
+	for _, note := range run.Notes {
+		var data baselineData
+		if note.Topic == baselineTopic && json.Unmarshal(note.Data, &data) == nil {
+			for _, suspect := range data.Suspects {
+				if suspect.State == gate.Cleared {
+					tallies[suspect.ID] = suspect.Before.Add(suspect.Now)
+				}
+			}
+		}
+	}
+	return tallies
 }
 
 // check is the whole gate, short of what the judge's own record says.
@@ -158,17 +194,20 @@ func (j *Job) noteBaseline(s *summary.Summary) error {
 		return nil
 	}
 	suspects := r.Suspects(s)
-	data, err := json.Marshal(map[string]any{"runs": sortedKeys(j.opts.BaselineRuns), "suspects": append([]gate.Suspect{}, suspects...)})
+	data, err := json.Marshal(baselineData{sortedKeys(j.opts.BaselineRuns), append([]gate.Suspect{}, suspects...)})
 	text := fmt.Sprintf("%s has evidence on %d of %s", r.Name, len(r.Baseline), summary.Count(len(j.cases), "case"))
 	if len(r.Baseline) < len(j.cases) {
 		text += "; the rest count as new"
 	}
-	j.run.Notes = append(j.run.Notes, store.Note{Topic: "baseline", Text: text, Data: data})
+	if changed := j.run.ChangedSince(r.against); changed != nil && j.run.Label == r.against.Label {
+		text += "; changed since: " + strings.Join(changed, ", ")
+	}
+	j.run.Notes = append(j.run.Notes, store.Note{Topic: baselineTopic, Text: text, Data: data})
 	if cleared := gate.Among(suspects, gate.Cleared); cleared != "" {
 		j.run.Notes = append(j.run.Notes, store.Note{Topic: "cleared", Text: "failed, but not shown to be broken: " + cleared})
 	}
 	if r.Alarmed(s) && r.Thin() {
-		j.run.Notes = append(j.run.Notes, store.Note{Topic: "baseline", Warning: true,
+		j.run.Notes = append(j.run.Notes, store.Note{Topic: baselineTopic, Warning: true,
 			Text: "it has one trial a case, which cannot tell a broken case from one that rarely passed; make the baseline with --repeat 3"})
 	}
 	return err

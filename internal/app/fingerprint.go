@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -106,8 +107,13 @@ func (j *Job) recordAgent() (watches []watch) {
 	if a.Name == "" {
 		return nil
 	}
+	// A secret that is too short to be found in text is still known by its whole value.
+	env := maps.Clone(a.Env)
+	for _, secret := range j.settings.Secrets() {
+		maps.DeleteFunc(env, func(_, value string) bool { return value == secret })
+	}
 	own, _ := json.Marshal(config.Agent{Command: a.Command, Python: a.Python, Node: a.Node, Request: a.Request, Response: a.Response,
-		Env: a.Env, Start: a.Start, Setup: a.Setup, State: a.State, InitialState: a.InitialState})
+		Env: env, Start: a.Start, Setup: a.Setup, State: a.State, InitialState: a.InitialState})
 	j.record(fingerprint.Code, "agent", fingerprint.Of("the agent's settings", string(own), secrets))
 	chat := a.Chat
 	if loop := a.Loop; loop != nil {

@@ -14,7 +14,6 @@ import (
 	"ocena/internal/check"
 	"ocena/internal/config"
 	"ocena/internal/fleet"
-	"ocena/internal/gate"
 	"ocena/internal/git"
 	"ocena/internal/grade"
 	"ocena/internal/llm"
@@ -44,7 +43,7 @@ type Job struct {
 	// limits are set if the run is distributed, in its workers too.
 	limits fleet.Limits
 	// regression is set by --baseline.
-	regression *gate.Regression
+	regression *regression
 	// checkout is where the agent runs, if not in the project folder.
 	checkout string
 	// live are the watches that are read once the agent has started.

@@ -80,7 +80,7 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 		}
 		trial, err := stored.Load(ctx, c.ID, n)
 		if errors.Is(err, store.ErrNotFound) || (err == nil && trial.Transcript == nil && trial.Fault == nil) {
-			return nil, &ocena.Fault{Cause: "transcript:missing", Message: "no transcript is stored for this trial: it was skipped, not reached or pruned"}
+			return nil, &ocena.Fault{Cause: "transcript:missing", Message: "no transcript is stored for this trial: it was skipped or not reached"}
 		}
 		if trial != nil {
 			trial.UserCost = ocena.Cost{} // it was paid in the parent

@@ -32,6 +32,7 @@ type History struct {
 func (h *History) Bad() string { return h.Commits[len(h.Commits)-1].SHA }
 
 // ReadHistory lists the candidates between two commits of the repository in dir.
+// Where good is on another branch, the search starts from where the two parted.
 func ReadHistory(ctx context.Context, dir, good, bad string) (*History, error) {
 	out, err := git.Run(ctx, dir, "rev-list", "--topo-order", "--reverse", "--format=%P%x00%s", bad, "^"+good, "--")
 	if err != nil {
@@ -45,7 +46,10 @@ func ReadHistory(ctx context.Context, dir, good, bad string) (*History, error) {
 	if len(lines)/2 > maxCommits {
 		return nil, fmt.Errorf("there are %d commits to search, over the limit of %d; name a later GOOD", len(lines)/2, maxCommits)
 	}
-	h := &History{Good: good}
+	h := new(History)
+	if h.Good, err = git.Run(ctx, dir, "merge-base", good, bad); err != nil {
+		return nil, fmt.Errorf("%s and %s share no history; if this is a shallow clone, fetch more of it", git.Short(good), git.Short(bad))
+	}
 	bySHA := map[string]*Commit{}
 	for ; len(lines) > 1; lines = lines[2:] {
 		parents, subject, _ := strings.Cut(lines[1], "\x00")

@@ -16,8 +16,9 @@ const (
 	sure, dismissed = 50, 0.02
 	// endTrials are run at GOOD and BAD at a time, up to mostEndTrials.
 	endTrials, mostEndTrials = 3, 30
-	// screenings is how often a case may pass at BAD before it is let go.
-	screenings = 3
+	// A case is let go once it has passed at BAD this often: more where there
+	// are few cases, and it costs little.
+	fewestScreenings, mostScreenings, screeningTrials = 3, 6, 60
 	// stepTrials are run at each commit that the search visits.
 	stepTrials = 2
 	// The search ends when no commit can split off this share of the chances.
@@ -71,6 +72,7 @@ type search struct {
 func Search(ctx context.Context, h *History, likely, others []string, try Try) (*Result, error) {
 	s := &search{h, try, &Result{Good: h.Good, Bad: h.Bad(), Skipped: []string{}, Commits: len(h.Commits)}}
 	broken, unmeasured, err := s.verify(ctx, suspects(likely))
+	screenings := min(mostScreenings, max(fewestScreenings, screeningTrials/max(1, len(others))))
 	for round, rest := 0, suspects(others); err == nil && broken == nil && len(rest) > 0 && round < screenings; round++ {
 		if err = s.visit(ctx, len(h.Commits)-1, rest, 1); err != nil {
 			break

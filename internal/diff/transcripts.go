@@ -22,6 +22,8 @@ type Transcripts struct {
 	ID string       `json:"id"`
 	A  *ocena.Trial `json:"a"`
 	B  *ocena.Trial `json:"b"`
+	// Missing means that a transcript was pruned or never made, so nothing was compared.
+	Missing bool `json:"missing"`
 	// Shared are the steps before the two part. OnlyA and OnlyB are the rest of
 	// each; both are empty if the trials went alike.
 	Shared []Step `json:"shared"`
@@ -38,6 +40,9 @@ func Align(as, bs []*ocena.Trial) *Transcripts {
 	}
 	t := &Transcripts{ID: as[0].CaseID, A: pick(as, wantA), B: pick(bs, wantB)}
 	a, b := steps(t.A), steps(t.B)
+	if t.Missing = len(a) == 0 || len(b) == 0; t.Missing {
+		a, b = a[:0], b[:0]
+	}
 	n := 0
 	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++

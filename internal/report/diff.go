@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"ocena"
@@ -83,18 +84,21 @@ func caseWhy(c *diff.Case) string {
 	causes := func(s *diff.State) string { return strings.Join(s.Causes, ", ") }
 	switch {
 	case c.Bent:
-		return "it passes since its checks were edited; make sure that the expectation was not bent"
+		return "it passes now that its definition has changed; make sure that the expectation was not bent"
 	case c.Change == diff.CauseChanged:
-		return causes(c.A) + " became " + causes(c.B)
+		return causeChange(c.A.Causes, c.B.Causes)
 	case c.Change == diff.Costlier:
 		var parts []string
 		for _, cost := range c.Costs {
 			round := func(x float64) float64 { return math.Round(10*x) / 10 }
 			if cost.Unit == "dollars" {
 				parts = append(parts, fmt.Sprintf("%s became %s", ocena.Cost{USD: cost.A}, ocena.Cost{USD: cost.B}))
-			} else {
-				parts = append(parts, fmt.Sprintf("%g %s became %g", round(cost.A), cost.Unit, round(cost.B)))
+				continue
 			}
+			if round(cost.A) == 1 {
+				cost.Unit = strings.TrimSuffix(cost.Unit, "s")
+			}
+			parts = append(parts, fmt.Sprintf("%g %s became %g", round(cost.A), cost.Unit, round(cost.B)))
 		}
 		return strings.Join(parts, ", ")
 	case c.B == nil:
@@ -105,6 +109,21 @@ func caseWhy(c *diff.Case) string {
 		return causes(c.B) + ": " + c.B.Reason
 	}
 	return cmp.Or(causes(c.B), c.B.Reason)
+}
+
+// causeChange leaves out the causes that both runs have.
+func causeChange(then, now []string) string {
+	without := func(causes, others []string) string {
+		return strings.Join(slices.DeleteFunc(slices.Clone(causes), func(cause string) bool { return slices.Contains(others, cause) }), ", ")
+	}
+	gone, added := without(then, now), without(now, then)
+	switch {
+	case gone == "":
+		return "now also " + added
+	case added == "":
+		return "no longer " + gone
+	}
+	return gone + " became " + added
 }
 
 // Underneath lists what changed under test. Cases that were added or removed
@@ -273,7 +292,11 @@ func gridRows(g *diff.Grid) [][]string {
 	for _, row := range g.Rows {
 		cells := []string{row.ID}
 		for _, state := range row.States {
-			cells = append(cells, strings.TrimSpace(state.String()+" "+strings.Join(state.Causes, ", ")))
+			cell := append([]string{state.String()}, state.Causes[:min(1, len(state.Causes))]...)
+			if len(state.Causes) > 1 {
+				cell = append(cell, fmt.Sprintf("+%d", len(state.Causes)-1))
+			}
+			cells = append(cells, strings.Join(cell, " "))
 		}
 		rows = append(rows, cells)
 	}
@@ -288,17 +311,20 @@ func (p *Printer) Grid(g *diff.Grid) {
 	}
 }
 
+// NoTranscript stands in for transcripts that are Missing.
+const NoTranscript = "There is nothing to compare: a transcript was pruned, or its trial was not run."
+
 // Transcripts writes what two trials share, and then what each did once they parted.
 func (p *Printer) Transcripts(d *diff.Diff, t *diff.Transcripts) {
 	p.Printf("%s\n", Bold.Of(t.ID))
 	trials := []*ocena.Trial{t.A, t.B}
 	for i, side := range []*diff.Side{d.A, d.B} {
 		p.Printf("%s  %s  trial %d  %s  %s\n", letter(i), side.ID, trials[i].N, Mark(trials[i].Outcome), Why(&trials[i].Result))
-		if trials[i].Transcript == nil && trials[i].Fault == nil {
-			p.Printf("   no transcript is stored for this trial\n")
-		}
 	}
-	p.Printf("\n")
+	if p.Printf("\n"); t.Missing {
+		p.Printf("%s\n", NoTranscript)
+		return
+	}
 	if p.steps(t.Shared, Plain); len(t.OnlyA)+len(t.OnlyB) == 0 {
 		p.Printf("\n%s\n", Bold.Of("The transcripts are identical."))
 		return
@@ -319,14 +345,10 @@ func (p *Printer) steps(steps []diff.Step, style Style) {
 }
 
 func sideJSON(s *diff.Side) any {
-	var judges any
-	if s.Judges != nil {
-		judges = s.Judges
-	}
 	return struct {
 		runJSON
-		Judges any `json:"judges,omitempty"`
-	}{(&Run{Run: s.Run, Summary: s.Summary}).With(nil).(runJSON), judges}
+		Judges []string `json:"judges,omitempty"`
+	}{(&Run{Run: s.Run, Summary: s.Summary}).With(nil).(runJSON), s.Judges}
 }
 
 // DiffJSON is a diff for programs. transcripts may be nil.

@@ -144,6 +144,10 @@ func (m *markdown) transcripts(t *diff.Transcripts) {
 	for i, trial := range []*ocena.Trial{t.A, t.B} {
 		m.add("\n%s: %s %s\n", letter(i), Mark(trial.Outcome).Text, m.code(Why(&trial.Result)))
 	}
+	if t.Missing {
+		m.add("\n%s\n", NoTranscript)
+		return
+	}
 	var lines []string
 	for i, steps := range [][]diff.Step{t.Shared, t.OnlyA, t.OnlyB} {
 		for _, step := range steps {
