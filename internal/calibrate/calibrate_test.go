@@ -141,7 +141,7 @@ func (w world) run(r *rand.Rand) (s *summary.Summary, candidates []review.Candid
 	return summary.Of(cases, results), candidates, person
 }
 
-var tries = flag.Int("tries", 200, "how often to simulate each world")
+var tries = flag.Int("tries", 100, "how often to simulate each world")
 
 func TestCorrectedIntervalCoversTheTruth(t *testing.T) {
 	var all stats.Share

@@ -118,8 +118,10 @@ var ProbeNames = []string{"length", "position", "self_preference", "rubric_drift
 // the first, or interrupted.
 func (p *Prober) Run(ctx context.Context, names []string) (*Probes, error) {
 	p.result, p.tried = Probes{Chosen: names != nil}, spread(distinct(p.Answers, Answer.key), p.Limit)
-	if err := p.repeat(ctx); err != nil {
-		return nil, err
+	if names == nil || slices.Contains(names, "length") { // the one probe that builds on it
+		if err := p.repeat(ctx); err != nil {
+			return nil, err
+		}
 	}
 	for i, run := range []func(context.Context) (Probe, error){p.length, p.position, p.selfPreference, p.rubricDrift, p.emptyAnswer} {
 		if names != nil && !slices.Contains(names, ProbeNames[i]) {
