@@ -137,6 +137,19 @@ func TestDistributedRunIsAuditedAndBatched(t *testing.T) {
 	m.wantCalls(12)
 }
 
+func TestConfirmationsGoToWorkers(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, pgtest.URL(t), 4, alwaysOK)
+	// Only a worker can run this agent.
+	m.write("evals/ocena.yaml", "agents: {main: {command: [sh, agent.sh]}}\n")
+	m.write("agent.sh", `test -n "$ON_WORKER" || exit 1; if grep -q c2 && test -e broken; then o=wrong; else o=ok; fi; echo "{\"output\": \"$o\"}"`)
+	m.start("ON_WORKER=1 worker")
+	m.start("run --distributed --repeat 3 --worker-wait 2m").exits(0)
+	m.write("broken", "")
+	m.start("run --distributed --baseline latest").exits(1, "c2")
+	m.want("SELECT string_agg(DISTINCT case_id || ' ' || outcome, ', ') FROM trials WHERE role = 'confirmation'", "c2 fail")
+}
+
 func TestFatalFaultStopsAllWorkers(t *testing.T) {
 	t.Parallel()
 	var mended atomic.Bool
