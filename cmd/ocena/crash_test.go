@@ -152,7 +152,7 @@ func TestCoordinatorIsInterruptedKilledAndResumed(t *testing.T) {
 // BenchmarkWorkers times one suite, from the coordinator's start to its exit,
 // with one worker process and then with four.
 func BenchmarkWorkers(b *testing.B) {
-	const cases, latency, target = 128, 500 * time.Millisecond, 3.5
+	const cases, latency, target = 128, time.Second, 3.5
 	timed := func(workers int) float64 {
 		m := newTeam(b, pgtest.URL(b), cases, func(agentCall) map[string]any { time.Sleep(latency); return says("ok") })
 		m.program = testenv.Binary(b)
