@@ -72,7 +72,7 @@ func (a *App) Notify(ctx context.Context, message any) error {
 
 func post(ctx context.Context, address string, body []byte) (status int, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err != nil || request.URL.Host == "" {
+	if err != nil || request.URL.Hostname() == "" {
 		return 0, errors.New("its address is not a URL such as https://example.com/hook")
 	}
 	request.Header.Set("Content-Type", "application/json")
@@ -81,9 +81,9 @@ func post(ctx context.Context, address string, body []byte) (status int, err err
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		// An unreadable redirect is quoted in full, and may repeat the path.
+		// An unreadable redirect is quoted in full, and some services keep the secret in the host's name.
 		cause, _, _ := strings.Cut(failure.Err.Error(), ` "`)
-		return 0, errors.New(cause)
+		return 0, errors.New(strings.ReplaceAll(cause, request.URL.Hostname(), "HOST"))
 	} else if err != nil {
 		return 0, err
 	}

@@ -35,11 +35,6 @@ func (s *shell) installer(cmd *cobra.Command) *installer {
 }
 
 func (i *installer) put(files ...install.File) error {
-	for _, f := range files {
-		if i.app.Secrets().In(f.Text) {
-			return errors.New("an argument holds a secret, which would be written out; pass it through the environment")
-		}
-	}
 	if !i.print {
 		if err := install.Write(files...); err != nil {
 			return err
@@ -116,6 +111,9 @@ unless the gate holds. Someone else's hook is left alone.`,
 			return fmt.Errorf("%w; add the line above to it, before any command that reads stdin", err)
 		} else if err != nil {
 			return err
+		}
+		if !i.print {
+			s.out.Printf("It watches evals/ and the files that the settings name. List the agent's other code under hook.paths.\n")
 		}
 		cases, err := s.app.Cases(nil)
 		if err == nil {

@@ -95,6 +95,7 @@ func story(t *testing.T, run pipeline) {
 		{"Go away", true, false, 1, false, []string{"exit code 1", "last good run", "broke"}},
 		{`"`, true, false, 3, false, []string{"exit code 3"}},
 		{"", true, false, 2, false, []string{"exit code 2"}},
+		{`"`, true, true, 3, false, []string{"cannot be accepted"}},
 		{"Go away", true, true, 0, true, []string{"accepted by hand"}},
 	} {
 		code, reports, next := run(step.says, step.onDefault, step.accept, baseline)
@@ -102,7 +103,7 @@ func story(t *testing.T, run pipeline) {
 		if code != step.code || (next != "") != step.replaces {
 			t.Fatalf("%+v: exit code %d, and a baseline of %d bytes\n%s", step, code, len(next), summary)
 		}
-		if wantIn(t, strings.ToLower(summary), strings.Split(strings.ToLower(strings.Join(step.summary, "\n")), "\n")...); code != 2 {
+		if wantIn(t, summary, step.summary...); code != 2 {
 			wantIn(t, read(filepath.Join(reports, "junit.xml")), "greets")
 			wantIn(t, read(filepath.Join(reports, "report.html")), "greets")
 			wantIn(t, read(filepath.Join(reports, "run.json")), `"git_dirty": false`)

@@ -114,7 +114,7 @@ func TestPathsThatCanChangeTheAgent(t *testing.T) {
 
 	counted := []string{"shared/tone.md", "vendor/kb", "vendor/kb/a/b.txt"}
 	others := []string{"README.md", "prompts/a.md", "evals/cases.jsonl", "shared/other.md", "vendor/kb/a/b.png"}
-	for _, name := range []string{"evals/cases/a.yaml", "bot/main.py", "src/agent.mjs", "my agent.py", "conf.toml", "server.py", "system.txt",
+	for _, name := range []string{"evals/cases/a.yaml", "bot/main.py", "src/bot/main.py", "src/agent.mjs", "my agent.py", "conf.toml", "server.py", "system.txt",
 		"prompts/a.md", "index/VERSION", "tools/deep/a.go", "grade.sh"} {
 		counted = append(counted, "app[1]/"+name)
 	}

@@ -14,6 +14,9 @@ else
 fi
 code=0
 ocena run "$@" --json >"$reports/run.json" || code=$?
+if [ "${OCENA_ACCEPT:-}" = true ] && [ "$code" = 0 ] && ! grep -q '^    "errors": 0,' "$reports/run.json"; then
+  code=3 note="This run cannot be accepted, as some trials could not be measured."
+fi
 # By its id, since in a shared database the latest run may be another job's.
 run=$(sed -n 's/^  "run_id": "\(.*\)",$/\1/p' "$reports/run.json")
 {

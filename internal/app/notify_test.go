@@ -1,0 +1,28 @@
+package app
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
+
+func TestAWebhookThatFailsIsNeverNamed(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	hangs := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.ReadAll(r.Body)
+		giveUp()
+		<-r.Context().Done()
+	}))
+	defer hangs.Close()
+	misleads := httptest.NewServer(http.RedirectHandler("http://[bad/made-up-path", http.StatusTemporaryRedirect))
+	defer misleads.Close()
+	for _, address := range []string{misleads.URL, strings.Replace(misleads.URL, "http", "ftp", 1), hangs.URL} {
+		a := New(Env{Dir: t.TempDir(), Getenv: func(name string) string { return map[string]string{WebhookVariable: address + "/made-up-path"}[name] }})
+		if err := a.Notify(ctx, "text"); err == nil || strings.Contains(err.Error(), "made-up") || strings.Contains(err.Error(), "127.0.0.1") {
+			t.Errorf("%s gives %v", address, err)
+		}
+	}
+}
