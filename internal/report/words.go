@@ -8,6 +8,7 @@ import (
 
 	"ocena"
 	"ocena/internal/gate"
+	"ocena/internal/git"
 	"ocena/internal/store"
 	"ocena/internal/summary"
 )
@@ -17,10 +18,7 @@ func When(run *store.Run) string { return run.StartedAt.UTC().Format(time.RFC333
 
 // Commit is a run's short commit hash, marked if there were uncommitted changes.
 func Commit(run *store.Run) string {
-	sha := run.GitSHA[:min(7, len(run.GitSHA))]
-	if sha == "" {
-		sha = "none"
-	}
+	sha := git.Short(run.GitSHA)
 	if run.GitDirty {
 		sha += "+dirty"
 	}
