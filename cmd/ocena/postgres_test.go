@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,20 +13,19 @@ import (
 )
 
 // TestOnPostgres runs the scripts again, each with a schema of its own in
-// $OCENA_DB. It leaves out those that name a .db file on a line that does not
-// begin with [!postgres].
+// $OCENA_DB. It leaves out those that name evals/results.db on a line that does
+// not begin with [!postgres].
 func TestOnPostgres(t *testing.T) {
 	pgtest.Require(t)
 	params := scripts(t, true)
 	files, _ := filepath.Glob(filepath.Join(params.Dir, "*.txtar"))
-	namesFile := regexp.MustCompile(`\.db\b`)
 	for _, file := range files {
 		script, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if !slices.ContainsFunc(strings.Split(string(script), "\n"), func(line string) bool {
-			return namesFile.MatchString(line) && !strings.HasPrefix(line, "[!postgres]")
+			return strings.Contains(line, "evals/results.db") && !strings.HasPrefix(line, "[!postgres]")
 		}) {
 			params.Files = append(params.Files, file)
 		}
