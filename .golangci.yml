@@ -40,11 +40,12 @@ linters:
             - pkg: ocena/internal/runner
             - pkg: ocena/internal/grade
             - pkg: ocena/internal/worker
+            - pkg: ocena/internal/fleet
             - pkg: ocena/internal/summary
         analysis:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,summary}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/diff
@@ -54,18 +55,19 @@ linters:
             - pkg: ocena/internal/review
             - pkg: ocena/internal/health
             - pkg: ocena/internal/mutate
+            - pkg: ocena/internal/install
             - pkg: ocena/internal/report
         assembly:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,summary,diff,gate,bisect,calibrate,review,health,mutate,report}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/app
         entry:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,summary,diff,gate,bisect,calibrate,review,health,mutate,report,app}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report,app}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/cli
@@ -75,7 +77,7 @@ linters:
           files: ["${base-path}/*.go", "!$test"]
           allow: [$gostd]
         drivers:
-          files: [$all, "!$test", "!**/cmd/**", "!**/bench/**", "!**/internal/store/{sqlite,postgres}/**", "!**/internal/worker/**"]
+          files: [$all, "!$test", "!**/cmd/**", "!**/bench/**", "!**/internal/store/{sqlite,postgres}/**", "!**/internal/{worker,testenv}/**"]
           deny:
             - pkg: modernc.org/sqlite
             - pkg: github.com/jackc/pgx

@@ -29,7 +29,7 @@ func Shared(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(Root(t), "..", "shared", "data", name)
 	if _, err := os.Stat(path); err != nil {
-		t.Skipf("skipped: the public data file %s is not beside the repository", name)
+		Skip(t, "the public data is not beside the repository")
 	}
 	return path
 }
@@ -50,6 +50,17 @@ func Missing(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("OCENA_TEST_ALL") != "" {
 		t.Fatal(why)
+	}
+	Skip(t, why)
+}
+
+// Skip skips a test, and notes why in the file that scripts/test.sh prints at
+// its end, since go test itself says so only with -v.
+func Skip(t testing.TB, why string) {
+	t.Helper()
+	if log, err := os.OpenFile(os.Getenv("OCENA_TEST_SKIPS"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
+		_, _ = log.WriteString(why + "\n")
+		log.Close()
 	}
 	t.Skip("skipped: " + why)
 }

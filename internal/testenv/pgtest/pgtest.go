@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/jackc/pgx/v5/stdlib" //nolint:depguard // the driver, in a package that only tests import
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 
 	"ocena/internal/testenv"
 )

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs every test, with any flags given (such as -race), and says what was skipped.
+set -uo pipefail
+cd "$(dirname "$0")/.."
+
+# No test may reach a real model, agent or database.
+for name in $(compgen -e | grep -E '^(ANTHROPIC_|OPENAI_|AGENT_|LANGFUSE_|LF_|OCENA_DB$)'); do unset "$name"; done
+
+OCENA_TEST_SKIPS=$(mktemp)
+export OCENA_TEST_SKIPS
+trap 'rm -f "$OCENA_TEST_SKIPS"' EXIT
+# The race detector otherwise holds up every process that a test starts for a second.
+GORACE=atexit_sleep_ms=0 go test "$@" ./...
+status=$?
+sort "$OCENA_TEST_SKIPS" | uniq -c | sed -E 's/^ *([0-9]+) /skipped \1: /'
+exit $status
