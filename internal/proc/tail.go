@@ -27,5 +27,10 @@ func (t *Tail) Write(p []byte) (int, error) {
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(t.data[max(0, len(t.data)-tailBytes):]), "\uFFFD"))
+	text := string(t.data[max(0, len(t.data)-tailBytes):])
+	// The cut may have gone through a secret, whose rest would not be recognised.
+	if space := strings.IndexAny(text, " \t\n"); len(text) == tailBytes && space > 0 && space < tailBytes/2 {
+		text = text[space:]
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
 }

@@ -12,6 +12,10 @@ import (
 // Shorter values would match ordinary text.
 const minSecretLength = 6
 
+// placeholders are what local servers and examples take for a key. Everyone knows
+// them, and hiding one would rewrite "reset my password" before a judge read it.
+var placeholders = []string{"123456", "changeme", "default", "example", "ollama", "password", "placeholder", "postgres", "secret", "testing"}
+
 const secretMark = "[secret:"
 
 // Secrets hides the values of keys and tokens behind their names. A nil
@@ -30,7 +34,7 @@ func NewSecrets(values map[string]string) *Secrets {
 	var hide, reveal, inJSON []string
 	for _, name := range names {
 		value, mark := values[name], secretMark+inString(name, false)+"]"
-		if len(value) < minSecretLength {
+		if len(value) < minSecretLength || slices.Contains(placeholders, value) {
 			continue
 		}
 		for _, form := range slices.Compact([]string{value, inString(value, false), inString(value, true),

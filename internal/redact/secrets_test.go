@@ -53,3 +53,28 @@ func TestHidingATrialChangesNothingElse(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestASecretIsHiddenWhereverACutGoesThroughIt(t *testing.T) {
+	const token = "made-up.token.with-three-parts-0123456789"
+	s := NewSecrets(map[string]string{"KEY": token, "HOOK": "https://example.com/hooks/made-up-path"})
+	for n := 12; n <= len(token); n++ {
+		for _, mark := range []string{"…", "..."} {
+			text := `reply is "Bearer ` + token[:n] + mark + `, want "y"`
+			if got := s.HideMessage(text); !strings.HasPrefix(got, `reply is "Bearer [secret:KEY]`) || !strings.HasSuffix(got, mark+`, want "y"`) {
+				t.Errorf("%s became %s", text, got)
+			}
+		}
+	}
+	for _, text := range []string{"see https://...", "https://example.com/faq says…", "it is made-up…"} {
+		if got := s.HideMessage(text); got != text {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestAWellKnownPlaceholderIsNoSecret(t *testing.T) {
+	const text = "reset my password for order 123456"
+	if got := NewSecrets(map[string]string{"OCENA_DB": "password", "KEY": "123456"}).Hide(text); got != text {
+		t.Errorf("it became %s", got)
+	}
+}

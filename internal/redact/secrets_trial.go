@@ -14,14 +14,14 @@ func (s *Secrets) HideTrial(t *ocena.Trial) *ocena.Trial {
 	}
 	hidden := *t
 	hidden.Transcript = s.HideTranscript(t.Transcript)
-	hidden.Reason, hidden.Model, hidden.Causes = s.Hide(t.Reason), s.Hide(t.Model), mapped(t.Causes, s.Hide)
+	hidden.Reason, hidden.Model, hidden.Causes = s.HideMessage(t.Reason), s.Hide(t.Model), mapped(t.Causes, s.HideMessage)
 	if t.Fault != nil {
 		fault := *t.Fault
-		fault.Cause, fault.Message, fault.Detail = s.Hide(fault.Cause), s.Hide(fault.Message), s.Hide(fault.Detail)
+		fault.Cause, fault.Message, fault.Detail = s.Hide(fault.Cause), s.HideMessage(fault.Message), s.HideMessage(fault.Detail)
 		hidden.Fault = &fault
 	}
 	hidden.Verdicts = mapped(t.Verdicts, func(v ocena.Verdict) ocena.Verdict {
-		v.Criterion, v.Cause, v.Reason, v.Found = s.Hide(v.Criterion), s.Hide(v.Cause), s.Hide(v.Reason), s.Hide(v.Found)
+		v.Criterion, v.Cause, v.Reason, v.Found = s.HideMessage(v.Criterion), s.HideMessage(v.Cause), s.HideMessage(v.Reason), s.HideMessage(v.Found)
 		if v.Judgement != nil {
 			v.Judgement = new(*v.Judgement)
 			v.Judgement.Rubric = s.Hide(v.Judgement.Rubric)

@@ -37,6 +37,10 @@ func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []o
 		if id, most := cases[i].ID, s.dialect.MaxID; most > 0 && len(id) > most {
 			return s.Explain(fmt.Errorf("it holds case ids of up to %d bytes, and the one that begins %.40q has %d; shorten it", most, id, len(id)))
 		}
+		// Rows are keyed by the id, so it cannot be hidden in them.
+		if s.Secrets.In(cases[i].ID) {
+			return fmt.Errorf("the id of case %s holds a secret's value, and cannot be stored; rename the case, or change the secret", cases[i].ID)
+		}
 	}
 	run.Name()
 	run.home = s
