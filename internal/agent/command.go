@@ -48,7 +48,7 @@ func execute(ctx context.Context, env Env, argv []string, stdin []byte, vars []s
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := env.command(ctx, argv, vars...)
-	stdout, stderr := &capped{full: stop}, &proc.Tail{}
+	stdout, stderr := &proc.Capped{Limit: ocena.MaxReplyBytes, Stop: stop}, &proc.Tail{}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	if stdin != nil {
 		cmd.Stdin = bytes.NewReader(stdin)
@@ -59,39 +59,23 @@ func execute(ctx context.Context, env Env, argv []string, stdin []byte, vars []s
 	}
 	err := cmd.Wait()
 	switch {
-	case stdout.over:
+	case stdout.Over:
 		fault := tooLarge()
 		fault.Message = "printed " + tooLargeText
 		return "", fault
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a child left running is no failure
 		fault := &ocena.Fault{Cause: "agent:exit", Message: "failed: " + err.Error(), Detail: stderr.String()}
 		if fault.Detail == "" {
-			fault.Detail = wire.Excerpt(stdout.text.String())
+			fault.Detail = wire.Excerpt(stdout.String())
 		} else {
 			fault.Message += ": " + lastLine(fault.Detail)
 		}
 		return "", fault
 	}
-	return strings.TrimPrefix(stdout.text.String(), "\uFEFF"), nil
+	return stdout.String(), nil
 }
 
 func lastLine(text string) string {
 	text = strings.TrimSpace(text)
 	return wire.Headline(text[strings.LastIndexByte(text, '\n')+1:])
-}
-
-// capped collects a reply, and calls full once it is over the limit.
-type capped struct {
-	text strings.Builder
-	over bool
-	full func()
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.text.Len()+len(p) > ocena.MaxReplyBytes {
-		c.over = true
-		c.full()
-		return 0, tooLarge()
-	}
-	return c.text.Write(p)
 }

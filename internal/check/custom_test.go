@@ -71,6 +71,7 @@ func TestScriptProtocol(t *testing.T) {
 		{`echo note >&2; echo PASS`, ocena.Pass, ""},
 		{`echo fail`, ocena.Fail, "failed by script"},
 		{`echo '{"verdict":"fail","reason":"too curt"}'`, ocena.Fail, "too curt"},
+		{`yes note | head -c 2000000 >&2; printf '\357\273\277pass'`, ocena.Pass, ""},
 		{`exit 0`, ocena.Error, "must print"},
 		{`echo does not pass`, ocena.Error, "must print"},
 		{`echo '{"reason":"fine"}'`, ocena.Error, "must print"},

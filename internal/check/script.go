@@ -52,7 +52,8 @@ func (k *Checker) runScript(ctx context.Context, argv []string, document any) ([
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
-	stdout, stderr := capped{stop: stop}, capped{stop: stop}
+	stdout := proc.Capped{Limit: maxScriptOutput, Stop: func() { stop(errors.New("it printed over 1 MiB")) }}
+	var stderr proc.Tail
 	cmd := proc.Command(ctx, k.dir, argv)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), &stdout, &stderr
 	err = cmd.Run()
@@ -60,27 +61,11 @@ func (k *Checker) runScript(ctx context.Context, argv []string, document any) ([
 		return nil, context.Cause(ctx)
 	}
 	if err == nil {
-		return stdout.data, nil
+		return []byte(stdout.String()), nil
 	}
 	// A traceback ends with what went wrong.
-	if lines := strings.Split(strings.TrimSpace(string(stderr.data)), "\n"); lines[0] != "" {
+	if lines := strings.Split(stderr.String(), "\n"); lines[0] != "" {
 		return nil, fmt.Errorf("%w: %s", err, match.Clip(strings.Join(lines[max(0, len(lines)-8):], "\n"), 1000))
 	}
 	return nil, fmt.Errorf("%w; to fail a trial, print fail and exit 0", err)
-}
-
-// capped keeps a script's output, and stops a script that prints too much.
-type capped struct {
-	data []byte
-	stop context.CancelCauseFunc
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if len(c.data)+len(p) > maxScriptOutput {
-		err := errors.New("it printed over 1 MiB")
-		c.stop(err)
-		return 0, err
-	}
-	c.data = append(c.data, p...)
-	return len(p), nil
 }
