@@ -122,8 +122,9 @@ func blocks(m llm.Message) []sdk.ContentBlockParamUnion {
 	return content
 }
 
+// Some compatible servers name no reason for a message that simply ended.
 var stops = map[sdk.StopReason]llm.Stop{
-	"end_turn": llm.StopEnd, "stop_sequence": llm.StopEnd, "tool_use": llm.StopTools,
+	"end_turn": llm.StopEnd, "": llm.StopEnd, "stop_sequence": llm.StopEnd, "tool_use": llm.StopTools,
 	"max_tokens": llm.StopMaxTokens, "refusal": llm.StopRefusal, "model_context_window_exceeded": llm.StopContext,
 }
 

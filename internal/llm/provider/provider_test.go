@@ -100,6 +100,16 @@ func TestStopReasons(t *testing.T) {
 	})
 }
 
+func TestAReplyThatNamesNoStopReasonHasEnded(t *testing.T) {
+	eachProvider(t, func(t *testing.T, name string) {
+		body := `{"content": [{"type": "text", "text": "hi"}], "choices": [{"message": {"content": "hi"}}]}`
+		server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Body: body}))
+		if got := mustComplete(t, server.Model(name, "m"), hello); got.Stop != llm.StopEnd || got.Text != "hi" {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
 func TestEnvironmentNeverReachesAServer(t *testing.T) {
 	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE", "OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"} {
 		t.Setenv(name, "from-the-environment")
