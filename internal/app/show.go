@@ -28,21 +28,8 @@ func reportOf(ctx context.Context, s *store.Store, run *store.Run, cases []ocena
 		return nil, err
 	}
 	r := &report.Run{Run: run, Summary: summary.Of(cases, results), Evidence: map[string]string{}}
-	for i := range results {
-		result := &results[i]
-		if result.Outcome != ocena.Error || result.Role != ocena.Counted || len(result.Causes) == 0 {
-			continue
-		}
-		if _, seen := r.Evidence[result.Causes[0]]; seen || len(r.Evidence) == 20 {
-			continue
-		}
-		trial, err := s.Trial(ctx, run, result.CaseID, result.N)
-		if err != nil {
-			return nil, err
-		}
-		if r.Evidence[result.Causes[0]] = ""; trial.Fault != nil {
-			r.Evidence[result.Causes[0]] = trial.Fault.Detail
-		}
+	if err := addEvidence(ctx, s, r); err != nil {
+		return nil, err
 	}
 	if run.ChecksOnly || !hasRubrics(cases) {
 		return r, nil
@@ -57,6 +44,29 @@ func reportOf(ctx context.Context, s *store.Store, run *store.Run, cases []ocena
 		}
 	}
 	return r, err
+}
+
+// addEvidence goes in the order of the cases, since reports show the evidence
+// beside the first trial that has its cause.
+func addEvidence(ctx context.Context, s *store.Store, r *report.Run) error {
+	for i := range r.Summary.Cases {
+		for _, result := range r.Summary.Cases[i].Counted {
+			if result.Outcome != ocena.Error || len(result.Causes) == 0 || result.Causes[0] == summary.CauseNotRun {
+				continue
+			}
+			if _, seen := r.Evidence[result.Causes[0]]; seen || len(r.Evidence) == 20 {
+				continue
+			}
+			trial, err := s.Trial(ctx, r.Run, result.CaseID, result.N)
+			if err != nil {
+				return err
+			}
+			if r.Evidence[result.Causes[0]] = ""; trial.Fault != nil {
+				r.Evidence[result.Causes[0]] = trial.Fault.Detail
+			}
+		}
+	}
+	return nil
 }
 
 func hasRubrics(cases []ocena.Case) bool {

@@ -41,7 +41,7 @@ func (p *Printer) Cases(s *summary.Summary) {
 }
 
 func (p *Printer) failures(s *summary.Summary) {
-	var rows [][]any
+	var rows [][2]string
 	for i := range s.Cases {
 		c := &s.Cases[i]
 		if c.Failed == 0 {
@@ -54,30 +54,35 @@ func (p *Printer) failures(s *summary.Summary) {
 		if c.KnownFailure != "" {
 			why += "  (known failure: " + c.KnownFailure + ")"
 		}
-		rows = append(rows, []any{c.ID, why})
+		rows = append(rows, [2]string{c.ID, why})
 	}
-	p.marked(ocena.Fail, rows)
+	p.marked(ocena.Fail, rows, "")
 }
 
-// marked writes rows of a name and a reason, behind an outcome.
-func (p *Printer) marked(outcome ocena.Outcome, rows [][]any) {
+// marked writes rows of a name and a reason, behind an outcome. Evidence goes
+// under the first, whose it is.
+func (p *Printer) marked(outcome ocena.Outcome, rows [][2]string, evidence string) {
 	width := 0
 	for _, row := range rows {
-		width = min(40, max(width, len([]rune(row[0].(string)))))
+		width = min(40, max(width, len([]rune(row[0]))))
 	}
-	for _, row := range rows {
+	for i, row := range rows {
 		p.Printf("%s %-*s  %s\n", Mark(outcome), width, row[0], row[1])
+		if i == 0 && evidence != "" {
+			p.Block("      | ", tail(evidence))
+		}
 	}
 }
 
-func (p *Printer) errors(r *Run) {
-	type group struct {
-		first *ocena.Result
-		rows  [][]any
-		ids   []string
-	}
-	var groups []*group
-	byCause := map[string]*group{}
+// errorGroup is the cases that met one kind of error, each with its first reason.
+type errorGroup struct {
+	rows     [][2]string
+	evidence string
+}
+
+func errorGroups(r *Run) []*errorGroup {
+	var groups []*errorGroup
+	byCause := map[string]*errorGroup{}
 	for i := range r.Summary.Cases {
 		for j := range r.Summary.Cases[i].Counted {
 			result := &r.Summary.Cases[i].Counted[j]
@@ -86,24 +91,31 @@ func (p *Printer) errors(r *Run) {
 			}
 			cause := strings.Join(result.Causes, ", ")
 			if byCause[cause] == nil {
-				byCause[cause] = &group{first: result}
+				byCause[cause] = &errorGroup{evidence: r.Evidence[cause]}
 				groups = append(groups, byCause[cause])
 			}
-			if g := byCause[cause]; len(g.ids) == 0 || g.ids[len(g.ids)-1] != result.CaseID {
-				g.ids, g.rows = append(g.ids, result.CaseID), append(g.rows, []any{result.CaseID, Why(result)})
+			if g := byCause[cause]; len(g.rows) == 0 || g.rows[len(g.rows)-1][0] != result.CaseID {
+				g.rows = append(g.rows, [2]string{result.CaseID, Why(result)})
 			}
 		}
 	}
-	for _, g := range groups {
-		if len(g.ids) > alikeErrors {
-			p.marked(ocena.Error, [][]any{{summary.Count(len(g.ids), "case"), Why(g.first)}})
-			p.Printf("      %s\n", gate.Some(g.ids))
-		} else {
-			p.marked(ocena.Error, g.rows)
+	return groups
+}
+
+func (p *Printer) errors(r *Run) {
+	for _, g := range errorGroups(r) {
+		if len(g.rows) <= alikeErrors {
+			p.marked(ocena.Error, g.rows, g.evidence)
+			continue
 		}
-		if len(g.first.Causes) > 0 && r.Evidence[g.first.Causes[0]] != "" {
-			p.Block("      | ", tail(r.Evidence[g.first.Causes[0]]))
+		ids, differ := make([]string, len(g.rows)), ""
+		for i, row := range g.rows {
+			if ids[i] = row[0]; row[1] != g.rows[0][1] {
+				differ = "  (their reasons differ; the first's is shown)"
+			}
 		}
+		p.marked(ocena.Error, [][2]string{{summary.Count(len(ids), "case"), g.rows[0][1]}}, g.evidence)
+		p.Printf("      %s%s\n", gate.Some(ids), differ)
 	}
 }
 
