@@ -5,9 +5,11 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"text/template"
 
 	"ocena/internal/casefile"
@@ -31,6 +33,10 @@ type Started struct {
 
 // Init starts a project in the folder where ocena was started. It overwrites nothing.
 func (a *App) Init(opts InitOptions) (*Started, error) {
+	// A second init would keep the settings, mistake and all.
+	if problem := config.TargetProblem(opts.Adapter, opts.Target); problem != "" && !strings.Contains(opts.Target, "${") {
+		return nil, fmt.Errorf("--%s: %s", opts.Adapter, problem)
+	}
 	a.Dir = a.env.Dir
 	settings, err := starterSettings(opts)
 	if err != nil {

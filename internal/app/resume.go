@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/gate"
 	"ocena/internal/store"
 )
 
@@ -120,7 +121,8 @@ func (j *Job) changesSince(run *store.Run, kept Choices) (changed []string) {
 		}
 	}
 	note(j.run.GitSHA != run.GitSHA, fmt.Sprintf("the commit (%.7s then, %.7s now)", run.GitSHA, j.run.GitSHA))
-	note(j.run.GitSHA == run.GitSHA && j.run.GitChanges != run.GitChanges, "the uncommitted changes (untracked files count, unless git ignores them)")
+	note(j.run.GitSHA == run.GitSHA && j.run.GitChanges != run.GitChanges,
+		"the uncommitted changes ("+differingFiles(run, j.run)+"untracked files count, unless git ignores them)")
 	note(!j.store.Uses(run, j.cases), "the cases")
 	note(kept.Source != j.opts.Source && kept.Answers != "", "the recorded answers")
 	note(kept.Source != j.opts.Source && kept.Answers == "", "the agent's address or command")
@@ -130,6 +132,22 @@ func (j *Job) changesSince(run *store.Run, kept Choices) (changed []string) {
 		note(true, "the fingerprint ("+kind+")")
 	}
 	return changed
+}
+
+// differingFiles names the files for a message, where both runs have listed theirs.
+func differingFiles(then, now *store.Run) string {
+	if (then.GitDirty && then.Uncommitted == nil) || (now.GitDirty && now.Uncommitted == nil) {
+		return ""
+	}
+	differing := map[string]bool{}
+	for _, files := range []map[string]string{then.Uncommitted, now.Uncommitted} {
+		for path := range files {
+			if then.Uncommitted[path] != now.Uncommitted[path] {
+				differing[path] = true
+			}
+		}
+	}
+	return "in " + gate.Some(sortedKeys(differing)) + "; "
 }
 
 // lock keeps a second process from resuming a run that is still under way.

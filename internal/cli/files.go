@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,8 +21,19 @@ import (
 type reportFiles struct{ junit, html string }
 
 func (f *reportFiles) flags(cmd *cobra.Command) {
-	cmd.Flags().Var(word(&f.junit), "junit", "also write JUnit XML to `FILE`")
-	cmd.Flags().Var(word(&f.html), "html", "also write one self-contained web page to `FILE`")
+	cmd.Flags().Var(reportPath(&f.junit), "junit", "also write JUnit XML to `FILE`")
+	cmd.Flags().Var(reportPath(&f.html), "html", "also write one self-contained web page to `FILE`")
+}
+
+// reportPath refuses the name of a file of cases, settings or results, which a
+// slip of the shell's completion would otherwise wipe.
+func reportPath(into *string) parsed {
+	return parsed{"FILE", func(path string) error {
+		if slices.Contains([]string{".jsonl", ".csv", ".yaml", ".yml", ".db"}, strings.ToLower(filepath.Ext(path))) {
+			return errors.New("the report would overwrite that file, whose name is that of cases, settings or results; name a file for the report")
+		}
+		return word(into).Set(path)
+	}}
 }
 
 // clear empties the files before a run. So a path that cannot be written costs

@@ -33,7 +33,13 @@ func historyCommand(s *shell) *cobra.Command {
 				}
 				return s.out.JSON(map[string]any{"runs": briefs})
 			}
-			if s.out.History(runs); len(runs) == 0 {
+			if s.out.History(runs); len(runs) > 0 {
+				return nil
+			}
+			filter.Finished, filter.Limit = false, 1
+			if unfinished, _ := s.app.History(cmd.Context(), filter); len(unfinished) > 0 {
+				s.out.Printf("No finished run is stored yet; --all lists the unfinished, and `ocena run --resume` goes on.\n")
+			} else {
 				s.out.Printf("No finished run is stored yet; type `ocena run` to make one.\n")
 			}
 			return nil

@@ -65,5 +65,5 @@ func (s *shell) nextSteps(started *app.Started, opts app.InitOptions) {
 	}
 	s.out.Table(append(steps,
 		[]any{"", "ocena run", "# runs the cases in evals/"},
-		[]any{"", `ocena add my-case --input "a real user's message"`, "# adds one"}))
+		[]any{"", `ocena add my-case --input "a user's message"`, "# adds one"}))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,7 +52,11 @@ func (p *progress) event(e app.Event) {
 	case e.Fleet != nil:
 		p.fleet(e.Fleet)
 	case e.Throttle != nil && e.Throttle.Fault != nil && p.due(e.Throttle.Endpoint+e.Throttle.Fault.Cause):
-		p.log.Printf("%s: %s; trying again in %s\n", e.Throttle.Endpoint, e.Throttle.Fault.Message, report.Time(e.Throttle.Wait))
+		message := e.Throttle.Fault.Message
+		if !strings.HasPrefix(message, e.Throttle.Endpoint) {
+			message = e.Throttle.Endpoint + ": " + message
+		}
+		p.log.Printf("%s (trying again in %s)\n", message, report.Time(e.Throttle.Wait))
 	case e.Calibrating > 0:
 		p.log.Printf("calibrating the judge on %s\n", summary.Count(e.Calibrating, "label"))
 	case e.Batch != nil && e.Batch.Ended:
@@ -80,7 +85,7 @@ func (p *progress) step(e *runner.Event) {
 				(time.Since(p.started) / time.Duration(p.done) * time.Duration(p.planned-p.done)).Round(time.Second).String())
 		}
 	case runner.Auditing:
-		if p.bar == nil {
+		if !p.terminal {
 			p.log.Printf("auditing the cheap judge on %s\n", summary.Count(e.Count, "trial"))
 		}
 	case runner.Flushing:
@@ -93,7 +98,7 @@ func (p *progress) plan(trials int) {
 		p.started = time.Now()
 		p.said["trials"] = p.started
 		if p.terminal {
-			p.showBar()
+			p.showBarSoon()
 		} else {
 			p.log.Printf("running %s\n", summary.Count(trials, "trial"))
 		}
@@ -103,14 +108,24 @@ func (p *progress) plan(trials int) {
 	}
 }
 
-func (p *progress) showBar() {
-	delay := make(chan any)
-	time.AfterFunc(barDelay, func() { close(delay) })
-	p.bars = mpb.New(mpb.WithOutput(p.shell.env.Stderr), mpb.WithWidth(30), mpb.WithRenderDelay(delay))
-	p.bar = p.bars.AddBar(0,
-		mpb.PrependDecorators(decor.CountersNoUnit("%d/%d")),
-		mpb.AppendDecorators(decor.AverageETA(decor.ET_STYLE_GO), decor.Any(func(decor.Statistics) string { return " left  " + p.tally() })))
-	p.log.Out = p.bars // lines then go above the bar
+// showBarSoon does not use the library's own delay, which drops the lines that
+// are written meanwhile.
+func (p *progress) showBarSoon() {
+	started := p.started
+	time.AfterFunc(barDelay, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if !p.started.Equal(started) {
+			return
+		}
+		p.bars = mpb.New(mpb.WithOutput(p.shell.env.Stderr), mpb.WithWidth(30))
+		p.bar = p.bars.AddBar(0,
+			mpb.PrependDecorators(decor.CountersNoUnit("%d/%d")),
+			mpb.AppendDecorators(decor.NewAverageETA(decor.ET_STYLE_GO, started, nil), decor.Any(func(decor.Statistics) string { return " left  " + p.tally() })))
+		p.bar.SetTotal(int64(p.planned), false)
+		p.bar.SetCurrent(int64(p.done))
+		p.log.Out = p.bars // lines then go above the bar
+	})
 }
 
 func (p *progress) tally() string {

@@ -24,8 +24,8 @@ func (l *loader) validateAgent(a *Agent, path strict.Path) {
 	}
 	l.oneOf(path, adapters, adapterKeys)
 	l.endpoint(path, a.Command, a.URL, a.Headers)
-	l.function(path.To("python"), a.Python, "agent.py:answer")
-	l.function(path.To("node"), a.Node, "agent.mjs:answer")
+	l.function(path, "python", a.Python)
+	l.function(path, "node", a.Node)
 	l.mapping(path.To("request"), a.Request)
 	l.mapping(path.To("response"), a.Response)
 	for key, argv := range sorted(map[string][]string{"interpreter": a.Interpreter, "start": a.Start, "setup": a.Setup, "state": a.State}) {
@@ -63,13 +63,25 @@ func (l *loader) validateAgent(a *Agent, path strict.Path) {
 	}
 }
 
-func (l *loader) function(path strict.Path, reference, example string) {
-	if !l.filled(path, reference) {
-		return
+func (l *loader) function(path strict.Path, adapter, reference string) {
+	if path = path.To(adapter); l.filled(path, reference) {
+		if problem := TargetProblem(adapter, reference); problem != "" {
+			l.report(path, problem)
+		}
 	}
-	if at := strings.LastIndex(reference, ":"); at < 1 || at == len(reference)-1 || strings.ContainsAny(reference[at:], `/\ `) {
-		l.report(path, "expected a file and a function, as in "+example+", not "+strict.Quote(reference))
+}
+
+// TargetProblem says what is wrong with the value of an agent's url, python or
+// node, or nothing.
+func TargetProblem(adapter, target string) string {
+	if adapter == "url" {
+		return urlProblem(target)
 	}
+	example, isFunction := map[string]string{"python": "agent.py:answer", "node": "agent.mjs:answer"}[adapter]
+	if at := strings.LastIndex(target, ":"); isFunction && (at < 1 || at == len(target)-1 || strings.ContainsAny(target[at:], `/\ `)) {
+		return "expected a file and a function, as in " + example + ", not " + strict.Quote(target)
+	}
+	return ""
 }
 
 func (l *loader) mapping(path strict.Path, expression string) {
