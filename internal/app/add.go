@@ -78,7 +78,7 @@ func (a *App) Propose(ctx context.Context, opts AddOptions) (*Proposal, error) {
 		}
 	}
 	own := p.Case.Checks
-	drafts.Suggest(&p.Case, nil, p.Transcript)
+	drafts.Suggest(&p.Case, nil, p.Transcript, scope)
 	suggested := p.Case.Checks
 	if p.Case.Checks = own; p.Failing != nil {
 		for i := range p.Case.Turns {

@@ -102,7 +102,7 @@ func (s *shell) importTraces(ctx context.Context, opts app.TraceImport) error {
 	}
 	if s.json {
 		err = s.out.JSON(r)
-	} else {
+	} else if r.Traces > 0 {
 		s.out.Printf("%s read, %s added to %s/%s\n", summary.Count(r.Traces, "trace"), summary.Count(r.Added, "draft"), app.Folder, app.DraftsFile)
 		s.draftTable(r.Top)
 		if more := r.Added - len(r.Top); more > 0 {

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -40,22 +41,7 @@ func (f *fieldSet) walk(value gjson.Result, owner, key string, depth int) {
 	case value.IsArray():
 		value.ForEach(func(_, item gjson.Result) bool { f.walk(item, owner, key, depth+1); return true })
 	case value.IsObject():
-		var name gjson.Result
-		personal := false
-		value.ForEach(func(k, item gjson.Result) bool {
-			inner := plainKey(k.Str)
-			if kind := fieldKind(key, inner); item.Type == gjson.String && (kind == Email || kind == Phone || kind == Birthday) {
-				personal = true
-			}
-			if inner == "name" {
-				name = item
-			}
-			f.walk(item, key, inner, depth+1)
-			return true
-		})
-		if personal { // a bare name is a product's or a tool's, unless it stands beside these
-			f.walk(name, "", "fullname", depth+1)
-		}
+		f.object(value, key, depth)
 	case value.Type == gjson.String && strings.IndexAny(value.Str, `{["`) == 0 && holdsJSON(value.Str):
 		f.walk(gjson.Parse(value.Str), owner, key, depth+1)
 	case value.Type == gjson.String || value.Type == gjson.Number:
@@ -63,8 +49,71 @@ func (f *fieldSet) walk(value gjson.Result, owner, key string, depth int) {
 		if kind := plausible(fieldKind(owner, key), key, text); kind != "" {
 			f.add(Private{kind, text})
 		}
-		f.add(introduced(text)...)
+		f.add(stated(text)...)
 	}
+}
+
+// object also reads what one member says about the others.
+func (f *fieldSet) object(value gjson.Result, key string, depth int) {
+	var name, paired gjson.Result
+	var label string
+	var personal, writes, lookup bool
+	value.ForEach(func(k, item gjson.Result) bool {
+		inner := plainKey(k.Str)
+		if kind := fieldKind(key, inner); item.Type == gjson.String && (kind == Email || kind == Phone || kind == Birthday) {
+			personal = true
+		}
+		switch inner {
+		case "user", "author", "displayname": // these are often a program's
+			if looksLikeName(item.Str, 2) {
+				f.add(Private{Name, item.Str})
+			}
+		case "name":
+			name = item
+			fallthrough
+		case "key", "label", "field", "toolname":
+			label, lookup = cmp.Or(label, item.Str), lookup || aboutPerson(item.Str)
+		case "value":
+			paired = item
+		case "role":
+			writes = writes || item.Str == "user"
+		case "message", "question", "body":
+			writes = writes || item.Type == gjson.String
+		}
+		f.walk(item, key, inner, depth+1)
+		return true
+	})
+	// A bare name is a product's or a tool's, unless it stands beside a person's details or words.
+	if personal || writes && looksLikeName(name.Str, 1) {
+		f.walk(name, "", "fullname", depth+1)
+	}
+	if paired.Type == gjson.String || paired.Type == gjson.Number { // a form's {"key": "surname", "value": "Lee"}
+		f.walk(paired, key, plainKey(label), depth+1)
+	}
+	if lookup {
+		value.ForEach(func(_, item gjson.Result) bool { f.add(namesIn(item.String())...); return true })
+	}
+}
+
+// namesIn reads what a tool about a person takes or gives: one record, or a list of them.
+func namesIn(data string) (found []Private) {
+	for _, record := range gjson.Parse(data).Array() {
+		if name := record.Get("name").Str; looksLikeName(name, 1) {
+			found = append(found, Private{Name, name})
+		}
+	}
+	return found
+}
+
+var toolSubject = lazy(`^[a-z]+_([a-z]+?)s?(?:_(?:details|info|profile|record|by_\w+))?$`)
+
+// aboutPerson reports whether a tool is named as get_customer is.
+func aboutPerson(tool string) bool {
+	if !strings.Contains(tool, "_") {
+		return false
+	}
+	m := toolSubject().FindStringSubmatch(tool)
+	return m != nil && (m[1] == "user" || people().has(m[1]))
 }
 
 // plainKey makes customer_name, customerName and "Customer name" one key. Of a
@@ -83,7 +132,7 @@ func fieldKind(owner, key string) Kind {
 	if kind := fieldKinds()[key]; kind != "" {
 		return kind
 	}
-	if key == "name" || key == "id" || key == "number" || key == "first" || key == "last" || key == "line1" {
+	if key == "name" || key == "id" || key == "number" || key == "first" || key == "last" || key == "line1" || key == "line2" {
 		if kind := fieldKinds()[owner+key]; kind != "" {
 			return kind
 		}
@@ -96,6 +145,13 @@ func fieldKind(owner, key string) Kind {
 		return Phone
 	case strings.HasSuffix(key, "password"), strings.HasSuffix(key, "apikey"), strings.HasSuffix(key, "secret"):
 		return Key
+	case strings.HasSuffix(key, "name"), strings.HasSuffix(key, "id"), strings.HasSuffix(key, "number"),
+		strings.HasSuffix(key, "code"), strings.HasSuffix(key, "address"), strings.HasSuffix(key, "birth"):
+		for i := max(1, len(key)-24); i <= len(key)-6; i++ { // billing_first_name is a first name
+			if kind := fieldKinds()[key[i:]]; kind != "" {
+				return kind
+			}
+		}
 	}
 	return ""
 }
@@ -130,40 +186,4 @@ func capitalised(text string) bool {
 		}
 	}
 	return true
-}
-
-const fullName = `\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+){0,2}`
-
-var (
-	nameLabel = lazy(`(?i:\b(?:my|customer|user|full|first|last|given|family|patient|passenger)(?:'s)?[ _]name)(?: is|["']?:) *["']?(` + fullName + `)`)
-	greeting  = lazy(`^(?:Hi|Hello|Hey|Dear) (?:(?:Mrs?|Ms|Dr)\.? )?(` + fullName + `),`)
-	mailName  = lazy(`(?:^|[\n:,"] ?)(` + fullName + `)"? $`)
-)
-
-// introduced lists the names that text states outright: "my name is Ann
-// Lee", "Ann Lee <ann@example.com>", or the greeting "Hi Ann,".
-func introduced(text string) (found []Private) {
-	if m := greeting().FindStringSubmatch(text[:min(len(text), 80)]); m != nil {
-		found = append(found, Private{Name, m[1]})
-	}
-	for at := 0; ; at++ {
-		next := strings.Index(text[at:], "ame")
-		if next < 0 {
-			break
-		}
-		at += next
-		if after := text[at+3:]; strings.HasPrefix(after, " is") || strings.IndexAny(after[:min(1, len(after))], `:'"`) == 0 {
-			if m := nameLabel().FindStringSubmatch(text[max(0, at-14):min(len(text), at+80)]); m != nil {
-				found = append(found, Private{Name, m[1]})
-			}
-		}
-	}
-	for _, email := range emails(text) {
-		if before, bracketed := strings.CutSuffix(text[max(0, email.start-80):email.start], "<"); bracketed {
-			if m := mailName().FindStringSubmatch(before); m != nil {
-				found = append(found, Private{Name, m[1]})
-			}
-		}
-	}
-	return found
 }

@@ -74,6 +74,13 @@ func (p *Policy) SecretsOnly() *Policy { return &Policy{secrets: p.secrets, secr
 func (p *Policy) Apply(c *ocena.Case, t *ocena.Transcript, known ...Private) *Scope {
 	s := newScope(p)
 	s.learn(known)
+	if t != nil {
+		for _, call := range t.ToolCalls() {
+			if aboutPerson(call.Name) {
+				s.learn(append(namesIn(string(call.Arguments)), namesIn(string(call.Result))...))
+			}
+		}
+	}
 	visitor{
 		text: func(text string) string { s.survey(text); return text },
 		json: func(data json.RawMessage) json.RawMessage { s.surveyJSON(string(data)); return data },

@@ -42,6 +42,18 @@ var patternExamples = map[string]string{
 	"ship to 221 Old Baker Street, please":           "ship to 1 Example Street, please",
 	"My name is Ann Lee. Thanks, ann":                "My name is Tovin Testwell. Thanks, tovin",
 	"From: Ann Lee <x1@b.example>\nLee here":         "From: Tovin Testwell <user1@example.com>\nTestwell here",
+	"/find?to=jo%40b.example":                        "/find?to=user1@example.com",
+	"Authorization: Basic bWFkZTp1cA==":              "Authorization: Basic xXXxXXx0xA==",
+	"742 evergreen terrace or 9 ELM ST":              "1 example street or 2 EXAMPLE STREET",
+	"PO Box 44, Hauptstraße 5, 12 rue de Rivoli":     "1 Example Street, 2 Example Street, 3 Example Street",
+	"my name is tom berg and I am Berg":              "my name is tovin testwell and I am Testwell",
+	"Hi, I'm Ann Lee, or Mrs Holm":                   "Hi, I'm Tovin Testwell, or Mrs Quilla",
+	"It broke.\n\nKind regards,\nAnn Lee":            "It broke.\n\nKind regards,\nTovin Testwell",
+	"Hello Ann! Sorry.":                              "Hello Tovin! Sorry.",
+	"Customer(first_name='Ann', user_id='al_77')":    "Customer(first_name='Tovin', user_id='xx_01')",
+	`Fix {"surname":"Lee"} for Lee`:                  `Fix {"surname":"Tovin"} for Tovin`,
+	"Date of birth: 1985-03-09, born on 9/3/1985":    "Date of birth: 1970-01-01, born on 1/1/1971",
+	"my customer ID is CU-88213":                     "my customer ID is XX-00001",
 	"I am Greta, greta.holm@b.example":               "I am Tovin, user1@example.com",
 	"-----BEGIN PRIVATE KEY-----\nAb1\n-----END":     "-----BEGIN PRIVATE KEY-----\nXx1\n-----END",
 }
@@ -69,6 +81,8 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"my password is wrong, the key is under the mat, a token of thanks",
 		"Support said to call 3 times; get_the_weather_for_a_location_v2_Beta, sk-learn-is-a-library",
 		"Hello World, the offer ends on 2026-08-17, in the quarter ending 2026",
+		"Customer: Refund it. I'm NOT HAPPY, my name is misspelled. The address is wrong on order 5. Thanks,\nAcme Support",
+		"2 miles down the road, a 2 way street, a 500 GB hard drive, Registration 5, the user id is missing",
 		"flights 2024-05-20 2024-05-27, seats 01 02 03, @channel, lodash@4.17.21",
 	} {
 		if got := redacted(text, `{"user_id":"default","name":"Refund","customer":"order please","userId":"3"}`); got != text {
@@ -88,6 +102,18 @@ func TestFieldsGiveValuesAway(t *testing.T) {
 		{`{"out":"{\"metadata\":{\"langfuse.user.id\":\"mia_li_3668\"}}"}`, "I am Mia_Li_3668.", "I am Xxx_Xx_0001."},
 		{`{"customer_id":"cus_81Ab","dob":"1985-03-09"}`, "cus_81Ab, born 1985-03-09", "cus_90Xa, born 1970-01-01"},
 		{`{"shipping_address":"ul. Długa 5/7"}`, "to ul. Długa 5/7!", "to 1 Example Street!"},
+		{`{"customer_name":"José Núñez"}`, "Jose Nunez", "Tovin Testwell"},
+		{`{"billingFirstName":"Ida","external_user_id":"55120993"}`, "Ida, 55120993", "Tovin, 90000001"},
+		{`{"user":"Ida Holm","display_name":"Ann Lee"}`, "Ida and Lee", "Tovin and Testwell"},
+		{`{"name":"Ida Holm","message":"Help"}`, "Holm", "Testwell"},
+		{`[{"role":"user","name":"Ida"}]`, "Ida", "Tovin"},
+		{`[{"key":"last_name","value":"Holm"}]`, "Holm", "Tovin"},
+		{`{"name":"get_customer","output":"{\"name\":\"Ida Holm\"}"}`, "Ida", "Tovin"},
+		{`{"name":"get_customer_order","output":{"name":"Field Jacket"}}`, "Field Jacket", "Field Jacket"},
+		{`{"output":"Customer: Ida Holm\nTier: Gold"}`, "Ida has Gold", "Tovin has Gold"},
+		{`{"address":"Storgata 14, 0155 Oslo"}`, "to Storgata 14 in Oslo", "to 1 Example Street in Oslo"},
+		{`{"email":"ida.holm@b.example"}`, "log in as ida.holm", "log in as xxx.xxxa"},
+		{`{"dob":"9th March 1985"}`, "9th March 1985", "1 January 1970"},
 		{`{"first_name":"José"}`, `{"to": "a\nJos\u00e9", "n": 1.50}`, `{"to": "a\nTovin", "n": 1.50}`},
 	} {
 		if got := redacted(tt.text, tt.fields); got != tt.want {
@@ -126,6 +152,17 @@ func TestCaseAndTranscriptAgree(t *testing.T) {
 	}
 	if diff := cmp.Diff([]Private{{Identifier, "HR-55"}, {Email, "d@b.example"}}, policy.Find(original)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestToolsAboutPeopleGiveNamesAway(t *testing.T) {
+	transcript := ocena.Transcript{Turns: []ocena.Exchange{{Input: "Holm here, about the Field Jacket", Reply: ocena.Reply{ToolCalls: []ocena.ToolCall{
+		{Name: "search_customers", Result: json.RawMessage(`[{"name":"Ida Holm"}]`)},
+		{Name: "get_product", Result: json.RawMessage(`{"name":"Field Jacket"}`)},
+	}}}}}
+	new(Policy).Apply(nil, &transcript)
+	if got := transcript.Turns[0].Input; got != "Testwell here, about the Field Jacket" {
+		t.Error(got)
 	}
 }
 

@@ -85,22 +85,53 @@ func (s *Scope) patternAt(text string, i, end int) (match, bool) {
 			return m, true
 		}
 		if end-i <= 5 && end+1 < len(text) && !splitsToken(text, i) {
-			if at := street().FindStringIndex(text[i:min(len(text), i+80)]); at != nil {
-				return match{Street, i, i + at[1]}, true
+			if m, ok := streetAt(numberFirst(), text, i); ok {
+				return m, true
 			}
 		}
 	} else if m, ok := ibanAt(text, i, end); ok {
 		return m, true
+	} else if opensStreet(text[i:end]) {
+		if m, ok := streetAt(numberLast(), text, i); ok {
+			return m, true
+		}
 	}
 	return keyAt(text, i, end)
 }
 
-var street = lazy(`^\d+[A-Za-z]? (?:\p{Lu}[\pL.']* |\d+(?:st|nd|rd|th) ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Terrace|Drive|Court|Place|Parkway|Way)\b`)
+var (
+	numberFirst = lazy(`^\d+[A-Za-z]? (?:` +
+		`(?:\p{Lu}[\pL.']* |\d+(?:st|nd|rd|th) ){1,3}(?:(?i:st|ave|rd|blvd|ln|pkwy|hwy)|Dr|Ct|Lane|Drive|Court|Place|Parkway|Highway|Way|Circle|Crescent|Close|Square)\b|` +
+		`((?:[\pL.']+ |\d+(?:st|nd|rd|th) ){1,3}?)(?i:street|avenue|road|boulevard|terrace)\b|` +
+		`(?i:rue|avenue|boulevard) (?:(?:de|du|des|la) ){0,2}(?:[dl]')?\p{Lu}[\pL-]+(?: \p{Lu}[\pL-]+)?)`)
+	numberLast = lazy(`^(?:(?i:P\.? ?O\.? Box) |(?:ul\.|Calle|Rua) (?:\p{Lu}\pL+ ){1,3}|\p{Lu}\pL+(?:straße|strasse|str\.|straat|gatan) )\d+[A-Za-z]?(?:/\d+)?\b`)
+)
+
+// opensStreet spares numberLast all other words.
+func opensStreet(word string) bool {
+	switch word {
+	case "P", "PO", "po", "ul", "Calle", "Rua":
+		return true
+	}
+	return len(word) > 5 && (strings.Contains(word[2:], "str") || strings.HasSuffix(word, "gatan"))
+}
+
+func streetAt(pattern *regexp.Regexp, text string, i int) (match, bool) {
+	m := pattern.FindStringSubmatch(text[i:min(len(text), i+80)])
+	if m == nil || len(m) > 1 && slices.ContainsFunc(strings.Fields(m[1]), prose().has) { // "2 miles down the road"
+		return match{}, false
+	}
+	return match{Street, i, i + len(m[0])}, true
+}
 
 func emails(text string) []match {
+	return append(emailsAround(text, "@"), emailsAround(text, "%40")...) // as in a URL
+}
+
+func emailsAround(text, sign string) []match {
 	var found []match
-	for at, floor := 0, 0; ; at++ {
-		next := strings.IndexByte(text[at:], '@')
+	for at, floor := 0, 0; ; at = floor {
+		next := strings.Index(text[at:], sign)
 		if next < 0 {
 			return found
 		}
@@ -111,10 +142,10 @@ func emails(text string) []match {
 			start++
 		}
 		start = at - len(strings.TrimLeft(text[start:at], ".'-"))
-		if domain := domain().FindString(text[at+1 : min(len(text), at+256)]); domain != "" && start < at {
-			found = append(found, match{Email, start, at + 1 + len(domain)})
+		floor = at + len(sign)
+		if domain := domain().FindString(text[floor:min(len(text), floor+256)]); domain != "" && start < at {
+			found = append(found, match{Email, start, floor + len(domain)})
 		}
-		floor = at + 1
 	}
 }
 
@@ -137,6 +168,10 @@ func keyAt(text string, i, end int) (match, bool) {
 	case strings.HasPrefix(rest, "://"):
 		if at := urlSecret().FindStringSubmatchIndex(rest); at != nil {
 			return match{Key, end + at[2], end + at[3]}, true
+		}
+	case word == "Basic" && strings.Contains(text[max(0, i-20):i], "uthorization"):
+		if at := keyLabel().FindStringSubmatchIndex(rest); at != nil {
+			return match{Key, end + at[4], end + at[5]}, true
 		}
 	case len(word) <= 10 && keyWords().has(strings.ToLower(word)):
 		if at := keyLabel().FindStringSubmatchIndex(rest); at != nil {

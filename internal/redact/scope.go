@@ -2,7 +2,6 @@ package redact
 
 import (
 	"encoding/json"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,6 +26,8 @@ type Scope struct {
 	real     map[string]bool
 	assigned map[Private]int
 	last     map[Kind]int
+	// given holds each stand-in as it was written.
+	given map[string]bool
 }
 
 type literal struct {
@@ -36,11 +37,21 @@ type literal struct {
 }
 
 func newScope(p *Policy) *Scope {
-	return &Scope{p, map[string]literal{}, map[string][]int{}, map[string]Kind{}, map[string]bool{}, map[Private]int{}, map[Kind]int{}}
+	return &Scope{p, map[string]literal{}, map[string][]int{}, map[string]Kind{}, map[string]bool{}, map[Private]int{}, map[Kind]int{}, map[string]bool{}}
 }
 
 // Text replaces the private values in text.
 func (s *Scope) Text(text string) string { return s.text(text, 0) }
+
+// Invented reports whether text is part of a stand-in, which no agent could know to say.
+func (s *Scope) Invented(text string) bool {
+	for standIn := range s.given {
+		if strings.Contains(standIn, text) {
+			return true
+		}
+	}
+	return false
+}
 
 // JSON replaces the private values in keys, strings and numbers, and leaves
 // every other byte as it is.
@@ -63,7 +74,9 @@ func (s *Scope) text(text string, depth int) string {
 	at := 0
 	for _, m := range matches {
 		out.WriteString(text[at:m.start])
-		out.WriteString(s.standIn(m.kind, text[m.start:m.end]))
+		standIn := s.standIn(m.kind, text[m.start:m.end])
+		out.WriteString(standIn)
+		s.given[standIn] = true
 		at = m.end
 	}
 	return out.String() + text[at:]
@@ -76,7 +89,7 @@ func (s *Scope) survey(text string) {
 		s.surveyJSON(text)
 		return
 	}
-	s.learn(introduced(text))
+	s.learn(stated(text))
 	s.surveyPatterns(text)
 }
 
@@ -106,9 +119,11 @@ func (s *Scope) learn(values []Private) {
 			}
 		case p.Kind == Email:
 			s.addLiteral(p.Value, literal{kind: Email})
-			s.addLiteral(url.QueryEscape(p.Value), literal{kind: Email})
-			mailbox, _, _ := strings.Cut(p.Value, "@")
+			mailbox, _, _ := strings.Cut(identity(Email, p.Value), "@")
 			mailbox, _, _ = strings.Cut(mailbox, "+")
+			if len(mailbox) > 5 && strings.ContainsAny(mailbox, "._0123456789") { // it often serves as a login
+				s.addLiteral(mailbox, literal{kind: Identifier})
+			}
 			for i, word := range strings.FieldsFunc(mailbox, func(r rune) bool { return !isLetter(r) }) {
 				if _, known := s.literals[fold(word)]; !known && len(word) > 2 && !notNames().has(fold(word)) {
 					s.addLiteral(word, literal{Name, i > 0, true})
@@ -117,6 +132,11 @@ func (s *Scope) learn(values []Private) {
 		case (p.Kind == Phone || p.Kind == Card || p.Kind == Bank) && len(digits) >= 7 && !strings.ContainsFunc(p.Value, isLetter):
 			s.numbers[identity(p.Kind, p.Value)] = p.Kind
 			s.addLiteral(digits, literal{kind: p.Kind})
+		case p.Kind == Street: // its first line is also written without the town
+			first, _, _ := strings.Cut(strings.ReplaceAll(p.Value, "\n", ","), ",")
+			if s.addLiteral(p.Value, literal{kind: Street}); plausible(Street, "", first) != "" {
+				s.addLiteral(strings.TrimSpace(first), literal{kind: Street})
+			}
 		case len(p.Value) >= 4:
 			s.addLiteral(p.Value, literal{kind: p.Kind})
 		}
@@ -160,7 +180,15 @@ func (s *Scope) literalAt(text string, i, end int) (match, bool) {
 	return match{}, false
 }
 
-func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
+// fold drops letter case and accents, as people do when they type their own names.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if 0x300 <= r && r <= 0x36f {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text))
+}
 
 // maxEncodings is how often JSON may be a string inside other JSON.
 const maxEncodings = 8

@@ -46,7 +46,8 @@ var (
 	idPrefix = lazy(`(?i)^(?:user|usr|customer|cust|cus|account|acct|member|client|patient|emp|id)[-_]`)
 	isIBAN   = lazy(`^[A-Za-z]{2}\d\d[A-Za-z0-9]{11,}$`)
 	isIPv4   = lazy(`^\d{1,3}(?:\.\d{1,3}){3}$`)
-	isISODay = lazy(`^\d{4}-\d\d-\d\d$`)
+	year     = lazy(`\b\d{4}\b`)
+	datePart = lazy(`\d+(?:st|nd|rd|th)?|\pL{3,}`)
 )
 
 // shape writes the nth stand-in of a kind the way that value is written. Each
@@ -68,8 +69,18 @@ func shape(kind Kind, value string, n int, family bool) string {
 		return inCaseOf(value, name)
 	case kind == Street:
 		return inCaseOf(value, fmt.Sprintf("%d Example Street", n))
-	case kind == Birthday && isISODay().MatchString(value):
-		return fmt.Sprintf("%d-01-01", 1969+n)
+	case kind == Birthday && year().MatchString(value):
+		return datePart().ReplaceAllStringFunc(value, func(part string) string {
+			switch {
+			case !isDigit(part[0]):
+				return "January"
+			case year().MatchString(part):
+				return strconv.Itoa(1969 + n)
+			case len(digitsOf(part)) == 2:
+				return "01"
+			}
+			return "1"
+		})
 	case kind == Phone && len(digits) >= 7 && digits == compact:
 		return overlay(value, fictionalPhone(value, digits, n))
 	case kind == Card && len(digits) >= 12 && digits == compact:

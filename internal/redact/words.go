@@ -40,7 +40,13 @@ var (
 		assistant agent system bot human tool string true false redacted example name email mail me you valued dear new there all everyone world friend madam
 		info support help hello hi contact sales billing orders order returns return refunds refund service services team
 		office noreply no reply not do care accounts account payments security privacy legal press jobs careers news
-		shipping store shop booking bookings feedback notifications alerts finance marketing inc ltd llc corp co company`)
+		shipping store shop booking bookings feedback notifications alerts finance marketing inc ltd llc corp co company
+		thank thanks yes error exception`)
+
+	// prose are words that follow "my name is" or a number, and name nothing.
+	prose = words(`not now still also wrong incorrect missing different spelled spelt misspelled misspelt written listed shown
+		a an the my your this that it is was on in at to of for from and but or as down up across along off way
+		mile miles km block blocks minute minutes day days`)
 
 	everydayNames = words(`will may mark bill april june august rose grace hope joy faith chase grant pat rob sue dawn art
 		ray frank rich drew miles summer max jack penny amber ivy lily holly iris cliff don gene guy hunter page reed wade
@@ -69,16 +75,16 @@ var (
 		kinds := kindsOf(map[Kind]string{
 			Name: `firstname lastname fullname givenname familyname middlename surname forename maidenname nickname
 				legalname preferredname namefirst namelast nameoncard billingname shippingname ownername holdername
-				accountholdername userfullname username endusername`,
+				accountholdername username authorname profilename myname`,
 			Email: `emailaddress emails`,
 			Phone: `mobile mobilenumber tel cell fax msisdn`,
 			Card:  `cardnumber creditcard creditcardnumber ccnumber pan`,
 			Bank:  `iban accountnumber bankaccount routingnumber sortcode`,
 			Key:   `token accesstoken refreshtoken authtoken sessiontoken authorization secretkey privatekey passwd`,
-			Street: `address address1 address2 addressline1 addressline2 street streetaddress shippingaddress
-				billingaddress homeaddress deliveryaddress shippingaddressline1 billingaddressline1`,
+			Street: `address address1 address2 addressline1 addressline2 street
+				shippingaddressline1 billingaddressline1 shippingaddressline2 billingaddressline2`,
 			Birthday: `dob dateofbirth birthdate birthday`,
-			Identifier: `userid enduserid langfuseuserid accountid login ssn nationalid taxid pesel passport passportnumber
+			Identifier: `userid accountid login ssn nationalid taxid pesel passport passportnumber
 				licensenumber mrn zip zipcode postcode postalcode ip ipaddress clientip lastfour last4 cardlast4`,
 		})
 		for person := range people() {

@@ -31,6 +31,9 @@ func (f Format) Read(path string, stdin io.Reader, emit Emit) error {
 		return f.read("standard input", stdin, emit)
 	}
 	return filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+		}
 		if err != nil || entry.IsDir() || name != path && strings.HasPrefix(entry.Name(), ".") {
 			return err
 		}

@@ -24,7 +24,7 @@ func (t *Trace) question(spans tree) (q question, from string) {
 	if q = ask(t.Input, 0); q.text != "" {
 		return q, "the trace's input"
 	}
-	models := spans.where(func(n *node) bool { return n.Kind == Model && !n.inTool })
+	models := spans.where(func(n *node) bool { return n.Kind == Model && !n.inner })
 	for _, n := range spans.where((*node).outer) {
 		if q = ask(n.Input, 0); q.text != "" {
 			return q, n.describe()
@@ -41,7 +41,7 @@ func (t *Trace) question(spans tree) (q question, from string) {
 		return q, from
 	}
 	whole := Decode(t.Input)
-	for _, n := range spans.where(func(n *node) bool { return n.Kind == Step && !n.inTool }) {
+	for _, n := range spans.where(func(n *node) bool { return n.Kind == Step && !n.inner }) {
 		if n.parent == nil && !Filled(whole) {
 			whole = Decode(n.Input)
 		}
@@ -54,7 +54,7 @@ func (t *Trace) question(spans tree) (q question, from string) {
 
 // outer spans stand for the request as a whole.
 func (n *node) outer() bool {
-	return !n.inTool && (n.Kind == Agent || n.Kind == Step && (n.parent == nil || n.aboveModel))
+	return !n.inner && (n.Kind == Agent || n.Kind == Step && (n.parent == nil || n.aboveModel))
 }
 
 func (n *node) describe() string { return "the span " + Quote(n.Name) }

@@ -41,7 +41,7 @@ func (t *Trace) Read() Turn {
 		if n.Failed && len(turn.Failed) < 3 && !slices.Contains(turn.Failed, n.Name) {
 			turn.Failed = append(turn.Failed, n.Name)
 		}
-		if t.Session == "" && n.Session != "" && !n.inTool {
+		if t.Session == "" && n.Session != "" && !n.inner {
 			turn.Session = n.Session
 		}
 		if t.Start.IsZero() {

@@ -56,6 +56,23 @@ func fits(got, want string) bool {
 	return ok && got == ""
 }
 
+func TestModelsOfGuardrailsAndEvaluatorsAreNotTheAgent(t *testing.T) {
+	const (
+		guard = `{"id":"g","type":"GUARDRAIL"},{"parentObservationId":"g","type":"GENERATION","input":"Is it safe?","output":"SAFE"}`
+		own   = `{"type":"GENERATION","input":"Reset it","output":"Hold the button."}`
+		judge = `{"id":"e","type":"EVALUATOR"},{"parentObservationId":"e","type":"GENERATION","input":"Rate it","output":"5/5"}`
+	)
+	for spans, want := range map[string]string{guard + "," + own + "," + judge: "Reset it\nHold the button.", guard: "Is it safe?\nSAFE"} {
+		all, err := read(langfuse.Format(), "-", `{"id":"t","observations":[`+spans+`]}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := brief(all[0].Read()); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestPublicTraces(t *testing.T) {
 	for file, want := range map[string][]string{
 		"langfuse/claude-agent-2025-12-22.json": {`What's the weather like in Berlin and New York?

@@ -17,7 +17,7 @@ func (t *Trace) reply(spans tree) (text, from string) {
 		return text, "the trace's output"
 	}
 	// Latest first; of spans that end together, the outermost.
-	spans = spans.where(func(n *node) bool { return !n.inTool && Filled(n.Output) })
+	spans = spans.where(func(n *node) bool { return !n.inner && Filled(n.Output) })
 	slices.Reverse(spans)
 	slices.SortStableFunc(spans, func(a, b *node) int {
 		if order := b.End.Compare(a.End); order != 0 || a.End.IsZero() {

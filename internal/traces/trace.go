@@ -82,8 +82,10 @@ type node struct {
 	*Span
 	parent *node
 	depth  int
-	// inTool is set below a tool, where models speak to the tool, not the user.
-	inTool bool
+	// inner is set below a tool, a guardrail or the like, where models do not speak to the user.
+	inner bool
+	// inAside is set below an Aside.
+	inAside bool
 	// aboveModel is set on the ancestors of model calls that have an output.
 	aboveModel bool
 }
@@ -108,14 +110,18 @@ func newTree(spans []Span) tree {
 	for i := 0; i < len(queue); i++ {
 		n := queue[i]
 		for _, child := range children[n] {
-			child.parent, child.depth, child.inTool = n, n.depth+1, n.inTool || n.Kind == Tool
+			child.parent, child.depth = n, n.depth+1
+			child.inner, child.inAside = n.inner || n.Kind == Tool, n.inAside || n.Kind == Aside
 			if child.Start.Before(n.Start) {
 				child.Start = n.Start
 			}
 			queue = append(queue, child)
 		}
 	}
+	// A guardrail may also wrap the agent's own model calls; then there are no others.
+	apart := slices.ContainsFunc(all, func(n *node) bool { return n.Kind == Model && !n.inner && !n.inAside })
 	for _, n := range slices.Backward(queue) {
+		n.inner = n.inner || apart && n.inAside
 		if n.parent != nil && n.Kind != Tool && (n.aboveModel || n.Kind == Model && Filled(n.Output)) {
 			n.parent.aboveModel = true
 		}

@@ -46,7 +46,7 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 	}
 	earlier := len(t.Turns)
 	var private []redact.Private
-	var ids, failed, low []string
+	var failed, low []string
 	most := 0
 	for _, turn := range turns {
 		// One turn spans several traces if each model call has its own, or if it was tried again.
@@ -57,7 +57,7 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 			t.Turns = t.Turns[:last]
 		}
 		t.Turns = append(t.Turns, turn.Exchange)
-		private, ids = append(private, turn.Private...), append(ids, reference(turn.Trace))
+		private = append(private, turn.Private...)
 		failed, low, most = append(failed, turn.Failed...), append(low, turn.LowScores...), max(most, len(turn.ToolCalls))
 	}
 	note := func(weight int, applies bool, why string) {
@@ -71,13 +71,24 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 	note(forMany, most >= manyCalls, fmt.Sprintf("%d tool calls", most))
 	d.score += min(most, 99) * 10
 
-	im.Policy.Apply(&c, &t, private...)
+	scope := im.Policy.Apply(&c, &t, private...)
+	var ids []string
+	for _, turn := range turns {
+		ids = append(ids, reference(turn.Trace, scope))
+	}
 	var history []string
 	for _, exchange := range t.Turns[:earlier] {
 		history = append(history, exchange.Input)
 	}
 	t.Turns = t.Turns[earlier:]
-	Suggest(&c, history, &t)
+	Suggest(&c, history, &t, scope)
+	if last := turns[len(turns)-1]; last.Failed != nil && last.Output == "" { // the calls before a crash must not be enough
+		if c.Turns == nil {
+			needReply(&c.Checks)
+		} else {
+			needReply(&c.Turns[len(c.Turns)-1].Checks)
+		}
+	}
 	c.Source.Ref, c.Source.Output = strings.Join(ids, " "), t.Output()
 	c.ID = stem(&t) + "-" + ocena.Digest([]byte(ids[0]))[:10]
 
@@ -88,14 +99,15 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 }
 
 var (
-	plainID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.:-]+$`) })
-	notSlug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9]+`) })
+	plainID  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.:-]+$`) })
+	randomID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f-]{32,36}$`) })
+	notSlug  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9]+`) })
 )
 
 // reference is a trace's id, unless the application put something else in it,
-// such as an address.
-func reference(id string) string {
-	if plainID().MatchString(id) {
+// such as an address or the user's id.
+func reference(id string, scope *redact.Scope) string {
+	if randomID().MatchString(id) || plainID().MatchString(id) && scope.Text(id) == id {
 		return id
 	}
 	return ocena.Digest([]byte(id))

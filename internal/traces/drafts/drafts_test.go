@@ -106,6 +106,22 @@ func TestPublicDraftsHoldOnTheirTranscripts(t *testing.T) {
 	}
 }
 
+func TestSuggestionsAndReferences(t *testing.T) {
+	for record, want := range map[string]string{
+		// No agent would say a stand-in's digits.
+		`{"id":"a","input":"Hi","output":"Ring 415-867-5309 before 17."}`: `"must_include":["17"]`,
+		// The calls alone pass neither a blank reply nor the crash that followed them.
+		trace("b", "Pay", "", "pay"): `"must_match":["\\S"]`,
+		`{"id":"c","input":"Pay","observations":[{"type":"TOOL","name":"pay","level":"ERROR"}]}`: `"must_match":["\\S"]`,
+		trace("ida_77-1", "Pay", `"userId":"ida_77",`):                                           `"ref":"` + ocena.Digest([]byte("ida_77-1")),
+	} {
+		file, _ := project(t)
+		if got := must(json.Marshal(must(file.Import(t.Context(), export(record), nil)).Top)); !strings.Contains(string(got), want) {
+			t.Errorf("%s\ngave %s\nwant %s", record, got, want)
+		}
+	}
+}
+
 func FuzzSuggest(f *testing.F) {
 	f.Add("Refund 41822 to a@b.example", "Done.", `{"order":41822,"to":"a@b.example","$regex":"41822","n":[1]}`)
 	f.Add("Call me on 601234567", "I will.", `{"phone":601234567,"phone":2}`)
@@ -122,7 +138,7 @@ func FuzzSuggest(f *testing.F) {
 		}
 		c, transcript := ocena.Case{ID: "a"}, ocena.Transcript{Turns: []ocena.Exchange{e}}
 		new(redact.Policy).Apply(nil, &transcript)
-		Suggest(&c, nil, &transcript)
+		Suggest(&c, nil, &transcript, new(redact.Policy).Apply(nil, nil))
 		if _, err := validLine(&c, nil); err != nil || failures(t, &c, &transcript) != nil {
 			t.Fatalf("%s: %v, %q", must(casefile.Marshal(&c)), err, failures(t, &c, &transcript))
 		}
@@ -172,7 +188,7 @@ func TestSessions(t *testing.T) {
 	must(f.Import(t.Context(), in, nil))
 	want := []ocena.Turn{
 		{Input: "Refund me", Checks: ocena.Checks{MustMatch: []string{`\S`}}},
-		{Input: "Yes, says tovin", Checks: ocena.Checks{MustCall: []ocena.Call{{Name: "refund", Times: new(1)}}, MaxToolCalls: new(1)}},
+		{Input: "Yes, says tovin", Checks: ocena.Checks{MustCall: []ocena.Call{{Name: "refund", Times: new(1)}}, MaxToolCalls: new(1), MustMatch: []string{`\S`}}},
 	}
 	if diff := cmp.Diff([]any{want, []string{"a b", "later"}}, []any{must(f.List())[0].Turns, refs(f)}); diff != "" {
 		t.Error(diff)

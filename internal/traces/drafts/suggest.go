@@ -14,12 +14,13 @@ import (
 	"ocena/internal/agent/wire"
 	"ocena/internal/check"
 	"ocena/internal/jq"
+	"ocena/internal/redact"
 )
 
 // Suggest gives c the transcript's inputs, after any earlier ones whose replies
 // are unknown, and free checks that pin what happened. They hold on the
-// transcript, unless a turn has neither a reply nor a call.
-func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript) {
+// transcript, unless a turn has neither a reply nor a call. scope has redacted it.
+func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript, scope *redact.Scope) {
 	given := string(c.Context) + "\n" + strings.Join(earlier, "\n")
 	var turns []ocena.Turn
 	for _, input := range earlier {
@@ -27,7 +28,7 @@ func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript) {
 	}
 	for _, exchange := range t.Turns {
 		given += "\n" + exchange.Input
-		turns = append(turns, ocena.Turn{Input: exchange.Input, Checks: checksFor(&exchange, given)})
+		turns = append(turns, ocena.Turn{Input: exchange.Input, Checks: checksFor(&exchange, given, scope)})
 	}
 	if len(turns) > 1 {
 		c.Turns = turns
@@ -37,7 +38,7 @@ func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript) {
 }
 
 // checksFor takes all that the user has given the agent so far.
-func checksFor(e *ocena.Exchange, given string) ocena.Checks {
+func checksFor(e *ocena.Exchange, given string, scope *redact.Scope) ocena.Checks {
 	var checks ocena.Checks
 	if e.ToolCalls != nil {
 		checks.MaxToolCalls = new(len(e.ToolCalls))
@@ -53,16 +54,22 @@ func checksFor(e *ocena.Exchange, given string) ocena.Checks {
 	for _, name := range names {
 		checks.MustCall = append(checks.MustCall, ocena.Call{Name: name, Args: givenArguments(byName[name], given[max(0, len(given)-maxSearched):]), Times: new(len(byName[name]))})
 	}
-	if names != nil {
-		return checks
-	}
-	if wire.Value(e.Output)[0] != '"' {
+	switch {
+	case names != nil:
+		if e.Output != "" {
+			needReply(&checks)
+		}
+	case wire.Value(e.Output)[0] != '"':
 		checks.MustBeJSON = json.RawMessage("true")
-	} else if checks.MustInclude = keyFacts(e.Output, e.Input, given); checks.MustInclude == nil {
-		checks.MustMatch = []string{`\S`}
+	default:
+		if checks.MustInclude = keyFacts(e.Output, e.Input, given, scope); checks.MustInclude == nil {
+			needReply(&checks)
+		}
 	}
 	return checks
 }
+
+func needReply(checks *ocena.Checks) { checks.MustMatch = []string{`\S`} }
 
 // Each argument is looked for in what the user said, so both are bounded.
 const (
@@ -109,10 +116,10 @@ var figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 
 // keyFacts are the first figures that a reply adds, or else the longest word of
 // the question that it takes up.
-func keyFacts(reply, input, given string) []string {
+func keyFacts(reply, input, given string, scope *redact.Scope) []string {
 	var facts []string
 	for _, number := range figure().FindAllString(reply, 8) {
-		if len(facts) < 2 && !slices.Contains(facts, number) && !holds(given, number) && holds(reply, number) {
+		if len(facts) < 2 && !slices.Contains(facts, number) && !holds(given, number) && holds(reply, number) && !scope.Invented(number) {
 			facts = append(facts, number)
 		}
 	}
@@ -122,7 +129,7 @@ func keyFacts(reply, input, given string) []string {
 	words := strings.FieldsFunc(input[:min(len(input), 500)], func(r rune) bool { return !unicode.IsLetter(r) })
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
 	for _, word := range words[:min(len(words), 8)] {
-		if n := utf8.RuneCountInString(word); n >= 5 && n <= 30 && !slices.Contains(filler, strings.ToLower(word)) && holds(reply, word) {
+		if n := utf8.RuneCountInString(word); n >= 5 && n <= 30 && !slices.Contains(filler, strings.ToLower(word)) && holds(reply, word) && !scope.Invented(word) {
 			return []string{word}
 		}
 	}
