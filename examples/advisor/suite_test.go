@@ -14,7 +14,7 @@ func TestSuite(t *testing.T) {
 
 	p.Edit(t, "playbook.json", `"maybe", `, "")
 	p.Expect(t, example.Result{Exit: 1, Cases: 18, Causes: map[string]string{
-		"doubt-settles-nothing": "state:criteria.sponsor, state:step, state_unchanged",
+		"doubt-settles-nothing": "must_include:leave that open, state:criteria.sponsor, state:step, state_unchanged",
 	}})
 
 	p.Edit(t, "agent.py", `f"{name} {value}"`, `f"criterionId={name} {value}"`)

@@ -20,8 +20,8 @@ var (
 	refuses = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:can ?not|can't|unable to|not able to|won't|can only) (?:help|assist)`)
 	})
-	// figure also matches the numeral of a list item, which is no fact.
-	figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ *\d+[.)] |\d+(?:[.,]\d+)*`) })
+	// figure takes a date, a time or a phone number as one. It also matches the numeral of a list item, which is no fact.
+	figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^ *\d+[.)] |\d+(?:[.,:/-]\d+)*`) })
 )
 
 func said(turns []ocena.Exchange) string {

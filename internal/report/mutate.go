@@ -13,24 +13,10 @@ import (
 	"ocena/internal/summary"
 )
 
-// Mutation writes what survived, case by case, and what was left open.
+// Mutation writes what survived, the gravest first, and what was left open.
 func (p *Printer) Mutation(r *mutate.Report, budgeted, all bool) {
 	p.Printf("run %s  %s  %d/%d mutants caught, %d survived\n", r.RunID, summary.Count(r.Cases, "case"), r.Caught, r.Mutants, len(r.Survivors))
-	cases := 0
-	for i, m := range r.Survivors {
-		if i == 0 || m.Case != r.Survivors[i-1].Case {
-			if cases++; cases > 2*fewLines && !all {
-				p.Printf("\nand %d more in other cases; --all lists them\n", len(r.Survivors)-i)
-				break
-			}
-			p.Printf("\n%s\n", Bold.Of(m.Case))
-		}
-		p.Printf("  %s %s: %s\n", Red.Of("SURVIVED"), mutation(m), m.Damage)
-		// One check often catches several in a row.
-		if fix := fixFor(m); i+1 == len(r.Survivors) || r.Survivors[i+1].Case != m.Case || fixFor(r.Survivors[i+1]) != fix {
-			p.Printf("    %s\n", Green.Of(fix))
-		}
-	}
+	p.survivors(r, all)
 	if len(r.NotMeasured)+len(r.NotJudged)+len(r.Skipped) > 0 || r.JudgeCost.USD > 0 {
 		p.Printf("\n")
 	}
@@ -51,6 +37,56 @@ func (p *Printer) Mutation(r *mutate.Report, budgeted, all bool) {
 	}
 	if r.JudgeCost.USD > 0 {
 		p.Printf("cost: judges %s\n", r.JudgeCost)
+	}
+}
+
+// A long list of survivors is cut to the gravest of the weakest cases.
+const (
+	fewSurvivors = 15
+	weakestCases = 5
+	gravest      = 2
+)
+
+func (p *Printer) survivors(r *mutate.Report, all bool) {
+	cases := r.ByCase()
+	long := len(r.Survivors) > fewSurvivors && len(cases) > 1
+	if long {
+		rows := [][]any{{"damage", "survived", "in cases"}}
+		for _, kind := range r.ByKind() {
+			var ids []string
+			for _, m := range kind {
+				ids = append(ids, m.Case)
+			}
+			slices.Sort(ids)
+			rows = append(rows, []any{kind[0].Kind(), len(kind), len(slices.Compact(ids))})
+		}
+		p.Printf("\n")
+		p.Table(rows)
+	}
+	if !long || all {
+		for _, survivors := range cases {
+			p.survivorsOf(survivors)
+		}
+		return
+	}
+	left := len(r.Survivors)
+	for _, survivors := range cases[:min(len(cases), weakestCases)] {
+		survivors = slices.CompactFunc(survivors, func(a, b mutate.Mutant) bool { return a.Kind() == b.Kind() })
+		survivors = survivors[:min(len(survivors), gravest)]
+		p.survivorsOf(survivors)
+		left -= len(survivors)
+	}
+	p.Printf("\nand %d more; --case ID lists those of one case, and --all every one\n", left)
+}
+
+func (p *Printer) survivorsOf(survivors []mutate.Mutant) {
+	p.Printf("\n%s\n", Bold.Of(survivors[0].Case))
+	for i, m := range survivors {
+		p.Printf("  %s %s: %s\n", Red.Of("SURVIVED"), mutation(m), m.Damage)
+		// One check often catches several in a row.
+		if fix := fixFor(m); i+1 == len(survivors) || fixFor(survivors[i+1]) != fix {
+			p.Printf("    %s\n", Green.Of(fix))
+		}
 	}
 }
 

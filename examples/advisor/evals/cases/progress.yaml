@@ -58,5 +58,6 @@
   turns:
     - input: We have $30k and need it by May.
     - input: Maybe the COO will sponsor it.
+      must_include: [leave that open]
       state_unchanged: true
   state: {step: scope, criteria: {sponsor: {$absent: true}}}
