@@ -24,6 +24,10 @@ const maxPooled = 20
 type regression struct {
 	*gate.Regression
 	against *store.Run
+	// gone are the baseline's cases that this run lacks, though it selects alike.
+	gone []string
+	// inherited are the cases that a gate had found broken in the baseline itself.
+	inherited []string
 }
 
 // baselineData is what a run keeps about its baseline, in a note.
@@ -56,19 +60,39 @@ func (j *Job) findBaseline(ctx context.Context) error {
 	return err
 }
 
-func (j *Job) baselineRuns(ctx context.Context) (runs []*store.Run, err error) {
-	for _, id := range sortedKeys(j.opts.BaselineRuns) {
-		run, err := j.app.resolveKept(ctx, j.opts.BaselineRuns[id])
+// keptBaseline finds the runs that a run was held against.
+func (a *App) keptBaseline(ctx context.Context, choices Choices) (runs []*store.Run, err error) {
+	for _, id := range slices.Backward(sortedKeys(choices.BaselineRuns)) {
+		run, err := a.resolveKept(ctx, choices.BaselineRuns[id])
 		if err != nil {
 			return nil, err
 		}
 		if run.ID != id {
-			return nil, fmt.Errorf("it was run %s when this run began, and is another now", id)
+			return nil, fmt.Errorf("%s was run %s then, and is another now", choices.BaselineRuns[id], id)
 		}
 		runs = append(runs, run)
 	}
-	if runs != nil {
-		return runs, nil
+	return runs, nil
+}
+
+// standIn is the baseline that "latest" means. A run that did not get past its
+// own baseline hands that on, or running twice would turn any regression green.
+func (j *Job) standIn(ctx context.Context, latest *store.Run) ([]*store.Run, error) {
+	choices := choicesOf(latest)
+	if choices.BaselineRuns == nil || latest.Gate == nil || latest.Gate.Exit == gate.Holds || j.opts.Regrade != "" {
+		return []*store.Run{latest}, nil
+	}
+	runs, err := j.app.keptBaseline(ctx, choices)
+	if err != nil {
+		return nil, fmt.Errorf("the gate of run %s did not hold, and its own baseline is gone; name another, or that run by its id to accept it: %w", latest.ID, err)
+	}
+	j.opts.PassedOver = latest.ID
+	return runs, nil
+}
+
+func (j *Job) baselineRuns(ctx context.Context) (runs []*store.Run, err error) {
+	if j.opts.BaselineRuns != nil {
+		return j.app.keptBaseline(ctx, j.opts.Choices)
 	}
 	// A part of the suite can be held against a run of all of it, and a regrade
 	// against runs of the agent.
@@ -86,7 +110,10 @@ func (j *Job) baselineRuns(ctx context.Context) (runs []*store.Run, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if strings.HasPrefix(run.ID, name) || strings.HasPrefix(name, "latest") || name == "last-good" || j.app.borrowed.pathOf(run) != "" {
+		if name == "latest" {
+			return j.standIn(ctx, run)
+		}
+		if strings.HasPrefix(run.ID, name) || strings.HasPrefix(name, "latest~") || name == "last-good" || j.app.borrowed.pathOf(run) != "" {
 			return []*store.Run{run}, nil
 		}
 		if runs, err = pool(ctx, run); err == nil {
@@ -124,6 +151,7 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 	for i := range j.cases {
 		today[j.cases[i].ID] = &j.cases[i]
 	}
+	j.regression = &regression{Regression: r, against: runs[0]}
 	common := false
 	for _, run := range runs {
 		if run.Kind == store.KindBisect {
@@ -136,10 +164,22 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 		if err != nil {
 			return err
 		}
-		cleared := clearedIn(run)
+		cleared := map[string]stats.Tally{}
+		for _, suspect := range suspectsOf(run) {
+			switch suspect.State {
+			case gate.Cleared:
+				// Without all that the run knew of it, one blip would leave the case unguarded.
+				cleared[suspect.ID] = suspect.Before.Add(suspect.Now)
+			case gate.Broken:
+				j.regression.inherited = append(j.regression.inherited, suspect.ID)
+			}
+		}
 		for i := range s.Cases {
 			then, now := &s.Cases[i], today[s.Cases[i].ID]
 			if now == nil {
+				if run == runs[0] && run.Label == j.run.Label {
+					j.regression.gone = append(j.regression.gone, then.ID)
+				}
 				continue
 			}
 			common = true
@@ -157,26 +197,18 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 	if !common {
 		return fmt.Errorf("%s has none of the selected cases, so it cannot show a regression", r.Name)
 	}
-	j.regression = &regression{r, runs[0]}
 	return nil
 }
 
-// clearedIn has all that a gated run knew of the cases that failed and were
-// cleared. Without it, one blip would leave a case unguarded as soon as that run
-// became the next one's baseline.
-func clearedIn(run *store.Run) map[string]stats.Tally {
-	tallies := map[string]stats.Tally{}
+// suspectsOf is what a run's own regression gate found, if it had one.
+func suspectsOf(run *store.Run) []gate.Suspect {
 	for _, note := range run.Notes {
 		var data baselineData
 		if note.Topic == baselineTopic && json.Unmarshal(note.Data, &data) == nil {
-			for _, suspect := range data.Suspects {
-				if suspect.State == gate.Cleared {
-					tallies[suspect.ID] = suspect.Before.Add(suspect.Now)
-				}
-			}
+			return data.Suspects
 		}
 	}
-	return tallies
+	return nil
 }
 
 // check is the whole gate, short of what the judge's own record says.
@@ -188,27 +220,39 @@ func (j *Job) check(s *summary.Summary) []gate.Finding {
 }
 
 // noteBaseline says what the run was held against, and what came of the suspects.
-func (j *Job) noteBaseline(s *summary.Summary) error {
+func (j *Job) noteBaseline(s *summary.Summary) {
 	r := j.regression
 	if r == nil {
-		return nil
+		return
 	}
 	suspects := r.Suspects(s)
-	data, err := json.Marshal(baselineData{sortedKeys(j.opts.BaselineRuns), append([]gate.Suspect{}, suspects...)})
-	text := fmt.Sprintf("%s has evidence on %d of %s", r.Name, len(r.Baseline), summary.Count(len(j.cases), "case"))
+	text := fmt.Sprintf("%s, with evidence on %d of %s", r.Name, len(r.Baseline), summary.Count(len(j.cases), "case"))
 	if len(r.Baseline) < len(j.cases) {
 		text += "; the rest count as new"
 	}
 	if changed := j.run.ChangedSince(r.against); changed != nil && j.run.Label == r.against.Label {
 		text += "; changed since: " + strings.Join(changed, ", ")
 	}
-	j.run.Notes = append(j.run.Notes, store.Note{Topic: baselineTopic, Text: text, Data: data})
+	if r.gone != nil {
+		text += "; no longer run: " + gate.Some(r.gone)
+	}
+	j.note(baselineTopic, text, false, baselineData{sortedKeys(j.opts.BaselineRuns), append([]gate.Suspect{}, suspects...)})
+	if id := j.opts.PassedOver; id != "" {
+		j.note(baselineTopic, fmt.Sprintf("the latest run's gate did not hold, so its baseline stays; to accept that run, use --baseline %s", id), false, nil)
+	}
 	if cleared := gate.Among(suspects, gate.Cleared); cleared != "" {
-		j.run.Notes = append(j.run.Notes, store.Note{Topic: "cleared", Text: "failed, but not shown to be broken: " + cleared})
+		j.note("cleared", "failed, but not shown to be broken: "+cleared, false, nil)
+	}
+	var inherited []string
+	for i := range s.Cases {
+		if c := &s.Cases[i]; c.Failed > 0 && c.KnownFailure == "" && slices.Contains(r.inherited, c.ID) {
+			inherited = append(inherited, c.ID)
+		}
+	}
+	if inherited != nil {
+		j.note(baselineTopic, "it holds a regression that its own gate confirmed, and that is not mended: "+gate.Some(inherited), true, nil)
 	}
 	if r.Alarmed(s) && r.Thin() {
-		j.run.Notes = append(j.run.Notes, store.Note{Topic: baselineTopic, Warning: true,
-			Text: "it has one trial a case, which cannot tell a broken case from one that rarely passed; make the baseline with --repeat 3"})
+		j.note(baselineTopic, "it has one trial a case, which cannot tell a broken case from one that rarely passed; make the baseline with --repeat 3", true, nil)
 	}
-	return err
 }

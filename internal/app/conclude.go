@@ -38,9 +38,10 @@ func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) 
 	if stopped == nil && r.Summary.NotRun > 0 {
 		stopped = fmt.Errorf("%s left no outcome", summary.Count(r.Summary.NotRun, "planned trial"))
 	}
-	if err := errors.Join(j.noteModels(r.Summary), j.noteBaseline(r.Summary)); err != nil {
+	if err := j.noteModels(r.Summary); err != nil {
 		return nil, err
 	}
+	j.noteBaseline(r.Summary)
 	findings := j.believed(r.Summary, j.check)
 	j.run.Gate = new(store.Decision)
 	if stopped == nil {

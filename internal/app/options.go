@@ -52,6 +52,8 @@ type Choices struct {
 	// that it then meant.
 	Baseline     string            `json:"baseline,omitempty"`
 	BaselineRuns map[string]string `json:"baseline_runs,omitempty"`
+	// PassedOver is the latest run, if its own baseline stands in for it.
+	PassedOver string `json:"passed_over,omitempty"`
 	// MinPassRate is in percent, and Budget in US dollars.
 	MinPassRate *float64 `json:"min_pass_rate,omitempty"`
 	Budget      *float64 `json:"budget,omitempty"`

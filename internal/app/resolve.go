@@ -98,7 +98,9 @@ func (a *App) byIDOrCommit(ctx context.Context, s *store.Store, name string, lik
 			best = run
 		}
 	}
-	if best == nil {
+	if best == nil && like != nil {
+		return nil, missing(fmt.Sprintf("no finished run is stored for %s (commit %.7s) that is of agent %s and has these cases", name, sha, like.Agent))
+	} else if best == nil {
 		return nil, missing(fmt.Sprintf("no finished run is stored for %s (commit %.7s)", name, sha))
 	}
 	return best, nil

@@ -69,7 +69,7 @@ type tries struct {
 	before   stats.Tally
 	outcomes []ocena.Outcome
 	// limit is the most trials that the case is given, and 0 if the baseline
-	// says too little for its failure to mean anything.
+	// says too little for it to be worth trying again.
 	limit int
 	// worst takes every error as a failure, and best as a pass.
 	worst, best standing
@@ -171,13 +171,16 @@ func (a *assessment) judge(t *tries, errorsAs ocena.Outcome) standing {
 		return open
 	case a.SameAnswers && now.Rate() < t.before.Rate():
 		return broken
-	case a.SameAnswers, t.limit == 0:
+	case a.SameAnswers:
 		return cleared
 	}
 	switch surprise := stats.Surprise(t.before, now); {
-	case now.Trials >= fewestTrials && surprise <= a.bar, now.Passed == 0 && now.Trials >= t.limit:
+	case now.Trials >= fewestTrials && surprise <= a.bar:
 		return broken
-	case now.Passed == 0, !a.Recorded && surprise <= stillSuspect && now.Trials < t.limit:
+	case t.limit == 0:
+	case now.Passed == 0 && now.Trials >= t.limit:
+		return broken
+	case now.Passed == 0, surprise <= stillSuspect && now.Trials < t.limit:
 		return open
 	}
 	return cleared

@@ -96,12 +96,15 @@ func (a *assessment) findings() (findings []Finding) {
 		add(brokenCases != "", Fails, "confirmed broken: "+brokenCases)
 		add(openCases != "", Undecided, "errors or an early stop left these neither cleared nor confirmed: "+openCases)
 	}
-	var fallen []string
+	var fallen, failing []string
 	var passed, failed, measured bool
 	for i := range a.cases {
 		t := &a.cases[i]
 		if !t.isNew() && t.tally(len(t.outcomes), ocena.Pass).Rate() < t.before.Rate() {
 			fallen = append(fallen, t.ID)
+		}
+		if t.Failed > 0 && t.count(ocena.Pass) == 0 {
+			failing = append(failing, Suspect{ID: t.ID, Before: t.before, Now: t.tally(len(t.outcomes), ocena.Fail)}.String())
 		}
 		passed, failed, measured = passed || t.before.Passed > 0, failed || t.Passed < t.Tried(), measured || t.Passed+t.Failed > 0
 	}
@@ -110,7 +113,9 @@ func (a *assessment) findings() (findings []Finding) {
 	add(a.worst.standing != cleared || a.best.standing == open, Undecided, "errors or an early stop leave it open whether the suite as a whole did worse")
 	add(!measured, Undecided, "no case that counts for the gate was measured")
 	add(failed && !passed, Undecided, "the baseline has no pass of any of these cases as they are now, so it could not show a regression")
-	add(!slices.ContainsFunc(findings, func(f Finding) bool { return f.Exit != Holds }), Holds, "no regression against "+a.Name)
+	holds := findings == nil
+	add(holds, Holds, "no regression against "+a.Name)
+	add(holds && failing != nil, Holds, "still failing, and let through only because the baseline failed there too: "+Some(failing))
 	return findings
 }
 

@@ -53,6 +53,30 @@ func TestOneCaseAgainstItsBaseline(t *testing.T) {
 	}
 }
 
+// The noise of the other cases hides these from the test on the whole suite.
+func TestOneCaseAmidNoise(t *testing.T) {
+	for name, c := range map[string]struct {
+		before               stats.Tally
+		passes, trials, exit int
+	}{
+		"it mostly passed, and now never does": {stats.Tally{Passed: 7, Trials: 10}, 0, 20, Fails},
+		"a live run would try it again":        {stats.Tally{Passed: 10, Trials: 10}, 1, 4, Undecided},
+	} {
+		r := &Regression{Cases: []ocena.Case{{ID: "it", Repeat: c.trials}}, Baseline: map[string]stats.Tally{"it": c.before}, Recorded: true}
+		for i := range 40 {
+			r.Cases, r.Baseline[strconv.Itoa(i)] = append(r.Cases, ocena.Case{ID: strconv.Itoa(i), Repeat: 10}), stats.Tally{Passed: 5, Trials: 10}
+		}
+		if exit, _ := play(r, func(i, n int) ocena.Outcome {
+			if (i == 0 && n <= c.passes) || (i > 0 && n <= 5) {
+				return ocena.Pass
+			}
+			return ocena.Fail
+		}); exit != c.exit {
+			t.Errorf("%s: exit %d, want %d", name, exit, c.exit)
+		}
+	}
+}
+
 func TestErrorsNeverDecide(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	exits := map[int]int{}
