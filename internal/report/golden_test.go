@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"flag"
 	"io"
 	"os"
@@ -142,7 +143,7 @@ func TestJUnit(t *testing.T) {
 	golden(t, "junit.xml", out.String())
 	// The decoder refuses every character that XML does not allow.
 	for decoder := xml.NewDecoder(strings.NewReader(out.String())); ; {
-		if _, err := decoder.Token(); err == io.EOF {
+		if _, err := decoder.Token(); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			t.Fatal(err)
