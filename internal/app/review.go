@@ -26,7 +26,8 @@ type ReviewOptions struct {
 	New bool
 }
 
-// Review is a sample of a run's answers. Nothing in it tells what the judge said.
+// Review is a sample of a run's answers, and maybe of earlier runs'.
+// Nothing in it tells what the judge said.
 type Review struct {
 	RunID string `json:"run_id"`
 	// Resumed means that the sample was drawn before.
@@ -68,8 +69,8 @@ type sample struct {
 
 // chanceOf is nil for an answer that is not in the sample, which may be nil too.
 func (s *sample) chanceOf(on *subject) (chance *float64, earlier map[string]float64) {
-	for i := 0; s != nil && s.RunID == on.run.ID && i < len(s.Drawn); i++ {
-		if c := &s.Drawn[i]; c.CaseID == on.c.ID && c.N == on.trial.N {
+	for i := 0; s != nil && i < len(s.Drawn); i++ {
+		if c := &s.Drawn[i]; c.RunID == on.run.ID && c.CaseID == on.c.ID && c.N == on.trial.N {
 			return &c.Chance, s.Earlier
 		}
 	}
@@ -120,7 +121,11 @@ func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := a.candidates(ctx, run)
+	wanted := opts.Count
+	if opts.Run != "" {
+		wanted = 0
+	}
+	candidates, err := a.candidates(ctx, run, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -168,87 +173,26 @@ func (a *App) judgedRun(ctx context.Context, name string) (*store.Run, error) {
 	}
 	runs, err := s.Runs(ctx, store.Filter{Finished: true, Limit: 50})
 	for _, run := range runs {
-		if run.Kind != store.KindBisect && slices.ContainsFunc(run.Fingerprint, store.Part.IsJudge) {
+		if hadJudge(run) {
 			return run, nil
 		}
 	}
 	return named, err
 }
 
-// candidates lists the run's distinct judged answers, with what they lack of labels.
-func (a *App) candidates(ctx context.Context, run *store.Run) ([]review.Candidate, error) {
-	policy, policyErr := a.Redaction()
-	labels, err := a.Labels()
-	if err := errors.Join(policyErr, err); err != nil {
-		return nil, err
-	}
-	var candidates []review.Candidate
-	index, seen := review.ByAnswer(labels), map[string]bool{}
-	err = eachAnswer(ctx, run, func(c *ocena.Case, t *ocena.Trial) error {
-		if !t.Judged() {
-			return nil
-		}
-		blanks, _, err := review.Blanks(policy, c, t.Transcript)
-		if err != nil || seen[blanks[0].ID] {
-			return err
-		}
-		seen[blanks[0].ID] = true
-		candidate := review.Candidate{CaseID: c.ID, N: t.N, Answer: blanks[0].Answer, Passed: t.Outcome == ocena.Pass}
-		for i, given := range index.Given(candidate.Answer, c) {
-			if given == nil {
-				candidate.Open = append(candidate.Open, blanks[i].Origin.Criterion)
-			} else if given[0].Chance != nil {
-				candidate.Drawn = true
-			}
-		}
-		candidates = append(candidates, candidate)
-		return nil
-	})
-	return candidates, err
-}
-
-// eachAnswer reads the counted trials that hold a whole answer to a case with a rubric.
-func eachAnswer(ctx context.Context, run *store.Run, each func(*ocena.Case, *ocena.Trial) error) error {
-	s := run.Store()
-	cases, err := s.Cases(ctx, run)
-	for i := range cases {
-		c := &cases[i]
-		for n := 1; err == nil && n <= c.Repeat && len(c.Criteria()) > 0; n++ {
-			var trial *ocena.Trial
-			if trial, err = s.Trial(ctx, run, c.ID, n); errors.Is(err, store.ErrNotFound) {
-				err = nil
-			} else if err == nil && answered(c, trial) {
-				err = each(c, trial)
-			}
-		}
-	}
-	return err
-}
-
 func (a *App) blind(ctx context.Context, s *store.Store, drawn *sample) (*Review, error) {
-	run, err := s.Newest(ctx, store.Filter{IDPrefix: drawn.RunID})
-	if err != nil {
-		return nil, err
-	}
-	cases, casesErr := s.Cases(ctx, run)
-	labels, err := s.Labels(ctx, run)
-	if err := errors.Join(casesErr, err); err != nil {
-		return nil, err
-	}
-	criteria, given := map[string][]ocena.Criterion{}, map[Target]store.Label{}
-	for i := range cases {
-		criteria[cases[i].ID] = cases[i].Criteria()
-	}
-	for _, l := range labels {
-		if !l.At.Before(drawn.At) { // an older one was deleted from the file, or it would not have been drawn
-			given[Target{run.ID, l.CaseID, l.N, l.Criterion}] = l
-		}
-	}
-	r := &Review{RunID: run.ID, Resumed: true}
+	r, byRun := &Review{RunID: drawn.RunID, Resumed: true}, map[string]*runLabels{}
 	for _, c := range drawn.Drawn {
-		for _, criterion := range criteria[c.CaseID] {
-			item := ReviewItem{Target: Target{run.ID, c.CaseID, c.N, criterion.Name}, Rubric: criterion.Text, Expected: criterion.Expected, Turn: criterion.Turn}
-			if l, ok := given[item.Target]; ok && l.Passed {
+		if byRun[c.RunID] == nil {
+			var err error
+			if byRun[c.RunID], err = labelsSince(ctx, s, c.RunID, drawn.At); err != nil {
+				return nil, err
+			}
+		}
+		run := byRun[c.RunID]
+		for _, criterion := range run.criteria[c.CaseID] {
+			item := ReviewItem{Target: Target{c.RunID, c.CaseID, c.N, criterion.Name}, Rubric: criterion.Text, Expected: criterion.Expected, Turn: criterion.Turn}
+			if l, ok := run.given[item.Target]; ok && l.Passed {
 				item.Verdict, item.Note = review.Pass, l.Note
 			} else if ok {
 				item.Verdict, item.Note = review.Fail, l.Note
@@ -259,6 +203,33 @@ func (a *App) blind(ctx context.Context, s *store.Store, drawn *sample) (*Review
 		}
 	}
 	return r, nil
+}
+
+// runLabels are a run's criteria, by case, and the labels on them.
+type runLabels struct {
+	criteria map[string][]ocena.Criterion
+	given    map[Target]store.Label
+}
+
+// labelsSince leaves out labels from before a draw: they were deleted from the
+// file, or their answers would not have been drawn.
+func labelsSince(ctx context.Context, s *store.Store, runID string, drawn time.Time) (*runLabels, error) {
+	run, err := s.Newest(ctx, store.Filter{IDPrefix: runID})
+	if err != nil {
+		return nil, err
+	}
+	cases, casesErr := s.Cases(ctx, run)
+	labels, err := s.Labels(ctx, run)
+	found := &runLabels{map[string][]ocena.Criterion{}, map[Target]store.Label{}}
+	for i := range cases {
+		found.criteria[cases[i].ID] = cases[i].Criteria()
+	}
+	for _, l := range labels {
+		if !l.At.Before(drawn) {
+			found.given[Target{run.ID, l.CaseID, l.N, l.Criterion}] = l
+		}
+	}
+	return found, errors.Join(casesErr, err)
 }
 
 // ReviewAnswer is the conversation behind an item, as much of it as a judge sees.
@@ -282,5 +253,5 @@ func (a *App) ReviewAnswer(ctx context.Context, r *Review, item *ReviewItem) (_ 
 
 // SameAnswer reports whether two items are about one trial.
 func (i *ReviewItem) SameAnswer(other *ReviewItem) bool {
-	return i.CaseID == other.CaseID && i.N == other.N
+	return i.RunID == other.RunID && i.CaseID == other.CaseID && i.N == other.N
 }

@@ -49,7 +49,7 @@ With --json it lists the sample, and asks nothing.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.Var(count(&opts.Count), "count", "draw `N` answers, up to half of them failures")
+	flags.Var(count(&opts.Count), "count", "draw `N` answers, up to half of them failures, from earlier runs too if need be")
 	flags.BoolVar(&opts.New, "new", false, "draw a new sample, even if the last one is unfinished")
 	flags.Var(parsed{"VERDICT", func(text string) error { return opinion.Verdict.UnmarshalText([]byte(text)) }}, "verdict", "label one answer `pass|fail`")
 	flags.Var(count(&target.N), "trial", "with --verdict, the case's trial number `N`")
@@ -87,17 +87,20 @@ func (s *shell) review(ctx context.Context, opts app.ReviewOptions, labeller str
 	case s.json:
 		return s.out.JSON(r)
 	}
-	answers := 0
+	answers, runs := 0, r.RunID
 	for i := range r.Items {
 		if i == 0 || !r.Items[i].SameAnswer(&r.Items[i-1]) {
 			answers++
 		}
+		if r.Items[i].RunID != r.RunID {
+			runs = r.RunID + " and earlier ones"
+		}
 	}
-	s.out.Printf("%s of run %s: %s, %s to give\n", report.Bold.Of("review"), r.RunID, summary.Count(answers, "answer"), summary.Count(r.Left(), "verdict"))
+	s.out.Printf("%s of run %s: %s, %s to give\n", report.Bold.Of("review"), runs, summary.Count(answers, "answer"), summary.Count(r.Left(), "verdict"))
 	if r.Resumed {
 		s.out.Printf("This sample was begun earlier; `ocena review --new` draws another.\n")
 	} else if answers < opts.Count {
-		s.out.Printf("The run has no more unlabelled answers; for others, run again and review that run.\n")
+		s.out.Printf("There are no more distinct unlabelled answers; `ocena run --repeat 3` may give others.\n")
 	}
 	return (&sitting{shell: s, Review: r, keys: s.keyboard(), labeller: labeller, shown: -1}).run(ctx)
 }

@@ -10,6 +10,7 @@ const Passes = 10
 
 // Candidate is a distinct answer that a judge decided.
 type Candidate struct {
+	RunID  string `json:"run_id"`
 	CaseID string `json:"case_id"`
 	N      int    `json:"trial"`
 	Answer string `json:"-"`
