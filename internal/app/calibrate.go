@@ -94,11 +94,11 @@ func (e *exam) bar() float64 {
 	return calibrate.DefaultBar
 }
 
-// sit calibrates, and keeps the result.
+// sit calibrates, and keeps the result. Beside an error, that has what was spent.
 func (e *exam) sit(ctx context.Context, s *store.Store) (*calibrate.Calibration, error) {
 	c, err := e.panel.Calibrate(ctx, e.questions)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
 	memo, of := e.identify()
 	c.Judge, c.Models, c.At, c.Of, c.Bar = cmp.Or(e.name, "ladder"), modelsOf(e.ladder), e.app.env.Now().UTC(), of, e.bar()

@@ -142,7 +142,7 @@ func (j *Job) costOfOne(ctx context.Context, asked *judge.Judge, cases []*ocena.
 			}
 		}
 		for _, criterion := range c.Criteria() {
-			total, questions = total.Add(asked.Estimate(ctx, judge.Question{Criterion: criterion, Transcript: transcript}).Cost), questions+1
+			total, questions = total.Add(asked.Estimate(judge.Question{Criterion: criterion, Transcript: transcript}).Cost), questions+1
 		}
 	}
 	total.USD /= float64(max(1, questions))

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,10 +85,11 @@ func (j *Job) hireJudges(ctx context.Context) error {
 // Past this many cases, their order hardly changes how long a run takes.
 const orderedCases = 2000
 
-// recall tells the runner what earlier runs know: which cases are slow, and
-// which the strict judge failed when it last saw them.
+// recall tells the runner what earlier runs know: which cases are slow, what
+// a trial costs, and which cases the strict judge failed when it last saw them.
 func (j *Job) recall(ctx context.Context) error {
-	if len(j.judges) < 2 && len(j.cases) > orderedCases {
+	j.runner.UsualCost = meanCost(j.saved)
+	if len(j.judges) < 2 && len(j.cases) > orderedCases && j.opts.Budget == nil {
 		return nil
 	}
 	runs, err := j.store.Runs(ctx, store.Filter{Agent: j.run.Agent, Before: j.run, Finished: true, Limit: 20})
@@ -99,6 +101,9 @@ func (j *Job) recall(ctx context.Context) error {
 		results, err := j.store.Results(ctx, run)
 		if err != nil {
 			return err
+		}
+		if run == runs[0] {
+			j.runner.UsualCost = cmp.Or(j.runner.UsualCost, meanCost(results))
 		}
 		judged := map[string]bool{}
 		for i := range results {
@@ -125,4 +130,12 @@ func (j *Job) recall(ctx context.Context) error {
 	}
 	j.runner.Slowest, j.runner.Grader.Distrusted = slowest, distrusted
 	return nil
+}
+
+// meanCost is what the agent cost a trial.
+func meanCost(results []ocena.Result) (usd float64) {
+	for i := range results {
+		usd += results[i].AgentCost.USD / float64(len(results))
+	}
+	return usd
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -40,9 +39,15 @@ type models struct {
 	batchers []*batch.Client
 }
 
+// pacing is what a run has learned of an endpoint.
+type pacing struct {
+	Level int           `json:"level"`
+	Edge  throttle.Edge `json:"edge,omitzero"`
+}
+
 // limiter starts at the level that the endpoint last ended on.
 func (m *models) limiter(ctx context.Context, endpoint string, opts throttle.Options) (*throttle.Limiter, error) {
-	key := "level:" + endpoint
+	key := "pacing:" + endpoint
 	if opts.Concurrency > 0 {
 		key = "pinned:" + endpoint // a pinned level says nothing about the endpoint
 	}
@@ -50,11 +55,12 @@ func (m *models) limiter(ctx context.Context, endpoint string, opts throttle.Opt
 		return m.limiters[key], nil
 	}
 	if m.store != nil {
-		level, err := m.store.Memo(ctx, key)
+		kept, err := recalled[pacing](ctx, m.store, key)
 		if err != nil {
 			return nil, err
+		} else if kept != nil {
+			opts.Start, opts.Edge = kept.Level, kept.Edge
 		}
-		opts.Start, _ = strconv.Atoi(string(level))
 	}
 	opts.Events = func(e throttle.Event) { m.progress(Event{Throttle: &e}) }
 	if m.shared != nil {
@@ -71,8 +77,9 @@ func (m *models) limiter(ctx context.Context, endpoint string, opts throttle.Opt
 func (m *models) rememberLevels(ctx context.Context) error {
 	var errs []error
 	for key, limiter := range m.limiters {
-		if strings.HasPrefix(key, "level:") {
-			errs = append(errs, m.store.Remember(ctx, key, []byte(strconv.Itoa(limiter.Level()))))
+		if strings.HasPrefix(key, "pacing:") {
+			edge, _ := limiter.Edge()
+			errs = append(errs, remember(ctx, m.store, key, pacing{limiter.Level(), edge}))
 		}
 	}
 	return errors.Join(errs...)

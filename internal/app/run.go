@@ -40,6 +40,8 @@ func (j *Job) Run(ctx context.Context) (*report.Run, error) {
 	if ctx.Err() != nil && stopped != nil {
 		stopped = ctx.Err()
 	}
+	j.noteSpend()
+	j.noteEdge()
 	// What was learned is stored even after Ctrl-C.
 	r, err := j.conclude(context.WithoutCancel(ctx), stopped)
 	if err != nil {
@@ -65,6 +67,9 @@ func (j *Job) assemble(ctx context.Context) (err error) {
 		j.opts.Progress = func(Event) {}
 	}
 	j.run.Name()
+	if err := j.recallSpend(); err != nil {
+		return err
+	}
 	j.models = &models{store: j.store, prices: j.settings.Prices, budget: j.budget(), concurrency: j.opts.Concurrency, progress: j.opts.Progress}
 	if !j.opts.NoCache {
 		j.models.cache = j.store.JudgeCache()
@@ -98,6 +103,9 @@ func (j *Job) budgetLeft() *float64 {
 		return nil
 	}
 	left := *j.opts.Budget
+	if j.budgetIsTotal {
+		left -= j.trust.spent.Cost.USD
+	}
 	for i := 0; j.budgetIsTotal && i < len(j.saved); i++ {
 		if left -= j.saved[i].JudgeCost.USD; j.runner.Recorded == nil {
 			left -= j.saved[i].AgentCost.USD
@@ -110,7 +118,9 @@ func (j *Job) budgetLeft() *float64 {
 func (j *Job) begin(ctx context.Context) (err error) {
 	if j.opts.Resume {
 		j.run.FinishedAt, j.run.Gate, j.run.Notes = time.Time{}, nil, nil
+		j.noteSpend() // so that it outlasts a kill
 		err = j.store.Update(ctx, j.run)
+		j.run.Notes = nil
 	} else if err = j.lock(ctx); err == nil {
 		err = j.store.Create(ctx, j.run, j.settings.Snapshot(), j.cases)
 	}

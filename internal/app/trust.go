@@ -26,6 +26,8 @@ type trust struct {
 	calibration *calibrate.Calibration
 	// renewed means that this job made it.
 	renewed bool
+	// spent is what calibrating has cost the run, before a resume too.
+	spent calibrate.Spend
 }
 
 // readLabels comes before any call, so that a broken labels file costs nothing.
@@ -72,14 +74,31 @@ func (j *Job) calibrate(ctx context.Context, stopped error) error {
 	results, err := j.store.Results(ctx, j.run)
 	if err == nil && slices.ContainsFunc(results, judged) {
 		j.opts.Progress(Event{Calibrating: len(t.questions)})
-		if t.calibration, err = j.exam().sit(ctx, j.store); err == nil {
-			t.renewed, err = true, remember(ctx, j.store, memoCalibration, []*calibrate.Calibration{t.calibration})
+		var c *calibrate.Calibration
+		c, err = j.exam().sit(ctx, j.store)
+		if t.spent.Calls, t.spent.Cost = t.spent.Calls+c.Calls, t.spent.Cost.Add(c.Cost); err == nil {
+			t.calibration, t.renewed, err = c, true, remember(ctx, j.store, memoCalibration, []*calibrate.Calibration{c})
 		}
 	}
 	if err != nil {
 		return fmt.Errorf("calibrating the judge: %w", err)
 	}
 	return stopped
+}
+
+// recallSpend takes over what calibrating had cost a run that is resumed.
+func (j *Job) recallSpend() error {
+	at := slices.IndexFunc(j.run.Notes, func(n store.Note) bool { return n.Topic == report.CostTopic })
+	if at < 0 {
+		return nil
+	}
+	return json.Unmarshal(j.run.Notes[at].Data, &j.trust.spent)
+}
+
+func (j *Job) noteSpend() {
+	if spent := j.trust.spent; spent.Calls > 0 {
+		j.note(report.CostTopic, fmt.Sprintf("calibration %s (%s)", spent.Cost, summary.Count(spent.Calls, "call")), false, spent)
+	}
 }
 
 // believed gives the findings of check, unless they rest on a judge that cannot
@@ -145,9 +164,6 @@ func (j *Job) noteTrust(s *summary.Summary) {
 	text, warning := report.Standing(c, j.trust.renewed)
 	figures := map[string]any{"labels": c.Labels, "agreement": c.Agreement, "ci95": c.CI95, "min_agreement": c.Bar,
 		"kappa": c.Kappa, "tpr": c.TPR, "tnr": c.TNR, "errors": c.Confusion.Errors()}
-	if j.trust.renewed {
-		figures["cost"] = c.Cost
-	}
 	j.note("labels", text, warning, figures)
 	if corrected, err := c.Correction.Correct(s); err != nil {
 		j.note("corrected", "not known: "+err.Error(), false, nil)

@@ -110,7 +110,8 @@ func Identify(judges []string, questions []review.Question) string {
 }
 
 // Calibrate grades the labels' answers as a run would, audit included. An error
-// means that it was stopped: by the context, the budget or a fatal fault.
+// means that it was stopped: by the context, the budget or a fatal fault. The
+// result then holds only what was spent.
 func (p *Panel) Calibrate(ctx context.Context, questions []review.Question) (*Calibration, error) {
 	grader, audit := p.grader(), new(grade.Audit)
 	cases, trials := make([]*ocena.Case, len(questions)), make([]*ocena.Trial, len(questions))
@@ -126,7 +127,7 @@ func (p *Panel) Calibrate(ctx context.Context, questions []review.Question) (*Ca
 	for err == nil {
 		picks := audit.Next(p.Flush != nil)
 		if len(picks) == 0 {
-			return measure(questions, trials), nil
+			break
 		}
 		err = each(ctx, len(picks), p.Flush, func(ctx context.Context, i int) error {
 			t := trials[picks[i].N]
@@ -134,7 +135,16 @@ func (p *Panel) Calibrate(ctx context.Context, questions []review.Question) (*Ca
 			return grader.Audit(ctx, cases[t.N], t, picks[i].Criteria)
 		})
 	}
-	return nil, err
+	c := new(Calibration)
+	if err == nil {
+		c = measure(questions, trials)
+	}
+	for _, t := range trials {
+		for i := range t.Verdicts {
+			c.add(t.Verdicts[i].Judgement)
+		}
+	}
+	return c, err
 }
 
 // outcomeOf takes a pass that was drawn for the audit, and got no verdict there,
@@ -168,7 +178,7 @@ func measure(questions []review.Question, trials []*ocena.Trial) *Calibration {
 		if judged.Judged() {
 			criteria.add(q.Criteria[0].Text, !agrees)
 		}
-		c.count(&q, trials[i], judged)
+		c.count(&q, judged)
 		c.Weighted = c.Weighted || weight != questions[0].Weight()
 	}
 	c.Agreement, c.CI95[0], c.CI95[1] = stats.Clustered(answers.agreements())
@@ -187,10 +197,7 @@ func measure(questions []review.Question, trials []*ocena.Trial) *Calibration {
 	return c
 }
 
-func (c *Calibration) count(q *review.Question, t *ocena.Trial, judged ocena.Result) {
-	for i := range t.Verdicts {
-		c.add(t.Verdicts[i].Judgement)
-	}
+func (c *Calibration) count(q *review.Question, judged ocena.Result) {
 	if q.Reworded {
 		c.Reworded++
 	} else if q.Outdated {

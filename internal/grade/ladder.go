@@ -3,6 +3,7 @@ package grade
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -10,6 +11,10 @@ import (
 	"ocena/internal/judge"
 	"ocena/internal/llm"
 )
+
+// ErrCheapDeferred is the llm.ErrDeferred of a trial that waits for the cheap
+// judge, and so may still add to the passes that the audit draws from.
+var ErrCheapDeferred = fmt.Errorf("the cheap judge: %w", llm.ErrDeferred)
 
 // Judge takes each criterion up the ladder and settles the trial. It goes on
 // from the verdicts that the trial has, asking again only where there is none
@@ -19,14 +24,19 @@ func (g *Grader) Judge(ctx context.Context, c *ocena.Case, t *ocena.Trial) error
 	if g.Check(ctx, c, t); ctx.Err() != nil || !passedChecks(t) {
 		return ctx.Err()
 	}
-	return g.Climb(ctx, c, t)
+	return g.climb(ctx, c, t, true)
 }
 
-// Climb is Judge without the checks, for measuring the judges themselves.
+// Climb is Judge without the checks, for measuring the judges themselves. The
+// cheap judge gets no help from what the strict one has said before.
 func (g *Grader) Climb(ctx context.Context, c *ocena.Case, t *ocena.Trial) error {
-	distrusted := c.MustPass || g.Distrusted[c.ID] || t.Role == ocena.Confirmation
+	return g.climb(ctx, c, t, false)
+}
+
+func (g *Grader) climb(ctx context.Context, c *ocena.Case, t *ocena.Trial, hindsight bool) error {
+	alwaysStrict := g.Cheap == nil || c.MustPass || t.Role == ocena.Confirmation
 	return g.ask(c, t, g.criteria(c), func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error) {
-		strictOnly := distrusted || g.Cheap == nil
+		strictOnly := alwaysStrict
 		for _, v := range given {
 			if v.Counts() && v.Outcome != ocena.Error {
 				return nil, nil
@@ -34,40 +44,47 @@ func (g *Grader) Climb(ctx context.Context, c *ocena.Case, t *ocena.Trial) error
 			strictOnly = strictOnly || v.Judgement.Replaced
 			v.Judgement.Replaced = true
 		}
-		var verdicts []ocena.Verdict
-		if !strictOnly {
-			var err error
-			verdicts, err = verdictOf(ctx, g.Cheap, ocena.Cheap, q)
-			if err != nil || (verdicts[0].Outcome == ocena.Pass && verdicts[0].Judgement.Confident) {
-				return verdicts, err
-			}
-			verdicts[0].Judgement.Replaced = true
-			q.Siblings = nil // the strict judge may not see the others
+		if strictOnly || g.Distrusted[c.ID] && !g.failedBefore(ctx, q) {
+			return verdictOf(ctx, g.Strict, ocena.Strict, q)
 		}
+		verdicts, err := verdictOf(ctx, g.Cheap, ocena.Cheap, q)
+		if errors.Is(err, llm.ErrDeferred) {
+			return nil, ErrCheapDeferred
+		} else if err != nil {
+			return verdicts, err
+		}
+		confident := verdicts[0].Outcome == ocena.Pass && verdicts[0].Judgement.Confident
+		// A pass that the strict judge has overturned must not return with its answer.
+		if confident && (!hindsight || known(ctx, g.Strict, q) != ocena.Fail) {
+			return verdicts, nil
+		}
+		verdicts[0].Judgement.Replaced = true
+		q.Siblings = nil // the strict judge may not see the others
 		final, err := verdictOf(ctx, g.Strict, ocena.Strict, q)
-		if err == nil && len(given) == 0 && strictOnly && g.Distrusted[c.ID] && !c.MustPass {
-			verdicts = g.overturned(ctx, q, &final[0])
+		for _, v := range final {
+			v.Judgement.Audit = confident && v.Outcome != ocena.Error
 		}
 		return append(verdicts, final...), err
 	})
 }
 
-// overturned recalls the cheap pass, if any, that an earlier audit replaced with
-// this very verdict. Were it left out, the audit's sample would move on to other
-// answers, and a run whose answers all repeat would not be free.
-func (g *Grader) overturned(ctx context.Context, q judge.Question, final *ocena.Verdict) []ocena.Verdict {
-	cheap, ok := g.Cheap.(interface {
-		Estimate(context.Context, judge.Question) judge.Estimate
+// failedBefore reports whether this very answer has been up the ladder, and the
+// strict judge failed it on some criterion. It fails again, so there is nothing
+// to gain by paying that judge for the others.
+func (g *Grader) failedBefore(ctx context.Context, q judge.Question) bool {
+	return known(ctx, g.Cheap, q) != ocena.Pending && slices.ContainsFunc(q.Siblings, func(sibling ocena.Criterion) bool {
+		return known(ctx, g.Strict, judge.Question{Criterion: sibling, Transcript: q.Transcript}) == ocena.Fail
 	})
-	if !ok || !final.Judgement.Cached || !cheap.Estimate(ctx, q).Cached {
-		return nil
+}
+
+// known is the verdict that a judge has in its cache, or Pending.
+func known(ctx context.Context, j Judge, q judge.Question) ocena.Outcome {
+	if cached, ok := j.(interface {
+		Known(context.Context, judge.Question) ocena.Outcome
+	}); ok {
+		return cached.Known(ctx, q)
 	}
-	recalled, err := verdictOf(ctx, g.Cheap, ocena.Cheap, q)
-	if err != nil || recalled[0].Outcome != ocena.Pass || !recalled[0].Judgement.Confident {
-		return nil
-	}
-	recalled[0].Judgement.Replaced, final.Judgement.Audit = true, true
-	return recalled
+	return ocena.Pending
 }
 
 func passedChecks(t *ocena.Trial) bool {
@@ -107,27 +124,29 @@ func (g *Grader) ask(c *ocena.Case, t *ocena.Trial, criteria []ocena.Criterion,
 		}
 	}
 	added, errs := make([][]ocena.Verdict, len(criteria)), make([]error, len(criteria))
-	var wait sync.WaitGroup
+	var working sync.WaitGroup
 	for i := range criteria {
 		criteria[i].Text, criteria[i].Expected = g.Secrets.Hide(criteria[i].Text), g.Secrets.Hide(criteria[i].Expected)
 	}
 	for i, criterion := range criteria {
-		wait.Go(func() {
+		working.Go(func() {
 			added[i], errs[i] = work(judge.Question{Criterion: criterion, Transcript: transcript, Siblings: criteria}, given[criterion.Name])
 		})
 	}
-	wait.Wait()
+	working.Wait()
 	t.Verdicts = append(t.Verdicts, slices.Concat(added...)...)
 	g.settle(c, t)
 
 	// Whatever stops the run matters more than a wait for a batch.
-	var first error
+	var wait error
 	for _, err := range errs {
-		if first == nil || (err != nil && errors.Is(first, llm.ErrDeferred)) {
-			first = err
+		if err != nil && !errors.Is(err, llm.ErrDeferred) {
+			return err
+		} else if wait == nil || errors.Is(err, ErrCheapDeferred) {
+			wait = err
 		}
 	}
-	return first
+	return wait
 }
 
 // verdictOf asks one judge. It returns one verdict, or none and an error.

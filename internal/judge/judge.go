@@ -116,6 +116,18 @@ func (j *Judge) Grade(ctx context.Context, q Question) (ocena.Verdict, error) {
 	return v, h.fatal()
 }
 
+// Known is the outcome that the cache holds for q, or Pending. It calls no model.
+func (j *Judge) Known(ctx context.Context, q Question) ocena.Outcome {
+	if j.cache == nil {
+		return ocena.Pending
+	}
+	p := q.prompt()
+	if h, ok := j.recall(ctx, j.key(p), p); ok {
+		return ocena.Outcome(h.Verdict)
+	}
+	return ocena.Pending
+}
+
 // Pair asks which of two transcripts meets a criterion better.
 type Pair struct {
 	Criterion     ocena.Criterion
@@ -155,17 +167,12 @@ func (j *Judge) Compare(ctx context.Context, p Pair) (Comparison, error) {
 type Estimate struct {
 	Usage ocena.Usage
 	Cost  ocena.Cost
-	// Cached means that the verdict is known, so that nothing would be spent.
-	Cached bool
 }
 
 // Estimate guesses at the tokens and dollars of q without calling the model.
-func (j *Judge) Estimate(ctx context.Context, q Question) Estimate {
+func (j *Judge) Estimate(q Question) Estimate {
 	const typicalReply = 150 // a verdict and a little reasoning
 	p := q.prompt()
-	if _, ok := j.recall(ctx, j.key(p), p); ok {
-		return Estimate{Cached: true}
-	}
 	usage := ocena.Usage{Input: likelyTokens(p.system + p.text() + string(p.schema())), Output: typicalReply}
 	return Estimate{Usage: usage, Cost: j.prices.Charge(j.model, llm.Response{Usage: usage})}
 }

@@ -311,13 +311,13 @@ func TestCompare(t *testing.T) {
 func TestEstimate(t *testing.T) {
 	server := fakellm.New(t, fakellm.InTurn(fakellm.Pass()))
 	j, q := newJudge(t, server.Model("anthropic", haiku), &memory{}), ask("Is polite.", strings.Repeat("Hello there. ", 1000))
-	e := j.Estimate(t.Context(), q)
+	e := j.Estimate(q)
 	if want := llm.Prices(nil).Cost(haiku, e.Usage); e.Usage.Input < 3000 || e.Usage.Input > 5000 || e.Cost != want || server.Calls() > 0 {
 		t.Errorf("got %+v after %d calls", e, server.Calls())
 	}
-	grade(t, j, q)
-	if e := j.Estimate(t.Context(), q); e != (judge.Estimate{Cached: true}) {
-		t.Errorf("once cached, got %+v", e)
+	before := j.Known(t.Context(), q)
+	if grade(t, j, q); before != ocena.Pending || j.Known(t.Context(), q) != ocena.Pass || server.Calls() != 1 {
+		t.Errorf("known as %q, and then as %q", before, j.Known(t.Context(), q))
 	}
 }
 

@@ -41,7 +41,7 @@ func Standing(c *calibrate.Calibration, renewed bool) (text string, warning bool
 	}
 	warning = c.Exit() != gate.Holds || len(parts) > 1
 	if renewed {
-		parts = append(parts, "calibrated in this run, for "+spent(c.Spend))
+		parts = append(parts, "calibrated in this run")
 	}
 	return strings.Join(parts, "; "), warning
 }

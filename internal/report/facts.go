@@ -46,7 +46,9 @@ func Facts(r *Run) []Fact {
 	add("audit", audit(&s.Ladder), Plain)
 	add("cost", cost(r), Plain)
 	for _, note := range r.Notes {
-		if note.Warning {
+		if note.Topic == CostTopic {
+			continue
+		} else if note.Warning {
 			add(note.Topic, "WARNING: "+note.Text, Yellow)
 		} else {
 			add(note.Topic, note.Text, Plain)
@@ -154,15 +156,25 @@ func audit(l *summary.Ladder) string {
 	return text
 }
 
+// CostTopic is that of a note on what a run spent beside its trials. It joins the cost line.
+const CostTopic = "cost"
+
 func cost(r *Run) string {
 	s := r.Summary
 	var parts []string
 	// Recorded answers cost nothing now, and an agent that reports no usage has no figure.
 	if r.Kind != store.KindRegrade && r.Agent != store.Recorded && (s.AgentTokens > 0 || s.AgentCost.USD > 0) {
-		parts = append(parts, fmt.Sprintf("agent %s (%d tokens)", s.AgentCost, s.AgentTokens))
+		if parts = append(parts, "agent "+s.AgentCost.String()); s.AgentTokens > 0 {
+			parts[0] += fmt.Sprintf(" (%d tokens)", s.AgentTokens)
+		}
 	}
 	if s.JudgeCost != (ocena.Cost{}) || s.Ladder != (summary.Ladder{}) {
 		parts = append(parts, "judges "+s.JudgeCost.String())
+	}
+	for _, note := range r.Notes {
+		if note.Topic == CostTopic {
+			parts = append(parts, note.Text)
+		}
 	}
 	return strings.Join(parts, ", ")
 }

@@ -2,8 +2,10 @@ package runner
 
 import (
 	"errors"
+	"slices"
 
 	"ocena"
+	"ocena/internal/grade"
 	"ocena/internal/llm"
 )
 
@@ -22,21 +24,27 @@ func (x *run) enter(t *ocena.Trial) (leave func()) {
 	if t == nil {
 		return nil
 	}
-	size := 0
+	bytes := 0
 	if t.Transcript != nil {
 		for i := range t.Transcript.Turns {
 			turn := &t.Transcript.Turns[i]
-			size += len(turn.Input) + len(turn.Output)
-			for _, call := range turn.ToolCalls {
-				size += len(call.Arguments) + len(call.Result)
-			}
+			bytes += len(turn.Input) + size(&turn.Reply)
 		}
 	}
-	weight := int64(min(max(copies*size, minTrialBytes), roomBytes))
+	weight := int64(min(max(copies*bytes, minTrialBytes), roomBytes))
 	if x.room.Acquire(x.judging, weight) != nil {
 		return nil
 	}
 	return func() { x.room.Release(weight) }
+}
+
+// size is the bytes of a reply's bulk.
+func size(reply *ocena.Reply) int {
+	bytes := len(reply.Output)
+	for _, call := range reply.ToolCalls {
+		bytes += len(call.Arguments) + len(call.Result)
+	}
+	return bytes
 }
 
 // judge takes a saved trial up the ladder, and saves what was learned.
@@ -58,6 +66,7 @@ func (x *run) graded(j job, t *ocena.Trial, work func() error) bool {
 	}
 	switch {
 	case errors.Is(err, llm.ErrDeferred) && x.Flush != nil:
+		j.cheap = errors.Is(err, grade.ErrCheapDeferred)
 		x.mu.Lock()
 		x.deferred = append(x.deferred, j)
 		x.mu.Unlock()
@@ -90,14 +99,19 @@ func (x *run) finishJudging() {
 			}
 		}
 		x.pool.wait()
-		if !x.auditRound() && len(x.deferred) == 0 {
+		// A sample drawn from only some of the passes would move, and be paid for in vain.
+		if slices.ContainsFunc(x.deferred, func(j job) bool { return j.cheap }) {
+			continue
+		}
+		if !x.auditRound(slices.ContainsFunc(waiting, func(j job) bool { return j.audit })) && len(x.deferred) == 0 {
 			return
 		}
 	}
 }
 
-// auditRound reports whether there was anything to audit.
-func (x *run) auditRound() bool {
+// auditRound reports whether there was anything to audit. A round that has
+// begun is taken up again after each batch.
+func (x *run) auditRound(begun bool) bool {
 	if !x.audits() || x.going.Err() != nil {
 		return false
 	}
@@ -105,7 +119,9 @@ func (x *run) auditRound() bool {
 	if len(picks) == 0 {
 		return false
 	}
-	x.announce(Auditing, len(picks))
+	if !begun {
+		x.announce(Auditing, len(picks))
+	}
 	for _, pick := range picks {
 		j := job{c: x.ledger.find(pick.CaseID), n: pick.N, audit: true}
 		x.revisit(j, func(t *ocena.Trial) {

@@ -51,6 +51,8 @@ type job struct {
 	replaces bool
 	// audit means that the trial is only being audited.
 	audit bool
+	// cheap means that it waits for the cheap judge's batch.
+	cheap bool
 }
 
 func (r *Runner) start(ctx context.Context) *run {

@@ -59,6 +59,9 @@ type Runner struct {
 	// Budget is charged with the cost of the agent's replies. Leave it nil for
 	// an agent whose model client charges the budget itself.
 	Budget throttle.Budget
+	// UsualCost is what a trial has cost before. It is reserved until a reply
+	// has shown today's cost.
+	UsualCost float64
 	// Price prices a reply that reports its usage but no cost.
 	Price func(model string, u ocena.Usage) ocena.Cost
 	// Flush submits the requests that judges deferred, and waits for the replies.

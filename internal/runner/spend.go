@@ -19,9 +19,10 @@ type spend struct {
 
 	mu      sync.Mutex
 	dearest float64
+	seen    bool
 }
 
-func (s *spend) reserve(ctx context.Context, budget throttle.Budget) (settle func(cost *float64, answered bool), err error) {
+func (s *spend) reserve(ctx context.Context, budget throttle.Budget, usual float64) (settle func(cost *float64, answered bool), err error) {
 	s.once.Do(func() {
 		s.permits = make(chan struct{}, mostUnsettled)
 		s.permit(1)
@@ -31,7 +32,7 @@ func (s *spend) reserve(ctx context.Context, budget throttle.Budget) (settle fun
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	release, err := budget.Reserve(ctx, 2*s.note(0))
+	release, err := budget.Reserve(ctx, s.worst(usual))
 	if err != nil {
 		s.permit(1)
 		return nil, err
@@ -47,18 +48,27 @@ func (s *spend) reserve(ctx context.Context, budget throttle.Budget) (settle fun
 		case answered:
 			earned = 1
 		}
-		s.note(spent)
+		if answered {
+			s.note(spent)
+		}
 		release(spent)
 		s.permit(1 + earned)
 	}, nil
 }
 
-// note takes in a reply's cost, and returns the dearest so far.
-func (s *spend) note(usd float64) float64 {
+func (s *spend) worst(usual float64) float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.dearest = max(s.dearest, usd)
-	return s.dearest
+	if !s.seen {
+		return usual
+	}
+	return 2 * s.dearest
+}
+
+func (s *spend) note(usd float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dearest, s.seen = max(s.dearest, usd), true
 }
 
 func (s *spend) permit(calls int) {

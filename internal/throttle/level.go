@@ -17,6 +17,9 @@ const (
 	// A burst is at least burstFaults faults, in one call of burstShare. An
 	// agent that crashes on 5% of its calls seldom gets there by chance.
 	burstFaults, burstShare = 3, 4
+	// flyingBytes bounds the replies in flight above the safe level. Reading,
+	// checking and storing one takes several times its size.
+	flyingBytes = 24 << 20
 )
 
 // level is the number of calls in flight that an endpoint is trusted with.
@@ -30,6 +33,7 @@ type level struct {
 
 	// Averages of the logarithm, which a long tail does not drag about.
 	safeLatency, raisedLatency average
+	bytes                      average
 
 	// After a burst the level stays under ceiling for hold more answers.
 	ceiling, hold, holds int
@@ -98,6 +102,13 @@ func (v *level) answered(req *request, latency time.Duration, served int) {
 		v.steps %= max(v.now, window)
 	}
 	v.now = max(v.now, min(v.now+step, limit))
+}
+
+// weigh keeps the level so low that replies of the recent size fit in memory.
+func (v *level) weigh(bytes int) {
+	if v.bytes.add(float64(bytes)); !v.pinned {
+		v.now = min(v.now, max(Safe, int(flyingBytes/max(v.bytes.mean, 1))))
+	}
 }
 
 // latencyHolds reports whether a latency allows growth, and backs off if it is rising.
@@ -196,15 +207,27 @@ func (v *level) record(req *request, fault uint32) {
 	}
 }
 
-// edge finds the burst of a run that ended just past an endpoint's capacity. Its
+// lastBurst finds the burst of a run that ended just past an endpoint's capacity. Its
 // faults are few, but they are half or more of the calls from some load upward.
-func (v *level) edge(load int) *burst {
+func (v *level) lastBurst(load int) *burst {
 	b := &burst{}
 	for from := len(v.byLoad) - 1; from > Safe && !b.confirmed; from-- {
 		b.calls, b.faults = b.calls+v.byLoad[from].calls, b.faults+v.byLoad[from].faults
 		b.confirmed = from <= load && b.faults >= 2 && 2*b.faults >= b.calls
 	}
 	return b
+}
+
+// mishap is a fault that load can cause, with the load and peak of its request.
+// It has no burst at a safe or pinned level.
+type mishap struct {
+	burst      *burst
+	load, peak int
+}
+
+// caused reports whether the level is to blame for a fault.
+func (v *level) caused(m mishap) bool {
+	return m.burst != nil && (v.blames(m.burst) || v.blames(v.lastBurst(m.load)))
 }
 
 // blames reports whether b was a burst whose faults all but vanish at the safe level.

@@ -27,6 +27,8 @@ type Options struct {
 	Start int
 	// Max is the highest level that the limiter tries.
 	Max int
+	// Edge is what an earlier run's limiter gave.
+	Edge Edge
 	// Concurrency pins the level. Only an endpoint's refusals hold calls back then.
 	Concurrency int
 	// RPM is the most requests a minute.
@@ -71,6 +73,7 @@ type Limiter struct {
 	pace   pace
 	health health
 	flying []*request
+	faults []mishap // the first few that ended a trial
 }
 
 // request is one try of one call.
@@ -87,6 +90,9 @@ type request struct {
 func New(opts Options) *Limiter {
 	l := &Limiter{opts: opts, turn: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 	most := cmp.Or(opts.Concurrency, opts.Max, DefaultMax)
+	if opts.Edge.Runs > 0 && opts.Concurrency == 0 {
+		most = min(most, opts.Edge.Level)
+	}
 	l.level = level{
 		now: cmp.Or(opts.Concurrency, min(max(opts.Start, Safe), most)), most: most, ceiling: most,
 		pinned: opts.Concurrency > 0, timeout: cmp.Or(opts.Timeout, 2*time.Minute),
@@ -136,9 +142,8 @@ type Slot struct {
 	limiter    *Limiter
 	repeatable bool
 	peak       int
-	// burst is the round of its latest fault, which was sent at that load.
-	burst *burst
-	load  int
+	bytes      int
+	fault      mishap // its latest
 }
 
 // Acquire waits for a slot, which the caller must Release.
@@ -152,6 +157,9 @@ func (l *Limiter) Acquire(ctx context.Context) (*Slot, error) {
 // Release gives the slot back. What it knows of its requests stays readable.
 func (s *Slot) Release() { s.limiter.slots.leave() }
 
+// Weigh passes on the size of a reply. Call it from within the call.
+func (s *Slot) Weigh(bytes int) { s.bytes = bytes }
+
 // Raised reports whether the limiter, by its own choice, had more than Safe
 // calls in flight during one of the slot's.
 func (s *Slot) Raised() bool { return s.peak > Safe && s.limiter.opts.Concurrency == 0 }
@@ -162,8 +170,7 @@ func (s *Slot) Raised() bool { return s.peak > Safe && s.limiter.opts.Concurrenc
 func (s *Slot) Overloaded() bool {
 	s.limiter.mu.Lock()
 	defer s.limiter.mu.Unlock()
-	v := &s.limiter.level
-	return s.burst != nil && (v.blames(s.burst) || v.blames(v.edge(s.load)))
+	return s.limiter.level.caused(s.fault)
 }
 
 // try sends one request as soon as the level and the pace allow, and learns
@@ -243,12 +250,15 @@ func (s *Slot) arrive(req *request, fault *ocena.Fault, ok bool) {
 			l.health.answered()
 			l.pace.answered(req, l.flying, now)
 			l.level.answered(req, now.Sub(req.sent), l.health.answers-req.answered)
+			l.level.weigh(s.bytes)
 		case fault == nil || fault.Fatal: // says nothing about load
 		case fault.Unsent:
 			l.refused(fault, now)
 			return
 		case fault.Overload:
-			s.burst, s.load = l.level.failed(req), req.load
+			if s.fault = (mishap{l.level.failed(req), req.load, req.peak}); !s.repeatable && len(l.faults) <= maxStrays {
+				l.faults = append(l.faults, s.fault)
+			}
 		}
 		s.peak = max(s.peak, req.peak)
 	})

@@ -69,7 +69,7 @@ func (s *Slot) Send(ctx context.Context, call func(context.Context) error) error
 		if fault.RetryAfter > maxRetryAfter {
 			return annotate(fault, "asked to wait %s, and ocena waits %s at most", fault.RetryAfter.Round(time.Second), maxRetryAfter)
 		}
-		wait, again := l.retry(fault, &progress, !fault.Unsent && s.burst != nil)
+		wait, again := l.retry(fault, &progress, !fault.Unsent && s.fault.burst != nil)
 		if !again {
 			if progress.made == 1 {
 				return err
