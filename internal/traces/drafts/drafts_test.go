@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"ocena"
 	"ocena/internal/casefile"
@@ -118,6 +119,25 @@ func TestSuggestionsAndReferences(t *testing.T) {
 		file, _ := project(t)
 		if got := must(json.Marshal(must(file.Import(t.Context(), export(record), nil)).Top)); !strings.Contains(string(got), want) {
 			t.Errorf("%s\ngave %s\nwant %s", record, got, want)
+		}
+	}
+}
+
+func TestResourcesGiveNamesAway(t *testing.T) {
+	export := ptrace.NewTraces()
+	for i, name := range []string{"Ida", "Ann"} {
+		batch := export.ResourceSpans().AppendEmpty()
+		batch.Resource().Attributes().PutStr("user.full_name", name)
+		span := batch.ScopeSpans().AppendEmpty().Spans().AppendEmpty()
+		span.SetTraceID([16]byte{byte(i + 1)})
+		span.Attributes().PutStr("input.value", "Ida and Ann")
+		span.Attributes().PutStr("output.value", "Done.")
+	}
+	for _, format := range []ptrace.Marshaler{new(ptrace.JSONMarshaler), new(ptrace.ProtoMarshaler)} {
+		file, _ := project(t)
+		top := must(file.Import(t.Context(), from(otlp.Format(), "-", string(must(format.MarshalTraces(export)))), nil)).Top
+		if len(top) != 2 || top[0].Input != "Tovin and Ann" || top[1].Input != "Ida and Tovin" {
+			t.Errorf("%T: %s", format, must(json.Marshal(top)))
 		}
 	}
 }

@@ -23,10 +23,17 @@ type recorded struct {
 // again sends a span twice; it counts once.
 func Parse(id string, records []string) *traces.Trace {
 	var spans []recorded
+	var resources []string
 	events := map[string][]traces.Event{}
 	seen := map[string]bool{}
 	for _, record := range records {
 		o := traces.Members(gjson.Parse(record))
+		if resource := o["resourceattributes"].Raw; resource != "" && len(o) == 1 {
+			if !seen[resource] {
+				seen[resource], resources = true, append(resources, resource)
+			}
+			continue
+		}
 		spanID, attributes := hexID(o["spanid"].Str), attributesOf(o["attributes"], 0)
 		isLog := !o["name"].Exists() && o.First("body", "eventname", "timeunixnano", "observedtimeunixnano").Exists()
 		key := spanID
@@ -51,7 +58,7 @@ func Parse(id string, records []string) *traces.Trace {
 			Failed: code == "2" || strings.HasSuffix(code, "ERROR"),
 		}, attributes})
 	}
-	t := &traces.Trace{ID: id, Document: func() string { return document(id, spans, events) }}
+	t := &traces.Trace{ID: id, Document: func() string { return document(id, spans, events, resources) }}
 	for _, r := range spans {
 		r.span.Describe(r.attributes, events[r.span.ID])
 		t.Spans = append(t.Spans, r.span)
@@ -104,7 +111,7 @@ func plain(typed gjson.Result, depth int) (value gjson.Result) {
 	return value
 }
 
-func document(id string, spans []recorded, events map[string][]traces.Event) string {
+func document(id string, spans []recorded, events map[string][]traces.Event, resources []string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, `{"id":%s,"spans":[`, traces.Quote(id))
 	for i, r := range spans {
@@ -118,6 +125,9 @@ func document(id string, spans []recorded, events map[string][]traces.Event) str
 		fmt.Fprintf(&out, `{"id":%s,"parent":%s,"name":%s,"start":%q,"failed":%t,"attributes":%s,"events":[%s]}`,
 			traces.Quote(r.span.ID), traces.Quote(r.span.Parent), traces.Quote(r.span.Name), r.span.Start.Format(time.RFC3339Nano),
 			r.span.Failed, r.attributes.JSON(), strings.Join(listed, ","))
+	}
+	if resources != nil {
+		out.WriteString(`],"resources":[` + strings.Join(resources, ","))
 	}
 	return out.String() + "]}"
 }

@@ -11,11 +11,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"ocena/internal/redact"
 	"ocena/internal/traces"
 )
 
@@ -47,7 +49,7 @@ func split(r io.Reader, emit traces.Emit) error {
 		} else if err != nil {
 			return notProto(err)
 		}
-		if err := (&protoWalker{r: buffered, emit: emit}).message(0, int64(size)); err != nil {
+		if err := (&protoWalker{r: buffered, to: batch{emit: emit}}).message(0, int64(size)); err != nil {
 			return err
 		}
 	}
@@ -60,16 +62,51 @@ var lists = []string{
 
 // SplitJSON passes on each span, and each log record that names one.
 func SplitJSON(r io.Reader, emit traces.Emit) error {
+	to := batch{emit: emit}
 	return traces.Objects(r, lists, func(record []byte) error {
 		trace := gjson.GetBytes(record, "traceId")
 		if !trace.Exists() {
 			trace = gjson.GetBytes(record, "trace_id")
 		}
 		if id := hexID(trace.Str); id != "" {
-			return emit(id, record)
+			return to.span(id, record)
+		}
+		if resource := gjson.GetBytes(record, "resource"); resource.Exists() { // it is passed on after the lists in it
+			return to.end(resource)
 		}
 		return nil
 	})
+}
+
+// batch is the spans of one resource, which is the process that made them.
+type batch struct {
+	emit traces.Emit
+	ids  []string
+}
+
+func (b *batch) span(id string, record []byte) error {
+	if len(b.ids) == 0 || b.ids[len(b.ids)-1] != id {
+		b.ids = append(b.ids, strings.Clone(id))
+	}
+	return b.emit(id, record)
+}
+
+// end adds the resource to the batch's traces if it names a person, as that of a
+// process for one user does. Most name only a service, and are not worth the space.
+func (b *batch) end(resource gjson.Result) error {
+	ids := b.ids
+	b.ids = nil
+	attributes := attributesOf(resource.Get("attributes"), 0).JSON()
+	if redact.Fields(attributes) == nil {
+		return nil
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if err := b.emit(id, []byte(`{"resourceAttributes":`+attributes+`}`)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hexID also reads base64, which is what plain protobuf libraries write.
@@ -87,19 +124,23 @@ func hexID(id string) string {
 
 // SplitProto passes on each span of a request, as JSON.
 func SplitProto(r io.Reader, emit traces.Emit) error {
-	return (&protoWalker{r: bufio.NewReader(r), emit: emit}).message(0, math.MaxInt64)
+	return (&protoWalker{r: bufio.NewReader(r), to: batch{emit: emit}}).message(0, math.MaxInt64)
 }
 
 // protoWalker goes down to the spans itself and decodes them one at a time,
 // since one request can be a whole export.
 type protoWalker struct {
-	r    *bufio.Reader
-	emit traces.Emit
-	at   int64
+	r        *bufio.Reader
+	at       int64
+	to       batch
+	resource gjson.Result
 }
 
-// spanPath is the field numbers from a request down to a span.
-var spanPath = [...]uint64{1, 2, 2}
+// The field numbers from a request down to a span, and to its resource.
+var (
+	spanPath     = []uint64{1, 2, 2}
+	resourcePath = []uint64{1, 1}
+)
 
 func (w *protoWalker) ReadByte() (byte, error) {
 	w.at++
@@ -123,17 +164,27 @@ func (w *protoWalker) message(level int, end int64) error {
 			return notProto(errors.New("a field does not fit its message"))
 		case wanted && level < len(spanPath)-1:
 			err = w.message(level+1, w.at+int64(size))
+		case wanted:
+			err = w.field(size, spanPath)
+		case level == 1 && tag>>3 == resourcePath[level]:
+			err = w.field(size, resourcePath)
 		default:
-			err = w.field(size, wanted)
+			err = w.field(size, nil)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	if level != 1 {
+		return nil
+	}
+	resource := w.resource
+	w.resource = gjson.Result{}
+	return w.to.end(resource)
 }
 
-func (w *protoWalker) field(size uint64, isSpan bool) error {
+// field decodes the field at path, or passes over it if there is no path.
+func (w *protoWalker) field(size uint64, path []uint64) error {
 	if size > traces.MaxRecordBytes {
 		return traces.ErrTooLarge
 	}
@@ -141,12 +192,12 @@ func (w *protoWalker) field(size uint64, isSpan bool) error {
 	if _, err := io.CopyN(&field, w.r, int64(size)); err != nil {
 		return notProto(err)
 	}
-	if w.at += int64(size); !isSpan {
+	if w.at += int64(size); path == nil {
 		return nil
 	}
 	request := field.Bytes()
-	for i := range spanPath {
-		tag := byte(spanPath[len(spanPath)-1-i]<<3 | 2)
+	for _, number := range slices.Backward(path) {
+		tag := byte(number<<3 | 2)
 		request = append(binary.AppendUvarint([]byte{tag}, uint64(len(request))), request...)
 	}
 	decoded, err := new(ptrace.ProtoUnmarshaler).UnmarshalTraces(request)
@@ -158,7 +209,10 @@ func (w *protoWalker) field(size uint64, isSpan bool) error {
 	}
 	span := gjson.GetBytes(request, "resourceSpans.0.scopeSpans.0.spans.0")
 	if id := hexID(span.Get("traceId").Str); id != "" {
-		return w.emit(id, []byte(span.Raw))
+		return w.to.span(id, []byte(span.Raw))
+	}
+	if resource := gjson.GetBytes(request, "resourceSpans.0.resource"); len(path) == len(resourcePath) {
+		w.resource = resource
 	}
 	return nil
 }
