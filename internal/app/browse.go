@@ -39,7 +39,7 @@ func (a *App) RunByID(ctx context.Context, id string) (*store.Run, error) {
 const (
 	fewestRecent = 5
 	mostRecent   = 30
-	recentTrials = 8000
+	recentTrials = 5000
 )
 
 // Recent is the start of a History: fewer runs the larger they are, so that it

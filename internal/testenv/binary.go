@@ -37,7 +37,7 @@ func Binary(t testing.TB) string {
 // at a real agent, model, database or webhook, and with the given NAME=value entries.
 func Environ(more ...string) []string {
 	return append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.ContainsFunc([]string{"ANTHROPIC_", "OPENAI_", "AGENT_", "OCENA_DB", "OCENA_WEBHOOK", "LANGFUSE_", "LF_"},
+		return slices.ContainsFunc([]string{"ANTHROPIC_", "OPENAI_", "AGENT_", "OCENA_DB", "OCENA_WEBHOOK", "OCENA_TOKEN", "LANGFUSE_", "LF_"},
 			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	}), more...)
 }

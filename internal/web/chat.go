@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ocena"
 	"ocena/internal/jq"
@@ -30,13 +31,15 @@ type chat struct {
 }
 
 type turn struct {
-	N       int
-	Input   []span
-	Calls   []call
-	Said    [][]span
-	Sources []string
-	Changes []change
-	State   []span
+	N int
+	// Anchored turns are the target of a link.
+	Anchored bool
+	Input    []span
+	Calls    []call
+	Said     [][]span
+	Sources  []string
+	Changes  []change
+	State    []span
 	// LeftOut counts the calls, messages, sources and changes past mostItems.
 	LeftOut int
 }
@@ -85,16 +88,16 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 	var state json.RawMessage
 	for i, exchange := range first(t.Turns, mostTurns, &shown.LeftOut) {
 		var phrases []string
-		blamed := map[string]bool{}
-		for _, v := range verdicts {
-			if v.Outcome == ocena.Fail && (v.Turn == 0 || v.Turn == i+1) {
-				phrases, blamed[v.Cause] = append(phrases, v.Found), true
+		var failed []*ocena.Verdict
+		for j := range verdicts {
+			if v := &verdicts[j]; failedIn(v, i+1) {
+				phrases, failed = append(phrases, v.Found), append(failed, v)
 			}
 		}
 		one := turn{N: i + 1, Input: c.text(exchange.Input)}
 		for _, made := range first(exchange.ToolCalls, mostItems, &one.LeftOut) {
 			one.Calls = append(one.Calls, call{c.line(made.Name, 100), c.line(string(made.Arguments), 120), c.json(made.Arguments), c.json(made.Result),
-				blamed["must_not_call:"+made.Name] || blamed["must_call:"+made.Name]})
+				slices.ContainsFunc(failed, func(v *ocena.Verdict) bool { return blames(v, made) })})
 		}
 		for _, said := range slices.Concat(first(exchange.Interim, mostItems, &one.LeftOut), []string{exchange.Output}) {
 			one.Said = append(one.Said, c.text(said, phrases...))
@@ -113,6 +116,27 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 		c.cut = c.cut || one.LeftOut+shown.LeftOut > 0
 	}
 	return shown
+}
+
+func failedIn(v *ocena.Verdict, turn int) bool {
+	return v.Outcome == ocena.Fail && (v.Turn == 0 || v.Turn == turn)
+}
+
+func blames(v *ocena.Verdict, call ocena.ToolCall) bool {
+	kind, tool, _ := strings.Cut(v.Cause, ":")
+	return tool == call.Name && (kind == "must_call" || kind == "must_not_call")
+}
+
+// turnOf is the first turn that shows why a verdict failed, or 0.
+func turnOf(v *ocena.Verdict, turns []ocena.Exchange) int {
+	for i, exchange := range turns {
+		says := func(text string) bool { return v.Found != "" && strings.Contains(text, v.Found) }
+		if failedIn(v, i+1) && (v.Turn > 0 || says(exchange.Output) || slices.ContainsFunc(exchange.Interim, says) ||
+			slices.ContainsFunc(exchange.ToolCalls, func(call ocena.ToolCall) bool { return blames(v, call) })) {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // first is the start of a list. It adds the length of the rest to leftOut.

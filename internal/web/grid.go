@@ -27,9 +27,11 @@ type grid struct {
 
 type gridRow struct {
 	ID, Href string
-	State    mark
-	Cells    []cell
-	history  []*summary.Case
+	// Cause is that of its latest run, if it has one.
+	Cause   string
+	State   mark
+	Cells   []cell
+	history []*summary.Case
 }
 
 // cell is empty where the run lacks the case.
@@ -113,7 +115,7 @@ func stateOf(history []*summary.Case, columns []column) mark {
 		return failingState
 	case !passed(last):
 		return errorMark
-	case failed(last - 1):
+	case slices.ContainsFunc(history, func(c *summary.Case) bool { return c != nil && c.Failed > 0 }):
 		return fixedState
 	}
 	return passingState
@@ -139,9 +141,10 @@ func (g *grid) fill(columns []column, causes map[string]int) {
 				continue
 			}
 			worst := c.Worst()
-			row.Href = trialLink(columns[j].ID, c.ID, worst.N)
+			row.Href, row.Cause = trialLink(columns[j].ID, c.ID, worst.N), ""
 			one := cell{caseMark(c), row.Href, fmt.Sprintf("%d/%d pass", c.Passed, c.Trials)}
 			if len(worst.Causes) > 0 {
+				row.Cause = worst.Causes[0]
 				one.Title += ": " + strings.Join(worst.Causes[:min(3, len(worst.Causes))], ", ")
 				if m, ok := lettered[worst.Causes[0]]; ok && worst.Outcome == ocena.Fail && !c.Flaky() {
 					one.mark = m

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	shownCauses   = 10
+	shownCauses   = 6
+	foldedCauses  = 100
 	casesPerCause = 4
 	marksPerCase  = 10
 	mostOptions   = 200
@@ -24,11 +25,12 @@ type runView struct {
 	*report.Run
 	Facts []report.Fact
 	// Live is a run that has not ended: under way, or cut off.
-	Live       bool
-	Done       summary.Counts
-	Causes     []*cause
-	MoreCauses int
-	Rows       []caseRow
+	Live bool
+	Done summary.Counts
+	// Causes are the commonest, and Rarer are folded away.
+	Causes, Rarer []*cause
+	MoreCauses    int
+	Rows          []caseRow
 
 	// A saved file has none of these.
 	Served        bool
@@ -44,10 +46,10 @@ type runView struct {
 // cause is the cases that failed, or went unmeasured, for one reason.
 type cause struct {
 	mark
-	Name, Example, Evidence, Href string
-	Trials, CaseCount             int
-	Cases                         []choice
-	last                          string
+	Name, Example, Evidence, Href, Share string
+	Trials, CaseCount                    int
+	Cases                                []choice
+	last                                 string
 }
 
 // More counts the cases that are not named.
@@ -131,7 +133,12 @@ func (v *runView) ordered() []*summary.Case {
 }
 
 func (v *runView) list(cases []*summary.Case, href hrefs) {
-	v.Causes = first(v.Causes, shownCauses, &v.MoreCauses)
+	for _, c := range v.Causes {
+		c.Share = share(c.Trials, v.Causes[0].Trials)
+	}
+	if len(v.Causes) > shownCauses {
+		v.Causes, v.Rarer = v.Causes[:shownCauses], first(v.Causes[shownCauses:], foldedCauses, &v.MoreCauses)
+	}
 	for _, c := range cases {
 		worst := c.Worst()
 		row := caseRow{Case: c, Mark: v.markOf(c)}
@@ -139,7 +146,7 @@ func (v *runView) list(cases []*summary.Case, href hrefs) {
 			row.Href = href(c.ID, worst.N)
 		}
 		if worst.Outcome != ocena.Pass && !v.waiting(worst) {
-			row.Reason = report.Why(worst)
+			row.Reason = strings.TrimPrefix(report.Why(worst), ocena.ByChecks+": ")
 		}
 		for _, result := range c.Counted[:min(len(c.Counted), marksPerCase)] {
 			m := trialMark{mark: markOf(result.Outcome), N: result.N}

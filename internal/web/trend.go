@@ -18,7 +18,7 @@ const (
 	shownSeries = 4
 	mostSeries  = 50
 	// An axis has room for about this many commits.
-	axisLabels = 10
+	axisLabels = 12
 )
 
 type trendView struct {
@@ -39,6 +39,8 @@ type trendView struct {
 type column struct {
 	*report.Run
 	Href string
+	// Name is the commit, with a + for uncommitted changes.
+	Name string
 	// Changed lists what differs from the run before, and Initials abbreviates it.
 	Changed, Initials string
 	// X is the run's place, and Edge the place between it and the run before.
@@ -99,7 +101,7 @@ func (v *trendView) offer(all []store.Series) {
 func (v *trendView) plot(runs []*report.Run) {
 	if v.Latest = runs[0]; len(runs) > 1 {
 		v.Before = runs[1]
-		v.Step = fmt.Sprintf("%+.1f", 100*(v.Latest.Summary.PassRate-v.Before.Summary.PassRate))
+		v.Step = step(v.Latest.Summary.PassRate - v.Before.Summary.PassRate)
 	}
 	every := (len(runs)-1)/axisLabels + 1
 	var rates []sample
@@ -107,7 +109,8 @@ func (v *trendView) plot(runs []*report.Run) {
 	for age, run := range slices.Backward(runs) {
 		x := across(len(v.Columns), len(runs))
 		c := column{Run: run, Href: link("/run", "id", run.ID), X: place(x), Edge: place(x - across(0, len(runs))),
-			Labelled: age%every == 0, Minor: len(runs) > 4 && age%(3*every) != 0}
+			Labelled: age%every == 0, Minor: len(runs) > 4 && age%(every*((len(runs)-1)/every/3+1)) != 0}
+		c.Name = strings.TrimSuffix(report.Commit(run.Run), "dirty")
 		if age+1 < len(runs) {
 			kinds := run.ChangedSince(runs[age+1].Run)
 			for _, kind := range kinds {
@@ -126,10 +129,20 @@ func (v *trendView) plot(runs []*report.Run) {
 	bottom := math.Floor(lowest*5) / 5
 	v.Rate = draw("Pass rate", rates, bottom, 1, 4, func(rate float64) string { return fmt.Sprintf("%.0f%%", 100*rate) })
 	v.Figures = []chart{
-		v.figure("Cost of a run", cost, func(usd float64) string { return ocena.Cost{USD: usd}.String() }),
+		v.cost(),
 		v.figure("Median latency", medianLatency, func(ns float64) string { return report.Time(time.Duration(ns)) }),
 		v.figure("Tool calls a trial", meanToolCalls, func(calls float64) string { return fmt.Sprintf("%.1f", calls) }),
 	}
+}
+
+func step(change float64) string {
+	switch {
+	case change >= 0.0005:
+		return fmt.Sprintf("up %.1f points", 100*change)
+	case change <= -0.0005:
+		return fmt.Sprintf("down %.1f points", -100*change)
+	}
+	return "unchanged"
 }
 
 func (v *trendView) figure(title string, of func(*summary.Summary) float64, label func(float64) string) chart {
@@ -149,13 +162,24 @@ func (v *trendView) figure(title string, of func(*summary.Summary) float64, labe
 	return c
 }
 
-// cost is unknown, not zero, where something had no price or nothing was reported.
-func cost(s *summary.Summary) float64 {
-	total := s.AgentCost.Add(s.JudgeCost)
-	if total.Unknown || (total.USD == 0 && s.AgentTokens == 0) {
-		return math.NaN()
+// cost is the judges' alone where the agent's is unknown, or was spent elsewhere.
+// What has no price is a gap in the line, never a zero.
+func (v *trendView) cost() chart {
+	title := "Cost of a run"
+	withAgent := !v.Latest.Summary.AgentCost.Unknown && v.Latest.Kind != store.KindRegrade && v.Latest.Agent != store.Recorded
+	if !withAgent {
+		title = "Judges' cost of a run"
 	}
-	return total.USD
+	return v.figure(title, func(s *summary.Summary) float64 {
+		total := s.JudgeCost
+		if withAgent {
+			total = total.Add(s.AgentCost)
+		}
+		if total.Unknown || v.Latest.Kind == store.KindAdopted {
+			return math.NaN()
+		}
+		return total.USD
+	}, func(usd float64) string { return ocena.Cost{USD: usd}.String() })
 }
 
 func medianLatency(s *summary.Summary) float64 {

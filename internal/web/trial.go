@@ -35,6 +35,8 @@ type verdictView struct {
 	*ocena.Verdict
 	Why, Rubric, System, Prompt []span
 	Replies                     [][]span
+	// Jump is the turn that the verdict leads to, or 0.
+	Jump int
 }
 
 // trialMark is a trial's outcome, linked to its transcript where there is one.
@@ -82,6 +84,17 @@ func (c *cutter) verdict(v *ocena.Verdict) verdictView {
 	return shown
 }
 
+// linkTurns lets a failed check lead to its place in a conversation. A saved
+// file cannot, as its URL's fragment says which trial is shown.
+func (v *trialView) linkTurns() {
+	for i := 0; v.Chat != nil && len(v.Chat.Turns) > 1 && i < len(v.Checks); i++ {
+		check := &v.Checks[i]
+		if check.Jump = turnOf(check.Verdict, v.Transcript.Turns[:len(v.Chat.Turns)]); check.Jump > 0 {
+			v.Chat.Turns[check.Jump-1].Anchored = true
+		}
+	}
+}
+
 // urgency orders outcomes by how much they need a look.
 func urgency(outcome ocena.Outcome) int {
 	return slices.Index([]ocena.Outcome{ocena.Fail, ocena.Error, ocena.Pending, ocena.Pass, ocena.Skipped}, outcome)
@@ -116,6 +129,7 @@ func trialPage(r *request) (*view, error) {
 		return nil, err
 	}
 	v := viewTrial(run, attempts.Case, trials[0], chatBytes, r.app.Secrets())
+	v.linkTurns()
 	v.RunLink, v.Whole = link("/run", "id", run.ID), link("/trial.txt", "run", run.ID, "case", id, "n", n)
 	v.CaseHistory = link("/", "agent", run.Agent, "label", run.Label, "q", id) + "#cases"
 	for _, sibling := range attempts.Results {

@@ -19,8 +19,8 @@ func functions() template.FuncMap {
 		"criterion": report.Criterion, "grader": report.Grader, "quote": report.Quote,
 		"link": link, "mark": markOf, "tone": tone, "when": when, "prose": prose, "share": share,
 		"styled": styled, "bar": report.Bar, "probeStatus": report.ProbeStatus, "standing": standing, "figure": figure, "often": report.Often,
-		"sum":  func(a, b int) int { return a + b },
-		"join": strings.Join, "clip": func(limit int, text string) string { return match.Clip(text, limit) },
+		"sum":        func(a, b int) int { return a + b },
+		"splitAfter": strings.SplitAfter, "join": strings.Join, "clip": func(limit int, text string) string { return match.Clip(text, limit) },
 	}
 }
 
