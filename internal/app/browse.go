@@ -11,7 +11,20 @@ import (
 
 // Afresh is the same project with nothing read yet, so that a long-lived
 // process sees today's settings and database. The caller closes it.
-func (a *App) Afresh() *App { return New(a.env) }
+func (a *App) Afresh() *App {
+	env := a.env
+	// A file may have been replaced, and opens quickly. A server's connections are slow to make, and few.
+	if IsURL(env.DB) {
+		env.OpenStore = func(ctx context.Context, _ string) (*store.Store, error) {
+			s, err := a.Stored(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return s.Share(), nil
+		}
+	}
+	return New(env)
+}
 
 // RunByID is Resolve for a name that comes over the network: it takes an id,
 // or "latest" or nothing, and never opens a file or asks git.

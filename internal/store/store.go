@@ -56,6 +56,8 @@ type Store struct {
 	db      *sql.DB
 	dialect Dialect
 	queue   *queue
+	// shared means that another Store closes db.
+	shared bool
 }
 
 // New wraps an open database.
@@ -66,7 +68,19 @@ func New(db *sql.DB, dialect Dialect) *Store {
 }
 
 // Close commits what is queued, and reports it if any write failed.
-func (s *Store) Close() error { return errors.Join(s.Flush(), s.db.Close()) }
+func (s *Store) Close() error {
+	if s.shared {
+		return s.Flush()
+	}
+	return errors.Join(s.Flush(), s.db.Close())
+}
+
+// Share is a Store with its own Secrets on this one's connections, which closing it leaves open.
+func (s *Store) Share() *Store {
+	other := New(s.db, s.dialect)
+	other.shared = true
+	return other
+}
 
 // Flush returns once everything queued so far is committed.
 func (s *Store) Flush() error { return s.queue.flush() }
