@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -46,6 +45,11 @@ func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, e
 	if err != nil {
 		return nil, err
 	}
+	defer checkouts.Close()
+	moved, err := a.moveAgent(plan.agent, checkouts)
+	if err != nil {
+		return nil, err
+	}
 	history, err := a.between(ctx, opts.Good, opts.Bad)
 	if err != nil {
 		return nil, err
@@ -58,7 +62,7 @@ func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, e
 	result, err := bisect.Search(ctx, history, likely, others, func(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
 		var r *report.Run
 		err := checkouts.With(ctx, sha, func(dir string) (err error) {
-			r, err = a.runAt(ctx, opts.RunOptions, sha, dir, ids, trials)
+			r, err = a.runAt(ctx, opts.RunOptions, moved, sha, dir, ids, trials)
 			return err
 		})
 		if began = began || r != nil; err == nil || errors.Is(err, bisect.ErrSkip) {
@@ -72,7 +76,7 @@ func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, e
 	})
 	switch {
 	case errors.Is(err, bisect.ErrNoRegression):
-		err = fmt.Errorf("%w. What changed may be outside git, or the agent may load its code from your working tree; `ocena diff` shows what the runs recorded", err)
+		err = fmt.Errorf("%w. What changed may be uncommitted or outside git, or the agent may run an installed copy of its code; `ocena diff` shows what the runs recorded", err)
 	case errors.Is(err, bisect.ErrSkip):
 		err = fmt.Errorf("%w\nGOOD and BAD must both run; if the agent needs a file that git does not have, name it with --lend", err)
 	}
@@ -92,6 +96,19 @@ func checkedOut(a config.Agent) error {
 		return fmt.Errorf("agent %s is a chat endpoint with no `system` file, so a checkout cannot change it", a.Name)
 	}
 	return nil
+}
+
+// moveAgent is an agent whose paths into the working tree lead into the checkouts.
+func (a *App) moveAgent(cfg config.Agent, checkouts *bisect.Checkouts) (_ config.Agent, err error) {
+	for _, argv := range []*[]string{&cfg.Command, &cfg.Interpreter, &cfg.Start, &cfg.Setup, &cfg.State} {
+		*argv = slices.Clone(*argv)
+		for i, word := range *argv {
+			(*argv)[i] = checkouts.Moved(word)
+		}
+	}
+	cfg.Python, cfg.Node = checkouts.Moved(cfg.Python), checkouts.Moved(cfg.Node)
+	cfg.Env, err = checkouts.Env(cfg.Env, a.env.Getenv)
+	return cfg, err
 }
 
 // ownFiles are the files in evals/ that the agent's settings name, such as an
@@ -154,7 +171,7 @@ func (j *Job) regressed(ctx context.Context, good, bad string) (likely, others [
 }
 
 // runAt runs some cases against the agent in a checkout, and stores that.
-func (a *App) runAt(ctx context.Context, opts RunOptions, sha, dir string, ids []string, trials int) (*report.Run, error) {
+func (a *App) runAt(ctx context.Context, opts RunOptions, moved config.Agent, sha, dir string, ids []string, trials int) (*report.Run, error) {
 	opts.IDs = ids
 	j, err := a.Prepare(ctx, opts)
 	if err != nil {
@@ -164,10 +181,7 @@ func (a *App) runAt(ctx context.Context, opts RunOptions, sha, dir string, ids [
 	for i := range j.cases {
 		j.cases[i].Repeat = trials
 	}
-	// Neither Python's caches nor uv may write through the links to the user's packages.
-	env := map[string]string{"PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"}
-	maps.Copy(env, j.agent.Env)
-	j.agent.Env, j.checkout, j.live = env, dir, nil
+	j.agent, j.checkout, j.live = moved, dir, nil
 	j.run.Kind, j.run.Label, j.run.GitSHA, j.run.GitDirty, j.run.GitChanges, j.run.Uncommitted = store.KindBisect, "bisect", sha, false, "", nil
 	j.run.Fingerprint = slices.DeleteFunc(j.run.Fingerprint, func(p store.Part) bool { return !p.IsJudge() })
 	r, err := j.Run(ctx)

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"slices"
 
+	"ocena/internal/gate"
 	"ocena/internal/git"
 	"ocena/internal/stats"
 )
 
 const (
-	// A case has regressed at the odds sure, and has not at dismissed.
+	// A case has regressed at the odds sure, times the cases that might by chance
+	// seem to, and has not at dismissed.
 	sure, dismissed = 50, 0.02
 	// endTrials are run at GOOD and BAD at a time, up to mostEndTrials.
 	endTrials, mostEndTrials = 3, 30
@@ -33,6 +35,9 @@ var ErrSkip = errors.New("the commit cannot be tested")
 
 // ErrNoRegression means that no case does worse at BAD than at GOOD.
 var ErrNoRegression = errors.New("there is no regression to find")
+
+// ErrUnsettled means that a case may do worse at BAD, but not by enough to follow.
+var ErrUnsettled = errors.New("no case fell far enough between GOOD and BAD to be told from noise and traced")
 
 // Try runs some cases at a commit. Its tallies leave errors out.
 type Try func(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error)
@@ -65,19 +70,22 @@ type search struct {
 	*History
 	try    Try
 	result *Result
+	// unmeasured are the cases with only errors at an end, and unsettled describes
+	// those that its trials neither cleared nor showed to have broken.
+	unmeasured, unsettled []string
 }
 
 // Search finds where cases broke. It looks at the likely ones first, and at the
 // others only if none of those has regressed.
 func Search(ctx context.Context, h *History, likely, others []string, try Try) (*Result, error) {
-	s := &search{h, try, &Result{Good: h.Good, Bad: h.Bad(), Skipped: []string{}, Commits: len(h.Commits)}}
-	broken, unmeasured, err := s.verify(ctx, suspects(likely))
+	s := &search{History: h, try: try, result: &Result{Good: h.Good, Bad: h.Bad(), Skipped: []string{}, Commits: len(h.Commits)}}
+	broken, err := s.verify(ctx, suspects(likely))
 	screenings := min(mostScreenings, max(fewestScreenings, screeningTrials/max(1, len(others))))
 	for round, rest := 0, suspects(others); err == nil && broken == nil && len(rest) > 0 && round < screenings; round++ {
 		if err = s.visit(ctx, len(h.Commits)-1, rest, 1); err != nil {
 			break
 		}
-		var failing, passing, unknown []*suspect
+		var failing, passing []*suspect
 		for _, c := range rest {
 			if seen := c.seen[len(h.Commits)-1]; seen.Passed > round {
 				passing = append(passing, c)
@@ -85,14 +93,16 @@ func Search(ctx context.Context, h *History, likely, others []string, try Try) (
 				failing = append(failing, c)
 			}
 		}
-		broken, unknown, err = s.verify(ctx, failing)
-		rest, unmeasured = passing, append(unmeasured, unknown...)
+		broken, err = s.verify(ctx, failing)
+		rest = passing
 	}
 	switch {
 	case err != nil:
 		return nil, err
-	case broken == nil && unmeasured != nil:
-		return nil, fmt.Errorf("%w: case %s ends in errors at GOOD or BAD, so it cannot be told whether it broke", ErrSkip, unmeasured[0].id)
+	case broken == nil && s.unmeasured != nil:
+		return nil, fmt.Errorf("%w: case %s ends in errors at GOOD or BAD, so it cannot be told whether it broke", ErrSkip, s.unmeasured[0])
+	case broken == nil && s.unsettled != nil:
+		return nil, fmt.Errorf("%w: %s", ErrUnsettled, gate.Some(s.unsettled))
 	case broken == nil:
 		return nil, fmt.Errorf("%w: no case passes at %s and fails at %s, beyond its noise", ErrNoRegression, git.Short(h.Good), git.Short(h.Bad()))
 	}
@@ -133,19 +143,19 @@ func (s *search) visit(ctx context.Context, at int, cases []*suspect, trials int
 }
 
 // verify keeps the cases that really are good at GOOD and bad at BAD.
-func (s *search) verify(ctx context.Context, cases []*suspect) (broken, unmeasured []*suspect, err error) {
-	last := len(s.Commits) - 1
+func (s *search) verify(ctx context.Context, cases []*suspect) (broken []*suspect, err error) {
+	last, bar := len(s.Commits)-1, sure*float64(len(cases))
 	for trials := 0; len(cases) > 0 && trials < mostEndTrials; trials += endTrials {
 		for _, at := range []int{atGood, last} {
 			if err := s.visit(ctx, at, cases, endTrials); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
 		}
 		cases = slices.DeleteFunc(cases, func(c *suspect) bool {
 			switch odds := oddsFell(c.good, c.seen[last]); {
 			case c.good.Trials == 0 || c.seen[last].Trials == 0:
-				unmeasured = append(unmeasured, c)
-			case odds >= sure:
+				s.unmeasured = append(s.unmeasured, c.id)
+			case odds >= bar:
 				broken = append(broken, c)
 			case odds > dismissed:
 				return false
@@ -153,7 +163,10 @@ func (s *search) verify(ctx context.Context, cases []*suspect) (broken, unmeasur
 			return true
 		})
 	}
-	return broken, unmeasured, nil
+	for _, c := range cases {
+		s.unsettled = append(s.unsettled, fmt.Sprintf("%s (%d/%d, then %d/%d)", c.id, c.good.Passed, c.good.Trials, c.seen[last].Passed, c.seen[last].Trials))
+	}
+	return broken, nil
 }
 
 // narrow visits the commit that tells most about the first unsettled case, with

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"ocena/internal/stats"
@@ -68,6 +69,42 @@ func TestSimulations(t *testing.T) {
 	}
 }
 
+// Flaky cases must neither take the blame nor end the search for the broken one.
+func TestSimulationsOfASuite(t *testing.T) {
+	const runs = 300
+	random, ids := rand.New(rand.NewPCG(7, 8)), make([]string, 60)
+	for i := range ids {
+		ids[i] = strconv.Itoa(i)
+	}
+	var right, wrong, trials float64
+	for run := range runs {
+		culprit := 1 + run%32
+		r, err := Search(t.Context(), line(32), nil, ids, agent(random, func(commit int, id string) float64 {
+			switch c, _ := strconv.Atoi(id); {
+			case c == 0:
+				return []float64{0.9, 0.1}[min(1, commit/culprit)]
+			case c <= 10:
+				return 0.46 + 0.04*float64(c)
+			case c <= 12:
+				return 0
+			}
+			return 1
+		}))
+		if err != nil {
+			continue
+		}
+		if trials += float64(r.Trials); r.FirstBad != nil && *r.FirstBad == strconv.Itoa(culprit) {
+			right++
+		} else if r.FirstBad != nil {
+			wrong++
+		}
+	}
+	t.Logf("right %.1f%%, wrong %.1f%%, %.0f trials", 100*right/runs, 100*wrong/runs, trials/runs)
+	if right/runs < 0.95 {
+		t.Errorf("right in %.0f of %d", right, runs)
+	}
+}
+
 func TestEachCaseHasItsOwnCulprit(t *testing.T) {
 	breaks := map[string]int{"late": 20, "early": 7, "too": 7, "never": 99}
 	r, err := Search(t.Context(), line(32), []string{"late", "early", "too", "never"}, nil, agent(rand.New(rand.NewPCG(1, 1)), func(commit int, id string) float64 {
@@ -81,10 +118,22 @@ func TestEachCaseHasItsOwnCulprit(t *testing.T) {
 	}
 }
 
+func TestASmallFallIsNotCalledNoRegression(t *testing.T) {
+	tried := map[string]int{}
+	_, err := Search(t.Context(), line(4), []string{"a"}, nil, func(_ context.Context, sha string, _ []string, trials int) (map[string]stats.Tally, error) {
+		// Over two visits, 5 of 6 pass at GOOD and 3 of 6 at BAD.
+		tried[sha]++
+		return map[string]stats.Tally{"a": {Passed: map[string]int{"0": 2, "4": 1}[sha] + tried[sha]%2, Trials: trials}}, nil
+	})
+	if !errors.Is(err, ErrUnsettled) || !strings.Contains(err.Error(), "a (25/30, then 15/30)") {
+		t.Error(err)
+	}
+}
+
 func TestNoiseIsRarelyBlamedOnACommit(t *testing.T) {
 	random, blamed := rand.New(rand.NewPCG(5, 6)), 0
 	for range 200 {
-		if _, err := Search(t.Context(), line(32), []string{"a"}, nil, agent(random, func(int, string) float64 { return 0.5 })); !errors.Is(err, ErrNoRegression) {
+		if _, err := Search(t.Context(), line(32), []string{"a"}, nil, agent(random, func(int, string) float64 { return 0.5 })); !errors.Is(err, ErrNoRegression) && !errors.Is(err, ErrUnsettled) {
 			blamed++
 		}
 	}
