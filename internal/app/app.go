@@ -190,6 +190,7 @@ func (a *App) gitState(ctx context.Context) (git.State, error) {
 				return true
 			}
 		}
-		return false
+		// An exported baseline would otherwise keep every later run from being one.
+		return strings.HasPrefix(filepath.Ext(path), ".json") && store.IsExport(path)
 	})
 }

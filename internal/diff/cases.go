@@ -162,12 +162,12 @@ func (d *Diff) compareCase(then, now *summary.Case, defaultsChanged bool) (pair 
 	return pair, measured && !edited
 }
 
-// moved calls a case broken or fixed when its rate moved by a half, or by more
-// than its own trials can put down to chance.
+// moved calls a case broken or fixed when its rate moved by over a half, or by
+// more than its own trials can put down to chance.
 func moved(pair stats.Pair) Change {
 	step := pair.After.Rate() - pair.Before.Rate()
 	switch {
-	case step == 0, math.Abs(step) < 0.5-1e-9 && stats.TwoSided(stats.Paired([]stats.Pair{pair})) > significance:
+	case step == 0, math.Abs(step) < 0.5+1e-9 && stats.TwoSided(stats.Paired([]stats.Pair{pair})) > significance:
 		return ""
 	case step < 0:
 		return Broke

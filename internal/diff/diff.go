@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ocena/internal/gate"
 	"ocena/internal/stats"
 	"ocena/internal/store"
 	"ocena/internal/summary"
@@ -134,6 +135,16 @@ func (d *Diff) conclude(pairs []stats.Pair) {
 	d.RateA, d.RateB = d.RateA/float64(d.Compared), d.RateB/float64(d.Compared)
 	worse, better := stats.Paired(pairs)
 	d.P, d.Detectable = stats.TwoSided(worse, better), stats.Detectable(pairs)
+	// The noise of the other cases, or their gains, can hide one that surely broke.
+	var sure []string
+	for _, c := range d.With(Broke) {
+		if p, _ := stats.Paired([]stats.Pair{{Before: c.A.Tally, After: c.B.Tally}}); p <= significance/2/float64(d.Compared) {
+			sure = append(sure, c.ID)
+		}
+	}
+	if sure != nil {
+		d.Notes = slices.Insert(d.Notes, 0, "broke by more than noise can explain: "+gate.Some(sure))
+	}
 	switch {
 	case d.P > significance:
 		d.Verdict = WithinNoise

@@ -115,7 +115,7 @@ func (a *assessment) findings() (findings []Finding) {
 	add(failed && !passed, Undecided, "the baseline has no pass of any of these cases as they are now, so it could not show a regression")
 	holds := findings == nil
 	add(holds, Holds, "no regression against "+a.Name)
-	add(holds && failing != nil, Holds, "still failing, and let through only because the baseline failed there too: "+Some(failing))
+	add(holds && failing != nil, Holds, "still failing, but let through for having failed in the baseline too: "+Some(failing))
 	return findings
 }
 

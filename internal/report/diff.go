@@ -37,6 +37,9 @@ func Remarks(d *diff.Diff) []string {
 			counts = append(counts, fmt.Sprintf("%d %s", n, ChangeWord(change).Text))
 		}
 	}
+	if n := len(d.Unmeasured); n > 0 {
+		counts = append(counts, fmt.Sprintf("%d not measured", n))
+	}
 	if counts != nil {
 		remarks = append(remarks, strings.Join(counts, ", "))
 	}
@@ -273,77 +276,6 @@ func (p *Printer) headed(rows [][]string) {
 	p.Table(cells)
 }
 
-func gridRemark(g *diff.Grid) string {
-	text := fmt.Sprintf("%d runs differ on %d of their %s", len(g.Sides), len(g.Rows), summary.Count(g.Common, "common case"))
-	if g.Partial > 0 {
-		text += fmt.Sprintf("; left out: %s that not all have", summary.Count(g.Partial, "case"))
-	}
-	if g.SameAnswers {
-		text += "; the answers are identical, and only the grading differs"
-	}
-	return text
-}
-
-func gridRows(g *diff.Grid) [][]string {
-	rows := [][]string{{"case"}}
-	for i := range g.Sides {
-		rows[0] = append(rows[0], letter(i))
-	}
-	for _, row := range g.Rows {
-		cells := []string{row.ID}
-		for _, state := range row.States {
-			cell := append([]string{state.String()}, state.Causes[:min(1, len(state.Causes))]...)
-			if len(state.Causes) > 1 {
-				cell = append(cell, fmt.Sprintf("+%d", len(state.Causes)-1))
-			}
-			cells = append(cells, strings.Join(cell, " "))
-		}
-		rows = append(rows, cells)
-	}
-	return rows
-}
-
-// Grid writes runs side by side, and the cases on which they differ.
-func (p *Printer) Grid(g *diff.Grid) {
-	p.Printf("%s\n", gridRemark(g))
-	if p.sides(g.Sides); len(g.Rows) > 0 {
-		p.headed(gridRows(g))
-	}
-}
-
-// NoTranscript stands in for transcripts that are Missing.
-const NoTranscript = "There is nothing to compare: a transcript was pruned, or its trial was not run."
-
-// Transcripts writes what two trials share, and then what each did once they parted.
-func (p *Printer) Transcripts(d *diff.Diff, t *diff.Transcripts) {
-	p.Printf("%s\n", Bold.Of(t.ID))
-	trials := []*ocena.Trial{t.A, t.B}
-	for i, side := range []*diff.Side{d.A, d.B} {
-		p.Printf("%s  %s  trial %d  %s  %s\n", letter(i), side.ID, trials[i].N, Mark(trials[i].Outcome), Why(&trials[i].Result))
-	}
-	if p.Printf("\n"); t.Missing {
-		p.Printf("%s\n", NoTranscript)
-		return
-	}
-	if p.steps(t.Shared, Plain); len(t.OnlyA)+len(t.OnlyB) == 0 {
-		p.Printf("\n%s\n", Bold.Of("The transcripts are identical."))
-		return
-	}
-	for i, steps := range [][]diff.Step{t.OnlyA, t.OnlyB} {
-		p.Printf("\n%s\n", Bold.Of([]string{"Here they part. A goes on:", "B goes on:"}[i]))
-		if p.steps(steps, []Style{Red, Green}[i]); len(steps) == 0 {
-			p.Printf("(nothing more)\n")
-		}
-	}
-}
-
-func (p *Printer) steps(steps []diff.Step, style Style) {
-	for _, step := range steps {
-		p.Printf("%s %s\n", style.Of(step.Kind), Dim.Of(fmt.Sprintf("(turn %d)", step.Turn)))
-		p.Block("  | ", step.Text)
-	}
-}
-
 func sideJSON(s *diff.Side) any {
 	return struct {
 		runJSON
@@ -361,16 +293,4 @@ func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts, pairwise *calibrate.P
 		Transcripts *diff.Transcripts   `json:"transcripts,omitempty"`
 		Pairwise    *calibrate.Pairwise `json:"pairwise,omitempty"`
 	}{sideJSON(d.A), sideJSON(d.B), d, d.Tools(), transcripts, pairwise}
-}
-
-// GridJSON is a grid for programs.
-func GridJSON(g *diff.Grid) any {
-	var runs []any
-	for _, side := range g.Sides {
-		runs = append(runs, sideJSON(side))
-	}
-	return struct {
-		Runs []any `json:"runs"`
-		*diff.Grid
-	}{runs, g}
 }
