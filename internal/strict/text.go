@@ -23,28 +23,50 @@ func Text(r io.Reader) io.Reader {
 
 // Lines calls each for every line of a file that is not blank, until each
 // returns an error. The data is valid only during the call. A line of over
-// limit bytes ends the reading with Problems.
+// limit bytes ends the reading with Problems. With a nil each, lines are only
+// measured, which takes no memory.
 func Lines(path string, limit int, each func(line int, data []byte) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	scanner := bufio.NewScanner(Text(file))
-	scanner.Buffer(make([]byte, min(limit, 64<<10)), limit+len("\r\n"))
-	line := 1
-	for ; scanner.Scan() && len(scanner.Bytes()) <= limit; line++ {
+	// A bufio.Scanner would search a long line from its start after every read.
+	reader := bufio.NewReaderSize(Text(file), 64<<10)
+	var long bytes.Buffer
+	for line, length := 1, 0; ; {
+		data, err := reader.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && !more && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if more && data[len(data)-1] == '\r' { // it may be half of the line's ending
+			data, _ = data[:len(data)-1], reader.UnreadByte()
+		}
+		if length+len(bytes.TrimSuffix(bytes.TrimSuffix(data, []byte("\n")), []byte("\r"))) > limit {
+			return problemf(line, "the line is over the limit of %s", Size(limit)).In(path)
+		}
+		if each == nil {
+			length, data = length+len(data), nil
+		} else if more || length > 0 {
+			long.Write(data)
+			length, data = long.Len(), long.Bytes()
+		}
+		if more {
+			continue
+		}
 		// Files that were joined with cat have a mark at each seam.
-		if data := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff"))); len(data) > 0 {
+		if data := bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) > 0 {
 			if err := each(line, data); err != nil {
 				return err
 			}
 		}
+		if err != nil {
+			return nil //nolint:nilerr // the end of the file
+		}
+		line, length = line+1, 0
+		long.Reset()
 	}
-	if len(scanner.Bytes()) > limit || errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return problemf(line, "the line is over the limit of %s", Size(limit)).In(path)
-	}
-	return scanner.Err()
 }
 
 // ReadFile returns the text of a file of at most limit bytes. A longer file, or
