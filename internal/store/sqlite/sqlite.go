@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -35,12 +36,17 @@ func Open(ctx context.Context, path string) (*store.Store, error) {
 		return nil, err
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	idle := 8
+	if sealed(path) {
+		// Such a connection never sees its owner's later writes, so none is kept.
+		uri.RawQuery, idle = "mode=ro&immutable=1", 0
+	}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(8)
-	db.SetMaxIdleConns(8)
+	db.SetMaxIdleConns(idle)
 	s := store.New(db, store.Dialect{Name: path, Goose: goose.DialectSQLite3, Migrations: migrations, Advice: advice,
 		Shrink: []string{"VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"}})
 
@@ -56,11 +62,24 @@ func Open(ctx context.Context, path string) (*store.Store, error) {
 	}
 }
 
+// sealed reports whether the file is whole without a log, and not ours to write.
+// Even to read it, SQLite would make files beside it. That fails in a read-only
+// folder, and elsewhere leaves read-only files that lock its owner out.
+func sealed(path string) bool {
+	_, missing := os.Stat(path)
+	_, noLog := os.Stat(path + "-wal")
+	return missing == nil && noLog != nil && (!writable(path) || !writable(filepath.Dir(path)))
+}
+
 func prepare(ctx context.Context, s *store.Store, db *sql.DB, path string) error {
 	if err := recognise(ctx, db, path); err != nil {
 		return err
 	}
 	if current, err := s.Current(ctx); current || err != nil {
+		return err
+	}
+	// A migration would take a damaged table of versions for a missing one, and retry for minutes.
+	if _, err := db.ExecContext(ctx, "SELECT max(version_id) FROM "+store.VersionTable); err != nil && codeOf(err) != codes.SQLITE_ERROR {
 		return err
 	}
 	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
@@ -81,7 +100,7 @@ func advice(err error) string {
 	const elsewhere = "or name another file with --db"
 	switch codeOf(err) {
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
-		return "the disk is full or failing; what was saved is intact, so free some space and use run --resume"
+		return "the disk is full or failing; what was saved is intact, so free some space and try again; a run that stopped goes on with `ocena run --resume`"
 	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:
 		return fmt.Sprintf("check that the file and its folder exist and can be written, %s", elsewhere)
 	case codes.SQLITE_NOTADB:
