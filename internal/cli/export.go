@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -43,7 +42,7 @@ database. It holds the agent's answers and the watched text, but no secret.`,
 				return write(s.buffer)
 			}
 			if err := replaceFile(path, write); err != nil {
-				return fmt.Errorf("cannot write %s: %w", path, err)
+				return fmt.Errorf("exporting to %s: %w", path, err)
 			}
 			s.err.Printf("exported run %s to %s\n", run.ID, path)
 			return nil
@@ -62,7 +61,10 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	defer os.Remove(draft)
 	if err := writeFile(draft, func(w io.Writer) error {
 		buffered := bufio.NewWriter(w)
-		return errors.Join(write(buffered), buffered.Flush())
+		if err := write(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
 	}); err != nil {
 		return err
 	}

@@ -94,8 +94,9 @@ func IsExport(path string) bool {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(strict.Text(file), 64)) // a folder has no head
-	return strings.Contains(string(head), `"ocena_export"`)
+	head, _ := io.ReadAll(io.LimitReader(strict.Text(file), 64<<10)) // a folder has no head
+	// A tool that passed it on may have moved the key behind the run.
+	return strings.Contains(string(head), `"ocena_export":`)
 }
 
 // Import adds the run in an exported file: all of it, or nothing. Of a run that
@@ -108,6 +109,10 @@ func (s *Store) Import(ctx context.Context, path string, borrowed bool) (run *Ru
 	}
 	if !IsExport(path) {
 		return nil, false, fmt.Errorf("%s is not an exported run; `ocena export` writes one", path)
+	}
+	// The limit is too large to find by filling memory.
+	if err := strict.Lines(path, maxExportLine, nil); err != nil {
+		return nil, false, err
 	}
 	var im importer
 	var refusal error
@@ -135,7 +140,7 @@ type importer struct {
 	hashes map[string]string
 }
 
-var errDamaged = errors.New("the file is cut short or damaged; export the run again")
+var errDamaged = errors.New("the file is cut short, edited or damaged; export the run again")
 
 func (im *importer) read(path string) error {
 	err := strict.Lines(path, maxExportLine, func(line int, data []byte) error {

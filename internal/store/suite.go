@@ -97,12 +97,16 @@ func (s *Store) Cases(ctx context.Context, run *Run) ([]ocena.Case, error) {
 		err = json.Unmarshal(first, &defaults)
 	}
 	cases = make([]ocena.Case, 0, bytes.Count(rest, []byte("\n")))
+	trials := 0
 	for line := range bytes.Lines(rest) {
 		c := ocena.Case{Defaults: defaults}
 		if err == nil {
 			err = json.Unmarshal(line, &c)
 		}
 		c.Repeat = run.Planned(c.ID)
+		if trials += max(1, c.Repeat); trials > ocena.MaxTrials {
+			return nil, fmt.Errorf("run %s is damaged: its trials are over the limit of %d", run.ID, ocena.MaxTrials)
+		}
 		cases = append(cases, c)
 	}
 	return cases, s.Explain(err)
