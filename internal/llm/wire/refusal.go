@@ -19,7 +19,10 @@ type problem struct {
 	codes   string // its type and codes, for matching
 }
 
-func readProblem(body []byte) problem {
+// maxNesting bounds the errors inside errors, since each level reads all that it holds.
+const maxNesting = 8
+
+func readProblem(body []byte, depth int) problem {
 	var list []json.RawMessage
 	if json.Unmarshal(body, &list) == nil && len(list) > 0 { // Gemini
 		body = list[0]
@@ -35,8 +38,8 @@ func readProblem(body []byte) problem {
 		}
 		return problem{message: string(body)}
 	}
-	if len(e.Error) > 0 && string(e.Error) != "null" {
-		return readProblem(e.Error)
+	if len(e.Error) > 0 && string(e.Error) != "null" && depth < maxNesting {
+		return readProblem(e.Error, depth+1)
 	}
 	message, _ := e.Message.(string)
 	detail, _ := e.Detail.(string)
@@ -50,7 +53,7 @@ func holdsAny(text string, parts ...string) bool {
 
 // Refusal reads an error reply, and says whether waiting could clear it.
 func (s *Server) Refusal(status int, body []byte) *ocena.Fault {
-	p := readProblem(body)
+	p := readProblem(body, 0)
 	fault := &ocena.Fault{Cause: llm.CauseRejected, Detail: s.excerpt(body)}
 	advice := ""
 	switch {
