@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Decode fills the value that into points to, by its json tags, and returns
@@ -63,6 +64,12 @@ func (d *decoder) value(n Node, v reflect.Value) {
 	case n.Kind == Pending && kind != reflect.String && kind != reflect.Slice:
 	case s.text && !n.scalar():
 		d.want(n, "text")
+	case t == reflect.TypeFor[time.Time]():
+		// Databases and spreadsheets write a space for the T.
+		moment, err := time.Parse(time.RFC3339, strings.Replace(strings.TrimSpace(n.Text), " ", "T", 1))
+		if v.Set(reflect.ValueOf(moment)); err != nil {
+			d.want(n, "a time with its zone, such as 2026-08-01T09:00:00Z")
+		}
 	case s.text:
 		if err := v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(strings.TrimSpace(n.Text))); err != nil {
 			d.report(n, err.Error())

@@ -1,9 +1,11 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -14,6 +16,9 @@ import (
 // an agent's failure to answer gives an *ocena.Fault; any other error means
 // that the line itself is wrong.
 func Recorded(line []byte) (id string, t *ocena.Transcript, err error) {
+	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		return "", nil, errors.New("the line is not UTF-8; save the file as UTF-8")
+	}
 	value, err := parse("the line", line)
 	if errors.Is(err, ErrNotJSON) {
 		why := json.Unmarshal(line, new(json.RawMessage))
