@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"ocena"
@@ -44,16 +45,49 @@ func Budgeted(client Client, m config.Model, prices Prices, budget throttle.Budg
 	if err := prices.Require(m); err != nil {
 		return nil, err
 	}
-	return ClientFunc(func(ctx context.Context, req Request) (Response, error) {
+	// A gateway can bill for a prompt of its own, which no request shows. So its
+	// first call goes alone, and the most that any went over is reserved too.
+	var mu sync.Mutex
+	var excess float64
+	call := func(ctx context.Context, req Request) (Response, error) {
 		worst := prices.WorstCase(m, req).USD
-		settle, err := budget.Reserve(ctx, worst)
+		mu.Lock()
+		reserved := worst + excess
+		mu.Unlock()
+		settle, err := budget.Reserve(ctx, reserved)
 		if err != nil {
 			return Response{}, err
 		}
 		resp, err := client.Complete(ctx, req)
-		settle(prices.Spent(m, resp, err, worst))
+		spent := prices.Spent(m, resp, err, reserved)
+		mu.Lock()
+		excess = max(excess, spent-worst)
+		mu.Unlock()
+		settle(spent)
 		return resp, err
-	}), nil
+	}
+	if m.BaseURL == "" {
+		return ClientFunc(call), nil
+	}
+	return firstAlone(call), nil
+}
+
+// firstAlone holds back all other calls until the first has ended.
+func firstAlone(call ClientFunc) ClientFunc {
+	var begun atomic.Bool
+	ended := make(chan struct{})
+	return func(ctx context.Context, req Request) (Response, error) {
+		if !begun.Swap(true) {
+			defer close(ended)
+			return call(ctx, req)
+		}
+		select {
+		case <-ended:
+			return call(ctx, req)
+		case <-ctx.Done():
+			return Response{}, ctx.Err()
+		}
+	}
 }
 
 // Require is the error of putting a budget on a model that has no price.

@@ -112,3 +112,27 @@ func TestBudgetNeedsAPrice(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestABudgetHoldsWhereAGatewayBillsMoreThanWasSent(t *testing.T) {
+	var calls atomic.Int32
+	gateway := ClientFunc(func(context.Context, Request) (Response, error) {
+		calls.Add(1)
+		time.Sleep(time.Second)
+		return Response{Usage: ocena.Usage{Input: 100_000}}, nil // 40 cents
+	})
+	synctest.Test(t, func(t *testing.T) {
+		m := config.Model{Model: "claude-opus-5-5", BaseURL: "http://localhost"}
+		client, err := Budgeted(gateway, m, nil, throttle.NewBudget(1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var wait sync.WaitGroup
+		for range 20 {
+			wait.Go(func() { _, _ = client.Complete(t.Context(), Request{MaxTokens: 10}) })
+		}
+		wait.Wait()
+	})
+	if calls.Load() != 2 {
+		t.Errorf("%d calls, want 2", calls.Load())
+	}
+}

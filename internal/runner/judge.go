@@ -7,6 +7,7 @@ import (
 	"ocena"
 	"ocena/internal/grade"
 	"ocena/internal/llm"
+	"ocena/internal/throttle"
 )
 
 // Trials that wait for a judge hold at most roomBytes. A judge's prompt and its
@@ -86,12 +87,15 @@ func (x *run) finishJudging() {
 	for x.going.Err() == nil {
 		waiting := x.deferred
 		x.deferred = nil
+		var err error
 		if len(waiting) > 0 {
 			x.announce(Flushing, len(waiting))
-			if err := x.Flush(x.going); err != nil {
-				x.stop(err)
-				return
-			}
+			err = x.Flush(x.going)
+		}
+		// One judge may be out of money while another's replies are paid for.
+		if err != nil && !errors.Is(err, throttle.ErrBudget) {
+			x.stop(err)
+			return
 		}
 		for _, j := range waiting {
 			if !j.audit {
@@ -100,10 +104,12 @@ func (x *run) finishJudging() {
 		}
 		x.pool.wait()
 		// A sample drawn from only some of the passes would move, and be paid for in vain.
-		if slices.ContainsFunc(x.deferred, func(j job) bool { return j.cheap }) {
-			continue
-		}
-		if !x.auditRound(slices.ContainsFunc(waiting, func(j job) bool { return j.audit })) && len(x.deferred) == 0 {
+		more := slices.ContainsFunc(x.deferred, func(j job) bool { return j.cheap }) ||
+			x.auditRound(slices.ContainsFunc(waiting, func(j job) bool { return j.audit }))
+		switch {
+		case len(x.deferred) > 0 && err != nil:
+			x.stop(err)
+		case len(x.deferred) == 0 && !more:
 			return
 		}
 	}

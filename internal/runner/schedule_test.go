@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -121,4 +122,22 @@ func TestTheAuditWaitsForTheCheapJudgesLastBatch(t *testing.T) {
 	if rec.want(t, map[string]int{"pass": 60}); audited.Load() != 8 {
 		t.Errorf("%d strict calls, want 8", audited.Load())
 	}
+}
+
+func TestRepliesThatWerePaidForAreKeptWhenTheBudgetEnds(t *testing.T) {
+	var flushed atomic.Bool
+	r, rec := newRunner(func(_ context.Context, req ocena.Request) (ocena.Reply, error) {
+		return ocena.Reply{Output: "ok " + req.Input}, nil
+	})
+	r.Flush = func(context.Context) error { flushed.Store(true); return throttle.ErrBudget }
+	r.Grader.Strict = judgeFunc(func(_ context.Context, q judge.Question) (ocena.Verdict, error) {
+		if !flushed.Load() || q.Transcript.Output() == "ok c0000" {
+			return ocena.Verdict{}, llm.ErrDeferred
+		}
+		return verdict("strict", ocena.Pass), nil
+	})
+	if err := r.Run(t.Context(), suite(3, "polite"), nil); !errors.Is(err, throttle.ErrBudget) {
+		t.Errorf("the run ended with %v", err)
+	}
+	rec.want(t, map[string]int{"pass": 2, "pending": 1})
 }
