@@ -58,6 +58,7 @@ func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, e
 	if err != nil {
 		return nil, err
 	}
+	opts.sharedBudget = plan.budget()
 	began := false
 	result, err := bisect.Search(ctx, history, likely, others, func(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
 		var r *report.Run
@@ -188,6 +189,8 @@ func (a *App) runAt(ctx context.Context, opts RunOptions, moved config.Agent, sh
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case opts.Budget != nil && j.opts.Budget == nil: // a run drops a budget that it has spent
+		return r, errors.New("the budget is spent before the search has ended; give a larger --budget, or narrow it with --case")
 	case errors.Is(err, agent.ErrStart) || errors.Is(err, os.ErrNotExist):
 		return nil, fmt.Errorf("%w: %w", bisect.ErrSkip, err)
 	case err != nil || (r.Finished() && r.Summary.Errors < r.Summary.Trials):

@@ -88,6 +88,8 @@ type PromoteOptions struct {
 	To string
 	// AllowLost takes a draft although some assertion of its source did not convert.
 	AllowLost bool
+	// Tags are added to each case.
+	Tags []string
 }
 
 // PromoteDrafts appends drafts to the cases, all or none, and returns them as written there.
@@ -104,7 +106,7 @@ func (a *App) PromoteDrafts(ctx context.Context, opts PromoteOptions, ids ...str
 	if err != nil {
 		return nil, err
 	}
-	suite := drafts.Suite{Path: a.abs(path), Defaults: settings.Defaults, Cases: a.casesSoFar}
+	suite := drafts.Suite{Path: a.abs(path), Defaults: settings.Defaults, Cases: a.casesSoFar, Tags: opts.Tags}
 	return file.Promote(ctx, suite, opts.AllowLost, ids...)
 }
 

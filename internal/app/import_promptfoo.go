@@ -90,12 +90,12 @@ func (a *App) ImportPromptfoo(ctx context.Context, path string) (*PromptfooImpor
 		r.Drafts = append(r.Drafts, drafts[i].ID)
 	}
 	r.Known = len(conversion.Cases) + len(conversion.Drafts) - len(cases) - len(drafts)
-	r.Settings, err = a.adoptAgents(conversion)
+	r.Settings, err = a.adoptAgents(ctx, conversion)
 	return r, err
 }
 
 // adoptAgents writes the settings if there are none, or only init's own.
-func (a *App) adoptAgents(conversion *promptfoo.Conversion) (string, error) {
+func (a *App) adoptAgents(ctx context.Context, conversion *promptfoo.Conversion) (string, error) {
 	if conversion.System != "" {
 		if err := CreateFile(a.abs(conversion.SystemFile), []byte(conversion.System), 0o666); err != nil && !errors.Is(err, fs.ErrExist) {
 			return "", err
@@ -104,7 +104,7 @@ func (a *App) adoptAgents(conversion *promptfoo.Conversion) (string, error) {
 	if conversion.Agents == "" {
 		return "none", nil
 	}
-	blank, err := starterSettings(InitOptions{})
+	blank, err := starterSettings(InitOptions{}, a.likelyPrompts(ctx))
 	if err != nil {
 		return "", err
 	}

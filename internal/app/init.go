@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -9,11 +10,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
 	"ocena/internal/casefile"
 	"ocena/internal/config"
+	"ocena/internal/git"
 )
 
 //go:embed starter
@@ -29,20 +33,23 @@ type InitOptions struct {
 type Started struct {
 	Created []string `json:"created"`
 	Kept    []string `json:"kept"`
+	// Watched are the globs of the prompts that new settings watch.
+	Watched []string `json:"watched"`
 }
 
 // Init starts a project in the folder where ocena was started. It overwrites nothing.
-func (a *App) Init(opts InitOptions) (*Started, error) {
+func (a *App) Init(ctx context.Context, opts InitOptions) (*Started, error) {
 	// A second init would keep the settings, mistake and all.
 	if problem := config.TargetProblem(opts.Adapter, opts.Target); problem != "" && !strings.Contains(opts.Target, "${") {
 		return nil, fmt.Errorf("--%s: %s", opts.Adapter, problem)
 	}
 	a.Dir = a.env.Dir
-	settings, err := starterSettings(opts)
+	prompts := a.likelyPrompts(ctx)
+	settings, err := starterSettings(opts, prompts)
 	if err != nil {
 		return nil, err
 	}
-	for _, pattern := range []string{"results.db*", "drafts.jsonl"} {
+	for _, pattern := range []string{"results.db*", DraftsFile, DraftsFile + ".*", labelsFile + ".lock"} {
 		if err := a.Ignore(pattern); err != nil {
 			return nil, err
 		}
@@ -52,7 +59,7 @@ func (a *App) Init(opts InitOptions) (*Started, error) {
 	theirCases, _ := casefile.Find(a.Dir)
 	theirSettings, _ := filepath.Glob(a.Path("ocena.yml"))
 
-	started := &Started{Created: []string{}, Kept: []string{}}
+	started := &Started{Created: []string{}, Kept: []string{}, Watched: []string{}}
 	for _, file := range []struct {
 		name    string
 		content []byte
@@ -77,17 +84,51 @@ func (a *App) Init(opts InitOptions) (*Started, error) {
 			started.Created = append(started.Created, a.Rel(a.Path(file.name)))
 		}
 	}
+	if slices.Contains(started.Created, a.Rel(a.Path("ocena.yaml"))) {
+		started.Watched = append(started.Watched, prompts...)
+	}
 	return started, nil
 }
 
-func starterSettings(opts InitOptions) ([]byte, error) {
+// likelyPrompts gives globs for the text files that are named as prompts are, or
+// whose folder is. Unwatched, an edit to one would go past the hook and diff.
+func (a *App) likelyPrompts(ctx context.Context) []string {
+	// Outside a repository there is no hook, and nothing tells a project's files from its packages'.
+	files, _ := git.Run(ctx, a.Dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	plain := regexp.MustCompile(`(?i)^[\pL\pN][\pL\pN _./-]*\.(md|txt|prompt|prompty|j2|jinja2?|tmpl|hbs|mustache|st|ya?ml)$`)
+	named := regexp.MustCompile(`(?i)^(?:.*?[/_. -])??(?:system)?(?:prompt[sy]?|instructions)(?:[_. -][^/]*)?(?:/|$)`)
+	others := regexp.MustCompile(`^(evals|docs?|vendor)/|node_modules/|site-packages/|/\.`)
+	var globs []string
+	for file := range strings.SplitSeq(files, "\x00") {
+		start := named.FindString(file)
+		if start == "" || !plain.MatchString(file) || others.MatchString(file) {
+			continue
+		}
+		if _, deleted := os.Stat(a.abs(file)); deleted != nil {
+			continue
+		}
+		if start != file {
+			file = start + "**/*" + filepath.Ext(file)
+		}
+		globs = append(globs, file)
+	}
+	slices.Sort(globs)
+	return slices.Compact(globs)
+}
+
+func starterSettings(opts InitOptions, prompts []string) ([]byte, error) {
 	if opts.Adapter == "" {
 		opts = InitOptions{"url", "${AGENT_URL}"}
 	}
 	target, _ := json.Marshal(opts.Target) // a JSON string is a YAML one too
+	var watched []byte
+	if prompts != nil {
+		watched, _ = json.Marshal(prompts)
+	}
 	var settings bytes.Buffer
 	err := template.Must(template.ParseFS(starter, "starter/ocena.yaml")).Execute(&settings, map[string]string{
-		"Adapter": opts.Adapter, "Target": string(target), "Cheap": config.DefaultCheapModel, "Strict": config.DefaultStrictModel})
+		"Adapter": opts.Adapter, "Target": string(target), "Prompts": string(watched),
+		"Cheap": config.DefaultCheapModel, "Strict": config.DefaultStrictModel})
 	return settings.Bytes(), err
 }
 

@@ -57,7 +57,7 @@ func (j *Job) findJudges() error {
 	switch {
 	case first < 0:
 	case err != nil:
-		return fmt.Errorf("case %s has a rubric: %w", j.cases[first].ID, err)
+		return fmt.Errorf("case %s has a rubric: %w; --checks-only sets rubrics aside", j.cases[first].ID, err)
 	default:
 		j.judges = ladder
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/throttle"
 )
 
 // RunOptions are how a run is asked for.
@@ -31,6 +32,9 @@ type RunOptions struct {
 	WorkerWait time.Duration
 	// Progress is called from many goroutines.
 	Progress func(Event)
+
+	// sharedBudget is one budget for several runs.
+	sharedBudget throttle.Budget
 }
 
 // Choices are the options that a run keeps, so that it can be resumed.

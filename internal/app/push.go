@@ -14,58 +14,60 @@ import (
 )
 
 // PushNeedsRun says why a push to a remote calls for a run, or nothing if it
-// cannot change the agent. It is an error if a run would not test what is pushed.
-func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Update) (why []string, err error) {
+// changes only the unwatched files. It is an error if a run would not test what is pushed.
+func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Update) (why, unwatched []string, err error) {
 	updates = slices.DeleteFunc(slices.Clone(updates), func(u git.Update) bool { return u.New == "" })
 	if len(updates) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	settings, err := a.Settings()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var paths install.Paths
 	if paths.Top, paths.Dir, err = a.workingTree(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	cases, _ := a.Cases(nil) // a run says what is wrong with them
 	paths.Add(settings, cases)
 	for _, u := range updates {
 		if kind, err := git.Run(ctx, paths.Top, "cat-file", "-t", u.New+"^{}"); err != nil {
-			return nil, err
+			return nil, nil, err
 		} else if kind != "commit" {
 			continue // a tag of a file or a folder
 		}
-		reason := a.touches(ctx, &paths, remote, u)
+		reason, pushed := a.touches(ctx, &paths, remote, u)
 		if reason == "" {
+			unwatched = append(unwatched, pushed...)
 			continue
 		}
 		changed, untracked, err := git.Unlike(ctx, paths.Top, u.New)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if differing := paths.Among(append(changed, slices.DeleteFunc(untracked, install.Litter)...)); len(differing) > 0 {
-			return nil, fmt.Errorf("%s, but a run would not test what is pushed: the working tree differs from %s in %s.\n"+
+			return nil, nil, fmt.Errorf("%s, but a run would not test what is pushed: the working tree differs from %s in %s.\n"+
 				"Commit or stash that, or check out what you push", reason, git.Short(u.New), gate.Some(differing))
 		}
 		why = append(why, reason)
 	}
-	return why, nil
+	slices.Sort(unwatched)
+	return why, slices.Compact(unwatched), nil
 }
 
-// touches says how an update changes the agent, or why that is in doubt.
-func (a *App) touches(ctx context.Context, paths *install.Paths, remote string, u git.Update) string {
+// touches says how an update changes the agent, or why that is in doubt, and lists its files.
+func (a *App) touches(ctx context.Context, paths *install.Paths, remote string, u git.Update) (reason string, changed []string) {
 	changed, err := git.Pushed(ctx, paths.Top, remote, u)
 	if err == nil && len(changed) > 0 {
 		err = a.addPathsAt(ctx, paths, u.New)
 	}
 	if err != nil {
-		return err.Error()
+		return err.Error(), changed
 	}
 	if touched := paths.Among(changed); len(touched) > 0 {
-		return fmt.Sprintf("%s changes %s", u.Ref, gate.Some(touched))
+		return fmt.Sprintf("%s changes %s", u.Ref, gate.Some(touched)), changed
 	}
-	return ""
+	return "", changed
 }
 
 // addPathsAt adds what a commit's own settings watch, which may be more than

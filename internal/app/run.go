@@ -92,6 +92,9 @@ func (j *Job) assemble(ctx context.Context) (err error) {
 }
 
 func (j *Job) budget() throttle.Budget {
+	if j.opts.sharedBudget != nil {
+		return j.opts.sharedBudget
+	}
 	if left := j.budgetLeft(); left != nil {
 		return throttle.NewBudget(*left)
 	}

@@ -30,7 +30,7 @@ func addCommand(s *shell) *cobra.Command {
 redacted case. In a terminal you are asked first, and can edit the case.`,
 		Example: `  ocena add refund-double-charge --input "I was charged twice for order 41822."
   ocena add no-refund-without-order --input "Refund me." --must-not-call create_refund`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.opts.Case.ID = args[0]
 			return a.run(cmd.Context())

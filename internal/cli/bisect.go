@@ -23,7 +23,7 @@ judges; your working tree is left alone. Trials are repeated until flakiness can
 explain the answer. The exit code is 3 if no single commit was found.`,
 		Example: `  ocena bisect v1.4 HEAD
   ocena bisect last-good latest --case 'refund-*' --lend data/index`,
-		Args: cobra.ExactArgs(2),
+		Args: takes(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Good, opts.Bad, opts.Visited = args[0], args[1], s.visited
 			for _, paths := range [][]string{opts.CaseFiles, opts.Lend} {
@@ -54,6 +54,7 @@ explain the answer. The exit code is 3 if no single commit was found.`,
 	flags.Var(word(&opts.Judge), "judge", "use the judge of this `NAME` alone, instead of the ladder")
 	flags.BoolVar(&opts.ChecksOnly, "checks-only", false, "set rubrics aside, so that no judge or key is needed")
 	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint")
+	flags.Var(dollars(&opts.Budget), "budget", "stop before spending more than `USD` on the whole search")
 	flags.Var(words(&opts.Lend), "lend", "give each checkout this `PATH` from your working tree, if it lacks it")
 	return s.jsonFlag(cmd)
 }

@@ -78,7 +78,7 @@ func register(parent string, build func(*shell) *cobra.Command) {
 // Commands that only hold others, and exist as soon as one of those does.
 var parents = map[string]string{
 	"import":  "Turn traces or another tool's tests into drafts, or add an exported run",
-	"judge":   "Measure the judge",
+	"judge":   "Measure the judge against labels, a stricter judge and known biases",
 	"install": "Set up a hook, a nightly timer or a CI stage",
 }
 
@@ -150,9 +150,7 @@ Exit codes: 0 the gate holds, 1 it fails, 2 bad usage, settings or cases,
 	}
 	root.SetOut(s.buffer)
 	root.SetErr(s.env.Stderr)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	root.PersistentFlags().StringVarP(&s.dir, "dir", "C", "", "work as if started in `DIR`")
 	root.PersistentFlags().StringVar(&s.db, "db", "", "the database, as a `PATH` or a postgres:// URL (default $OCENA_DB, else evals/results.db)")
 
@@ -164,6 +162,7 @@ Exit codes: 0 the gate holds, 1 it fails, 2 bad usage, settings or cases,
 		}
 		under[r.parent].AddCommand(r.build(s))
 	}
+	arrange(root)
 	return root
 }
 

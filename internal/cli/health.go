@@ -17,7 +17,7 @@ func healthCommand(s *shell) *cobra.Command {
 		Short: "Find out whether the suite is still worth trusting",
 		Long: `Read the cases and their recent runs for signs of rot: checks that cannot fail, flaky
 cases, bent expectations, personal data and more. Nothing is run and nothing is spent.`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			for i, file := range opts.CaseFiles {
 				opts.CaseFiles[i] = s.app.Rel(file)

@@ -19,7 +19,7 @@ func historyCommand(s *shell) *cobra.Command {
 		Short: "Show the pass rate by commit and model",
 		Long: `Show the pass rate by commit and model, newest first. Runs that cannot be compared
 (smoke runs, regrades, other agents) stand in tables of their own.`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			filter.Finished, filter.NoBisects = !all, !all
 			runs, err := s.app.History(cmd.Context(), filter)

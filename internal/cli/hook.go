@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena/internal/app"
+	"ocena/internal/gate"
 	"ocena/internal/git"
 )
 
@@ -50,7 +51,7 @@ func prePushCommand(s *shell) *cobra.Command {
 		Use:    "pre-push REMOTE URL",
 		Short:  "What the pre-push hook runs",
 		Hidden: true,
-		Args:   cobra.RangeArgs(1, 2),
+		Args:   takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := s.prePush(cmd.Context(), args[0], flags)
 			code := s.explain(cmd.Context(), err)
@@ -81,12 +82,15 @@ func (s *shell) prePush(ctx context.Context, remote string, flags hookFlags) err
 		s.err.Printf("ocena: git named no refs, so HEAD is compared with the remote\n")
 		updates = []git.Update{{Ref: "HEAD", New: "HEAD"}}
 	}
-	why, err := s.app.PushNeedsRun(ctx, remote, updates)
+	why, unwatched, err := s.app.PushNeedsRun(ctx, remote, updates)
 	if err != nil {
 		return err
 	}
 	if why == nil {
 		s.err.Printf("ocena: this push changes no watched file, so no case is run\n")
+		if len(unwatched) > 0 {
+			s.err.Printf("       if %s can change the agent, list that under hook.paths in evals/ocena.yaml\n", gate.Some(unwatched))
+		}
 		return nil
 	}
 	for _, reason := range why {

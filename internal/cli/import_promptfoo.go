@@ -19,7 +19,7 @@ func importPromptfooCommand(s *shell) *cobra.Command {
 not convert is listed by file and line, and a case that lost anything stays a draft.
 Nothing is run, called or overwritten, and importing again adds nothing twice.`,
 		Example: "  ocena import promptfoo promptfooconfig.yaml",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r, err := s.app.ImportPromptfoo(cmd.Context(), args[0])
 			if err != nil {

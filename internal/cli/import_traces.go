@@ -48,7 +48,7 @@ func importOTLPCommand(s *shell) *cobra.Command {
 		Long: `Make redacted drafts of OpenTelemetry traces, in evals/drafts.jsonl. A FILE is OTLP as JSON or
 protobuf, gzipped or not; a folder of those; or - for standard input. Spans are read by the GenAI
 conventions, old and new, and by OpenInference.`,
-		Args: cobra.MinimumNArgs(1),
+		Args: takes(1, -1),
 	}, &app.TraceImport{Format: otlp.Format()})
 }
 

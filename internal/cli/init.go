@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena/internal/app"
+	"ocena/internal/gate"
 	"ocena/internal/report"
 )
 
@@ -19,9 +20,9 @@ func initCommand(s *shell) *cobra.Command {
 		Short: "Start a project in this folder, overwriting nothing",
 		Example: `  ocena init --url http://localhost:8000/chat
   ocena init --python agent.py:answer`,
-		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			started, err := s.app.Init(opts)
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			started, err := s.app.Init(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}
@@ -54,6 +55,9 @@ func (s *shell) nextSteps(started *app.Started, opts app.InitOptions) {
 	for _, path := range started.Kept {
 		s.out.Printf("kept    %s\n", path)
 	}
+	if len(started.Watched) > 0 {
+		s.out.Printf("The settings watch %s as the prompt.\n", gate.Some(started.Watched))
+	}
 	s.out.Printf("\n%s\n", report.Bold.Of("Next:"))
 	newSettings := slices.Contains(started.Created, filepath.Join(app.Folder, "ocena.yaml"))
 	var steps [][]any
@@ -65,5 +69,7 @@ func (s *shell) nextSteps(started *app.Started, opts app.InitOptions) {
 	}
 	s.out.Table(append(steps,
 		[]any{"", "ocena run", "# runs the cases in evals/"},
-		[]any{"", `ocena add my-case --input "a user's message"`, "# adds one"}))
+		[]any{"", `ocena add my-case --input "a user's message"`, "# adds one"},
+		[]any{"", "ocena import langfuse --since 7d", "# drafts more from real traffic; or import otlp FILE"},
+		[]any{"", "ocena install hook", "# runs those tagged smoke before a push"}))
 }

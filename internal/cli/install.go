@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena"
 	"ocena/internal/casefile"
 	"ocena/internal/install"
 	"ocena/internal/report"
@@ -88,7 +89,7 @@ func installHookCommand(s *shell) *cobra.Command {
 		Long: `Write a pre-push hook that runs the smoke set when a push touches evals/, a watched
 file, a file that the agent's settings name, or hook.paths. It blocks the push
 unless the gate holds. Someone else's hook is left alone.`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 	}
 	flags.add(cmd)
 	i := s.installer(cmd)
@@ -115,12 +116,15 @@ unless the gate holds. Someone else's hook is left alone.`,
 		if !i.print {
 			s.out.Printf("It watches evals/ and the files that the settings name. List the agent's other code under hook.paths.\n")
 		}
+		var chosen []ocena.Case
 		cases, err := s.app.Cases(nil)
 		if err == nil {
-			_, err = casefile.Select(cases, flags.sets(), nil)
+			chosen, err = casefile.Select(cases, flags.sets(), nil)
 		}
 		if err != nil {
 			s.warn("the hook will block pushes until this is mended: " + err.Error())
+		} else if !i.print {
+			s.out.Printf("It runs the cases tagged %s, now %d of %d.\n", strings.Join(flags.sets(), " or "), len(chosen), len(cases))
 		}
 		return nil
 	}

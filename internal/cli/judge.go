@@ -50,7 +50,7 @@ It exits 1 if agreement is below gate.min_agreement (90% unless set), and 3 if
 that turns on labels which the judge failed to answer.`,
 		Example: `  ocena judge calibrate
   ocena judge calibrate --judge cheap --judge strict`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts.Progress = s.newProgress().event
 			all, err := s.app.Calibrate(cmd.Context(), judges, opts)
@@ -89,7 +89,7 @@ It exits 1 if it finds a bias, and 3 if the judge failed to answer. No verdict
 comes from the cache: expect about ten calls for each criterion and answer.`,
 		Example: `  ocena judge probe
   ocena judge probe --judge cheap --probe length --count 20`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Run, opts.Progress = optional(args), s.newProgress().event
 			probes, err := s.app.Probe(cmd.Context(), opts)
@@ -117,7 +117,7 @@ func auditCommand(s *shell) *cobra.Command {
 
 It exits 1 if they differ on more than 5% of the verdicts, and 3 if a judge
 failed to answer. The stored run is not changed.`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Progress = s.newProgress().event
 			audit, err := s.app.Audit(cmd.Context(), optional(args), opts)

@@ -23,7 +23,7 @@ that still passes, with a check that would catch it. The agent is not called.
 Exit codes: 0 all were caught, 1 some survived, 3 none survived but some were not graded.`,
 		Example: `  ocena mutate
   ocena mutate latest~1 --case 'refund-*' --budget 0.50`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Run = runName(args)
 			for i, file := range opts.CaseFiles {

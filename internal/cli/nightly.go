@@ -20,7 +20,7 @@ func nightlyCommand(s *shell) *cobra.Command {
 	cmd.AddCommand(nightlyResume(s), &cobra.Command{
 		Use:   "ended",
 		Short: "Tell the webhook if systemd says that the run was killed",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			if result := s.env.Getenv("SERVICE_RESULT"); slices.Contains([]string{"signal", "core-dump", "oom-kill", "timeout"}, result) {
 				s.notify(cmd.Context(), app.NotMeasured(fmt.Errorf("the nightly run was killed (%s); `ocena run --resume` goes on", result)), true)
@@ -35,7 +35,7 @@ func nightlyResume(s *shell) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume",
 		Short: "Go on with a run whose batches outlived a reboot, if there is one",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			select {

@@ -38,6 +38,8 @@ func promoteCommand(s *shell) *cobra.Command {
 for names that redaction missed, and check that what it pins is what should happen.
 
 Without a terminal, name the drafts or give --all.`,
+		Example: `  ocena promote
+  ocena promote --all --tag smoke`,
 		RunE: func(cmd *cobra.Command, ids []string) error { return p.run(cmd.Context(), ids) },
 	}
 	flags := cmd.Flags()
@@ -47,7 +49,8 @@ Without a terminal, name the drafts or give --all.`,
 	flags.BoolVar(&p.discard, "discard", false, "remove the drafts instead, so that no import brings them back")
 	flags.BoolVar(&p.opts.AllowLost, "allow-lost", false, "take a draft although an assertion of its source did not convert")
 	flags.Var(word(&p.opts.To), "to", "append to this `FILE` in evals/cases/ (default evals/cases.jsonl)")
-	cmd.MarkFlagsMutuallyExclusive("list", "discard")
+	flags.Var(words(&p.opts.Tags), "tag", "give the cases this `TAG`")
+	cmd.MarkFlagsMutuallyExclusive("list", "discard", "tag")
 	return s.jsonFlag(cmd)
 }
 
@@ -98,6 +101,9 @@ func (p *promotion) run(ctx context.Context, ids []string) (err error) {
 		return p.out.JSON(p)
 	}
 	p.out.Printf("\n%d promoted to %s, %d discarded, %s left\n", len(p.Promoted), p.opts.To, len(p.Discarded), summary.Count(p.Left, "draft"))
+	if len(p.Promoted) > 0 {
+		p.out.Printf("Type `ocena run` to try them, and then `ocena mutate` to see what their checks miss.\n")
+	}
 	return nil
 }
 

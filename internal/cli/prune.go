@@ -28,7 +28,7 @@ Unfinished runs and labelled trials keep theirs. What would go is shown first, a
 nothing goes without a yes. Given both flags, a run is pruned only if both allow it.`,
 		Example: `  ocena prune --older-than 30d
   ocena prune --keep 50 --yes`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if yes && dryRun {
 				return errors.New("--yes does not go with --dry-run, which removes nothing")

@@ -16,7 +16,7 @@ func regradeCommand(s *shell) *cobra.Command {
 		Short: "Grade a run's stored transcripts by today's checks and judges, as a new run",
 		Example: `  ocena regrade
   ocena regrade latest~1 --judge strict`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Regrade = runName(args)
 			return s.run(cmd.Context(), opts, nil, files)

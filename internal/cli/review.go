@@ -31,7 +31,7 @@ With --json it lists the sample, and asks nothing.`,
 		Example: `  ocena review
   ocena review --count 30
   ocena review latest refund-double-charge --verdict fail --note "no amount"`,
-		Args: cobra.MaximumNArgs(2),
+		Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Run = optional(args)
 			switch one := opinion.Verdict != ""; {

@@ -30,7 +30,7 @@ overload), so point ocena at a test environment. RUN goes only with --resume.`,
 		Example: `  ocena run --set smoke
   ocena run --repeat 3 --min-pass-rate 90 --junit report.xml
   ocena run --resume`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && !opts.Resume {
 				return errors.New("run takes no argument; select cases with --set TAG, --case GLOB or --cases FILE")

@@ -28,7 +28,7 @@ promote drafts. No page runs an agent or a command, or calls a model.
 On any address but loopback the pages need a token: set OCENA_TOKEN.`,
 		Example: `  ocena serve
   OCENA_TOKEN=... ocena serve --addr :7357 --host evals.internal`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.serve(cmd.Context(), addr, names) },
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:7357", "listen on `HOST:PORT`; port 0 takes a free one")

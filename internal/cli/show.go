@@ -26,7 +26,7 @@ RUN is an id or its prefix, latest (the default), latest~N, last-good, a git
 revision, or an exported file.`,
 		Example: `  ocena show
   ocena show latest refund-double-charge`,
-		Args: cobra.MaximumNArgs(2),
+		Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			run, err := s.app.Resolve(ctx, runName(args), nil)

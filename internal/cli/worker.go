@@ -26,7 +26,7 @@ A worker takes cases, settings and secrets from its own checkout and environment
 and refuses a run that tests anything else. It serves one run after another until
 it is stopped: the first Ctrl-C lets its trials end, and a second cuts them off.`,
 		Example: "  OCENA_DB=postgres://ocena@db.internal/evals ocena worker --concurrency 8",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			log := s.newProgress()
 			return s.app.Work(cmd.Context(), concurrency, func(e app.Event) {

@@ -81,7 +81,7 @@ func TestNothingConfigured(t *testing.T) {
 	_, err := s.Agent("")
 	wantError(t, err, "AGENT_URL")
 	_, err = s.Judge("")
-	wantError(t, err, "--checks-only")
+	wantError(t, err, "ANTHROPIC_API_KEY")
 	_, err = s.UserModel()
 	wantError(t, err, "simulator")
 }
@@ -175,7 +175,7 @@ func TestWhereKeysGo(t *testing.T) {
 func TestMissingKeyMattersWhenAskedFor(t *testing.T) {
 	s := load(t, "judges:\n  cheap: {model: claude-x}\n  strict: {model: m, base_url: 'http://localhost:1', api_key_env: MINE}\nagents: {a: {chat: {model: gpt-5}}}", nil)
 	_, err := s.Judge("cheap")
-	wantError(t, err, "ocena.yaml:2", "ANTHROPIC_API_KEY", "--checks-only")
+	wantError(t, err, "ocena.yaml:2", "ANTHROPIC_API_KEY")
 	_, err = s.Judge("strict")
 	wantError(t, err, "MINE")
 	_, err = s.Agent("")

@@ -11,8 +11,6 @@ import (
 	"ocena/internal/strict"
 )
 
-const checksOnly = "or pass --checks-only to set rubrics aside"
-
 // SetName gives the agent its key in the settings.
 func (a *Agent) SetName(name string) { a.Name = name }
 
@@ -43,16 +41,13 @@ func (s *Settings) Judge(name string) (Model, error) {
 	names := strings.Join(slices.Sorted(maps.Keys(s.Judges)), ", ")
 	switch {
 	case len(s.Judges) == 0:
-		return judge, errors.New("a rubric needs a judge, and none is configured: set ANTHROPIC_API_KEY, add one under judges in evals/ocena.yaml, " + checksOnly)
+		return judge, errors.New("a rubric needs a judge, and none is configured: set ANTHROPIC_API_KEY, or add one under judges in evals/ocena.yaml")
 	case !found && name == "":
-		return judge, fmt.Errorf("no judge is named cheap or strict: pick one of %s with --judge, %s", names, checksOnly)
+		return judge, fmt.Errorf("no judge is named cheap or strict: pick one of %s with --judge", names)
 	case !found:
 		return judge, fmt.Errorf("no judge is named %s; the judges are %s", strict.Quote(name), names)
 	}
-	if err := s.missing["judges."+name].Err(); err != nil {
-		return judge, fmt.Errorf("%w; set it, %s", err, checksOnly)
-	}
-	return judge, nil
+	return judge, s.missing["judges."+name].Err()
 }
 
 // Ladder names the judges that grade a run, in order: cheap and strict, as far

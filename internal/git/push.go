@@ -67,7 +67,7 @@ func Pushed(ctx context.Context, top, remote string, u Update) ([]string, error)
 			}
 		}
 		if bases == nil {
-			return nil, fmt.Errorf("the remote is not known to have any commit of %s", u.Ref)
+			return nil, fmt.Errorf("%s is new to the remote, so all of it counts as changed", u.Ref)
 		}
 	} else if _, err := Commit(ctx, top, u.Old); err != nil {
 		return nil, fmt.Errorf("the remote's %s is at %s, which this clone does not have", u.Ref, Short(u.Old))

@@ -21,6 +21,9 @@ func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
 	if d.Verdict == diff.NotMeasured {
 		return verdict, "no unedited case has a pass or a failure in both runs"
 	}
+	if d.Verdict == diff.WithinNoise && d.Detectable > d.Compared && d.RateA != d.RateB {
+		verdict = Yellow.Of("within noise, but on too few cases to tell")
+	}
 	p := fmt.Sprintf("p = %.3g", d.P)
 	if d.P < 0.001 {
 		p = "p < 0.001"
@@ -46,10 +49,18 @@ func Remarks(d *diff.Diff) []string {
 	switch {
 	case d.Compared == 0:
 	case d.Detectable > d.Compared:
-		remarks = append(remarks, "this suite is too small for the test to detect any change; add cases, or use --repeat")
+		remarks = append(remarks, "this suite is too small for the test to detect any change; add cases or use --repeat; `run --baseline` checks single cases")
 	default:
 		remarks = append(remarks, fmt.Sprintf("this suite could detect a change of about %.0f points (%s); `run --baseline` checks single cases",
 			math.Ceil(100*float64(d.Detectable)/float64(d.Compared)), summary.Count(d.Detectable, "case")))
+	}
+	// The gate tries suspects again, so it may know more than the counted trials show.
+	if decision := d.B.Gate; decision != nil {
+		for _, reason := range decision.Reasons {
+			if strings.HasPrefix(reason, "confirmed broken") {
+				remarks = append(remarks, "B's gate, against its own baseline, "+reason)
+			}
+		}
 	}
 	return append(remarks, d.Notes...)
 }

@@ -15,7 +15,11 @@ import (
 
 // Mutation writes what survived, the gravest first, and what was left open.
 func (p *Printer) Mutation(r *mutate.Report, budgeted, all bool) {
-	p.Printf("run %s  %s  %d/%d mutants caught, %d survived\n", r.RunID, summary.Count(r.Cases, "case"), r.Caught, r.Mutants, len(r.Survivors))
+	p.Printf("run %s  %s  %d/%d mutants caught, %d survived", r.RunID, summary.Count(r.Cases, "case"), r.Caught, r.Mutants, len(r.Survivors))
+	if open := len(r.NotJudged) + len(r.NotMeasured); open > 0 {
+		p.Printf(", %d not graded", open)
+	}
+	p.Printf("\n")
 	p.survivors(r, all)
 	if len(r.NotMeasured)+len(r.NotJudged)+len(r.Skipped) > 0 || r.JudgeCost.USD > 0 {
 		p.Printf("\n")

@@ -38,9 +38,11 @@ func (p *Printer) Trial(t *ocena.Trial) {
 		rows = append(rows, []any{"", Mark(v.Outcome), Criterion(v), Grader(v), v.Reason})
 	}
 	p.Table(rows)
+	var last ocena.JudgeExchange
 	for i := range t.Verdicts {
 		if v := &t.Verdicts[i]; v.Judgement != nil && v.Judgement.Exchange != nil {
-			p.exchange(v)
+			p.exchange(v, last)
+			last = *v.Judgement.Exchange
 		}
 	}
 }
@@ -126,13 +128,18 @@ func Grader(v *ocena.Verdict) string {
 	return fmt.Sprintf("%s (%s)", v.GradedBy, strings.Join(marks, ", "))
 }
 
-func (p *Printer) exchange(v *ocena.Verdict) {
+// exchange does not repeat what the last one has shown.
+func (p *Printer) exchange(v *ocena.Verdict, last ocena.JudgeExchange) {
 	j := v.Judgement
 	p.Printf("\n%s %s, %s, cost %s\n", Bold.Of("judge"), Criterion(v), Grader(v), j.Cost)
-	p.Printf("  system\n")
-	p.Block("    | ", j.Exchange.System)
-	p.Printf("  prompt\n")
-	p.Block("    | ", j.Exchange.Prompt)
+	for _, part := range [][3]string{{"system", j.Exchange.System, last.System}, {"prompt", j.Exchange.Prompt, last.Prompt}} {
+		if name, text, shown := part[0], part[1], part[2]; text != "" && text == shown {
+			p.Printf("  %s as above\n", name)
+		} else {
+			p.Printf("  %s\n", name)
+			p.Block("    | ", text)
+		}
+	}
 	for _, reply := range j.Exchange.Replies {
 		p.Printf("  reply\n")
 		p.Block("    | ", reply)

@@ -13,9 +13,14 @@ judges:
 # defaults:
 #   must_not_leak: [internalToolName]
 
-# What can change the agent without a code change, so that diff can show it:
+# What steers the agent. Diff shows how it changed, and a change makes the pre-push hook run.
+{{- if .Prompts}}
+watch:
+  prompt: {files: {{.Prompts}}}
+{{- else}}
 # watch:
 #   prompt: {files: [prompts/*.md]}
+{{- end}}
 
 # The gate is that every trial passes. To allow some failures, in percent:
 # gate: {min_pass_rate: 90}

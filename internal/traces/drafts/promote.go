@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ocena"
@@ -22,6 +23,8 @@ type Suite struct {
 	// Cases loads all the project's cases. It is called under the drafts' lock.
 	Cases    func() ([]ocena.Case, error)
 	Defaults *ocena.Checks
+	// Tags are given to each case that lacks them.
+	Tags []string
 }
 
 // Promote moves drafts to the suite, all or none, and returns them as written
@@ -52,6 +55,11 @@ func (f File) Promote(ctx context.Context, to Suite, allowLost bool, ids ...stri
 				}
 				// The old reply is free text that no check needs, so it stays out of git.
 				c.Source = &ocena.Source{From: c.Source.From, Ref: c.Source.Ref, Lost: c.Source.Lost}
+			}
+			for _, tag := range to.Tags {
+				if !slices.Contains(c.Tags, tag) {
+					c.Tags = append(c.Tags, tag)
+				}
 			}
 			if old := existing[c.ID]; old == nil {
 				fresh = append(fresh, c)
