@@ -77,7 +77,7 @@ func changeDraft(r *request) (*view, error) {
 	target, err := v.change(r)
 	if err != nil {
 		v.Text, v.Problem = r.form.Get("text"), err.Error()
-		return &view{template: "draft", title: "Draft " + v.ID, data: v, status: http.StatusUnprocessableEntity}, nil
+		return &view{template: "draft", title: "Draft " + v.ID, data: v, status: http.StatusUnprocessableEntity}, nil //nolint:nilerr // the page shows it
 	}
 	return &view{redirect: target}, nil
 }
