@@ -34,6 +34,9 @@ func (h *History) Bad() string { return h.Commits[len(h.Commits)-1].SHA }
 // ReadHistory lists the candidates between two commits of the repository in dir.
 // Where good is on another branch, the search starts from where the two parted.
 func ReadHistory(ctx context.Context, dir, good, bad string) (*History, error) {
+	if good == bad {
+		return nil, fmt.Errorf("GOOD and BAD both mean commit %s, so there is none to search; `ocena diff` shows what else changed", git.Short(good))
+	}
 	out, err := git.Run(ctx, dir, "rev-list", "--topo-order", "--reverse", "--format=%P%x00%s", bad, "^"+good, "--")
 	if err != nil {
 		return nil, err
