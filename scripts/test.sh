@@ -3,8 +3,8 @@
 set -uo pipefail
 cd "$(dirname "$0")/.."
 
-# No test may reach a real model, agent or database.
-for name in $(compgen -e | grep -E '^(ANTHROPIC_|OPENAI_|AGENT_|LANGFUSE_|LF_|OCENA_DB$)'); do unset "$name"; done
+# No test may reach a real model, agent, database or webhook.
+for name in $(compgen -e | grep -E '^(ANTHROPIC_|OPENAI_|AGENT_|LANGFUSE_|LF_|OCENA_(DB|WEBHOOK|TOKEN)$)'); do unset "$name"; done
 
 OCENA_TEST_SKIPS=$(mktemp)
 export OCENA_TEST_SKIPS
