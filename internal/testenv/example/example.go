@@ -58,11 +58,22 @@ type Result struct {
 	Causes map[string]string
 }
 
+func (p *Project) run(t *testing.T, flags ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"-C", p.dir, "run"}, flags...)...)
+	cmd.Env = testenv.Environ()
+	return cmd
+}
+
+// Output is what `ocena run` prints for people, whatever its exit code.
+func (p *Project) Output(t *testing.T, flags ...string) string {
+	text, _ := p.run(t, flags...).CombinedOutput()
+	return string(text)
+}
+
 // Expect runs `ocena run` with no model keys, and compares the result.
 func (p *Project) Expect(t *testing.T, want Result, flags ...string) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"-C", p.dir, "run", "--json"}, flags...)...)
-	cmd.Env = testenv.Environ()
+	cmd := p.run(t, append(flags, "--json")...)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, runErr := cmd.Output()
