@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -10,8 +11,12 @@ import (
 	"ocena/internal/store"
 )
 
-func hadJudge(run *store.Run) bool {
-	return run.Kind != store.KindBisect && slices.ContainsFunc(run.Fingerprint, store.Part.IsJudge)
+// showsJudge reports whether a run had a judge, and a fair set of answers to
+// measure it on. Those of --failed were chosen by its own verdicts.
+func showsJudge(run *store.Run) bool {
+	var chosen Choices
+	_ = json.Unmarshal(run.Options, &chosen) // an adopted run has none
+	return run.Kind != store.KindBisect && chosen.IDs == nil && slices.ContainsFunc(run.Fingerprint, store.Part.IsJudge)
 }
 
 // candidates lists the run's distinct judged answers, with what they lack of
@@ -57,7 +62,7 @@ func (a *App) candidates(ctx context.Context, run *store.Run, wanted int) ([]rev
 	}
 	err = gather(run)
 	for _, from := range earlier {
-		if err == nil && wanted > 0 && hadJudge(from) {
+		if err == nil && wanted > 0 && showsJudge(from) {
 			err = gather(from)
 		}
 	}

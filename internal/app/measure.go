@@ -106,7 +106,12 @@ func modelsOf(ladder []config.Model) (ids []string) {
 }
 
 // cutShort words the error of a measurement that was stopped.
-func cutShort(err error) error { return NotMeasured(fmt.Errorf("not measured: %w", err)) }
+func cutShort(err error) error {
+	if errors.Is(err, throttle.ErrBudget) {
+		err = fmt.Errorf("%w; try again with a larger --budget", err)
+	}
+	return NotMeasured(fmt.Errorf("not measured: %w", err))
+}
 
 // storedAnswer is one criterion on a stored trial.
 type storedAnswer struct {

@@ -161,7 +161,7 @@ func (a *App) EndReview(ctx context.Context) error {
 }
 
 // judgedRun is the named run or, without a name, the newest finished one that
-// had a judge, and failing that the latest.
+// shows its judge, and failing that the latest.
 func (a *App) judgedRun(ctx context.Context, name string) (*store.Run, error) {
 	named, err := a.Resolve(ctx, name, nil)
 	if name != "" || err != nil {
@@ -173,7 +173,7 @@ func (a *App) judgedRun(ctx context.Context, name string) (*store.Run, error) {
 	}
 	runs, err := s.Runs(ctx, store.Filter{Finished: true, Limit: 50})
 	for _, run := range runs {
-		if hadJudge(run) {
+		if showsJudge(run) {
 			return run, nil
 		}
 	}
