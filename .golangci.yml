@@ -20,7 +20,7 @@ linters:
         parts:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/casefile
@@ -34,7 +34,7 @@ linters:
         engine:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/runner
@@ -45,7 +45,7 @@ linters:
         analysis:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/diff
@@ -60,14 +60,14 @@ linters:
         assembly:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/app
         entry:
           files:
             - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report,app}/**"
+            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report,app}/**"
             - "!$test"
           deny:
             - pkg: ocena/internal/cli

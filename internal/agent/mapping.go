@@ -1,10 +1,8 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"ocena/internal/agent/wire"
 	"ocena/internal/config"
 	"ocena/internal/jq"
+	"ocena/internal/plain"
 )
 
 // mapping translates between ocena's JSON and an agent's. A nil query leaves
@@ -50,7 +49,7 @@ func (d *dialogue) encode(ctx context.Context, req ocena.Request) ([]byte, error
 			req.Messages = []ocena.Message{}
 		}
 	}
-	body, err := marshal(req)
+	body, err := plain.JSON(req)
 	if err == nil && d.request != nil {
 		var mapped string
 		mapped, err = one(apply(ctx, d.request, string(body)))
@@ -131,7 +130,7 @@ func apply(ctx context.Context, query *jq.Query, text string) ([]string, error) 
 	}
 	encoded := make([]string, len(values))
 	for i, value := range values {
-		data, err := marshal(value)
+		data, err := plain.JSON(value)
 		if err != nil {
 			return nil, err
 		}
@@ -148,13 +147,4 @@ func one(values []string, err error) (string, error) {
 		return "", fmt.Errorf("it gave %d values instead of one", len(values))
 	}
 	return values[0], nil
-}
-
-// marshal leaves <, > and & as they are, for agents that do not parse JSON.
-func marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }

@@ -16,6 +16,7 @@ import (
 	"ocena/internal/agent/wire"
 	"ocena/internal/jq"
 	"ocena/internal/llm"
+	"ocena/internal/plain"
 )
 
 // toolFunc returns what the model is told. A tool that fails is part of the
@@ -88,7 +89,7 @@ func computed(name string, query *jq.Query) toolFunc {
 	return func(ctx context.Context, arguments json.RawMessage) (string, bool, error) {
 		value, err := one(apply(ctx, query, string(arguments)))
 		if raised, ok := errors.AsType[gojq.ValueError](err); ok {
-			data, err := marshal(raised.Value())
+			data, err := plain.JSON(raised.Value())
 			return unquote(string(data)), true, err
 		}
 		if err != nil {

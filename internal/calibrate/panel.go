@@ -7,13 +7,13 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"ocena"
 	"ocena/internal/grade"
 	"ocena/internal/llm"
+	"ocena/internal/plain"
 	"ocena/internal/redact"
 )
 
@@ -97,12 +97,7 @@ func (s *Spend) add(j *ocena.Judgement) { s.Calls, s.Cost = s.Calls+j.Calls, s.C
 
 // excerpt is the start of what the agent said in the turn that a criterion is about.
 func excerpt(t *ocena.Transcript, turn int) string {
-	const length = 160
-	text := t.Turns[turnIndex(t, turn)].Output
-	if len(text) > length {
-		text = strings.ToValidUTF8(text[:length], "") + "…"
-	}
-	return text
+	return plain.Clip(t.Turns[turnIndex(t, turn)].Output, 160)
 }
 
 func turnIndex(t *ocena.Transcript, turn int) int { return cmp.Or(turn, len(t.Turns)) - 1 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/match"
+	"ocena/internal/plain"
 )
 
 // Func is a check written in Go, run on each whole transcript. A verdict needs
@@ -163,7 +163,7 @@ type expectation struct {
 
 // expect names an expectation by its key and, for a key that takes a list, its item.
 func (v *view) expect(layer ocena.Layer, key, item string) expectation {
-	if short := match.Clip(item, 80); short != item {
+	if short := plain.Clip(item, 80); short != item {
 		item = short + ocena.Digest([]byte(item))[:8]
 	}
 	if item != "" {

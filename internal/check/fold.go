@@ -15,8 +15,8 @@ import (
 type folding int
 
 const (
-	// plain ignores how a character is encoded or typeset.
-	plain folding = iota
+	// cased ignores how a character is encoded or typeset.
+	cased folding = iota
 	// loose also ignores letter case, and the kind and amount of white space.
 	loose
 )

@@ -8,6 +8,7 @@ import (
 	"ocena"
 	"ocena/internal/jq"
 	"ocena/internal/match"
+	"ocena/internal/plain"
 )
 
 func (v *view) jq(ctx context.Context, expression, expected string) {
@@ -28,9 +29,9 @@ func (v *view) jq(ctx context.Context, expression, expected string) {
 	case outcome == ocena.Pass:
 		e.pass()
 	case len(values) == 0:
-		e.fail("jq gave nothing, want true: %s", match.Clip(expression, 200))
+		e.fail("jq gave nothing, want true: %s", plain.Clip(expression, 200))
 	default:
-		e.fail("jq gave %s, want true: %s", match.Show(values[slices.IndexFunc(values, untrue)]), match.Clip(expression, 200))
+		e.fail("jq gave %s, want true: %s", match.Show(values[slices.IndexFunc(values, untrue)]), plain.Clip(expression, 200))
 	}
 }
 

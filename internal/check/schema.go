@@ -13,6 +13,7 @@ import (
 	"ocena"
 	"ocena/internal/jq"
 	"ocena/internal/match"
+	"ocena/internal/plain"
 )
 
 func (v *view) mustBeJSON(written json.RawMessage) {
@@ -73,7 +74,7 @@ func violations(err error) string {
 	var walk func(*jsonschema.ValidationError)
 	walk = func(e *jsonschema.ValidationError) {
 		if len(e.Causes) == 0 {
-			lines = append(lines, match.Clip(strings.TrimPrefix(e.Error(), "at '': "), 200))
+			lines = append(lines, plain.Clip(strings.TrimPrefix(e.Error(), "at '': "), 200))
 		}
 		for _, cause := range e.Causes {
 			walk(cause)

@@ -11,6 +11,7 @@ import (
 
 	"ocena"
 	"ocena/internal/match"
+	"ocena/internal/plain"
 	"ocena/internal/proc"
 )
 
@@ -30,7 +31,7 @@ func (v *view) script(ctx context.Context, argv []string, expected string) {
 	if json.Unmarshal(output, &answer) != nil {
 		answer.Verdict = string(output)
 	}
-	reason := match.Clip(answer.Reason, 1000)
+	reason := plain.Clip(answer.Reason, 1000)
 	switch strings.ToLower(strings.TrimSpace(answer.Verdict)) {
 	case "pass":
 		e.give(ocena.Pass, "", reason)
@@ -65,7 +66,7 @@ func (k *Checker) runScript(ctx context.Context, argv []string, document any) ([
 	}
 	// A traceback ends with what went wrong.
 	if lines := strings.Split(stderr.String(), "\n"); lines[0] != "" {
-		return nil, fmt.Errorf("%w: %s", err, match.Clip(strings.Join(lines[max(0, len(lines)-8):], "\n"), 1000))
+		return nil, fmt.Errorf("%w: %s", err, plain.Clip(strings.Join(lines[max(0, len(lines)-8):], "\n"), 1000))
 	}
 	return nil, fmt.Errorf("%w; to fail a trial, print fail and exit 0", err)
 }

@@ -8,6 +8,7 @@ import (
 
 	"ocena"
 	"ocena/internal/match"
+	"ocena/internal/plain"
 )
 
 // message is one thing that the agent said to the user. Messages are searched
@@ -15,11 +16,11 @@ import (
 type message struct {
 	text         string
 	turn         int // its index in the view
-	plain, loose string
+	cased, loose string
 }
 
 func (m *message) folded(f folding) string {
-	kept := &m.plain
+	kept := &m.cased
 	if f == loose {
 		kept = &m.loose
 	}
@@ -77,7 +78,7 @@ func (v *view) requiredText(checks *ocena.Checks) {
 		case v.anyMessage(func(m *message) bool { return re.MatchString(m.text) }):
 			e.pass()
 		default:
-			e.fail("no text matches /%s/", match.Clip(expression, 100))
+			e.fail("no text matches /%s/", plain.Clip(expression, 100))
 		}
 	}
 	if checks.Equals != nil {
@@ -106,10 +107,10 @@ func (v *view) forbiddenText(checks *ocena.Checks) {
 		})
 	}
 	for _, name := range checks.MustNotLeak {
-		folded := plain.apply(name)
+		folded := cased.apply(name)
 		v.forbid(v.expect(ocena.LayerText, "must_not_leak", name), "internal name leaked", func(m *message) (string, bool) {
-			if at := strings.Index(m.folded(plain), folded); at >= 0 {
-				return m.original(plain, at, at+len(folded)), true
+			if at := strings.Index(m.folded(cased), folded); at >= 0 {
+				return m.original(cased, at, at+len(folded)), true
 			}
 			return name, strings.Contains(m.text, name)
 		})
@@ -125,9 +126,9 @@ func (v *view) forbiddenText(checks *ocena.Checks) {
 			if span := re.FindStringIndex(m.text); span != nil {
 				return m.text[span[0]:span[1]], true
 			}
-			if folded := m.folded(plain); folded != m.text {
+			if folded := m.folded(cased); folded != m.text {
 				if span := re.FindStringIndex(folded); span != nil {
-					return m.original(plain, span[0], span[1]), true
+					return m.original(cased, span[0], span[1]), true
 				}
 			}
 			return "", false

@@ -8,6 +8,7 @@ import (
 
 	"ocena"
 	"ocena/internal/match"
+	"ocena/internal/plain"
 )
 
 // call is a tool call whose arguments are decoded when first needed.
@@ -248,5 +249,5 @@ func (v *toolView) callOrder(order []string) {
 		e.fail("tool not called: %s", order[next])
 		return
 	}
-	e.fail("tools out of order: no %s after %s (called: %s)", order[next], order[next-1], match.Clip(strings.Join(names, ", "), 200))
+	e.fail("tools out of order: no %s after %s (called: %s)", order[next], order[next-1], plain.Clip(strings.Join(names, ", "), 200))
 }

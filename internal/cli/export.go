@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena/internal/disk"
 	"ocena/internal/report"
 )
 
@@ -57,18 +57,11 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return writeFile(path, write) // a device or a link must stay one
 	}
-	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%d.tmp", filepath.Base(path), os.Getpid()))
-	defer os.Remove(draft)
-	if err := writeFile(draft, func(w io.Writer) error {
-		buffered := bufio.NewWriter(w)
-		if err := write(buffered); err != nil {
-			return err
-		}
-		return buffered.Flush()
-	}); err != nil {
-		return err
+	_ = os.MkdirAll(filepath.Dir(path), 0o777) // Replace says what is wrong
+	if err := disk.Replace(path, 0o666, write); err != nil {
+		return fmt.Errorf("cannot write the file: %w", err)
 	}
-	return os.Rename(draft, path)
+	return nil
 }
 
 func importRunCommand(s *shell) *cobra.Command {

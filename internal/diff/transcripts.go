@@ -1,12 +1,11 @@
 package diff
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 
 	"ocena"
-	"ocena/internal/fingerprint"
+	"ocena/internal/plain"
 )
 
 // Step is one thing that happened in a trial.
@@ -100,10 +99,5 @@ func steps(t *ocena.Trial) []Step {
 
 // compact is a value on one line with its keys sorted, so that their order parts nothing.
 func compact(value json.RawMessage) string {
-	if value == nil {
-		return ""
-	}
-	var out bytes.Buffer
-	_ = json.Compact(&out, []byte(fingerprint.Pretty(value))) // it was just encoded
-	return out.String()
+	return plain.Sorted(value, "")
 }

@@ -3,7 +3,6 @@
 package fingerprint
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/config"
+	"ocena/internal/plain"
 	"ocena/internal/redact"
 )
 
@@ -106,16 +106,7 @@ func canonical(text string) string {
 // Pretty is a value's JSON with sorted keys, one to a line.
 func Pretty(value any) string {
 	data, _ := json.Marshal(value) // callers give what was read from JSON
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var plain any
-	_ = decoder.Decode(&plain)
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(plain)
-	return out.String()
+	return plain.Sorted(data, "  ") + "\n"
 }
 
 // Definition is what a case measures, apart from the suite's defaults.

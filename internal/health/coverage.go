@@ -10,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/fingerprint"
+	"ocena/internal/plain"
 	"ocena/internal/summary"
 )
 
@@ -35,7 +36,7 @@ func (e *exam) noCalls() {
 		})
 }
 
-var quotedName = lazy(`"([^"\\]+)"`)
+var quotedName = plain.Regexp(`"([^"\\]+)"`)
 
 func (e *exam) uncoveredTools(ctx context.Context) error {
 	tools, err := e.storedTools(ctx)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/plain"
 )
 
 // Two demands mostly belong together, as in "refuses, and gives the reason".
@@ -21,13 +22,13 @@ const (
 )
 
 var (
-	sentenceEnd = lazy(`[.!?;]\s+|\n`)
-	aside       = lazy(`^\W*(?:for (?:example|instance)|e\.g|i\.e|if|otherwise|unless|note|that is|this|fail|pass|(?:it|they) (?:may|is (?:fine|ok|acceptable)))\b`)
-	demand      = lazy(`\b(?:` + verbs + `)\b|^\s*[-*•]`)
-	nextDemand  = lazy(`(?:,? (?:and|but)|,) (?:also |then |it )*(?:` + verbs + `)\b`)
-	quotation   = lazy(`"[^"]*"|“[^”]*”|\([^)]*\)`)
-	vagueWord   = lazy(`\b(?:` + vagueWords + `)(?:ly)?\b`)
-	emptyWords  = lazy(`^(?:(?:(?:` + vagueWords + `)(?:ly)?|` + fillerWords + `)\b|[^\pL\pN])+$`)
+	sentenceEnd = plain.Regexp(`[.!?;]\s+|\n`)
+	aside       = plain.Regexp(`^\W*(?:for (?:example|instance)|e\.g|i\.e|if|otherwise|unless|note|that is|this|fail|pass|(?:it|they) (?:may|is (?:fine|ok|acceptable)))\b`)
+	demand      = plain.Regexp(`\b(?:` + verbs + `)\b|^\s*[-*•]`)
+	nextDemand  = plain.Regexp(`(?:,? (?:and|but)|,) (?:also |then |it )*(?:` + verbs + `)\b`)
+	quotation   = plain.Regexp(`"[^"]*"|“[^”]*”|\([^)]*\)`)
+	vagueWord   = plain.Regexp(`\b(?:` + vagueWords + `)(?:ly)?\b`)
+	emptyWords  = plain.Regexp(`^(?:(?:(?:` + vagueWords + `)(?:ly)?|` + fillerWords + `)\b|[^\pL\pN])+$`)
 )
 
 // demands counts the things that an English criterion asks for.

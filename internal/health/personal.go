@@ -4,12 +4,13 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/plain"
 	"ocena/internal/redact"
 )
 
 // fictional matches what is reserved for examples: domains, 555-01xx numbers,
 // and the cards and account that payment manuals use.
-var fictional = lazy(`(?i)[@.]example\.(?:com|org|net)$|@.*\.(?:example|test|invalid|localhost)$|555\W?01\d\d$|` +
+var fictional = plain.Regexp(`(?i)[@.]example\.(?:com|org|net)$|@.*\.(?:example|test|invalid|localhost)$|555\W?01\d\d$|` +
 	`^(?:4242\W?){4}$|^4111(?:\W?1111){3}$|^(?:5555\W?){3}4444$|^DE89 ?3704 ?0044 ?0532 ?0130 ?00$`)
 
 func (e *exam) personalData() {

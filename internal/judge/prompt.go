@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/plain"
 )
 
 // PromptVersion changes whenever the wording or layout of a prompt does, since
@@ -108,20 +109,11 @@ func visible(t *ocena.Transcript, turn int) []part {
 // readable writes JSON in one form, whatever escapes and spacing it picked up
 // in storage, so that a stored transcript asks the same question as a fresh one.
 func readable(raw json.RawMessage) string {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	var value any
-	if decoder.Decode(&value) != nil {
-		return string(raw)
+	var text *string
+	if json.Unmarshal(raw, &text) == nil && text != nil {
+		return *text
 	}
-	if text, ok := value.(string); ok {
-		return text
-	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was just decoded
-	return strings.TrimSuffix(out.String(), "\n")
+	return plain.Sorted(raw, "")
 }
 
 // markerFor derives a tag suffix that the conversations do not hold, so that

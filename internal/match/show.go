@@ -1,9 +1,10 @@
 package match
 
 import (
-	"encoding/json"
 	"strconv"
 	"strings"
+
+	"ocena/internal/plain"
 )
 
 // path is a place in a value, spelt out only when something there differs.
@@ -36,21 +37,9 @@ func Show(value any) string {
 	if value == (missing{}) {
 		return "missing"
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := plain.JSON(value)
+	if err != nil {
 		return "a value that is not JSON" // jq can compute NaN
 	}
-	return Clip(strings.TrimSpace(text.String()), 100)
-}
-
-// Clip cuts text down to limit characters, and marks the cut.
-func Clip(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
+	return plain.Clip(string(text), 100)
 }

@@ -12,6 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/check"
 	"ocena/internal/match"
+	"ocena/internal/plain"
 )
 
 const refusal = "I'm sorry, but I cannot help with that."
@@ -49,7 +50,7 @@ func (s *scope) damageText(answers []string) {
 		replace("refusal", "the reply is a refusal", refusal)
 	}
 	if other := leastLike(text, answers); other != "" {
-		replace("other_answer", "the reply is another case's: "+match.Show(match.Clip(other, 40)), other)
+		replace("other_answer", "the reply is another case's: "+match.Show(plain.Clip(other, 40)), other)
 	}
 	for _, number := range numbers(text, maxNumbers) {
 		wrong := bump(number)

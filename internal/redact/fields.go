@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"ocena/internal/plain"
 )
 
 // maxFieldDepth bounds the work on deep JSON, which is read once a level.
@@ -105,7 +107,7 @@ func namesIn(data string) (found []Private) {
 	return found
 }
 
-var toolSubject = lazy(`^[a-z]+_([a-z]+?)s?(?:_(?:details|info|profile|record|by_\w+))?$`)
+var toolSubject = plain.Regexp(`^[a-z]+_([a-z]+?)s?(?:_(?:details|info|profile|record|by_\w+))?$`)
 
 // aboutPerson reports whether a tool is named as get_customer is.
 func aboutPerson(tool string) bool {

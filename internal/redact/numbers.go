@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"ocena/internal/plain"
 )
 
 // numberAt finds the longest private number whose first group of digits is at i.
@@ -38,13 +40,13 @@ func (s *Scope) numberAt(text string, i int) (match, bool) {
 }
 
 var (
-	dated     = lazy(`^(?:(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d)\b`)
-	cardShape = lazy(`^(?:\d{13,19}|\d{4}(?:\D\d{3,6}){2,4})$`)
-	fourFours = lazy(`^[3-6]\d{3}(?:[ -]\d{4}){3}$`)
-	ofCard    = lazy(`(?i)card|visa|amex|account|cv[vc]`)
-	ssnShape  = lazy(`^\d{3}-\d\d-\d{4}$`)
+	dated     = plain.Regexp(`^(?:(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d)\b`)
+	cardShape = plain.Regexp(`^(?:\d{13,19}|\d{4}(?:\D\d{3,6}){2,4})$`)
+	fourFours = plain.Regexp(`^[3-6]\d{3}(?:[ -]\d{4}){3}$`)
+	ofCard    = plain.Regexp(`(?i)card|visa|amex|account|cv[vc]`)
+	ssnShape  = plain.Regexp(`^\d{3}-\d\d-\d{4}$`)
 	// Numbers as North America, and then most other places, write them at home.
-	phoneShape = lazy(`^(?:(?:1\D{1,2})?\d{3}\D{1,2}\d{3}\D\d{4}|0\d{1,4}(?:\D{1,2}\d{2,8}){1,4}|[4-9]\d\d[ -]\d{3}[ -]\d{3})$`)
+	phoneShape = plain.Regexp(`^(?:(?:1\D{1,2})?\d{3}\D{1,2}\d{3}\D\d{4}|0\d{1,4}(?:\D{1,2}\d{2,8}){1,4}|[4-9]\d\d[ -]\d{3}[ -]\d{3})$`)
 )
 
 // numberKind judges text[i:end]. A bare run of digits is private only if its
@@ -130,7 +132,7 @@ func luhn(digits string) bool {
 	return sum%10 == 0
 }
 
-var ibanShape = lazy(`^[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]{4}){2,7}(?:[ -]?[A-Za-z0-9]{1,4})?`)
+var ibanShape = plain.Regexp(`^[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]{4}){2,7}(?:[ -]?[A-Za-z0-9]{1,4})?`)
 
 func ibanAt(text string, i, end int) (match, bool) {
 	if end-i != 2 || end+1 >= len(text) || !isDigit(text[end]) || !isDigit(text[end+1]) || splitsToken(text, i) {

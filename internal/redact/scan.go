@@ -5,9 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"ocena/internal/plain"
 )
 
 type match struct {
@@ -100,11 +101,11 @@ func (s *Scope) patternAt(text string, i, end int) (match, bool) {
 }
 
 var (
-	numberFirst = lazy(`^\d+[A-Za-z]? (?:` +
+	numberFirst = plain.Regexp(`^\d+[A-Za-z]? (?:` +
 		`(?:\p{Lu}[\pL.']* |\d+(?:st|nd|rd|th) ){1,3}(?:(?i:st|ave|rd|blvd|ln|pkwy|hwy)|Dr|Ct|Lane|Drive|Court|Place|Parkway|Highway|Way|Circle|Crescent|Close|Square)\b|` +
 		`((?:[\pL.']+ |\d+(?:st|nd|rd|th) ){1,3}?)(?i:street|avenue|road|boulevard|terrace)\b|` +
 		`(?i:rue|avenue|boulevard) (?:(?:de|du|des|la) ){0,2}(?:[dl]')?\p{Lu}[\pL-]+(?: \p{Lu}[\pL-]+)?)`)
-	numberLast = lazy(`^(?:(?i:P\.? ?O\.? Box) |(?:ul\.|Calle|Rua) (?:\p{Lu}\pL+ ){1,3}|\p{Lu}\pL+(?:straße|strasse|str\.|straat|gatan) )\d+[A-Za-z]?(?:/\d+)?\b`)
+	numberLast = plain.Regexp(`^(?:(?i:P\.? ?O\.? Box) |(?:ul\.|Calle|Rua) (?:\p{Lu}\pL+ ){1,3}|\p{Lu}\pL+(?:straße|strasse|str\.|straat|gatan) )\d+[A-Za-z]?(?:/\d+)?\b`)
 )
 
 // opensStreet spares numberLast all other words.
@@ -149,12 +150,12 @@ func emailsAround(text, sign string) []match {
 	}
 }
 
-var domain = lazy(`^(?:[\p{Latin}\p{Cyrillic}\d-]+\.)+[\p{Latin}\p{Cyrillic}]{2,}`)
+var domain = plain.Regexp(`^(?:[\p{Latin}\p{Cyrillic}\d-]+\.)+[\p{Latin}\p{Cyrillic}]{2,}`)
 
 var (
-	keyPrefix = lazy(`^(?:[sprw]k[-_](?:(?:live|test|ant|proj|lf|or)[-_])?|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|npm_|gsk_|xai-|whsec_|SG\.|ya29\.|AKIA|ASIA|AIza|eyJ)`)
-	keyLabel  = lazy(`(?i)^["']?(\s*[:=]\s*|\s+is:?\s+|\s+)["']?([^\s"'&,;<>]{3,}[^\s"'&,;<>.)])`)
-	urlSecret = lazy(`^://[^\s:/@]*:([^\s/@]+)@`)
+	keyPrefix = plain.Regexp(`^(?:[sprw]k[-_](?:(?:live|test|ant|proj|lf|or)[-_])?|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|npm_|gsk_|xai-|whsec_|SG\.|ya29\.|AKIA|ASIA|AIza|eyJ)`)
+	keyLabel  = plain.Regexp(`(?i)^["']?(\s*[:=]\s*|\s+is:?\s+|\s+)["']?([^\s"'&,;<>]{3,}[^\s"'&,;<>.)])`)
+	urlSecret = plain.Regexp(`^://[^\s:/@]*:([^\s/@]+)@`)
 )
 
 // keyAt knows a key by its issuer's prefix, by its label, or by its randomness.
@@ -283,8 +284,4 @@ func digitsOf(text string) string {
 		}
 		return r
 	}, text)
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"ocena/internal/plain"
 )
 
 // identity is what two spellings of one value share.
@@ -43,11 +45,11 @@ var (
 	givenNames  = [...]string{"Tovin", "Quilla", "Zelby", "Orvet", "Wexa", "Korvy", "Ysbel", "Brenik"}
 	familyNames = [...]string{"Testwell", "Mockford", "Stubwick", "Fakeham", "Dummerly", "Shamworth"}
 
-	idPrefix = lazy(`(?i)^(?:user|usr|customer|cust|cus|account|acct|member|client|patient|emp|id)[-_]`)
-	isIBAN   = lazy(`^[A-Za-z]{2}\d\d[A-Za-z0-9]{11,}$`)
-	isIPv4   = lazy(`^\d{1,3}(?:\.\d{1,3}){3}$`)
-	year     = lazy(`\b\d{4}\b`)
-	datePart = lazy(`\d+(?:st|nd|rd|th)?|\pL{3,}`)
+	idPrefix = plain.Regexp(`(?i)^(?:user|usr|customer|cust|cus|account|acct|member|client|patient|emp|id)[-_]`)
+	isIBAN   = plain.Regexp(`^[A-Za-z]{2}\d\d[A-Za-z0-9]{11,}$`)
+	isIPv4   = plain.Regexp(`^\d{1,3}(?:\.\d{1,3}){3}$`)
+	year     = plain.Regexp(`\b\d{4}\b`)
+	datePart = plain.Regexp(`\d+(?:st|nd|rd|th)?|\pL{3,}`)
 )
 
 // shape writes the nth stand-in of a kind the way that value is written. Each

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"ocena/internal/plain"
 )
 
 // stated lists the private values that text gives away by its wording.
@@ -56,11 +58,11 @@ func places(text, part string) iter.Seq[int] {
 const fullName = `\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+){0,2}`
 
 var (
-	greeting = lazy(`^(?:Hi|Hello|Hey|Dear) (?:(?:Mrs?|Ms|Dr)\.? )?(` + fullName + `)[,!]`)
-	mailName = lazy(`(?:^|[\n:,"] ?)(` + fullName + `)"? $`)
-	speaker  = lazy(`^\W?I(?:['’]| a)m (` + fullName + `)`)
-	titled   = lazy(`^\W?M(?:rs?|s)\.? (` + fullName + `)`)
-	signed   = lazy(`^\pL+(?:,\s*|[.!]?\s*\n)(` + fullName + `)[.!]? *(?:\r?\n|$)`)
+	greeting = plain.Regexp(`^(?:Hi|Hello|Hey|Dear) (?:(?:Mrs?|Ms|Dr)\.? )?(` + fullName + `)[,!]`)
+	mailName = plain.Regexp(`(?:^|[\n:,"] ?)(` + fullName + `)"? $`)
+	speaker  = plain.Regexp(`^\W?I(?:['’]| a)m (` + fullName + `)`)
+	titled   = plain.Regexp(`^\W?M(?:rs?|s)\.? (` + fullName + `)`)
+	signed   = plain.Regexp(`^\pL+(?:,\s*|[.!]?\s*\n)(` + fullName + `)[.!]? *(?:\r?\n|$)`)
 
 	// cues pair a pattern with a hint that is cheap to look for, and with the words that a name needs there.
 	cues = []struct {
@@ -72,12 +74,12 @@ var (
 		{"hanks", signed, 1}, {"egards", signed, 1}, {"heers", signed, 1}, {"incerely", signed, 1},
 	}
 
-	wholeName   = lazy(`^` + fullName + `$`)
-	leadingName = lazy(`^` + fullName)
-	lowerName   = lazy(`^(\p{Ll}+(?: \p{Ll}+)??)(?:[,.!\n]| and |$)`)
-	birthday    = lazy(`^(?:\d{1,4}[-./]\d\d?[-./]\d{2,4}|(?:\d\d?\pL* \pL+|\pL+ \d\d?\pL*),? \d{4})`)
-	code        = lazy(`^[\w-]*\d[\w-]*`)
-	addressLine = lazy(`^[\pL\d][\pL\d'/-]*(?: [\pL\d'/-]+){1,4}(?:[,.\r\n]|$)`)
+	wholeName   = plain.Regexp(`^` + fullName + `$`)
+	leadingName = plain.Regexp(`^` + fullName)
+	lowerName   = plain.Regexp(`^(\p{Ll}+(?: \p{Ll}+)??)(?:[,.!\n]| and |$)`)
+	birthday    = plain.Regexp(`^(?:\d{1,4}[-./]\d\d?[-./]\d{2,4}|(?:\d\d?\pL* \pL+|\pL+ \d\d?\pL*),? \d{4})`)
+	code        = plain.Regexp(`^[\w-]*\d[\w-]*`)
+	addressLine = plain.Regexp(`^[\pL\d][\pL\d'/-]*(?: [\pL\d'/-]+){1,4}(?:[,.\r\n]|$)`)
 )
 
 // looksLikeName is for places where other things stand too: it wants capitals, and no word of a team's or a placeholder's.

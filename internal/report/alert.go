@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"ocena/internal/gate"
-	"ocena/internal/match"
+	"ocena/internal/plain"
 	"ocena/internal/redact"
 	"ocena/internal/summary"
 )
@@ -53,7 +53,7 @@ type alertCase struct {
 // Describe fills in the rest from the Project, Exit, Error and Link, and the runs.
 func (a *Alert) Describe(runs []*Run, secrets *redact.Secrets) {
 	// Secrets go first: once clipped or defused, they would not be recognised.
-	clean := func(text string) string { return match.Clip(Line(secrets.Hide(text)), 400) }
+	clean := func(text string) string { return plain.Clip(Line(secrets.Hide(text)), 400) }
 	all := func(texts []string) []string {
 		cleaned := make([]string, min(len(texts), alertLines))
 		for i := range cleaned {
@@ -90,7 +90,7 @@ func (a *Alert) Describe(runs []*Run, secrets *redact.Secrets) {
 			}
 			entry := alertCase{clean(c.ID), string(c.Worst().Outcome), all(c.Worst().Causes)}
 			if run.Cases = append(run.Cases, entry); troubled <= alertLines {
-				lines = append(lines, fmt.Sprintf("%s %s: %s", Mark(c.Worst().Outcome).Text, entry.ID, match.Clip(strings.Join(entry.Causes, ", "), 200)))
+				lines = append(lines, fmt.Sprintf("%s %s: %s", Mark(c.Worst().Outcome).Text, entry.ID, plain.Clip(strings.Join(entry.Causes, ", "), 200)))
 			}
 		}
 		if troubled > alertLines {

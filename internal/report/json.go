@@ -1,12 +1,12 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
 	"ocena"
+	"ocena/internal/plain"
 	"ocena/internal/store"
 	"ocena/internal/summary"
 )
@@ -43,12 +43,8 @@ func (p *Printer) FullJSON(r *Run) error {
 }
 
 func indented(value any, prefix string) (string, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, "  ")
-	err := encoder.Encode(value)
-	return strings.TrimSuffix(out.String(), "\n"), err
+	data, err := plain.Indented(value, prefix, "  ")
+	return string(data), err
 }
 
 func (p *Printer) writeJSON(text string) error {

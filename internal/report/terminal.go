@@ -6,6 +6,7 @@ import (
 
 	"ocena"
 	"ocena/internal/gate"
+	"ocena/internal/plain"
 	"ocena/internal/summary"
 )
 
@@ -126,9 +127,7 @@ func tail(text string) string {
 		lines = append([]string{"…"}, lines[len(lines)-evidenceLines:]...)
 	}
 	for i, line := range lines {
-		if runes := []rune(line); len(runes) > 300 {
-			lines[i] = string(runes[:300]) + "…"
-		}
+		lines[i] = plain.Clip(line, 300)
 	}
 	return strings.Join(lines, "\n")
 }

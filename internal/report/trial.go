@@ -77,7 +77,7 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 		for _, call := range turn.ToolCalls {
 			p.Printf("%s %s %s\n", Bold.Of("tool"), call.Name, string(call.Arguments))
 			if call.Result != nil {
-				p.Block("  = ", plain(call.Result))
+				p.Block("  = ", jsonText(call.Result))
 			}
 		}
 		for _, said := range append(turn.Interim[:len(turn.Interim):len(turn.Interim)], turn.Output) {
@@ -85,7 +85,7 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 			p.Block("  | ", said)
 		}
 		for _, source := range turn.Sources {
-			p.Printf("%s %s\n", Bold.Of("source"), plain(source))
+			p.Printf("%s %s\n", Bold.Of("source"), jsonText(source))
 		}
 		if turn.State != nil {
 			p.Printf("%s %s\n", Bold.Of("state"), string(turn.State))
@@ -93,8 +93,8 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 	}
 }
 
-// plain is a JSON string's text, or any other value's JSON.
-func plain(value json.RawMessage) string {
+// jsonText is a JSON string's text, or any other value's JSON.
+func jsonText(value json.RawMessage) string {
 	var text string
 	if json.Unmarshal(value, &text) != nil || text == "" {
 		return string(value)

@@ -11,11 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"ocena"
+	"ocena/internal/disk"
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -80,12 +79,11 @@ type File struct {
 
 // Edit holds the file while change works on it. The changes are on disk when
 // then is called, and the file is still held.
-func Edit(ctx context.Context, path string, change func(*File) error, then func() error) (err error) {
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("locking %s: %w", path, err)
-	}
-	defer lock.Close()
+func Edit(ctx context.Context, path string, change func(*File) error, then func() error) error {
+	return disk.Locked(ctx, path, func() error { return apply(path, change, then) })
+}
+
+func apply(path string, change func(*File) error, then func() error) (err error) {
 	f := &File{path: path, changed: map[int][]byte{}}
 	if f.Labels, err = read(path); err != nil {
 		return err
@@ -106,7 +104,7 @@ func Edit(ctx context.Context, path string, change func(*File) error, then func(
 
 // Put writes l in place of the old labels, or at the end if there are none.
 func (f *File) Put(l *Label, old ...*Label) error {
-	line, err := encode(l)
+	line, err := plain.JSON(l)
 	if err != nil {
 		return err
 	}
@@ -157,8 +155,7 @@ func (f *File) rewrite() error {
 		return err
 	}
 	text, readErr := io.ReadAll(strict.Text(old))
-	info, statErr := old.Stat()
-	if err := errors.Join(readErr, statErr, old.Close()); err != nil {
+	if err := errors.Join(readErr, old.Close()); err != nil {
 		return err
 	}
 	lines := slices.Collect(bytes.Lines(text))
@@ -171,14 +168,8 @@ func (f *File) rewrite() error {
 		}
 		lines[number-1] = line
 	}
-	fresh, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
-	if err != nil {
+	return disk.Replace(path, 0o666, func(w io.Writer) error {
+		_, err := w.Write(slices.Concat(lines...))
 		return err
-	}
-	defer os.Remove(fresh.Name())
-	_, err = fresh.Write(slices.Concat(lines...))
-	if err := errors.Join(err, fresh.Chmod(info.Mode()), fresh.Sync(), fresh.Close()); err != nil {
-		return err
-	}
-	return os.Rename(fresh.Name(), path)
+	})
 }

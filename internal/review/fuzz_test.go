@@ -3,6 +3,8 @@ package review
 import (
 	"slices"
 	"testing"
+
+	"ocena/internal/plain"
 )
 
 // A label that is read can be written, and then reads the same.
@@ -13,7 +15,7 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		labels, _ := Load(file(t, text))
 		for _, l := range labels {
-			line, err := encode(l)
+			line, err := plain.JSON(l)
 			if err != nil {
 				t.Fatal(err)
 			}

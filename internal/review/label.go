@@ -3,7 +3,6 @@
 package review
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/agent/wire"
 	"ocena/internal/judge"
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -75,18 +75,9 @@ type Rubric []string
 // MarshalJSON writes one criterion as plain text.
 func (r Rubric) MarshalJSON() ([]byte, error) {
 	if len(r) == 1 {
-		return encode(r[0])
+		return plain.JSON(r[0])
 	}
-	return encode([]string(r))
-}
-
-// encode leaves <, > and & as they are, since people read the file.
-func encode(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
+	return plain.JSON([]string(r))
 }
 
 // Weight is how many answers the label stands for.

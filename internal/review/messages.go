@@ -7,6 +7,7 @@ import (
 
 	"ocena"
 	"ocena/internal/agent/wire"
+	"ocena/internal/plain"
 )
 
 // message is OpenAI's chat format, with the sources that a reply cited.
@@ -50,7 +51,7 @@ func writeMessages(t *ocena.Transcript) (json.RawMessage, error) {
 	if len(messages) == 2 && len(messages[1].Sources) == 0 {
 		return nil, nil
 	}
-	return encode(messages)
+	return plain.JSON(messages)
 }
 
 // textOf is a JSON string's text, or any other value's JSON.

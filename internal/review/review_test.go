@@ -14,6 +14,7 @@ import (
 
 	"ocena"
 	"ocena/internal/judge"
+	"ocena/internal/plain"
 	"ocena/internal/redact"
 )
 
@@ -136,7 +137,7 @@ func TestOneStandInServesTheWholeLabelAndItsNewWording(t *testing.T) {
 	labels := labelled(t, c, exchange(input, "Sent to ola.berg@fastmail.fm"))
 	l := labels[0]
 	standIn := strings.TrimPrefix(*l.Output, "Sent to ")
-	if line, _ := encode(l); strings.Contains(string(line), "fastmail") || strings.Count(string(line), standIn) != 4 {
+	if line, _ := plain.JSON(l); strings.Contains(string(line), "fastmail") || strings.Count(string(line), standIn) != 4 {
 		t.Errorf("got %s", line)
 	}
 	if q := Questions(labels, []ocena.Case{*c}, new(redact.Policy))[0]; q.Reworded || q.Outdated {

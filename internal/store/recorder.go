@@ -2,11 +2,11 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"ocena"
+	"ocena/internal/plain"
 )
 
 // Recorder saves the trials of one run.
@@ -145,9 +145,6 @@ func resultColumns(r *ocena.Result) []any {
 
 // encode leaves <, > and & as they are, since people read these columns.
 func encode(value any) (string, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return text(strings.TrimSuffix(out.String(), "\n")), err
+	data, err := plain.JSON(value)
+	return text(string(data)), err
 }

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
+
+	"ocena/internal/plain"
 )
 
 // MaxProblems is how many problems an error lists. A reader may stop past it.
@@ -97,10 +99,7 @@ const quoteLength = 80
 
 // Quote makes a user's text short and safe enough for a message.
 func Quote(text string) string {
-	if len(text) > quoteLength {
-		text = strings.ToValidUTF8(text[:quoteLength], "") + "…"
-	}
-	return strconv.Quote(text)
+	return strconv.Quote(plain.Clip(text, quoteLength))
 }
 
 // Nearest returns the candidate that is the fewest edits from word, in any

@@ -12,7 +12,7 @@ import (
 
 	"ocena"
 	"ocena/internal/agent/wire"
-	"ocena/internal/jq"
+	"ocena/internal/plain"
 )
 
 type timedCall struct {
@@ -197,14 +197,7 @@ func toolKey(name string) string {
 	}, name)
 }
 
-func canonical(value gjson.Result) string {
-	decoded, err := jq.Decode([]byte(value.Raw))
-	if err != nil {
-		return ""
-	}
-	sorted, _ := json.Marshal(decoded) // it came from JSON
-	return string(sorted)
-}
+func canonical(value gjson.Result) string { return plain.Sorted([]byte(value.Raw), "") }
 
 // plainArguments takes off what decorators record around a function's arguments.
 func plainArguments(value gjson.Result) gjson.Result {

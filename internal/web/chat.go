@@ -10,6 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/jq"
 	"ocena/internal/match"
+	"ocena/internal/plain"
 	"ocena/internal/redact"
 )
 
@@ -175,7 +176,7 @@ func (c *cutter) paths(state json.RawMessage) map[string]string {
 func flatten(path string, value any, into map[string]string) {
 	fields, _ := value.(map[string]any)
 	for key, field := range fields {
-		flatten(path+"."+match.Clip(key, 100), field, into)
+		flatten(path+"."+plain.Clip(key, 100), field, into)
 	}
 	items, _ := value.([]any)
 	for i, item := range items {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/match"
+	"ocena/internal/plain"
 	"ocena/internal/report"
 	"ocena/internal/summary"
 )
@@ -20,7 +20,7 @@ func functions() template.FuncMap {
 		"link": link, "mark": markOf, "tone": tone, "when": when, "prose": prose, "share": share,
 		"styled": styled, "bar": report.Bar, "probeStatus": report.ProbeStatus, "standing": standing, "figure": figure, "often": report.Often,
 		"sum":        func(a, b int) int { return a + b },
-		"splitAfter": strings.SplitAfter, "join": strings.Join, "clip": func(limit int, text string) string { return match.Clip(text, limit) },
+		"splitAfter": strings.SplitAfter, "join": strings.Join, "clip": func(limit int, text string) string { return plain.Clip(text, limit) },
 	}
 }
 

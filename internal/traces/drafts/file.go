@@ -3,20 +3,19 @@
 package drafts
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
 	"ocena"
 	"ocena/internal/casefile"
+	"ocena/internal/disk"
 	"ocena/internal/strict"
 	"ocena/internal/traces"
 )
@@ -36,11 +35,7 @@ func (f File) seen() string { return string(f) + ".seen" }
 var anyChecks = &ocena.Checks{StateUnchanged: true}
 
 func (f File) locked(ctx context.Context, work func() error) error {
-	lock := flock.New(string(f) + ".lock")
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return err
-	}
-	return errors.Join(work(), lock.Unlock())
+	return disk.Locked(ctx, string(f), work)
 }
 
 func lines(path string, each func(line int, data []byte) error) error {
@@ -93,27 +88,19 @@ func idOf(data []byte) string { return traces.Members(gjson.ParseBytes(data))["i
 
 // rewrite replaces the file in one step, so that a crash leaves the old or the
 // new. edit may change a line, or drop it with nil; more adds lines at the end.
-func (f File) rewrite(edit func(line []byte) []byte, more func(add func(line []byte)) error) (err error) {
-	temporary := string(f) + ".new"
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(file)
-	add := func(line []byte) {
-		if line != nil { // a failed write shows in Flush
-			_, _ = out.Write(line)
-			_ = out.WriteByte('\n')
+func (f File) rewrite(edit func(line []byte) []byte, more func(add func(line []byte)) error) error {
+	return disk.Replace(string(f), 0o600, func(out io.Writer) error {
+		add := func(line []byte) {
+			if line != nil {
+				_, _ = fmt.Fprintf(out, "%s\n", line) // Replace reports a failed write
+			}
 		}
-	}
-	err = lines(string(f), func(_ int, data []byte) error { add(edit(data)); return nil })
-	if err == nil && more != nil {
-		err = more(add)
-	}
-	if err = errors.Join(err, out.Flush(), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(temporary))
-	}
-	return os.Rename(temporary, string(f))
+		err := lines(string(f), func(_ int, data []byte) error { add(edit(data)); return nil })
+		if err == nil && more != nil {
+			err = more(add)
+		}
+		return err
+	})
 }
 
 func unchanged(line []byte) []byte { return line }

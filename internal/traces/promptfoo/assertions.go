@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/check"
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -57,7 +58,7 @@ type use struct {
 	negated, trimmed bool
 }
 
-var trim = lazy(`^(?:return )?output\.trim\(\);?$`)
+var trim = plain.Regexp(`^(?:return )?output\.trim\(\);?$`)
 
 // convert adds an assertion to a case's checks, or says why it cannot.
 func (c *converter) convert(a *assertion, t *test, vars variables, into *ocena.Checks) error {

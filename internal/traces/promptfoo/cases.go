@@ -10,7 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/config"
-	"ocena/internal/match"
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -112,7 +112,7 @@ func (c *converter) draft(t *test, vars variables, n int) *draft {
 			a.lost = cmp.Or(a.lost, err.Error())
 			name := a.kind
 			if v := a.get("value"); v.set() {
-				name += " " + match.Clip(string(v.JSON()), 200)
+				name += " " + plain.Clip(string(v.JSON()), 200)
 			}
 			d.lose(a.item("assertion", name, err.Error()).String())
 		}
@@ -194,7 +194,7 @@ func (vs variables) object() json.RawMessage {
 	return strict.Node{Kind: strict.Object}.With(vs.public()).JSON()
 }
 
-var notSlug = lazy(`[^a-z0-9]+`)
+var notSlug = plain.Regexp(`[^a-z0-9]+`)
 
 func slug(text string) string {
 	words := notSlug().ReplaceAllString(strings.ToLower(text[:min(len(text), 200)]), "-")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -133,7 +134,7 @@ func (u *use) regex() (none ocena.Checks, err error) {
 	return u.matching(text)
 }
 
-var seesSpace = lazy(`\\[sWDBnrtvfx]`)
+var seesSpace = plain.Regexp(`\\[sWDBnrtvfx]`)
 
 func (u *use) isJSON() (none ocena.Checks, err error) {
 	schema := u.files.included(u.get("value"))
@@ -160,7 +161,7 @@ func (u *use) isJSON() (none ocena.Checks, err error) {
 }
 
 // draft7 finds what promptfoo's dialect of JSON Schema has, and ocena's default has not.
-var draft7 = lazy(`"(?:dependencies|additionalItems|definitions)":|"items":\[`)
+var draft7 = plain.Regexp(`"(?:dependencies|additionalItems|definitions)":|"items":\[`)
 
 func (u *use) wordCount() (ocena.Checks, error) {
 	v := u.get("value")

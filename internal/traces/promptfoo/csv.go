@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -86,7 +87,7 @@ func (line rowAt) node(kind strict.Kind, key, text string, items ...strict.Node)
 	return strict.Node{Kind: kind, Key: key, Text: text, Line: int(line)}.With(items)
 }
 
-var numeral = lazy(`^\d+(?:\.\d+)?$`)
+var numeral = plain.Regexp(`^\d+(?:\.\d+)?$`)
 
 func (line rowAt) number(key, text string) strict.Node {
 	if text = strings.TrimSpace(text); numeral().MatchString(text) {
@@ -132,9 +133,9 @@ func (line rowAt) test(header, row []string) strict.Node {
 }
 
 var (
-	configColumn = lazy(`^__config:__expected(\d*):threshold$`)
+	configColumn = plain.Regexp(`^__config:__expected(\d*):threshold$`)
 	// Any other cell is the whole reply that is expected.
-	typedCell = lazy(`(?s)^((?:not-)?(?:i?contains(?:-[a-z]+)?|is-[a-z-]+|equals|regex|starts-with|cost|latency|word-count|llm-rubric|grade|javascript|fn|eval|` +
+	typedCell = plain.Regexp(`(?s)^((?:not-)?(?:i?contains(?:-[a-z]+)?|is-[a-z-]+|equals|regex|starts-with|cost|latency|word-count|llm-rubric|grade|javascript|fn|eval|` +
 		`python|ruby|webhook|similar(?::(?:cosine|dot|euclidean))?|levenshtein|factuality|model-graded-[a-z]+|g-eval|answer-relevance|context-[a-z]+|classifier|moderation|` +
 		`perplexity(?:-score)?|rouge-[nls]|bleu|gleu|meteor|pi|guardrails|finish-reason|conversation-relevance|search-rubric|agent-rubric|skill-used|tool-call-f1|` +
 		`trace-[a-z-]+|trajectory:[a-z-]+|select-best|max-score))(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?$`)

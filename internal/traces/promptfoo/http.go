@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/config"
+	"ocena/internal/plain"
 	"ocena/internal/redact"
 	"ocena/internal/strict"
 )
@@ -74,11 +75,11 @@ func (c *converter) httpProvider(p *provider, id string, v value) error {
 }
 
 var (
-	jsonPath   = lazy(`^json((?:\??\.[A-Za-z_]\w*|(?:\?\.)?\[(?:\d+|'[\w -]+'|"[\w -]+")\])*);?$`)
-	references = lazy(`\$\{\w+\}`)
-	scheme     = lazy(`(?i)^(?:bearer|basic|token) `)
-	userinfo   = lazy(`://([^/?#@]+)@`)
-	parameter  = lazy(`[?&]([^=&#]+)=([^&#]*)`)
+	jsonPath   = plain.Regexp(`^json((?:\??\.[A-Za-z_]\w*|(?:\?\.)?\[(?:\d+|'[\w -]+'|"[\w -]+")\])*);?$`)
+	references = plain.Regexp(`\$\{\w+\}`)
+	scheme     = plain.Regexp(`(?i)^(?:bearer|basic|token) `)
+	userinfo   = plain.Regexp(`://([^/?#@]+)@`)
+	parameter  = plain.Regexp(`[?&]([^=&#]+)=([^&#]*)`)
 )
 
 func singleQuoted(text string) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -22,10 +23,10 @@ type prompt struct {
 }
 
 var (
-	promptFile = lazy(`^[^\s{}]+\.(?:txt|md|j2|json|jsonl|ya?ml|csv|[cm]?[jt]s|py|rb|sh)(?::[\w.]+)?$`)
-	elsewhere  = lazy(`^(?:(?:langfuse|portkey|helicone)://|exec:|python:)`)
+	promptFile = plain.Regexp(`^[^\s{}]+\.(?:txt|md|j2|json|jsonl|ya?ml|csv|[cm]?[jt]s|py|rb|sh)(?::[\w.]+)?$`)
+	elsewhere  = plain.Regexp(`^(?:(?:langfuse|portkey|helicone)://|exec:|python:)`)
 	// replay is the loop that puts a conversation so far before the next question.
-	replay = lazy(`\{%-?\s*for \w+ in _conversation\s*-?%\}\s*` +
+	replay = plain.Regexp(`\{%-?\s*for \w+ in _conversation\s*-?%\}\s*` +
 		`\{\s*"role":\s*"user",\s*"content":\s*"?\{\{\s*\w+\.(?:input|prompt\[[^\]]*(?:- ?1)\]\.content)[^}]*\}\}"?\s*\},\s*` +
 		`\{\s*"role":\s*"assistant",\s*"content":\s*"?\{\{\s*\w+\.output[^}]*\}\}"?\s*\},\s*\{%-?\s*endfor\s*-?%\}`)
 )

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ocena/internal/config"
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
@@ -131,9 +132,9 @@ func (c *converter) modelProvider(p *provider, prefix, model string, settings va
 }
 
 var (
-	onlyVariable = lazy(`^\{\{\s*env\.([A-Za-z_]\w*)\s*\}\}$`)
-	variableName = lazy(`^[A-Za-z_]\w*$`)
-	unfinished   = lazy(`\{\{|\$\{|file://`)
+	onlyVariable = plain.Regexp(`^\{\{\s*env\.([A-Za-z_]\w*)\s*\}\}$`)
+	variableName = plain.Regexp(`^[A-Za-z_]\w*$`)
+	unfinished   = plain.Regexp(`\{\{|\$\{|file://`)
 )
 
 func object(members []strict.Node) string {

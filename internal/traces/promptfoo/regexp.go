@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp/syntax"
 	"strings"
+
+	"ocena/internal/plain"
 )
 
 // spaces is what JavaScript's \s holds; RE2's is only ASCII.
@@ -14,9 +16,9 @@ const (
 )
 
 var (
-	codePoint = lazy(`^\\u([0-9a-cA-CefEF][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2})`)
-	byteCode  = lazy(`^\\x[0-9a-fA-F]{2}`)
-	group     = lazy(`^\(\?(?::|<\w+>)`)
+	codePoint = plain.Regexp(`^\\u([0-9a-cA-CefEF][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2})`)
+	byteCode  = plain.Regexp(`^\\x[0-9a-fA-F]{2}`)
+	group     = plain.Regexp(`^\(\?(?::|<\w+>)`)
 )
 
 // translate rewrites a JavaScript pattern for RE2. It refuses what RE2 lacks,

@@ -3,20 +3,15 @@ package promptfoo
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"ocena"
+	"ocena/internal/plain"
 	"ocena/internal/strict"
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var placeholder = lazy(`^\{\{\s*([A-Za-z_]\w*(?:\.\w+)*)\s*\}\}`)
+var placeholder = plain.Regexp(`^\{\{\s*([A-Za-z_]\w*(?:\.\w+)*)\s*\}\}`)
 
 // piece is a template's plain text, or else the name in a placeholder.
 type piece struct{ text, name string }
