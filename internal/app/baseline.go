@@ -34,6 +34,8 @@ type regression struct {
 type baselineData struct {
 	Runs     []string       `json:"runs"`
 	Suspects []gate.Suspect `json:"suspects"`
+	// Alarm means that the run did worse than those runs.
+	Alarm bool `json:"alarm"`
 }
 
 const baselineTopic = "baseline"
@@ -165,7 +167,7 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 			return err
 		}
 		cleared := map[string]stats.Tally{}
-		for _, suspect := range suspectsOf(run) {
+		for _, suspect := range baselineOf(run).Suspects {
 			switch suspect.State {
 			case gate.Cleared:
 				// Without all that the run knew of it, one blip would leave the case unguarded.
@@ -200,15 +202,14 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 	return nil
 }
 
-// suspectsOf is what a run's own regression gate found, if it had one.
-func suspectsOf(run *store.Run) []gate.Suspect {
+// baselineOf is what a run's own regression gate found, if it had one.
+func baselineOf(run *store.Run) (data baselineData) {
 	for _, note := range run.Notes {
-		var data baselineData
 		if note.Topic == baselineTopic && json.Unmarshal(note.Data, &data) == nil {
-			return data.Suspects
+			break
 		}
 	}
-	return nil
+	return data
 }
 
 // check is the whole gate, short of what the judge's own record says.
@@ -225,7 +226,7 @@ func (j *Job) noteBaseline(s *summary.Summary) {
 	if r == nil {
 		return
 	}
-	suspects := r.Suspects(s)
+	suspects, alarm := r.Suspects(s), r.Alarmed(s)
 	text := fmt.Sprintf("%s, with evidence on %d of %s", r.Name, len(r.Baseline), summary.Count(len(j.cases), "case"))
 	if len(r.Baseline) < len(j.cases) {
 		text += "; the rest count as new"
@@ -236,7 +237,7 @@ func (j *Job) noteBaseline(s *summary.Summary) {
 	if r.gone != nil {
 		text += "; no longer run: " + gate.Some(r.gone)
 	}
-	j.note(baselineTopic, text, false, baselineData{sortedKeys(j.opts.BaselineRuns), append([]gate.Suspect{}, suspects...)})
+	j.note(baselineTopic, text, false, baselineData{sortedKeys(j.opts.BaselineRuns), append([]gate.Suspect{}, suspects...), alarm})
 	if id := j.opts.PassedOver; id != "" {
 		j.note(baselineTopic, fmt.Sprintf("the latest run's gate did not hold, so its baseline stays; to accept that run, use --baseline %s", id), false, nil)
 	}
@@ -252,7 +253,7 @@ func (j *Job) noteBaseline(s *summary.Summary) {
 	if inherited != nil {
 		j.note(baselineTopic, "it holds a regression that its own gate confirmed, and that is not mended: "+gate.Some(inherited), true, nil)
 	}
-	if r.Alarmed(s) && r.Thin() {
+	if alarm && r.Thin() {
 		j.note(baselineTopic, "it has one trial a case, which cannot tell a broken case from one that rarely passed; make the baseline with --repeat 3", true, nil)
 	}
 }

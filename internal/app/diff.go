@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"ocena/internal/diff"
+	"ocena/internal/gate"
 	"ocena/internal/store"
 	"ocena/internal/summary"
 )
@@ -117,6 +118,11 @@ func sidesOf(ctx context.Context, runs ...*store.Run) ([]*diff.Side, error) {
 		}
 		sides[i] = &diff.Side{Run: run, Summary: s, Answers: answersOf(run),
 			Selection: fmt.Sprintf("%q", [][]string{choices.CaseFiles, choices.Sets, choices.Globs, choices.IDs})}
+		// A gate that was left undecided, as by a judge that cannot be believed, proves nothing.
+		if found := baselineOf(run); found.Alarm && run.Gate != nil && run.Gate.Exit == gate.Fails {
+			sides[i].WorseThan = found.Runs
+			sides[i].Confirmed = slices.DeleteFunc(found.Suspects, func(s gate.Suspect) bool { return s.State != gate.Broken })
+		}
 		if sides[i].Judges, err = judgesOf(ctx, sides[i]); err != nil {
 			return nil, err
 		}

@@ -24,6 +24,10 @@ type Side struct {
 	Selection, Answers string
 	// Judges are the models that were set to grade, cheap first.
 	Judges []string
+	// Confirmed are the cases that the run's regression gate found broken, and
+	// WorseThan the ids of its baseline's runs, if that raised an alarm.
+	Confirmed []gate.Suspect
+	WorseThan []string
 }
 
 // Verdict is the conclusion.
@@ -52,6 +56,10 @@ type Diff struct {
 	P float64 `json:"p"`
 	// Detectable is how many cases must break for that test to show it.
 	Detectable int `json:"detectable_cases"`
+	// ByGate means that B's regression gate, which tried cases again, decided the
+	// verdict where the paired test could not. Confirmed are the broken cases that it confirmed.
+	ByGate    bool           `json:"by_gate,omitempty"`
+	Confirmed []gate.Suspect `json:"confirmed,omitempty"`
 	// SameAnswers means that only the grading can differ.
 	SameAnswers bool `json:"same_answers"`
 
@@ -138,14 +146,19 @@ func (d *Diff) conclude(pairs []stats.Pair) {
 	// The noise of the other cases, or their gains, can hide one that surely broke.
 	var sure []string
 	for _, c := range d.With(Broke) {
-		if p, _ := stats.Paired([]stats.Pair{{Before: c.A.Tally, After: c.B.Tally}}); p <= significance/2/float64(d.Compared) {
+		if i := slices.IndexFunc(d.B.Confirmed, func(s gate.Suspect) bool { return s.ID == c.ID }); i >= 0 {
+			d.Confirmed = append(d.Confirmed, d.B.Confirmed[i])
+		} else if p, _ := stats.Paired([]stats.Pair{{Before: c.A.Tally, After: c.B.Tally}}); p <= significance/2/float64(d.Compared) {
 			sure = append(sure, c.ID)
 		}
 	}
 	if sure != nil {
 		d.Notes = slices.Insert(d.Notes, 0, "broke by more than noise can explain: "+gate.Some(sure))
 	}
+	alarmed := d.Confirmed != nil || (slices.Contains(d.B.WorseThan, d.A.ID) && d.A.ChecksOnly == d.B.ChecksOnly)
 	switch {
+	case d.P > significance && alarmed:
+		d.Verdict, d.ByGate = Worse, true
 	case d.P > significance:
 		d.Verdict = WithinNoise
 	case worse < better:

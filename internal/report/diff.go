@@ -18,23 +18,42 @@ import (
 func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
 	verdict = map[diff.Verdict]Styled{diff.Worse: Red.Of("worse"), diff.Better: Green.Of("better"),
 		diff.WithinNoise: Bold.Of("within noise"), diff.NotMeasured: Yellow.Of("not measured")}[d.Verdict]
-	if d.Verdict == diff.NotMeasured {
+	switch broke := len(d.With(diff.Broke)); {
+	case d.Verdict == diff.NotMeasured:
 		return verdict, "no unedited case has a pass or a failure in both runs"
-	}
-	if d.Verdict == diff.WithinNoise && d.Detectable > d.Compared && d.RateA != d.RateB {
+	case d.ByGate && d.Confirmed != nil:
+		return verdict, confirmed(d)
+	case d.ByGate:
+		return verdict, "the regression gate found that the suite fell"
+	case d.Verdict == diff.WithinNoise && d.Detectable > d.Compared && d.RateA != d.RateB:
 		verdict = Yellow.Of("within noise, but on too few cases to tell")
+	case d.Verdict == diff.WithinNoise && broke > len(d.With(diff.Fixed)):
+		return Yellow.Of(verdict.Text), fmt.Sprintf("%s, but %s broke, and the test cannot rule out a real fall", pairedTest(d), summary.Count(broke, "case"))
 	}
+	return verdict, pairedTest(d)
+}
+
+func confirmed(d *diff.Diff) string {
+	return "the regression gate confirmed broken: " + gate.Among(d.Confirmed, gate.Broken)
+}
+
+func pairedTest(d *diff.Diff) string {
 	p := fmt.Sprintf("p = %.3g", d.P)
 	if d.P < 0.001 {
 		p = "p < 0.001"
 	}
-	return verdict, fmt.Sprintf("%s to %s on %s (exact paired test, %s)", summary.Percent(d.RateA), summary.Percent(d.RateB), summary.Count(d.Compared, "case"), p)
+	return fmt.Sprintf("%s to %s on %s (exact paired test, %s)", summary.Percent(d.RateA), summary.Percent(d.RateB), summary.Count(d.Compared, "case"), p)
 }
 
 // Remarks are the lines under a diff's conclusion: what it counted, what it
 // could have detected, and its notes.
 func Remarks(d *diff.Diff) []string {
 	var counts, remarks []string
+	if d.ByGate {
+		remarks = append(remarks, "on the planned trials alone: "+pairedTest(d))
+	} else if d.Confirmed != nil {
+		remarks = append(remarks, confirmed(d))
+	}
 	for _, change := range diff.Changes {
 		if n := len(d.With(change)); n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", n, ChangeWord(change).Text))
@@ -47,7 +66,7 @@ func Remarks(d *diff.Diff) []string {
 		remarks = append(remarks, strings.Join(counts, ", "))
 	}
 	switch {
-	case d.Compared == 0:
+	case d.Compared == 0, d.ByGate:
 	case d.Detectable > d.Compared:
 		remarks = append(remarks, "this suite is too small for the test to detect any change; add cases or use --repeat; `run --baseline` checks single cases")
 	default:
