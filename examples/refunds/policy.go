@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"os"
@@ -8,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 type policy struct {
@@ -32,7 +33,9 @@ func loadPolicy(path string) (*policy, error) {
 		return nil, err
 	}
 	var p policy
-	if err := yaml.UnmarshalWithOptions(data, &p, yaml.Strict()); err != nil {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&p); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	figures := strings.NewReplacer(
