@@ -33,6 +33,7 @@ func arrange(root *cobra.Command) {
 			root.RemoveCommand(cmd)
 			cmd.GroupID = group.title
 			root.AddCommand(cmd)
+			slices.SortFunc(cmd.Commands(), func(a, b *cobra.Command) int { return strings.Compare(a.Name(), b.Name()) })
 		}
 	}
 }

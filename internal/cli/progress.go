@@ -99,7 +99,7 @@ func (p *progress) plan(trials int) {
 		p.said["trials"] = p.started
 		if p.terminal {
 			p.showBarSoon()
-		} else {
+		} else if trials > 0 {
 			p.log.Printf("running %s\n", summary.Count(trials, "trial"))
 		}
 	}

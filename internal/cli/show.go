@@ -17,6 +17,7 @@ func showCommand(s *shell) *cobra.Command {
 	var files reportFiles
 	var trial int
 	var all bool
+	var caseID string
 	cmd := &cobra.Command{
 		Use:   "show [RUN] [CASE]",
 		Short: "Show a run, or a case's transcript, verdicts and judge exchanges",
@@ -29,6 +30,12 @@ revision, or an exported file.`,
 		Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
+			if caseID != "" {
+				if len(args) == 2 {
+					return errors.New("name the case once, as CASE or with --case")
+				}
+				args = []string{runName(args), caseID}
+			}
 			run, err := s.app.Resolve(ctx, runName(args), nil)
 			switch {
 			case len(args) == 1 && errors.Is(err, store.ErrNotFound):
@@ -51,6 +58,7 @@ revision, or an exported file.`,
 			return s.deliver(ctx, []*report.Run{r}, false, files)
 		},
 	}
+	cmd.Flags().Var(word(&caseID), "case", "show the case with this `ID`; the same as CASE")
 	cmd.Flags().Var(count(&trial), "trial", "show only the case's trial number `N`")
 	cmd.Flags().BoolVar(&all, "all", false, "list every case, not only those that did not pass")
 	files.flags(cmd)

@@ -16,13 +16,15 @@ type Series struct {
 }
 
 // Series lists up to limit series: full runs first, then by their latest run.
+// Those that bisect made are none: they are in the order of its search.
 func (s *Store) Series(ctx context.Context, limit int) ([]Series, error) {
 	var all []Series
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		all = append(all, Series{})
 		one := &all[len(all)-1]
 		return rows.Scan(&one.Agent, &one.Label, &one.Runs)
-	}, `SELECT agent, label, count(*) FROM runs GROUP BY agent, label ORDER BY label <> '', max(started_at) DESC LIMIT ?`, limit)
+	}, `SELECT agent, label, count(*) FROM runs WHERE kind <> ? GROUP BY agent, label ORDER BY label <> '', max(started_at) DESC LIMIT ?`,
+		string(KindBisect), limit)
 	return all, err
 }
 
