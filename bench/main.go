@@ -1,5 +1,6 @@
 // Command bench measures the ocena binary, beside promptfoo, against mock agents
-// and judges on loopback. Start it with run.sh, which builds and isolates it.
+// and judges on loopback. Start it with run.sh, which builds and isolates it, or
+// with sweep.sh.
 package main
 
 import (
@@ -21,6 +22,8 @@ var (
 	promptfooPath = flag.String("promptfoo", "", "promptfoo's command")
 	alone         = flag.Bool("alone", false, "leave promptfoo out")
 	keep          = flag.Bool("keep", false, "keep the projects, and say where")
+	sweeping      = flag.Bool("sweep", false, "time every command on inputs of three sizes")
+	everything    = flag.Bool("all", false, "with -sweep, give each command a line")
 )
 
 // line is one line of the table.
@@ -54,28 +57,45 @@ var scratch string
 
 func main() {
 	log.SetFlags(log.Ltime)
-	var names []string
+	var names, inputs []string
 	for _, r := range rows {
 		names = append(names, r.name)
 	}
+	for _, s := range shapes {
+		inputs = append(inputs, s.name)
+	}
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "usage: bench/run.sh [-alone] [-keep] [ROW...]\nrows: %s\n", strings.Join(names, " "))
+		fmt.Fprintf(os.Stderr, "   or: bench/sweep.sh [-all] [-keep] [INPUT...]\ninputs: %s\n", strings.Join(inputs, " "))
 	}
 	flag.Parse()
-	if *ocenaPath == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return !slices.Contains(names, name) }) {
+	known, measure := names, compare
+	if *sweeping {
+		known, measure = inputs, sweep
+	}
+	if *ocenaPath == "" || slices.ContainsFunc(flag.Args(), func(name string) bool { return !slices.Contains(known, name) }) {
 		flag.Usage()
 		os.Exit(2)
 	}
+	scratch = must(os.MkdirTemp("", "ocena-bench-"))
+	measure(flag.Args())
+	if *keep {
+		log.Printf("the projects are in %s", scratch)
+	} else {
+		check(os.RemoveAll(scratch))
+	}
+}
+
+// compare measures the named rows, or else all.
+func compare(names []string) {
 	if !*alone {
 		check(onlyLoopback())
 	}
-	scratch = must(os.MkdirTemp("", "ocena-bench-"))
-
 	table := make([][]line, len(rows))
 	for _, waits := range []bool{false, true} {
 		var together sync.WaitGroup
 		for i, r := range rows {
-			if r.waits != waits || flag.NArg() > 0 && !slices.Contains(flag.Args(), r.name) {
+			if r.waits != waits || len(names) > 0 && !slices.Contains(names, r.name) {
 				continue
 			}
 			together.Go(func() {
@@ -90,15 +110,14 @@ func main() {
 		together.Wait()
 	}
 	printTable(slices.Concat(table...))
-	if *keep {
-		log.Printf("the projects are in %s", scratch)
-	} else {
-		check(os.RemoveAll(scratch))
-	}
+}
+
+func printMachine() {
+	fmt.Printf("%d cores of %s, %s.\n\n", runtime.NumCPU(), processor(), runtime.Version())
 }
 
 func printTable(lines []line) {
-	fmt.Printf("%d cores of %s, %s.\n\n", runtime.NumCPU(), processor(), runtime.Version())
+	printMachine()
 	fmt.Println("| Work | ocena | Compared with | Result | Target | Met |\n|---|---|---|---|---|---|")
 	for _, l := range lines {
 		met := map[bool]string{true: "yes", false: "**no**"}[l.met]

@@ -70,27 +70,10 @@ func scale() []line {
 // history copies one real run until the database holds a million trials.
 func history() (lines []line) {
 	const cases = 60
-	ctx := context.Background()
 	p := newProject(cases, mockAgent(false, takes(0)), "")
 	p.pass(p.time)
 
-	s := p.open()
-	model := must(s.Newest(ctx, store.Filter{}))
-	suite, settings := must(s.Cases(ctx, model)), string(must(s.Blob(ctx, model.Settings)))
-	trials := make([]*ocena.Trial, cases)
-	for i := range suite {
-		trials[i] = must(s.Trial(ctx, model, suite[i].ID, 1))
-	}
-	for age := ocena.MaxTrials / cases; age > 0; age-- {
-		run := *model
-		run.ID, run.StartedAt = "", model.StartedAt.Add(-time.Duration(age)*time.Hour)
-		run.FinishedAt, run.GitSHA = run.StartedAt.Add(time.Minute), fmt.Sprintf("%.40s", ocena.Digest(fmt.Append(nil, age))+model.GitSHA)
-		check(s.Create(ctx, &run, settings, suite))
-		for _, trial := range trials {
-			check(s.Recorder(&run).Save(trial))
-		}
-	}
-	check(s.Close())
+	p.backdate(ocena.MaxTrials / cases)
 	p.pass(p.time)
 	p.pass(p.time)
 
@@ -103,4 +86,26 @@ func history() (lines []line) {
 		})
 	}
 	return lines
+}
+
+// backdate stores copies of the latest run, an hour apart and each at a commit of its own.
+func (p *project) backdate(runs int) {
+	ctx := context.Background()
+	s := p.open()
+	model := must(s.Newest(ctx, store.Filter{}))
+	suite, settings := must(s.Cases(ctx, model)), string(must(s.Blob(ctx, model.Settings)))
+	trials := make([]*ocena.Trial, len(suite))
+	for i := range suite {
+		trials[i] = must(s.Trial(ctx, model, suite[i].ID, 1))
+	}
+	for age := runs; age > 0; age-- {
+		run := *model
+		run.ID, run.StartedAt = "", model.StartedAt.Add(-time.Duration(age)*time.Hour)
+		run.FinishedAt, run.GitSHA = run.StartedAt.Add(time.Minute), fmt.Sprintf("%.40s", ocena.Digest(fmt.Append(nil, age))+model.GitSHA)
+		check(s.Create(ctx, &run, settings, suite))
+		for _, trial := range trials {
+			check(s.Recorder(&run).Save(trial))
+		}
+	}
+	check(s.Close())
 }

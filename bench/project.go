@@ -30,11 +30,13 @@ type project struct {
 	dir   string
 	env   []string
 	cases int
+	// exits are the codes, besides 0, that the next command may end with.
+	exits []int
 }
 
 func emptyProject(cases int) *project {
 	dir := must(os.MkdirTemp(scratch, ""))
-	return &project{dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}, cases}
+	return &project{dir: dir, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}, cases: cases}
 }
 
 func (p *project) write(name string, values ...any) {
@@ -66,15 +68,19 @@ func newProject(cases int, agentURL, judgeURL string) *project {
 		p.env = append(p.env, "ANTHROPIC_BASE_URL="+judgeURL, "ANTHROPIC_API_KEY=made-up-key")
 	}
 	p.time("git", "init", "-q")
-	p.time("git", "add", ".")
-	p.time("git", "-c", "user.name=bench", "-c", "user.email=bench@localhost", "commit", "-qm", "Add cases")
+	p.commit()
 	return p
+}
+
+func (p *project) commit() {
+	p.time("git", "add", ".")
+	p.time("git", "-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0", "commit", "-qm", "Add cases")
 }
 
 // usage is what one whole process took.
 type usage struct {
-	wall time.Duration
-	mib  float64
+	wall, cpu time.Duration
+	mib       float64
 }
 
 func (u usage) String() string {
@@ -91,8 +97,7 @@ func (u usage) String() string {
 // over is how many times as long u took.
 func (u usage) over(v usage) float64 { return u.wall.Seconds() / v.wall.Seconds() }
 
-// time runs a command. Exit codes 1 and 3, a gate's, are no fault of the
-// benchmark's: callers check what was stored.
+// time runs a command.
 func (p *project) time(argv ...string) usage {
 	var output bytes.Buffer
 	cmd := exec.Command(argv[0], argv[1:]...)
@@ -100,10 +105,11 @@ func (p *project) time(argv ...string) usage {
 	start := time.Now()
 	err := cmd.Run()
 	wall := time.Since(start)
-	if code := cmd.ProcessState.ExitCode(); err != nil && (!slices.Contains(argv, "run") || code != 1 && code != 3) {
+	if err != nil && !slices.Contains(p.exits, cmd.ProcessState.ExitCode()) {
 		check(fmt.Errorf("%q: %w\n%s", argv, err, &output))
 	}
-	return usage{wall: wall}
+	p.exits = nil
+	return usage{wall: wall, cpu: cpuOf(cmd)}
 }
 
 // weigh adds peak memory. It takes GNU time, since a child of this process
@@ -128,6 +134,7 @@ type tally struct {
 // run does `ocena run`, through time or weigh, and reads back what it stored.
 func (p *project) run(measure func(...string) usage, flags ...string) (usage, tally) {
 	start := time.Now().Truncate(time.Second)
+	p.exits = []int{1, 3} // a gate's, and no fault of the benchmark's
 	u := measure(append([]string{*ocenaPath, "run"}, flags...)...)
 	s := p.open()
 	defer s.Close()
@@ -198,5 +205,5 @@ func median(n int, measure func() usage) usage {
 		all[i] = measure()
 	}
 	slices.SortFunc(all, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
-	return usage{all[n/2].wall, slices.MaxFunc(all, func(a, b usage) int { return cmp.Compare(a.mib, b.mib) }).mib}
+	return usage{wall: all[n/2].wall, mib: slices.MaxFunc(all, func(a, b usage) int { return cmp.Compare(a.mib, b.mib) }).mib}
 }
