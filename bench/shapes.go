@@ -167,7 +167,7 @@ func (s *sitting) tour(u suite) {
 	s.backdate(u.runs)
 	s.ocena("run --json")
 	s.ocena("run --dry-run")
-	s.ocena("mutate", 1)
+	s.ocena("mutate", 1, 3)
 	s.ocena("export -o ../good.jsonl")
 	s.ocena("import run ../good.jsonl --db evals/other.db")
 
