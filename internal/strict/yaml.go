@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -32,7 +33,14 @@ var (
 // ParseYAML reads every document that is not empty, with aliases and merges
 // resolved.
 func ParseYAML(data []byte) ([]Node, Problems) {
-	reader := yamlReader{anchors: map[*yaml.Node]measured{}, allowance: min(ocena.MaxCaseBytes+aliasGrowth*len(data), maxAliasBytes)}
+	if list, ok := longList(data); ok {
+		return []Node{list}, nil
+	}
+	return wholeYAML(data)
+}
+
+func wholeYAML(data []byte) ([]Node, Problems) {
+	reader := newYAMLReader(data)
 	var documents []Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); !reader.stopped(); {
 		var document yaml.Node
@@ -85,6 +93,10 @@ type yamlReader struct {
 	allowance int
 	fatal     bool
 	problems  Problems
+}
+
+func newYAMLReader(data []byte) *yamlReader {
+	return &yamlReader{anchors: map[*yaml.Node]measured{}, allowance: min(ocena.MaxCaseBytes+aliasGrowth*len(data), maxAliasBytes)}
 }
 
 func (r *yamlReader) stopped() bool { return r.fatal || r.problems.Full() }
@@ -157,12 +169,13 @@ func (r *yamlReader) collection(y *yaml.Node, depth int) measured {
 		return item.Node
 	}
 	if y.Kind == yaml.SequenceNode {
+		m.items = slices.Grow(m.items, len(y.Content))
 		for _, item := range y.Content {
 			m.items = append(m.items, child(item))
 		}
 		return m
 	}
-	m.Kind = Object
+	m.Kind, m.items = Object, slices.Grow(m.items, len(y.Content)/2)
 	written := make(map[string]bool, len(y.Content)/2)
 	var merged []Node
 	for i := 0; i < len(y.Content) && !r.stopped(); i += 2 {
