@@ -6,6 +6,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    misspell:
+      ignore-rules: [prompty] # a file format
     revive:
       rules:
         - name: exported
