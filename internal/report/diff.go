@@ -73,14 +73,6 @@ func Remarks(d *diff.Diff) []string {
 		remarks = append(remarks, fmt.Sprintf("this suite could detect a change of about %.0f points (%s); `run --baseline` checks single cases",
 			math.Ceil(100*float64(d.Detectable)/float64(d.Compared)), summary.Count(d.Detectable, "case")))
 	}
-	// The gate tries suspects again, so it may know more than the counted trials show.
-	if decision := d.B.Gate; decision != nil {
-		for _, reason := range decision.Reasons {
-			if strings.HasPrefix(reason, "confirmed broken") {
-				remarks = append(remarks, "B's gate, against its own baseline, "+reason)
-			}
-		}
-	}
 	return append(remarks, d.Notes...)
 }
 
