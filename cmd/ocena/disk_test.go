@@ -142,9 +142,7 @@ func TestAReadOnlyProjectCanBeReadAndIsNotChanged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := used(t)
 			m.program, m.env = "ocena", append(m.env, unprivileged+"=1", "GORACE=atexit_sleep_ms=0")
-			for dir := m.dir; dir != filepath.Clean(os.TempDir()); dir = filepath.Dir(dir) {
-				m.check(os.Chmod(dir, 0o755))
-			}
+			m.check(os.Chmod(filepath.Dir(t.TempDir()), 0o755)) // the test's own folder is private
 			before := m.files()
 			allow := func(file, folder os.FileMode) {
 				for name := range before {
