@@ -84,6 +84,29 @@ func TestWorkersRefuseWhatDiffers(t *testing.T) {
 	m.wantCalls(3)
 }
 
+func TestAWorkerWhoseCheckoutMovesSavesNothing(t *testing.T) {
+	t.Parallel()
+	pulled := make(chan struct{})
+	m := newTeam(t, pgtest.URL(t), 2, func(c agentCall) map[string]any { return c.awaits(pulled, "ok") })
+	m.git("init", "-q")
+	m.git("add", ".")
+	m.git("commit", "-qm", "first")
+	other := &team{TB: t, program: m.program, dir: t.TempDir(), env: m.env}
+	other.git("clone", "-q", m.dir, ".")
+	other.workers(1, "")
+	run := m.start("run --distributed --worker-wait 2m")
+	m.untilCalled(2)
+	other.git("commit", "-qm", "second", "--allow-empty")
+	close(pulled)
+	run.untilSays("lost .* its checkout moved to commit")
+	run.untilSays("refused the run: its checkout is at commit")
+	m.want("SELECT count(*) FROM trials", "0")
+
+	m.workers(1, "")
+	run.exits(0, "2/2 pass")
+	m.wantCalls(4)
+}
+
 func TestWorkersRunNothingFromTheDatabase(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t, pgtest.URL(t), 1, alwaysOK)

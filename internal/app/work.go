@@ -12,6 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/agent"
 	"ocena/internal/fleet"
+	"ocena/internal/git"
 	"ocena/internal/judge"
 	"ocena/internal/llm"
 	"ocena/internal/runner"
@@ -150,7 +151,7 @@ func (s *shift) Try(ctx context.Context, task runner.Task) error {
 		if seen := delivery.Seen; seen != nil && seen.Outcome != ocena.Pending && !resumed {
 			return nil
 		}
-		switch err := s.runner.Try(ctx, delivery, c, task.N, task.Role, delivery.Seen); {
+		switch err := s.runner.Try(ctx, pinned{delivery, ctx, s}, c, task.N, task.Role, delivery.Seen); {
 		case errors.Is(err, store.ErrOvertaken): // see what the other delivery left to do
 		case errors.Is(err, llm.ErrDeferred):
 			return nil
@@ -158,6 +159,27 @@ func (s *shift) Try(ctx context.Context, task runner.Task) error {
 			return s.hide(err)
 		}
 	}
+}
+
+// pinned saves nothing once the checkout has moved, as by a pull for the next
+// run: the answer may be another commit's, and would be stored as this one's.
+type pinned struct {
+	runner.Recorder
+	ctx   context.Context
+	shift *shift
+}
+
+func (p pinned) Save(t *ocena.Trial) error {
+	if want := p.shift.run.GitSHA; want != "" {
+		head, err := git.Commit(p.ctx, p.shift.app.Dir, "HEAD")
+		if err != nil {
+			return fmt.Errorf("its checkout cannot be read: %w", err)
+		}
+		if head != want {
+			return fmt.Errorf("its checkout moved to commit %.7s during the run of %.7s", head, want)
+		}
+	}
+	return p.Recorder.Save(t)
 }
 
 // hide keeps secrets out of an error that the coordinator will be shown.
