@@ -89,7 +89,7 @@ func (a *App) loadSettings() (*config.Settings, error) {
 }
 
 func (a *App) secrets() *redact.Secrets {
-	values := map[string]string{WebhookVariable: a.env.Getenv(WebhookVariable)}
+	values := map[string]string{WebhookVariable: a.env.Getenv(WebhookVariable), "OCENA_TOKEN": a.env.Getenv("OCENA_TOKEN")}
 	if settings, err := a.Settings(); err == nil {
 		maps.Copy(values, settings.Secrets())
 	}

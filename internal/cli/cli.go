@@ -110,9 +110,21 @@ func (s *shell) explain(ctx context.Context, err error) int {
 	case ctx.Err() != nil:
 		s.err.Printf("ocena: interrupted\n")
 	default:
-		s.err.Block("", "ocena: "+strings.ReplaceAll(err.Error(), "\n", "\n       "))
+		s.err.Block("", "ocena: "+strings.ReplaceAll(s.withoutPasswords(err.Error()), "\n", "\n       "))
 	}
 	return exitCode(ctx, err)
+}
+
+// withoutPasswords covers a URL that was typed in the wrong place, as in `ocena
+// worker postgres://...`. An error quotes it, and no setting has made it a secret.
+func (s *shell) withoutPasswords(message string) string {
+	for _, arg := range s.env.Args {
+		_, address, _ := strings.Cut(arg, "://")
+		if user, password, _ := strings.Cut(address[:max(0, strings.LastIndexByte(address, '@'))], ":"); password != "" {
+			message = strings.ReplaceAll(message, user+":"+password+"@", user+":[secret]@")
+		}
+	}
+	return message
 }
 
 // exitCode is the one place where errors become exit codes.
