@@ -49,10 +49,18 @@ func (a *App) Hook(ctx context.Context, args []string) (hook install.Hook, share
 	return install.Hook{Hooks: hooks, Folder: folder, Args: args}, shared, err
 }
 
+// InWorkingTree reports whether git would commit a file, unlike one in .git or one that it ignores.
+func (a *App) InWorkingTree(ctx context.Context, path string) bool {
+	listed, _ := git.Run(ctx, a.Dir, "ls-files", "--cached", "--others", "--exclude-standard", "--", ":(literal)"+path) // fails outside the tree
+	return listed != ""
+}
+
 // CI fills in what a CI stage needs to know of the project.
-func (a *App) CI(ctx context.Context, ci install.CI) (_ install.CI, err error) {
+func (a *App) CI(ctx context.Context, ci install.CI) install.CI {
+	var err error
 	if ci.Top, ci.Folder, err = a.folder(ctx); err != nil {
-		return ci, err
+		a.env.Warn(a.Dir + " is in no git working tree, so it is taken for the repository's top")
+		ci.Top, ci.Folder = a.Dir, "."
 	}
 	// The branch that is checked out is the last resort, as it is often a feature's.
 	remote, _ := git.Run(ctx, ci.Top, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
@@ -60,7 +68,7 @@ func (a *App) CI(ctx context.Context, ci install.CI) (_ install.CI, err error) {
 	current, _ := git.Run(ctx, ci.Top, "branch", "--show-current")
 	ci.Branch = cmp.Or(ci.Branch, strings.TrimPrefix(remote, "refs/remotes/origin/"), usual, current, "main")
 	ci.Variables = a.Variables()
-	return ci, nil
+	return ci
 }
 
 // Variables names those that a machine must be given to run the project.

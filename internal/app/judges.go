@@ -29,7 +29,7 @@ func (a *App) Ladder(name string) ([]config.Model, error) {
 		return nil, fmt.Errorf("no judge is named cheap or strict; rename one, or choose with --judge: %s", strings.Join(sortedKeys(settings.Judges), ", "))
 	}
 	if len(names) == 0 {
-		return nil, errors.New("no judge is configured; set ANTHROPIC_API_KEY, or add `judges` to evals/ocena.yaml, or set rubrics aside with --checks-only")
+		return nil, errors.New("no judge is configured; set ANTHROPIC_API_KEY, or add `judges` to evals/ocena.yaml")
 	}
 	ladder := make([]config.Model, len(names))
 	for i, name := range names {
@@ -47,6 +47,11 @@ func rungOf(position, judges int) ocena.Rung {
 	return ocena.Cheap
 }
 
+// NeedsJudge is the error of a run that has a rubric, and no judge or no key for it.
+type NeedsJudge struct{ error }
+
+func (e *NeedsJudge) Unwrap() error { return e.error }
+
 // findJudges asks for judges, and so for keys, only if a selected case needs them.
 func (j *Job) findJudges() error {
 	first := slices.IndexFunc(j.cases, func(c ocena.Case) bool { return len(c.Criteria()) > 0 })
@@ -57,7 +62,7 @@ func (j *Job) findJudges() error {
 	switch {
 	case first < 0:
 	case err != nil:
-		return fmt.Errorf("case %s has a rubric: %w; --checks-only sets rubrics aside", j.cases[first].ID, err)
+		return &NeedsJudge{fmt.Errorf("case %s has a rubric: %w; --checks-only sets rubrics aside", j.cases[first].ID, err)}
 	default:
 		j.judges = ladder
 	}

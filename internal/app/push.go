@@ -13,6 +13,15 @@ import (
 	"ocena/internal/install"
 )
 
+// ChecksOnlySetting is git's, so that one clone can set it under a hook that the team shares.
+const ChecksOnlySetting = "ocena.checksOnly"
+
+// PushesChecksOnly reports whether this clone sets rubrics aside in the hook.
+func (a *App) PushesChecksOnly(ctx context.Context) bool {
+	value, _ := git.Run(ctx, a.Dir, "config", "--type=bool", ChecksOnlySetting) // fails if it is not set
+	return value == "true"
+}
+
 // PushNeedsRun says why a push to a remote calls for a run, or nothing if it
 // changes only the unwatched files. It is an error if a run would not test what is pushed.
 func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Update) (why, unwatched []string, err error) {
@@ -38,7 +47,7 @@ func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Upd
 		}
 		reason, pushed := a.touches(ctx, &paths, remote, u)
 		if reason == "" {
-			unwatched = append(unwatched, pushed...)
+			unwatched = append(unwatched, slices.DeleteFunc(pushed, paths.Bookkeeping)...)
 			continue
 		}
 		changed, untracked, err := git.Unlike(ctx, paths.Top, u.New)

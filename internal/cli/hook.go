@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -96,6 +98,10 @@ func (s *shell) prePush(ctx context.Context, remote string, flags hookFlags) err
 	for _, reason := range why {
 		s.err.Printf("ocena: %s\n", reason)
 	}
-	flags.Sets = flags.sets()
-	return s.run(ctx, flags.RunOptions, flags.agents, reportFiles{})
+	flags.Sets, flags.ChecksOnly = flags.sets(), flags.ChecksOnly || s.app.PushesChecksOnly(ctx)
+	err = s.run(ctx, flags.RunOptions, flags.agents, reportFiles{})
+	if _, keyless := errors.AsType[*app.NeedsJudge](err); keyless {
+		return fmt.Errorf("%w\nTo have the hook do that in this clone, type `git config %s true`", err, app.ChecksOnlySetting)
+	}
+	return err
 }

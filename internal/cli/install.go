@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena"
+	"ocena/internal/app"
 	"ocena/internal/casefile"
 	"ocena/internal/install"
 	"ocena/internal/report"
@@ -116,6 +117,10 @@ unless the gate holds. Someone else's hook is left alone.`,
 		if !i.print {
 			s.out.Printf("It watches evals/ and the files that the settings name. List the agent's other code under hook.paths.\n")
 		}
+		if flags.ChecksOnly && !i.print && s.app.InWorkingTree(cmd.Context(), file.Path) {
+			s.warn("once this hook is committed, it sets rubrics aside for everyone; to do so in this clone alone, " +
+				"install it without --checks-only and type `git config " + app.ChecksOnlySetting + " true`")
+		}
 		var chosen []ocena.Case
 		cases, err := s.app.Cases(nil)
 		if err == nil {
@@ -134,24 +139,23 @@ unless the gate holds. Someone else's hook is left alone.`,
 func installCICommand(s *shell, name, what string) *cobra.Command {
 	var ci install.CI
 	cmd := &cobra.Command{
-		Use:   name + " --source URL [-- RUN-FLAGS]",
+		Use:   name + " [-- RUN-FLAGS]",
 		Short: "Write " + what + " for the regression gate",
 		Long: "Write " + what + ` for the regression gate. The baseline is the default
-branch's last good run, carried as an artifact. The job builds ocena from --source.`,
-		Example: "  ocena install " + name + " --source https://git.example.com/tools/ocena.git -- --budget 5",
+branch's last good run, carried as an artifact. The job builds ocena from the git
+URL in its variable OCENA_SOURCE, or else from --source.`,
+		Example: "  ocena install " + name + "\n  ocena install " + name + " --source https://git.example.com/tools/ocena.git -- --budget 5",
 		Args:    runFlags,
 	}
-	cmd.Flags().Var(word(&ci.Source), "source", "the git `URL` from which the job clones ocena")
+	cmd.Flags().Var(word(&ci.Source), "source", "the git `URL` from which the job clones ocena (default: the job's variable OCENA_SOURCE)")
 	cmd.Flags().Var(word(&ci.Revision), "revision", "the commit, tag or branch to build, as `REV` (default: this binary's commit, else the source's HEAD)")
 	if name == "github" {
 		cmd.Flags().Var(word(&ci.Branch), "branch", "the default branch's `NAME` (default: as git knows it)")
 	}
 	i := s.installer(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ci.Args, ci.Revision = args, cmp.Or(ci.Revision, s.env.Commit, "HEAD")
-		if ci, err = s.app.CI(cmd.Context(), ci); err != nil {
-			return err
-		}
+		ci = s.app.CI(cmd.Context(), ci)
 		file, err := map[string]func() (install.File, error){"github": ci.GitHub, "gitlab": ci.GitLab}[name]()
 		if err == nil {
 			err = orPrint(i.put(file))
@@ -162,7 +166,11 @@ branch's last good run, carried as an artifact. The job builds ocena from --sour
 		if err != nil || i.print {
 			return err
 		}
-		s.out.Printf("\n%s\n  The job builds %s of %s.\n", report.Bold.Of("Next:"), ci.Revision, ci.Source)
+		s.out.Printf("\n%s\n", report.Bold.Of("Next:"))
+		if ci.Source == "" {
+			s.out.Printf("  Set the repository's CI variable OCENA_SOURCE to a git URL of ocena's repository, or install again with --source.\n")
+		}
+		s.out.Printf("  The job builds %s of %s.\n", ci.Revision, cmp.Or(ci.Source, "that"))
 		s.out.Printf("  Give it those of these secrets that you use: %s\n  Add the steps that install your agent's dependencies, and commit.\n", strings.Join(ci.Variables, ", "))
 		return nil
 	}

@@ -13,6 +13,7 @@ type CI struct {
 	// Top is the repository's top, and Folder the project's, from there.
 	Top, Folder string
 	// Source is a git URL of ocena's own repository, and Revision what to build.
+	// The job's variable OCENA_SOURCE comes before it, so it may be empty.
 	Source, Revision string
 	// Branch is the default branch, which GitHub's trigger cannot look up.
 	Branch string
@@ -53,9 +54,6 @@ func (c CI) GitLabInclude() File {
 }
 
 func (c CI) file(folder, template string) (File, error) {
-	if c.Source == "" {
-		return File{}, errors.New("ocena is not published, so the job builds it; name a git URL of ocena's repository that the runner can clone, with --source")
-	}
 	if address, err := url.Parse(c.Source); err == nil && address.User != nil {
 		if _, password := address.User.Password(); password || strings.HasPrefix(address.Scheme, "http") {
 			return File{}, errors.New("--source holds a credential, which would be committed; leave it out, and give the job the whole URL as the secret OCENA_SOURCE")

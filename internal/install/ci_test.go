@@ -185,6 +185,32 @@ func TestGitHub(t *testing.T) {
 	}
 }
 
+func TestWithoutASourceTheJobAsksForItsVariable(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "bash")
+	s, source := site{t, t.TempDir()}, t.TempDir()
+	write(t, filepath.Join(source, "go.mod"), "module ocena\n")
+	s.do(source, commitAll)
+	write(t, filepath.Join(s.top, "evals", "ocena.yaml"), "agents: {main: {command: [./agent]}}")
+	wantIn(t, s.do(s.top, `"$OCENA" install github --revision HEAD; "$OCENA" install gitlab`, "OCENA="+testenv.Binary(t)), "variable OCENA_SOURCE")
+
+	const path = ".github/workflows/ocena.yml"
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Run string } }
+	}
+	text := read(filepath.Join(s.top, path))
+	must(t, yaml.Unmarshal([]byte(text), &workflow))
+	wantIn(t, text, "vars.OCENA_SOURCE")
+	fetch, temp := workflow.Jobs["evaluate"].Steps[1].Run, t.TempDir()
+	env := []string{"RUNNER_TEMP=" + temp, "GITHUB_ENV=" + temp + "/env", "GITHUB_OUTPUT=" + temp + "/output"}
+	if out, code := s.sh(s.top, fetch, append(env, "OCENA_SOURCE=")...); code != 2 || !strings.Contains(out, "set the CI variable") {
+		t.Errorf("exit code %d:\n%s", code, out)
+	}
+	s.do(s.top, fetch, append(env, "OCENA_SOURCE="+source)...)
+	wantIn(t, read(temp+"/output"), "commit="+s.do(source, "git rev-parse HEAD"))
+	s.do(s.top, `"$LINT" `+path, "LINT="+testenv.Program(t, "actionlint"))
+}
+
 func TestGitLab(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "curl")

@@ -67,7 +67,6 @@ func TestSystemdReadsTheUnitsAsMeant(t *testing.T) {
 
 func TestWhatCannotBeWrittenSafelyIsRefused(t *testing.T) {
 	for _, ci := range []CI{
-		{Folder: ".", Revision: "main"},
 		{Folder: ".", Revision: "main", Source: "https://me:made-up@example.com/ocena.git"},
 		{Folder: ".", Revision: "main", Source: "https://made-up-token@example.com/ocena.git"},
 		{Folder: ".", Revision: "--orphan", Source: "ssh://git@example.com/ocena.git"},

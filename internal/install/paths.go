@@ -128,7 +128,7 @@ func (p *Paths) keep(file string) bool {
 
 // Among keeps the files, named from Top, that count.
 func (p *Paths) Among(files []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return p.bookkeeping(file) || !p.holds(file) })
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return p.Bookkeeping(file) || !p.holds(file) })
 }
 
 func (p *Paths) holds(file string) bool {
@@ -151,8 +151,8 @@ func (p *Paths) holds(file string) bool {
 	return false
 }
 
-// bookkeeping is what ocena keeps in evals/ that no run reads.
-func (p *Paths) bookkeeping(file string) bool {
+// Bookkeeping reports whether a file is one that ocena keeps in evals/ and no run reads.
+func (p *Paths) Bookkeeping(file string) bool {
 	folder, name := path.Split(file)
 	return filepath.Join(p.Top, folder) == filepath.Join(p.Dir, "evals") &&
 		(name == ".gitignore" || name == "drafts.jsonl" || name == "labels.jsonl" || strings.HasPrefix(name, "results.db"))

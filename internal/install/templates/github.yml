@@ -38,7 +38,7 @@ jobs:
       - name: Fetch ocena's source
         id: source
         env:
-          OCENA_SOURCE: ${{ secrets.OCENA_SOURCE }}
+          OCENA_SOURCE: ${{ secrets.OCENA_SOURCE || vars.OCENA_SOURCE }}
         run: |
           OCENA_WORK="$RUNNER_TEMP/ocena"
           [[include "fetch.sh" 10]]
