@@ -89,7 +89,12 @@ func Run(t *testing.T, suite Suite) {
 		opts.CaseFiles = append(opts.CaseFiles, file)
 	}
 
-	host := app.Host{Func: suite.Func, Checks: checkFuncs(suite.Checks)}
+	host := app.Host{Checks: checkFuncs(suite.Checks)}
+	if suite.Func != nil {
+		host.Func = func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+			return apart(ctx, "agent", func() (ocena.Reply, error) { return suite.Func(ctx, req) })
+		}
+	}
 	if suite.Handler != nil {
 		server := httptest.NewServer(suite.Handler)
 		defer server.Config.Close() // unlike server.Close, it waits for no handler that hangs

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -80,6 +81,8 @@ func echo(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 		return ocena.Reply{}, errors.New("the index is gone")
 	case "panic":
 		panic("nil map")
+	case "fatal":
+		runtime.Goexit()
 	case "malformed":
 		return ocena.Reply{Output: "fine", State: json.RawMessage("{")}, nil
 	case "late":
@@ -105,12 +108,20 @@ func TestTheGateDecidesWhichSubtestsFail(t *testing.T) {
 }
 
 func TestAnErrorAlwaysFails(t *testing.T) {
-	for input, cause := range map[string]string{"error": "the index is gone", "panic": "agent:panic", "malformed": "agent:malformed"} {
+	for input, cause := range map[string]string{"error": "the index is gone", "panic": "agent:panic", "fatal": "agent:exited", "malformed": "agent:malformed"} {
 		broken := `{"id": "broken", "input": "` + input + `", "must_not_include": ["x"], "known_failure": "not built yet"}`
 		expect(t, half, good+broken, ocenatest.Suite{Func: echo}, false, "FAIL: TestAgent/broken", cause, "PASS: TestAgent/good")
 	}
 	expect(t, "agents: {main: {url: '${AGENT_URL}', timeout: 1ms}}", `{"id": "late", "input": "late", "must_include": ["late"]}`,
 		ocenatest.Suite{Func: echo, Agent: "main", Concurrency: 1}, false, "agent:timeout")
+}
+
+func TestAFunctionThatIgnoresItsContextTimesOut(t *testing.T) {
+	stuck := func(context.Context, ocena.Request) (ocena.Reply, error) {
+		<-t.Context().Done()
+		return ocena.Reply{Output: "yes"}, nil
+	}
+	expect(t, "agents: {main: {url: '${AGENT_URL}', timeout: 1ms}}", good, ocenatest.Suite{Func: stuck, Agent: "main", Concurrency: 1}, false, "agent:timeout")
 }
 
 func TestEveryRepeatCounts(t *testing.T) {
@@ -143,12 +154,13 @@ func TestChecksInGo(t *testing.T) {
 	expect(t, "", bare, with(func() error { return errors.New("too rude") }), false, "mine: too rude", "1 case failed")
 	expect(t, "", bare, with(func() error { return &ocena.Fault{Message: "no database"} }), false, "could not be measured")
 	expect(t, "", bare, with(func() error { panic("oops") }), false, "panicked: oops", "could not be measured")
+	expect(t, "", bare, with(func() error { runtime.Goexit(); return nil }), false, "as t.Fatal and t.Skip do", "could not be measured")
 }
 
 func TestJudgesComeFromTheSettings(t *testing.T) {
 	cases := good + `{"id": "kind", "input": "gladly", "rubric": "It is polite."}` + "\n" + `{"id": "rude", "input": "go away", "rubric": "It is polite."}`
 	suite := ocenatest.Suite{Func: echo}
-	expect(t, "", cases, suite, false, "no judge is configured", "FAIL: TestAgent/good")
+	expect(t, "", cases, suite, false, "no judge is configured", "OCENA_EVAL=checks-only", "FAIL: TestAgent/good")
 
 	t.Setenv("OCENA_EVAL", "checks-only")
 	expect(t, "", cases, suite, true, "PASS: TestAgent/good", "SKIP: TestAgent/rude")

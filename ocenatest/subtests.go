@@ -3,6 +3,7 @@ package ocenatest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +62,9 @@ func runSubtests(ctx context.Context, t *testing.T, hosted *app.Hosted) {
 	out := printer(t, hosted)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("stopped, as go test was about to time out; raise -timeout")
+	}
+	if _, keyless := errors.AsType[*app.NeedsJudge](err); keyless {
+		err = fmt.Errorf("%w, which in go test is %s=checks-only", err, switchVariable)
 	}
 	if err != nil {
 		out.Block("", "ocenatest: "+err.Error())
