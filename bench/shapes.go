@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+
+	"ocena/internal/testenv/fakellm"
 )
 
 var shapes = []shape{
@@ -18,7 +20,9 @@ var shapes = []shape{
 	{"answers", "KB an answer, with 50 phrases", 10, longAnswers},
 	{"calls", "tool calls and patterns", 10, manyCalls},
 	{"criteria", "criteria a case", 3, func(s *sitting, n int) {
-		s.tour(suite{cases: 4, keys: func(int) object { return object{"rubric": numbered(n, "The reply keeps rule %d.")} }})
+		s.tour(suite{cases: 2, keys: func(i int) object {
+			return object{"rubric": append(numbered(n-1, "The reply keeps rule %d."), []string{rubric, brokenRule}[i])}
+		}})
 	}},
 	{"tags", "tags a case", 5, func(s *sitting, n int) {
 		s.tour(suite{cases: 60, keys: func(i int) object { return object{"tags": numbered(n, fmt.Sprint("tag-", i/2, "-%d"))} }})
@@ -46,6 +50,15 @@ type suite struct {
 	judged bool
 
 	labels, runs, watched, tracked int
+}
+
+const brokenRule = "The reply keeps a rule that it breaks."
+
+func failsOneRule(r fakellm.Request) fakellm.Reply {
+	if strings.Contains(r.Prompt(), brokenRule) {
+		return fakellm.Fail("it breaks the rule")
+	}
+	return fakellm.Pass()
 }
 
 func numbered(n int, format string) []string {
@@ -129,7 +142,7 @@ func (p *project) files(n int, name, text string) {
 }
 
 func (u suite) project(worse *atomic.Bool) *project {
-	p := newProject(0, u.agent(worse), mockJudge(passes(0)).URL)
+	p := newProject(0, u.agent(worse), mockJudge(failsOneRule).URL)
 	cases := make([]any, u.cases)
 	for i := range cases {
 		c := object{"id": fmt.Sprint("refund-", i), "input": question(i), "context": i, "must_match": `Refund \d+`}
@@ -163,9 +176,9 @@ func (u suite) project(worse *atomic.Bool) *project {
 func (s *sitting) tour(u suite) {
 	var worse atomic.Bool
 	s.project = u.project(&worse)
-	s.ocena("run")
+	s.ocena("run", 1)
 	s.backdate(u.runs)
-	s.ocena("run --json")
+	s.ocena("run --min-pass-rate 50 --json")
 	s.ocena("run --dry-run")
 	s.ocena("mutate", 1, 3)
 	s.ocena("export -o ../good.jsonl")
@@ -184,7 +197,7 @@ func (s *sitting) tour(u suite) {
 	}
 	s.pages("/", "/runs", "/run?id=RUN", "/trial?run=RUN&case=refund-1&n=1", "/trial.txt?run=RUN&case=refund-1&n=1",
 		"/diff?a=GOOD&b=RUN", "/diff?a=GOOD&b=RUN&case=refund-1", "/review", "/judge", "/suite")
-	s.ocena("regrade", 1)
+	s.ocena("regrade last-good", 1)
 	s.ocena("add new --input Hello --context 0 --must-not-include sorry --yes")
 	s.ocena("prune --keep 1 --yes")
 }

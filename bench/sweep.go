@@ -59,7 +59,7 @@ func (s *sitting) took(name string, u usage) {
 func (s *sitting) pages(paths ...string) {
 	db := s.open()
 	latest := must(db.Newest(context.Background(), store.Filter{Kind: store.KindRun})).ID
-	good := must(db.Newest(context.Background(), store.Filter{Held: true})).ID
+	good := must(db.Newest(context.Background(), store.Filter{Kind: store.KindRun, Held: true})).ID
 	check(db.Close())
 	drafts, _ := os.ReadFile(filepath.Join(s.dir, "evals", "drafts.jsonl")) // only imports leave any
 	ids := strings.NewReplacer("RUN", latest, "GOOD", good, "DRAFT", gjson.GetBytes(drafts, "id").Str)

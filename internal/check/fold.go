@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"sort"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -27,18 +28,35 @@ func Fold(text string) string { return loose.apply(text) }
 func (f folding) apply(text string) string {
 	var folded strings.Builder
 	folded.Grow(len(text))
-	for _, piece := range f.pieces(text) {
+	for _, piece := range f.pieces(text, 0) {
 		folded.WriteString(piece)
 	}
 	return folded.String()
 }
 
-// origin turns a span of the folded text into the span that it came from.
-func (f folding) origin(text string, start, end int) (from, to int) {
-	length := 0
-	for upTo, piece := range f.pieces(text) {
+// mark is a place from which folding can start afresh, as offsets into the text
+// and into its folded form.
+type mark struct{ original, folded int }
+
+const markEvery = 1024
+
+// origin turns a span of the folded text into the span that it came from. It
+// leaves marks, so that a long text is not folded again for each span.
+func (f folding) origin(text string, start, end int, marks *[]mark) (from, to int) {
+	length, marked := 0, 0
+	if n := len(*marks); n > 0 {
+		marked = (*marks)[n-1].folded
+	}
+	if next := sort.Search(len(*marks), func(i int) bool { return (*marks)[i].folded >= start }); next > 0 {
+		from, length = (*marks)[next-1].original, (*marks)[next-1].folded
+	}
+	for upTo, piece := range f.pieces(text, from) {
 		if length += len(piece); length <= start {
 			from = upTo
+		}
+		// What follows a space depends on it.
+		if length >= marked+markEvery && piece != "" && !strings.HasSuffix(piece, " ") {
+			*marks, marked = append(*marks, mark{upTo, length}), length
 		}
 		if length >= end {
 			return from, upTo
@@ -49,10 +67,10 @@ func (f folding) origin(text string, start, end int) (from, to int) {
 
 // pieces folds one character at a time, with any marks on it, and yields the
 // offset at which it ends in text and what it becomes.
-func (f folding) pieces(text string) iter.Seq2[int, string] {
+func (f folding) pieces(text string, from int) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		spaced := false
-		for start, end := 0, 0; start < len(text); start = end {
+		for start, end := from, 0; start < len(text); start = end {
 			end = start + 1
 			piece := text[start:end]
 			switch c := text[start]; {

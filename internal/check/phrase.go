@@ -14,7 +14,7 @@ func Index(text, phrase string) (start, end int, found bool) {
 	if at < 0 {
 		return 0, 0, false
 	}
-	start, end = loose.origin(text, at, at+len(phrase))
+	start, end = loose.origin(text, at, at+len(phrase), new([]mark))
 	return start, end, true
 }
 

@@ -17,6 +17,7 @@ type message struct {
 	text         string
 	turn         int // its index in the view
 	cased, loose string
+	marks        [loose + 1][]mark
 }
 
 func (m *message) folded(f folding) string {
@@ -32,7 +33,7 @@ func (m *message) folded(f folding) string {
 
 // original is a span of the folded text as the agent wrote it.
 func (m *message) original(f folding, start, end int) string {
-	from, to := f.origin(m.text, start, end)
+	from, to := f.origin(m.text, start, end, &m.marks[f])
 	return m.text[from:to]
 }
 

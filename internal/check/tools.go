@@ -27,19 +27,38 @@ func (c *call) arguments() any {
 	return c.value
 }
 
+// tool is the calls to one tool, which all wishes for it share.
+type tool struct {
+	calls []int
+	index *match.Index // of their arguments; made when first needed
+}
+
 // wish is an entry of must_call or must_not_call.
 type wish struct {
 	expectation
 	ocena.Call
 	pattern *match.Pattern // nil if any arguments do
 	fits    []int          // the calls that it describes
-	others  []int          // the remaining calls to its tool
+	named   []int          // all calls to its tool
+}
+
+// others yields the calls to the wish's tool that it does not describe.
+func (w wish) others(yield func(int) bool) {
+	fits := w.fits
+	for _, i := range w.named {
+		if len(fits) > 0 && fits[0] == i {
+			fits = fits[1:]
+		} else if !yield(i) {
+			return
+		}
+	}
 }
 
 // toolView is the calls that a view holds.
 type toolView struct {
 	*view
 	calls  []call
+	byName map[string]*tool
 	silent int // the first turn that reported no tool_calls, or -1
 }
 
@@ -47,13 +66,18 @@ func (v *view) tools(checks *ocena.Checks) {
 	if len(checks.MustCall)+len(checks.MustNotCall)+len(checks.CallOrder) == 0 {
 		return
 	}
-	tv := toolView{view: v, silent: -1}
+	tv := toolView{view: v, byName: map[string]*tool{}, silent: -1}
 	for i := range v.turns {
 		if v.turns[i].ToolCalls == nil && tv.silent < 0 {
 			tv.silent = i
 		}
 		for j := range v.turns[i].ToolCalls {
-			tv.calls = append(tv.calls, call{ToolCall: &v.turns[i].ToolCalls[j], turn: i})
+			made := &v.turns[i].ToolCalls[j]
+			if tv.byName[made.Name] == nil {
+				tv.byName[made.Name] = new(tool)
+			}
+			tv.byName[made.Name].calls = append(tv.byName[made.Name].calls, len(tv.calls))
+			tv.calls = append(tv.calls, call{ToolCall: made, turn: i})
 		}
 	}
 	tv.mustCall(tv.wishes("must_call", checks.MustCall))
@@ -80,18 +104,32 @@ func (v *toolView) wishes(key string, written []ocena.Call) []wish {
 				continue
 			}
 		}
-		for i := range v.calls {
-			switch made := &v.calls[i]; {
-			case made.Name != c.Name:
-			case w.pattern == nil || made.arguments() != nil && w.pattern.Matches(made.arguments()):
-				w.fits = append(w.fits, i)
-			default:
-				w.others = append(w.others, i)
-			}
+		if t := v.byName[c.Name]; t != nil {
+			w.named, w.fits = t.calls, v.fitting(t, w.pattern)
 		}
 		wishes = append(wishes, w)
 	}
 	return wishes
+}
+
+// fitting lists the calls to a tool whose arguments match the pattern.
+func (v *toolView) fitting(t *tool, pattern *match.Pattern) (fits []int) {
+	if pattern == nil {
+		return t.calls
+	}
+	if t.index == nil {
+		arguments := make([]any, len(t.calls))
+		for at, i := range t.calls {
+			arguments[at] = v.calls[i].arguments()
+		}
+		t.index = match.NewIndex(arguments)
+	}
+	for _, at := range t.index.Matching(pattern) {
+		if i := t.calls[at]; v.calls[i].arguments() != nil {
+			fits = append(fits, i)
+		}
+	}
+	return fits
 }
 
 // anyArguments reports whether an entry asks nothing of the arguments.
@@ -106,7 +144,7 @@ func (v *toolView) unknown(w wish) bool {
 		w.unreported("tool_calls", v.silent)
 		return true
 	}
-	for _, i := range w.others {
+	for i := range w.others {
 		if v.calls[i].arguments() == nil {
 			w.unreported("arguments", v.calls[i].turn)
 			return true
@@ -138,6 +176,7 @@ func (v *toolView) mustCall(wishes []wish) {
 func (v *toolView) assign(wishes []wish) (short, taken []bool) {
 	short, taken = make([]bool, len(wishes)), make([]bool, len(v.calls))
 	var slots []int
+	var suits [][]int
 	for i, w := range wishes {
 		need := 1
 		if w.Times != nil {
@@ -148,15 +187,11 @@ func (v *toolView) assign(wishes []wish) (short, taken []bool) {
 		// calls to the entries that say more about them.
 		if w.Times == nil || w.pattern != nil {
 			for range min(need, len(w.fits)) {
-				slots = append(slots, i)
+				slots, suits = append(slots, i), append(suits, w.fits)
 			}
 		}
 	}
-	pairs := match.Pair(len(slots), len(v.calls), func(slot, call int) bool {
-		_, fits := slices.BinarySearch(wishes[slots[slot]].fits, call)
-		return fits
-	})
-	for slot, call := range pairs {
+	for slot, call := range match.Pair(suits, len(v.calls)) {
 		if call < 0 {
 			short[slots[slot]] = true
 		} else {
@@ -169,22 +204,22 @@ func (v *toolView) assign(wishes []wish) (short, taken []bool) {
 // shortfall says why a wish was not met, by the nearest call that no other took.
 func (v *toolView) shortfall(w wish, taken []bool) string {
 	var nearest []match.Mismatch
-	for _, i := range w.others {
-		if !taken[i] {
+	for i := range w.others {
+		if !taken[i] && (nearest == nil || !w.pattern.Differs(v.calls[i].arguments(), len(nearest))) {
 			if found := w.pattern.Mismatches(v.calls[i].arguments()); nearest == nil || len(found) < len(nearest) {
 				nearest = found
 			}
 		}
 	}
 	switch {
-	case len(w.fits)+len(w.others) == 0:
+	case len(w.named) == 0:
 		return "tool not called: " + w.Name
 	case nearest != nil:
 		return fmt.Sprintf("tool called with other arguments: %s: %s", w.Name, differences("args", nearest))
 	case w.Times != nil && len(w.fits) < *w.Times:
 		return fmt.Sprintf("tool called %s, want %d: %s", times(len(w.fits)), *w.Times, w.describe())
 	}
-	return fmt.Sprintf("tool not called again: %s (called %s, and each entry needs its own call)", w.describe(), times(len(w.fits)+len(w.others)))
+	return fmt.Sprintf("tool not called again: %s (called %s, and each entry needs its own call)", w.describe(), times(len(w.named)))
 }
 
 func differences(name string, mismatches []match.Mismatch) string {
@@ -217,7 +252,7 @@ func (v *toolView) mustNotCall(w wish) {
 	if v.unknown(w) {
 		return
 	}
-	for _, i := range w.others {
+	for i := range w.others {
 		if text, garbled := v.calls[i].arguments().(string); garbled && w.pattern.WantsObject() {
 			w.broken(fmt.Errorf("the arguments of %s are not an object, so they cannot be ruled out: %s", w.Name, match.Show(text)))
 			return

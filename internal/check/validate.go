@@ -75,7 +75,7 @@ func Validate(checks *ocena.Checks, report func(key, message string)) {
 func errorOf[T any](_ T, err error) error { return err }
 
 func blank(text string) bool {
-	for _, piece := range loose.pieces(text) {
+	for _, piece := range loose.pieces(text, 0) {
 		if strings.TrimSpace(piece) != "" {
 			return false
 		}

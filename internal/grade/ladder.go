@@ -35,6 +35,7 @@ func (g *Grader) Climb(ctx context.Context, c *ocena.Case, t *ocena.Trial) error
 
 func (g *Grader) climb(ctx context.Context, c *ocena.Case, t *ocena.Trial, hindsight bool) error {
 	alwaysStrict := g.Cheap == nil || c.MustPass || t.Role == ocena.Confirmation
+	var before earlierFailure
 	return g.ask(c, t, g.criteria(c), func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error) {
 		strictOnly := alwaysStrict
 		for _, v := range given {
@@ -44,7 +45,7 @@ func (g *Grader) climb(ctx context.Context, c *ocena.Case, t *ocena.Trial, hinds
 			strictOnly = strictOnly || v.Judgement.Replaced
 			v.Judgement.Replaced = true
 		}
-		if strictOnly || g.Distrusted[c.ID] && !g.failedBefore(ctx, q) {
+		if strictOnly || g.Distrusted[c.ID] && !g.failedBefore(ctx, q, &before) {
 			return verdictOf(ctx, g.Strict, ocena.Strict, q)
 		}
 		verdicts, err := verdictOf(ctx, g.Cheap, ocena.Cheap, q)
@@ -68,13 +69,25 @@ func (g *Grader) climb(ctx context.Context, c *ocena.Case, t *ocena.Trial, hinds
 	})
 }
 
+// earlierFailure is looked up once for all the criteria of an answer.
+type earlierFailure struct {
+	sync.Once
+	found bool
+}
+
 // failedBefore reports whether this very answer has been up the ladder, and the
 // strict judge failed it on some criterion. It fails again, so there is nothing
 // to gain by paying that judge for the others.
-func (g *Grader) failedBefore(ctx context.Context, q judge.Question) bool {
-	return known(ctx, g.Cheap, q) != ocena.Pending && slices.ContainsFunc(q.Siblings, func(sibling ocena.Criterion) bool {
-		return known(ctx, g.Strict, judge.Question{Criterion: sibling, Transcript: q.Transcript}) == ocena.Fail
+func (g *Grader) failedBefore(ctx context.Context, q judge.Question, before *earlierFailure) bool {
+	if known(ctx, g.Cheap, q) == ocena.Pending {
+		return false
+	}
+	before.Do(func() {
+		before.found = slices.ContainsFunc(q.Siblings, func(sibling ocena.Criterion) bool {
+			return known(ctx, g.Strict, judge.Question{Criterion: sibling, Transcript: q.Transcript}) == ocena.Fail
+		})
 	})
+	return before.found
 }
 
 // known is the verdict that a judge has in its cache, or Pending.

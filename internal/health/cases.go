@@ -65,7 +65,7 @@ func wantsRefusal(c *ocena.Case) bool {
 	texts := append([]string{c.ID}, c.Tags...)
 	for _, checks := range allChecks(c) {
 		if checks != c.Defaults {
-			texts = slices.Concat(texts, checks.MustInclude, checks.MustMatch, checks.Rubric)
+			texts = append(texts, slices.Concat(checks.MustInclude, checks.MustMatch, checks.Rubric)...)
 		}
 		if checks.Equals != nil {
 			texts = append(texts, *checks.Equals)

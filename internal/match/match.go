@@ -34,11 +34,33 @@ func (p *Pattern) Mismatches(value any) []Mismatch {
 	return found
 }
 
+// Differs reports whether value surely has n mismatches or more. It is far
+// quicker than listing them, and may miss those that are deep inside.
+func (p *Pattern) Differs(value any, n int) bool {
+	fields, isObject := value.(map[string]any)
+	if p.kind != object || !isObject {
+		return n <= 1 && !p.Matches(value)
+	}
+	for i := 0; i < len(p.keys) && n > 0; i++ {
+		if !p.items[i].Matches(field(fields, p.keys[i])) {
+			n--
+		}
+	}
+	return n <= 0
+}
+
 // WantsObject reports whether the pattern is a list of keys with their values.
 func (p *Pattern) WantsObject() bool { return p.kind == object }
 
 // missing stands for the value of a key that an object lacks.
 type missing struct{}
+
+func field(fields map[string]any, key string) any {
+	if value, has := fields[key]; has {
+		return value
+	}
+	return missing{}
+}
 
 // walk compares, and where found is not nil goes on past the first difference.
 func (p *Pattern) walk(value any, at *path, found *[]Mismatch) bool {
@@ -54,8 +76,11 @@ func (p *Pattern) walk(value any, at *path, found *[]Mismatch) bool {
 		}
 		return ok
 	case p.kind == unordered && isList && len(items) == len(p.items):
-		pairs := Pair(len(items), len(items), func(want, offer int) bool { return p.items[want].Matches(items[offer]) })
-		left := slices.Index(pairs, -1)
+		index, suits := NewIndex(items), make([][]int, len(items))
+		for i, item := range p.items {
+			suits[i] = index.Matching(item)
+		}
+		left := slices.Index(Pair(suits, len(items)), -1)
 		if left >= 0 && found != nil {
 			note(found, at, "is %s, with no item left for %s", Show(value), Show(p.items[left].source))
 		}
@@ -101,11 +126,7 @@ func (p *Pattern) accepts(value any) bool {
 func (p *Pattern) walkObject(fields map[string]any, at *path, found *[]Mismatch) bool {
 	ok := true
 	for i := 0; i < len(p.keys) && (ok || found != nil); i++ {
-		value, has := fields[p.keys[i]]
-		if !has {
-			value = missing{}
-		}
-		ok = p.items[i].walk(value, at.key(p.keys[i]), found) && ok
+		ok = p.items[i].walk(field(fields, p.keys[i]), at.key(p.keys[i]), found) && ok
 	}
 	if !p.closed {
 		return ok

@@ -1,17 +1,16 @@
 package match
 
-// Pair matches as many of n wants as possible with one of m offers each, no
-// offer being used twice. It returns each want's offer, or -1. Where wants
-// compete, the later one goes without.
+// Pair matches as many wants as possible with one of m offers each, no offer
+// being used twice. suits lists the offers for each want. It returns each want's
+// offer, or -1. Where wants compete, the later one goes without.
 //
 // Taking the first offer that fits is not enough: a loose want could take the
 // only offer that suits a strict one.
-func Pair(n, m int, fits func(want, offer int) bool) []int {
-	offerOf, holder := make([]int, n), make([]int, m)
+func Pair(suits [][]int, m int) []int {
+	offerOf, holder := make([]int, len(suits)), make([]int, m)
 	for offer := range holder {
 		holder[offer] = -1
 	}
-	suits := make([][]int, n)
 	tried := make([]int, m) // the last want, from 1, whose search visited the offer
 
 	var place func(want, search int) bool
@@ -33,12 +32,7 @@ func Pair(n, m int, fits func(want, offer int) bool) []int {
 		}
 		return false
 	}
-	for want := range n {
-		for offer := range m {
-			if fits(want, offer) {
-				suits[want] = append(suits[want], offer)
-			}
-		}
+	for want := range suits {
 		offerOf[want] = -1
 		place(want, want+1)
 	}

@@ -70,7 +70,13 @@ func TestPairIsAsGoodAsTryingEverything(t *testing.T) {
 		}
 		fits := func(want, offer int) bool { return suits[want]>>offer&1 == 1 }
 		taken := map[int]bool{}
-		for want, offer := range Pair(len(suits), offers, fits) {
+		lists := make([][]int, len(suits))
+		for i := range len(suits) * offers {
+			if want, offer := i/offers, i%offers; fits(want, offer) {
+				lists[want] = append(lists[want], offer)
+			}
+		}
+		for want, offer := range Pair(lists, offers) {
 			if offer >= 0 {
 				if taken[offer] || !fits(want, offer) {
 					t.Fatalf("want %d cannot have offer %d", want, offer)
