@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -82,6 +83,14 @@ func hasRubrics(cases []ocena.Case) bool {
 // that is not 0.
 func (a *App) Trials(ctx context.Context, run *store.Run, caseID string, n int) ([]*ocena.Trial, error) {
 	s := run.Store()
+	// The other trials, of which there can be thousands, are read only to explain a miss.
+	if n != 0 {
+		if trial, err := s.Trial(ctx, run, caseID, n); err == nil {
+			return []*ocena.Trial{trial}, nil
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
 	results, err := s.CaseResults(ctx, run, caseID)
 	if err != nil {
 		return nil, err
@@ -89,18 +98,14 @@ func (a *App) Trials(ctx context.Context, run *store.Run, caseID string, n int) 
 	if len(results) == 0 {
 		return nil, noSuchCase(ctx, s, run, caseID)
 	}
-	var trials []*ocena.Trial
-	for _, result := range results {
-		if n == 0 || n == result.N {
-			trial, err := s.Trial(ctx, run, caseID, result.N)
-			if err != nil {
-				return nil, err
-			}
-			trials = append(trials, trial)
-		}
-	}
-	if trials == nil {
+	if n != 0 {
 		return nil, fmt.Errorf("trial %d %w: case %s has %s in run %s", n, store.ErrNotFound, caseID, summary.Count(len(results), "trial"), run.ID)
+	}
+	trials := make([]*ocena.Trial, len(results))
+	for i := range results {
+		if trials[i], err = s.Trial(ctx, run, caseID, results[i].N); err != nil {
+			return nil, err
+		}
 	}
 	return trials, nil
 }

@@ -156,6 +156,7 @@ func (l *loader) whole(format format) error {
 		if document.Kind == strict.List {
 			nodes = document.Items()
 		}
+		l.cases = slices.Grow(l.cases, min(len(nodes), ocena.MaxTrials))
 		for _, node := range nodes {
 			l.addSized(node)
 		}

@@ -74,12 +74,13 @@ func (s *savedRun) wanted() (failing, passing []savedTrial) {
 	var further []savedTrial
 	for i := range s.report.Summary.Cases {
 		c := &s.report.Summary.Cases[i]
+		worst := c.Worst().N
 		for _, result := range slices.Concat(c.Counted, c.Extra) {
 			switch trial := (savedTrial{c, result.N}); {
 			case notRun(&result), result.Outcome == ocena.Skipped:
 			case result.Outcome == ocena.Pass:
 				passing = append(passing, trial)
-			case result.N == c.Worst().N:
+			case result.N == worst:
 				failing = append(failing, trial)
 			default:
 				further = append(further, trial)
