@@ -15,7 +15,7 @@ import (
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"percent": summary.Percent, "count": summary.Count, "interval": report.Interval, "commit": report.Commit,
-		"gate": report.Gate, "series": report.Series, "why": report.Why, "duration": report.Time,
+		"gate": report.Gate, "series": report.Series, "duration": report.Time,
 		"criterion": report.Criterion, "grader": report.Grader, "quote": report.Quote,
 		"link": link, "mark": markOf, "tone": tone, "when": when, "prose": prose, "share": share,
 		"styled": styled, "bar": report.Bar, "probeStatus": report.ProbeStatus, "standing": standing, "figure": figure, "often": report.Often,
