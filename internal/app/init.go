@@ -95,7 +95,7 @@ func (a *App) Init(ctx context.Context, opts InitOptions) (*Started, error) {
 func (a *App) likelyPrompts(ctx context.Context) []string {
 	// Outside a repository there is no hook, and nothing tells a project's files from its packages'.
 	files, _ := git.Run(ctx, a.Dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	plain := regexp.MustCompile(`(?i)^[\pL\pN][\pL\pN _./-]*\.(md|txt|prompt|prompty|j2|jinja2?|tmpl|hbs|mustache|st|ya?ml)$`)
+	plain := regexp.MustCompile(`(?i)^[\pL\pN][\pL\pN _./-]*\.(md|txt|prompt[y]?|j2|jinja2?|tmpl|hbs|mustache|st|ya?ml)$`)
 	named := regexp.MustCompile(`(?i)^(?:.*?[/_. -])??(?:system)?(?:prompt[sy]?|instructions)(?:[_. -][^/]*)?(?:/|$)`)
 	others := regexp.MustCompile(`^(evals|docs?|vendor)/|node_modules/|site-packages/|/\.`)
 	var globs []string
