@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"ocena/internal/gate"
+	"ocena/internal/git"
 	"ocena/internal/report"
 	"ocena/internal/runner"
 	"ocena/internal/store"
@@ -41,6 +43,7 @@ func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) 
 	if err := j.noteModels(r.Summary); err != nil {
 		return nil, err
 	}
+	j.noteCheckout(ctx)
 	j.noteBaseline(r.Summary)
 	findings := j.believed(r.Summary, j.check)
 	j.run.Gate = new(store.Decision)
@@ -76,6 +79,19 @@ func (j *Job) stop(why error, findings []gate.Finding) (err error) {
 	}
 	decision.Reasons = append(decision.Reasons, reason)
 	return err
+}
+
+// noteCheckout keeps a run that may hold another commit's answers from standing
+// for its own. A very short run is spared the extra process.
+func (j *Job) noteCheckout(ctx context.Context) {
+	if j.run.Kind != store.KindRun || j.run.GitSHA == "" || j.runner.Agent == nil || j.app.env.Now().Sub(j.run.StartedAt) < 200*time.Millisecond {
+		return
+	}
+	if head, err := git.Commit(ctx, j.app.Dir, "HEAD"); err == nil && head != j.run.GitSHA {
+		j.run.GitDirty = true
+		j.run.Notes = append(j.run.Notes, store.Note{Topic: "commit", Warning: true,
+			Text: fmt.Sprintf("the checkout moved to %.7s during the run, so the run is marked dirty and is no baseline for either commit", head)})
+	}
 }
 
 // noteModels records the exact models that answered, and their prices.

@@ -63,7 +63,7 @@ func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []o
 }
 
 // Update commits the queued trials, then what can change about a run: its end,
-// its model and its Detail.
+// its model, its dirty flag and its Detail.
 func (s *Store) Update(ctx context.Context, run *Run) error {
 	if err := s.Flush(); err != nil {
 		return err
@@ -81,8 +81,8 @@ func (t *tx) update(run *Run) {
 	if run.Gate != nil {
 		exit = run.Gate.Exit
 	}
-	t.exec("UPDATE runs SET finished_at = ?, agent_model = ?, gate_exit = ?, detail = ? WHERE seq = ?",
-		timeText(run.FinishedAt), text(t.store.Secrets.Hide(run.AgentModel)), exit, text(string(detail)), run.seq)
+	t.exec("UPDATE runs SET finished_at = ?, agent_model = ?, git_dirty = ?, gate_exit = ?, detail = ? WHERE seq = ?",
+		timeText(run.FinishedAt), text(t.store.Secrets.Hide(run.AgentModel)), number(run.GitDirty), exit, text(string(detail)), run.seq)
 }
 
 // Filter selects runs. Its zero value selects all.
