@@ -27,7 +27,7 @@ type regression struct {
 	// gone are the baseline's cases that this run lacks, though it selects alike.
 	gone []string
 	// inherited are the cases that a gate had found broken in the baseline itself.
-	inherited []string
+	inherited map[string]bool
 }
 
 // baselineData is what a run keeps about its baseline, in a note.
@@ -153,7 +153,7 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 	for i := range j.cases {
 		today[j.cases[i].ID] = &j.cases[i]
 	}
-	j.regression = &regression{Regression: r, against: runs[0]}
+	j.regression = &regression{Regression: r, against: runs[0], inherited: map[string]bool{}}
 	common := false
 	for _, run := range runs {
 		if run.Kind == store.KindBisect {
@@ -173,7 +173,7 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 				// Without all that the run knew of it, one blip would leave the case unguarded.
 				cleared[suspect.ID] = suspect.Before.Add(suspect.Now)
 			case gate.Broken:
-				j.regression.inherited = append(j.regression.inherited, suspect.ID)
+				j.regression.inherited[suspect.ID] = true
 			}
 		}
 		for i := range s.Cases {
@@ -246,7 +246,7 @@ func (j *Job) noteBaseline(s *summary.Summary) {
 	}
 	var inherited []string
 	for i := range s.Cases {
-		if c := &s.Cases[i]; c.Failed > 0 && c.KnownFailure == "" && slices.Contains(r.inherited, c.ID) {
+		if c := &s.Cases[i]; c.Failed > 0 && c.KnownFailure == "" && r.inherited[c.ID] {
 			inherited = append(inherited, c.ID)
 		}
 	}

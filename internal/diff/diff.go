@@ -145,9 +145,13 @@ func (d *Diff) conclude(pairs []stats.Pair) {
 	d.P, d.Detectable = stats.TwoSided(worse, better), stats.Detectable(pairs)
 	// The noise of the other cases, or their gains, can hide one that surely broke.
 	var sure []string
+	confirmed := make(map[string]gate.Suspect, len(d.B.Confirmed))
+	for _, suspect := range d.B.Confirmed {
+		confirmed[suspect.ID] = suspect
+	}
 	for _, c := range d.With(Broke) {
-		if i := slices.IndexFunc(d.B.Confirmed, func(s gate.Suspect) bool { return s.ID == c.ID }); i >= 0 {
-			d.Confirmed = append(d.Confirmed, d.B.Confirmed[i])
+		if suspect, ok := confirmed[c.ID]; ok {
+			d.Confirmed = append(d.Confirmed, suspect)
 		} else if p, _ := stats.Paired([]stats.Pair{{Before: c.A.Tally, After: c.B.Tally}}); p <= significance/2/float64(d.Compared) {
 			sure = append(sure, c.ID)
 		}
