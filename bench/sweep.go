@@ -69,7 +69,8 @@ func (s *sitting) pages(paths ...string) {
 		out := must(cmd.StdoutPipe())
 		check(cmd.Start())
 		site := strings.Fields(must(bufio.NewReader(out).ReadString('\n')))[1]
-		page := must(http.Get(site + ids.Replace(path[1:])))
+		page, err := http.Get(site + ids.Replace(path[1:]))
+		check(err)
 		must(io.Copy(io.Discard, page.Body))
 		check(page.Body.Close())
 		peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))))
