@@ -178,6 +178,7 @@ func (s *sitting) tour(u suite) {
 	s.project = u.project(&worse)
 	s.ocena("run", 1)
 	s.backdate(u.runs)
+	s.ocena("regrade", 1)
 	s.ocena("run --min-pass-rate 50 --json")
 	s.ocena("run --dry-run")
 	s.ocena("mutate", 1, 3)
