@@ -28,7 +28,7 @@ The file's name then stands for the run wherever one is asked for, even with no
 database. It holds the agent's answers and the watched text, but no secret.`,
 		Example: `  ocena export last-good -o baseline.jsonl
   ocena run --baseline baseline.jsonl`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := s.app.Resolve(cmd.Context(), runName(args), nil)
 			if err != nil {
@@ -68,7 +68,7 @@ func importRunCommand(s *shell) *cobra.Command {
 	return s.jsonFlag(&cobra.Command{
 		Use:   "run FILE...",
 		Short: "Add exported runs to the database",
-		Args:  cobra.MinimumNArgs(1),
+		Args:  takes(1, -1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			var runs []map[string]any
 			for _, path := range paths {

@@ -80,6 +80,11 @@ func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, f
 	if agents == nil {
 		agents = []string{""}
 	}
+	if !opts.DryRun {
+		if err := files.clear(); err != nil {
+			return err
+		}
+	}
 	progress := s.newProgress()
 	opts.Progress = progress.event
 	var jobs []*app.Job
@@ -93,9 +98,6 @@ func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, f
 	}
 	if opts.DryRun {
 		return s.estimate(ctx, jobs)
-	}
-	if err := files.clear(); err != nil {
-		return err
 	}
 	var runs []*report.Run
 	var failure error
