@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"ocena/internal/plain"
 )
 
 // Shorter values would match ordinary text.
@@ -53,11 +55,12 @@ func NewSecrets(values map[string]string) *Secrets {
 
 // inString is text as it stands inside a JSON string.
 func inString(text string, escapeHTML bool) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(escapeHTML)
-	_ = encoder.Encode(text) // a string always encodes
-	return out.String()[1 : out.Len()-2]
+	encode := plain.JSON
+	if escapeHTML {
+		encode = json.Marshal
+	}
+	quoted, _ := encode(text) // a string always encodes
+	return string(quoted[1 : len(quoted)-1])
 }
 
 // In reports whether text holds a secret's value.

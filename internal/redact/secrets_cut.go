@@ -1,6 +1,11 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"ocena"
+)
 
 // HideMessage is Hide for a message that may quote text cut short. A secret
 // that the cut went through is no longer found whole, so this also hides the
@@ -43,4 +48,44 @@ func hideStart(text, form, mark string) string {
 
 func ellipsis(rest string) bool {
 	return strings.HasPrefix(rest, "…") || strings.HasPrefix(rest, "...")
+}
+
+// hideFound hides the pieces of a secret that checks quote: a pattern such as
+// sk-\w{20} finds only a part of a key that the agent gave away.
+func (s *Secrets) hideFound(t *ocena.Trial, said *ocena.Transcript) {
+	if said == nil || !slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Found != "" }) {
+		return
+	}
+	for _, form := range s.forms {
+		holds := func(text string) bool { return strings.Contains(text, form) }
+		if !slices.ContainsFunc(said.Turns, func(e ocena.Exchange) bool { return holds(e.Output) || slices.ContainsFunc(e.Interim, holds) }) {
+			continue
+		}
+		mark := s.hide.Replace(form)
+		t.Reason = hidePieces(t.Reason, form, mark)
+		for i := range t.Verdicts {
+			if v := &t.Verdicts[i]; v.Found != "" {
+				v.Reason, v.Found = hidePieces(v.Reason, form, mark), hidePieces(v.Found, form, mark)
+			}
+		}
+	}
+}
+
+func hidePieces(text, form, mark string) string {
+	const shortest = 8
+	var out strings.Builder
+	for len(text) > 0 {
+		n := 0
+		for n < len(text) && strings.Contains(form, text[:max(n+1, min(shortest, len(text)))]) {
+			n++
+		}
+		if n >= shortest {
+			out.WriteString(mark)
+		} else {
+			n = 1
+			out.WriteByte(text[0])
+		}
+		text = text[n:]
+	}
+	return out.String()
 }

@@ -31,6 +31,7 @@ func (s *Secrets) HideTrial(t *ocena.Trial) *ocena.Trial {
 		}
 		return v
 	})
+	s.hideFound(&hidden, t.Transcript)
 	return &hidden
 }
 
