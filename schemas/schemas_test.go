@@ -153,7 +153,7 @@ func TestManualsSamples(t *testing.T) {
 			if name == settings {
 				_, err = config.Load(dir, func(string) string { return "" }, check.Validate)
 			} else {
-				_, err = casefile.Load([]string{path}, nil)
+				_, _, err = casefile.Load([]string{path}, nil)
 			}
 			must(t, err)
 			if format != "csv" {

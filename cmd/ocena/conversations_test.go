@@ -45,7 +45,7 @@ func (k *codeKeeper) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	k.mu.Unlock()
 
-	output := "this session is not as it should be"
+	output := "the conversation is not as it should be"
 	switch {
 	case told && !known && noCookie != nil && len(req.Messages) == 0:
 		select {

@@ -46,7 +46,7 @@ func (a *App) placedCases(files []string) ([]ocena.Case, map[string]casefile.Pla
 			return nil, nil, errors.Join(settingsErr, fmt.Errorf("%w in %s; type `ocena init` to start a project, or name a file with --cases", ErrNoCases, a.Path("")))
 		}
 	}
-	cases, places, err := casefile.LoadPlaces(paths, a.host.checked(defaults))
+	cases, places, err := casefile.Load(paths, a.host.checked(defaults))
 	return cases, places, errors.Join(settingsErr, err)
 }
 

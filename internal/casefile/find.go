@@ -50,7 +50,7 @@ func Find(dir string) ([]string, error) {
 
 type finder struct {
 	paths    []string
-	visited  []fs.FileInfo
+	visited  map[string]bool // folders, by their real paths
 	problems strict.Problems
 }
 
@@ -58,6 +58,14 @@ func anyName(string) bool { return true }
 
 // walk lists a folder's files before its folders, and follows links.
 func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil || f.visited[resolved] {
+		return err
+	}
+	if f.visited == nil {
+		f.visited = map[string]bool{}
+	}
+	f.visited[resolved] = true
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err
@@ -72,9 +80,7 @@ func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
 		case err != nil:
 			f.problems = append(f.problems, fileProblem(path, err)...)
 		case info.IsDir():
-			if !slices.ContainsFunc(f.visited, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
-				f.visited, folders = append(f.visited, info), append(folders, path)
-			}
+			folders = append(folders, path)
 		case formatOf(name) != unknown:
 			f.paths = append(f.paths, path)
 		case !exported(path):

@@ -28,15 +28,9 @@ type Place struct {
 func (p Place) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
 
 // Load reads and validates the cases in the given files and folders, and gives
-// each the defaults, which may be nil. All faults come back together as
-// strict.Problems. A file whose extension tells nothing is read as JSONL.
-func Load(paths []string, defaults *ocena.Checks) ([]ocena.Case, error) {
-	cases, _, err := LoadPlaces(paths, defaults)
-	return cases, err
-}
-
-// LoadPlaces is Load, and also says where each case is, by id.
-func LoadPlaces(paths []string, defaults *ocena.Checks) ([]ocena.Case, map[string]Place, error) {
+// each the defaults, which may be nil. It says where each is, by id. All faults
+// come back together as strict.Problems. A file whose extension tells nothing is read as JSONL.
+func Load(paths []string, defaults *ocena.Checks) ([]ocena.Case, map[string]Place, error) {
 	l := loader{defaults: defaults, places: map[string]Place{}, read: map[string]bool{}}
 	if defaults != nil {
 		check.Validate(defaults, func(key, message string) {

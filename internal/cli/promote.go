@@ -66,12 +66,17 @@ func (p *promotion) run(ctx context.Context, ids []string) (err error) {
 		return err
 	}
 	p.Left = len(chosen)
+	unmatched := map[string]bool{}
 	for _, id := range ids {
-		if !slices.ContainsFunc(chosen, func(c ocena.Case) bool { return c.ID == id }) {
-			return fmt.Errorf("%w %s; `ocena promote --list` shows them", drafts.ErrNotFound, strict.Quote(id))
-		}
+		unmatched[id] = true
 	}
-	chosen = slices.DeleteFunc(chosen, func(c ocena.Case) bool { return len(ids) > 0 && !slices.Contains(ids, c.ID) })
+	chosen = slices.DeleteFunc(chosen, func(c ocena.Case) bool { return len(ids) > 0 && !unmatched[c.ID] })
+	for i := range chosen {
+		delete(unmatched, chosen[i].ID)
+	}
+	if at := slices.IndexFunc(ids, func(id string) bool { return unmatched[id] }); at >= 0 {
+		return fmt.Errorf("%w %s; `ocena promote --list` shows them", drafts.ErrNotFound, strict.Quote(ids[at]))
+	}
 
 	switch dialog := p.caseDialog(); {
 	case p.list && p.json:

@@ -197,12 +197,7 @@ func isMedia(kind string) bool {
 	return false
 }
 
-// Text is the text of a message's content, a string or a list of blocks.
-func Text(content []byte) string {
-	value, _ := parse("content", content) // what cannot be read holds no text
-	return text(value)
-}
-
+// text is the text of a message's content, a string or a list of blocks.
 func text(content gjson.Result) string {
 	all, _ := plainText(content)
 	return all

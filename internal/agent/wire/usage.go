@@ -6,17 +6,9 @@ import (
 	"ocena"
 )
 
-// Usage reads token counts under ocena's, OpenAI's, Anthropic's, LangChain's or
+// usage reads token counts under ocena's, OpenAI's, Anthropic's, LangChain's or
 // the Vercel AI SDK's names. It is nil unless both input and output are
 // counted, since half a count would let a token budget pass.
-func Usage(data []byte) *ocena.Usage {
-	value, err := parse("usage", data)
-	if err != nil {
-		return nil
-	}
-	return usage(value)
-}
-
 func usage(value gjson.Result) *ocena.Usage {
 	o := members(value)
 	in, out := o.get("input_tokens", "prompt_tokens"), o.get("output_tokens", "completion_tokens")

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"ocena"
 )
 
@@ -86,7 +88,7 @@ func TestToolCalls(t *testing.T) {
 
 func TestUsage(t *testing.T) {
 	const want = `{"input_tokens":100,"cache_read_tokens":900,"output_tokens":20,"reasoning_tokens":30}`
-	table(t, func(text string) string { return show(Usage([]byte(text)), nil) },
+	table(t, func(text string) string { return show(usage(gjson.Parse(text)), nil) },
 		want, want,
 		`{"prompt_tokens": 1000, "prompt_tokens_details": {"cached_tokens": 900}, "completion_tokens": 50, "completion_tokens_details": {"reasoning_tokens": 30}}`, want,
 		`{"input_tokens": 1000, "input_tokens_details": {"cached_tokens": 900}, "output_tokens": 50, "output_tokens_details": {"reasoning_tokens": 30}}`, want,

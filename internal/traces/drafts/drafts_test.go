@@ -47,7 +47,12 @@ func project(t testing.TB) (File, Suite) {
 	if err := os.WriteFile(path, nil, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return File(filepath.Join(dir, "drafts.jsonl")), Suite{Path: path, Cases: func() ([]ocena.Case, error) { return casefile.Load([]string{path}, nil) }}
+	return File(filepath.Join(dir, "drafts.jsonl")), Suite{Path: path, Cases: func() ([]ocena.Case, error) { return load(path) }}
+}
+
+func load(path string) ([]ocena.Case, error) {
+	cases, _, err := casefile.Load([]string{path}, nil)
+	return cases, err
 }
 
 // trace is one with the given calls; more holds further members.
@@ -94,7 +99,7 @@ func TestPublicDraftsHoldOnTheirTranscripts(t *testing.T) {
 			f, _ := project(t)
 			in := from(format, "-", strings.Join(own, "\n"))
 			must(f.Import(t.Context(), in, nil))
-			c := &must(casefile.Load([]string{string(f)}, nil))[0]
+			c := &must(load(string(f)))[0]
 			read := must(in.Peek(t.Context())).Read.Exchange
 			if failed := failures(t, c, &ocena.Transcript{Turns: []ocena.Exchange{read}}); failed != nil {
 				t.Errorf("%s: %q", id, failed)

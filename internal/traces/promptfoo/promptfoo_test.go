@@ -65,7 +65,7 @@ func mustLoad(t *testing.T, c *promptfoo.Conversion) *config.Settings {
 		if err := casefile.Append(path, cases...); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := casefile.Load([]string{path}, defaults); err != nil {
+		if _, _, err := casefile.Load([]string{path}, defaults); err != nil {
 			t.Fatal(err)
 		}
 	}
