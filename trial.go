@@ -1,6 +1,10 @@
 package ocena
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // Role says whether a trial is part of a run's rates.
 type Role string
@@ -40,6 +44,12 @@ type Result struct {
 // Judged reports whether a judge decided the outcome.
 func (r *Result) Judged() bool {
 	return r.GradedBy != ByChecks && (r.Outcome == Pass || r.Outcome == Fail)
+}
+
+// Ungraded reports whether a judge's error left the trial without a verdict, so
+// that a resume asks again.
+func (r Result) Ungraded() bool {
+	return r.Outcome == Error && slices.ContainsFunc(r.Causes, func(cause string) bool { return strings.HasPrefix(cause, "judge:") })
 }
 
 // Trial is one try of one case.

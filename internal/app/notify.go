@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"ocena/internal/throttle"
 )
 
 // WebhookVariable names the webhook where the settings do not, or cannot be read.
@@ -62,9 +64,7 @@ func (a *App) Notify(ctx context.Context, message any) error {
 		if attempt == webhookAttempts || status != http.StatusTooManyRequests && status < 500 {
 			return refused
 		}
-		select {
-		case <-time.After(time.Duration(attempt) * 500 * time.Millisecond):
-		case <-ctx.Done():
+		if throttle.Sleep(ctx, time.Duration(attempt)*500*time.Millisecond) != nil {
 			return refused
 		}
 	}

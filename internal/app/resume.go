@@ -76,15 +76,11 @@ func (j *Job) toResume(ctx context.Context) (*store.Run, error) {
 		return nil, fmt.Errorf("there is nothing to resume: %w", ErrNoRuns)
 	}
 	results, err := s.Results(ctx, runs[0])
-	if err != nil || slices.ContainsFunc(results, ungraded) {
+	if err != nil || slices.ContainsFunc(results, ocena.Result.Ungraded) {
 		return runs[0], err
 	}
 	unfinished := slices.IndexFunc(runs, func(r *store.Run) bool { return !r.Finished() && r.GitSHA == runs[0].GitSHA })
 	return runs[max(0, unfinished)], nil
-}
-
-func ungraded(r ocena.Result) bool {
-	return r.Outcome == ocena.Error && slices.ContainsFunc(r.Causes, func(cause string) bool { return strings.HasPrefix(cause, "judge:") })
 }
 
 // resume puts the stored run in place of the new one that was just described,

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena/internal/app"
+	"ocena/internal/throttle"
 )
 
 func init() { register("", nightlyCommand) }
@@ -38,10 +39,8 @@ func nightlyResume(s *shell) *cobra.Command {
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			select {
-			case <-time.After(wait):
-			case <-ctx.Done():
-				return ctx.Err()
+			if err := throttle.Sleep(ctx, wait); err != nil {
+				return err
 			}
 			ids, err := s.app.CutOffBatches(ctx)
 			s.notify(ctx, err, true)

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"iter"
-	"slices"
 
 	"ocena"
 )
@@ -61,7 +60,7 @@ func (x *run) handOver(jobs iter.Seq[job]) {
 }
 
 func awaitsJudges(result *ocena.Result) bool {
-	return result.Outcome == ocena.Pending || result.Outcome == ocena.Error && slices.ContainsFunc(result.Causes, isJudges)
+	return result.Outcome == ocena.Pending || result.Ungraded()
 }
 
 // observe shows the audit a trial that was judged before, or elsewhere.

@@ -3,8 +3,6 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"ocena"
 	"ocena/internal/grade"
@@ -22,7 +20,7 @@ func (x *run) answer(j job, slot *throttle.Slot) *ocena.Trial {
 		switch {
 		case t.Fault != nil && t.Fault.Fatal: // a bad key says nothing about the agent
 			t = nil
-		case t.Outcome == ocena.Error && slices.ContainsFunc(t.Causes, isJudges):
+		case t.Ungraded():
 			return t
 		case t.Outcome != ocena.Pending:
 			x.report(Ended, &t.Result)
@@ -101,8 +99,6 @@ func (x *run) price(reply *ocena.Reply) {
 		}
 	}
 }
-
-func isJudges(cause string) bool { return strings.HasPrefix(cause, "judge:") }
 
 // scripted reports whether checking the case may run a command, which can take
 // long enough for the answer to be worth saving first.

@@ -290,12 +290,3 @@ func (l *Limiter) emit(e Event) {
 		l.opts.Events(e)
 	}
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

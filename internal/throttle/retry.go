@@ -77,7 +77,7 @@ func (s *Slot) Send(ctx context.Context, call func(context.Context) error) error
 			return annotate(fault, "tried %d times", progress.made)
 		}
 		l.emit(Event{Level: l.Level(), Fault: fault, Attempt: progress.made, Wait: wait})
-		if err := sleep(ctx, wait); err != nil {
+		if err := Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
@@ -155,4 +155,13 @@ func annotate(fault *ocena.Fault, format string, args ...any) *ocena.Fault {
 	annotated := *fault
 	annotated.Message += " (" + fmt.Sprintf(format, args...) + ")"
 	return &annotated
+}
+
+// Sleep waits for d, or until ctx ends, and returns ctx's error.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }

@@ -70,7 +70,7 @@ func (o *offer) Carry(ctx, going context.Context, tasks []runner.Task, ended fun
 		if len(w.out) <= w.slots { // the next trial to end may be the last, or hold up another
 			pause /= 4
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := throttle.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

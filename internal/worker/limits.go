@@ -69,7 +69,7 @@ func (p *pace) Admit(ctx context.Context) (func(time.Duration), error) {
 			if err != nil || wait <= 0 {
 				return p.pause, err
 			}
-			if err := sleep(ctx, wait); err != nil {
+			if err := throttle.Sleep(ctx, wait); err != nil {
 				return nil, err
 			}
 		}
@@ -77,7 +77,7 @@ func (p *pace) Admit(ctx context.Context) (func(time.Duration), error) {
 		if err != nil || wait <= 0 {
 			return p.pause, err
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := throttle.Sleep(ctx, wait); err != nil {
 			return nil, err
 		}
 	}
@@ -141,7 +141,7 @@ func (b budget) Reserve(ctx context.Context, worst float64) (func(float64), erro
 		case hopeless:
 			return nil, throttle.ErrBudget
 		}
-		if err := sleep(ctx, b.Poll/4); err != nil {
+		if err := throttle.Sleep(ctx, b.Poll/4); err != nil {
 			return nil, err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"ocena/internal/fleet"
+	"ocena/internal/throttle"
 )
 
 // worker is this process, as it serves runs.
@@ -52,7 +53,7 @@ func (f *Fleet) Serve(ctx context.Context, join fleet.Join, tell func(fleet.Even
 		if next := slices.IndexFunc(offers, w.wants); next >= 0 {
 			w.serve(ctx, offers[next])
 		}
-		_ = sleep(ctx, f.Poll)
+		_ = throttle.Sleep(ctx, f.Poll)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/llm"
+	"ocena/internal/throttle"
 )
 
 // maxSubmissions bounds how often one process submits a request that keeps
@@ -146,10 +147,5 @@ func persist(ctx context.Context, call func() error) error {
 // pause waits before try n+1: a quarter of a second at first, a minute at most.
 func pause(ctx context.Context, n int, retryAfter time.Duration) error {
 	wait := min(250*time.Millisecond<<min(n-1, 8), time.Minute)
-	select {
-	case <-time.After(max(wait, min(retryAfter, 10*time.Minute))):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return throttle.Sleep(ctx, max(wait, min(retryAfter, 10*time.Minute)))
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"ocena/internal/throttle"
 )
 
 // patience covers a restart or a failover.
@@ -42,10 +44,8 @@ func Retry(ctx context.Context, call func() error) error {
 		if absence.Store(away); now.Sub(away.first) >= patience {
 			return Brief(err)
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := throttle.Sleep(ctx, wait); err != nil {
+			return err
 		}
 	}
 }

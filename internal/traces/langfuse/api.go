@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ocena/internal/agent/wire"
+	"ocena/internal/throttle"
 	"ocena/internal/traces"
 )
 
@@ -205,9 +206,8 @@ func (c *Client) get(ctx context.Context, path string, query url.Values) ([]byte
 			return nil, fmt.Errorf("GET %s: %w", c.address(path), err)
 		}
 		c.Notify(fmt.Sprintf("Langfuse: %v; trying again in %s", err, wait))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if err := throttle.Sleep(ctx, wait); err != nil {
+			return nil, err
 		}
 	}
 }
