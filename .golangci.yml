@@ -16,76 +16,41 @@ linters:
         - name: indent-error-flow
         - name: unused-parameter
     depguard:
-      # Imports never point up the layers of docs/architecture.md. Each rule
-      # keeps one layer from all those below it.
+      # Imports never point up the layers of docs/architecture.md.
       rules:
+        base:
+          files: ["**/internal/base/**", "!$test"]
+          deny:
+            - pkg: ocena/internal/parts
+            - pkg: ocena/internal/engine
+            - pkg: ocena/internal/tools
+            - pkg: ocena/internal/ui
         parts:
-          files:
-            - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git}/**"
-            - "!$test"
+          files: ["**/internal/parts/**", "!$test"]
           deny:
-            - pkg: ocena/internal/casefile
-            - pkg: ocena/internal/check
-            - pkg: ocena/internal/agent
-            - pkg: ocena/internal/judge
-            - pkg: ocena/internal/llm
-            - pkg: ocena/internal/store
-            - pkg: ocena/internal/fingerprint
-            - pkg: ocena/internal/traces
+            - pkg: ocena/internal/engine
+            - pkg: ocena/internal/tools
+            - pkg: ocena/internal/ui
         engine:
-          files:
-            - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces}/**"
-            - "!$test"
+          files: ["**/internal/engine/**", "!$test"]
           deny:
-            - pkg: ocena/internal/runner
-            - pkg: ocena/internal/grade
-            - pkg: ocena/internal/worker
-            - pkg: ocena/internal/fleet
-            - pkg: ocena/internal/summary
-        analysis:
-          files:
-            - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary}/**"
-            - "!$test"
+            - pkg: ocena/internal/tools
+            - pkg: ocena/internal/ui
+        tools:
+          files: ["**/internal/tools/**", "!$test"]
           deny:
-            - pkg: ocena/internal/diff
-            - pkg: ocena/internal/gate
-            - pkg: ocena/internal/bisect
-            - pkg: ocena/internal/calibrate
-            - pkg: ocena/internal/review
-            - pkg: ocena/internal/health
-            - pkg: ocena/internal/mutate
-            - pkg: ocena/internal/install
-            - pkg: ocena/internal/report
-        assembly:
-          files:
-            - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report}/**"
-            - "!$test"
-          deny:
-            - pkg: ocena/internal/app
-        entry:
-          files:
-            - "${base-path}/*.go"
-            - "**/internal/{config,match,stats,throttle,redact,strict,jq,plain,disk,proc,git,casefile,check,agent,judge,llm,store,fingerprint,traces,runner,grade,worker,fleet,summary,diff,gate,bisect,calibrate,review,health,mutate,install,report,app}/**"
-            - "!$test"
-          deny:
-            - pkg: ocena/internal/cli
-            - pkg: ocena/internal/web
-            - pkg: ocena/ocenatest
+            - pkg: ocena/internal/ui
         root:
           files: ["${base-path}/*.go", "!$test"]
           allow: [$gostd]
         drivers:
-          files: [$all, "!$test", "!**/cmd/**", "!**/bench/**", "!**/internal/store/{sqlite,postgres}/**", "!**/internal/{worker,testenv}/**"]
+          files: [$all, "!$test", "!**/cmd/**", "!**/bench/**", "!**/internal/parts/store/{sqlite,postgres}/**", "!**/internal/{engine/worker,testenv}/**"]
           deny:
             - pkg: modernc.org/sqlite
             - pkg: github.com/jackc/pgx
-            - pkg: ocena/internal/store/sqlite
-            - pkg: ocena/internal/store/postgres
-            - pkg: ocena/internal/worker
+            - pkg: ocena/internal/parts/store/sqlite
+            - pkg: ocena/internal/parts/store/postgres
+            - pkg: ocena/internal/engine/worker
         fakes:
           files: [$all, "!$test", "!**/bench/**", "!**/internal/testenv/**"]
           deny:

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/store"
+	"ocena/internal/parts/store"
 )
 
 // faster fills in a line that compares ocena with something slower.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/store"
-	"ocena/internal/store/sqlite"
+	"ocena/internal/parts/store"
+	"ocena/internal/parts/store/sqlite"
 )
 
 type object = map[string]any

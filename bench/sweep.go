@@ -19,7 +19,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ocena/internal/store"
+	"ocena/internal/parts/store"
 )
 
 // shape is one way for an input to grow. Its sizes are usual, and ten and a

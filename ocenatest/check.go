@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/check"
+	"ocena/internal/parts/check"
 )
 
 // Check grades a whole transcript, and must not change it. Nil is a pass, and an

@@ -72,7 +72,7 @@ func TestASeparateModule(t *testing.T) {
 func TestNoDatabaseDriverIsLinked(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", ".").Output()
 	must(t, err)
-	wantIn(t, string(out), "ocena/internal/runner\n", "ocena/internal/grade\n")
+	wantIn(t, string(out), "ocena/internal/engine/runner\n", "ocena/internal/engine/grade\n")
 	for pkg := range strings.Lines(string(out)) {
 		if slices.ContainsFunc([]string{"sqlite", "modernc.org", "jackc", "postgres", "riverqueue"}, func(driver string) bool { return strings.Contains(pkg, driver) }) {
 			t.Errorf("ocenatest links %s", pkg)

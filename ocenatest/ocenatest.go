@@ -27,7 +27,8 @@ import (
 
 	"ocena"
 	"ocena/internal/app"
-	"ocena/internal/report"
+	"ocena/internal/base/plain"
+	"ocena/internal/ui/report"
 )
 
 const switchVariable = "OCENA_EVAL"
@@ -137,7 +138,7 @@ func checksOnly(t *testing.T) bool {
 	case value != "" && err != nil:
 		t.Fatalf("ocenatest: %s is %q; it must be 1, 0 or checks-only", switchVariable, value)
 	case !on:
-		t.Skipf("skipped, as it calls the agent; to run it: %s=1 go test -run %s", switchVariable, report.Quote(t.Name()))
+		t.Skipf("skipped, as it calls the agent; to run it: %s=1 go test -run %s", switchVariable, plain.ShellQuote(t.Name()))
 	}
 	return false
 }

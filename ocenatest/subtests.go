@@ -10,9 +10,9 @@ import (
 
 	"ocena"
 	"ocena/internal/app"
-	"ocena/internal/gate"
-	"ocena/internal/report"
-	"ocena/internal/summary"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/summary"
+	"ocena/internal/ui/report"
 )
 
 // subtest is one that has begun, and waits to be told its result.

@@ -13,10 +13,10 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"ocena/internal/casefile"
-	"ocena/internal/check"
-	"ocena/internal/config"
-	"ocena/internal/strict"
+	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/check"
 	"ocena/internal/testenv"
 )
 

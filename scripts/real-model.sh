@@ -46,4 +46,4 @@ MODELFILE
 HOME=$cache "$ollama" create "$model" --file "$cache/Modelfile" >"$cache/create.log" 2>&1 || { cat "$cache/create.log" >&2; exit 1; }
 
 OCENA_REAL_MODEL_URL="http://$OLLAMA_HOST/v1" OCENA_REAL_MODEL=$model \
-	go test -count=1 -v -timeout 30m -run RealModel ./internal/judge "$@"
+	go test -count=1 -v -timeout 30m -run RealModel ./internal/parts/judge "$@"

@@ -50,6 +50,6 @@ git -C "$scratch/clone" checkout --quiet "$commit"
 try "$scratch/bin/ocena"
 
 echo "== the generated CI jobs, building this commit"
-OCENA_TEST_SOURCE="file://$scratch/clone" go test -count=1 -run 'TestGitHub|TestGitLab' ./internal/install
+OCENA_TEST_SOURCE="file://$scratch/clone" go test -count=1 -run 'TestGitHub|TestGitLab' ./internal/tools/install
 
 echo "dist/ holds the release of $commit"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ocena/internal/store"
+	"ocena/internal/parts/store"
 )
 
 // File modes do not bind root, so with this variable the test binary becomes nobody.

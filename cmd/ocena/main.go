@@ -9,12 +9,12 @@ import (
 	"syscall"
 
 	"ocena/internal/app"
-	"ocena/internal/cli"
-	"ocena/internal/fleet"
-	"ocena/internal/store"
-	"ocena/internal/store/postgres"
-	"ocena/internal/store/sqlite"
-	"ocena/internal/worker"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/worker"
+	"ocena/internal/parts/store"
+	"ocena/internal/parts/store/postgres"
+	"ocena/internal/parts/store/sqlite"
+	"ocena/internal/ui/cli"
 )
 
 func main() {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"ocena/internal/strict"
+	"ocena/internal/base/strict"
 	"ocena/internal/testenv"
 	"ocena/internal/testenv/fakellm"
 )

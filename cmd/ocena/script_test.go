@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"ocena/internal/app"
-	"ocena/internal/jq"
+	"ocena/internal/base/jq"
 	"ocena/internal/testenv"
 )
 

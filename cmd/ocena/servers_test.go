@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"ocena/internal/jq"
+	"ocena/internal/base/jq"
 	"ocena/internal/testenv/fakellm"
 )
 

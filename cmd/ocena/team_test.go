@@ -18,9 +18,9 @@ import (
 	"testing"
 	"time"
 
+	"ocena/internal/engine/worker"
 	"ocena/internal/testenv"
 	"ocena/internal/testenv/pgtest"
-	"ocena/internal/worker"
 )
 
 // With this variable, the test binary gives up on a silent worker sooner.

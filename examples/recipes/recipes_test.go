@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"ocena/internal/llm"
+	"ocena/internal/parts/llm"
 	"ocena/internal/testenv"
 	"ocena/internal/testenv/fakellm"
 )

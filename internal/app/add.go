@@ -9,13 +9,13 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/casefile"
-	"ocena/internal/check"
-	"ocena/internal/config"
-	"ocena/internal/grade"
-	"ocena/internal/runner"
-	"ocena/internal/strict"
-	"ocena/internal/traces/drafts"
+	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
+	"ocena/internal/engine/grade"
+	"ocena/internal/engine/runner"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/check"
+	"ocena/internal/tools/importer/drafts"
 )
 
 // AddOptions describe a case that is still to be tried.

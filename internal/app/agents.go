@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/config"
-	"ocena/internal/throttle"
-	"ocena/internal/traces/live"
+	"ocena/internal/base/config"
+	"ocena/internal/base/throttle"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/traces/live"
 )
 
 // agentModel is the model that the settings or the environment name, if any.

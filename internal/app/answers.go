@@ -4,9 +4,8 @@ import (
 	"fmt"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/gate"
-	"ocena/internal/summary"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/agent"
 )
 
 // useAnswers makes the job grade recorded transcripts.
@@ -33,7 +32,7 @@ func (j *Job) useAnswers(all []ocena.Case) error {
 	}
 	if strays != nil {
 		j.app.env.Warn(fmt.Sprintf("%s has answers for %s that no case has, and they are not graded: %s",
-			j.opts.Answers, summary.Count(len(strays), "id"), gate.Some(strays)))
+			j.opts.Answers, plain.Count(len(strays), "id"), plain.List(strays)))
 	}
 	j.runner.Recorded = func(c *ocena.Case, n int) (*ocena.Trial, error) {
 		transcript, err := answers.Transcript(c.ID, n)

@@ -16,12 +16,12 @@ import (
 	"sync"
 	"time"
 
-	"ocena/internal/check"
-	"ocena/internal/config"
-	"ocena/internal/fleet"
-	"ocena/internal/git"
-	"ocena/internal/redact"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/base/redact"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/parts/check"
+	"ocena/internal/parts/store"
 )
 
 // Folder holds a project's cases, settings and results.

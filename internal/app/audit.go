@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"ocena/internal/calibrate"
-	"ocena/internal/gate"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/gate"
 )
 
 // Audit has both judges grade every answer of a run that passed its checks.

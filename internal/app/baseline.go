@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/fingerprint"
-	"ocena/internal/gate"
-	"ocena/internal/git"
-	"ocena/internal/stats"
-	"ocena/internal/store"
-	"ocena/internal/summary"
+	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/stats"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/fingerprint"
+	"ocena/internal/parts/store"
 )
 
 // Past this many runs of one commit, more would hardly sharpen a baseline.
@@ -227,7 +228,7 @@ func (j *Job) noteBaseline(s *summary.Summary) {
 		return
 	}
 	suspects, alarm := r.Suspects(s), r.Alarmed(s)
-	text := fmt.Sprintf("%s, with evidence on %d of %s", r.Name, len(r.Baseline), summary.Count(len(j.cases), "case"))
+	text := fmt.Sprintf("%s, with evidence on %d of %s", r.Name, len(r.Baseline), plain.Count(len(j.cases), "case"))
 	if len(r.Baseline) < len(j.cases) {
 		text += "; the rest count as new"
 	}
@@ -235,7 +236,7 @@ func (j *Job) noteBaseline(s *summary.Summary) {
 		text += "; changed since: " + strings.Join(changed, ", ")
 	}
 	if r.gone != nil {
-		text += "; no longer run: " + gate.Some(r.gone)
+		text += "; no longer run: " + plain.List(r.gone)
 	}
 	j.note(baselineTopic, text, false, baselineData{sortedKeys(j.opts.BaselineRuns), append([]gate.Suspect{}, suspects...), alarm})
 	if id := j.opts.PassedOver; id != "" {
@@ -251,7 +252,7 @@ func (j *Job) noteBaseline(s *summary.Summary) {
 		}
 	}
 	if inherited != nil {
-		j.note(baselineTopic, "it holds a regression that its own gate confirmed, and that is not mended: "+gate.Some(inherited), true, nil)
+		j.note(baselineTopic, "it holds a regression that its own gate confirmed, and that is not mended: "+plain.List(inherited), true, nil)
 	}
 	if alarm && r.Thin() {
 		j.note(baselineTopic, "it has one trial a case, which cannot tell a broken case from one that rarely passed; make the baseline with --repeat 3", true, nil)

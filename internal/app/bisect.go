@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/agent"
-	"ocena/internal/bisect"
-	"ocena/internal/config"
-	"ocena/internal/diff"
-	"ocena/internal/git"
-	"ocena/internal/report"
-	"ocena/internal/stats"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/base/stats"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/store"
+	"ocena/internal/tools/bisect"
+	"ocena/internal/tools/diff"
+	"ocena/internal/ui/report"
 )
 
 // BisectOptions are how a search is asked for.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"ocena"
-	"ocena/internal/report"
-	"ocena/internal/store"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
 )
 
 // Afresh is the same project with nothing read yet, so that a long-lived

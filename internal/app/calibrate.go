@@ -7,11 +7,11 @@ import (
 	"fmt"
 
 	"ocena"
-	"ocena/internal/calibrate"
-	"ocena/internal/config"
-	"ocena/internal/judge"
-	"ocena/internal/review"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/review"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/store"
 )
 
 // Calibrate measures the named judges, each alone, or else the ladder, against

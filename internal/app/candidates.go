@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/review"
-	"ocena/internal/store"
+	"ocena/internal/engine/review"
+	"ocena/internal/parts/store"
 )
 
 // showsJudge reports whether a run had a judge, and a fair set of answers to

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/casefile"
-	"ocena/internal/store"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/store"
 )
 
 // ErrNoCases means that the project has no case file.

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"ocena/internal/gate"
-	"ocena/internal/git"
-	"ocena/internal/report"
-	"ocena/internal/runner"
-	"ocena/internal/store"
-	"ocena/internal/summary"
-	"ocena/internal/throttle"
+	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/throttle"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/runner"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
 )
 
 const unknownModel = "unknown"
@@ -38,7 +39,7 @@ func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) 
 		return nil, err
 	}
 	if stopped == nil && r.Summary.NotRun > 0 {
-		stopped = fmt.Errorf("%s left no outcome", summary.Count(r.Summary.NotRun, "planned trial"))
+		stopped = fmt.Errorf("%s left no outcome", plain.Count(r.Summary.NotRun, "planned trial"))
 	}
 	if err := j.noteModels(r.Summary); err != nil {
 		return nil, err

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/diff"
-	"ocena/internal/gate"
-	"ocena/internal/store"
-	"ocena/internal/summary"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
+	"ocena/internal/tools/diff"
 )
 
 // ToCompare finds the runs that a person names. One name is compared with the

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/fleet"
-	"ocena/internal/runner"
-	"ocena/internal/store"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/runner"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/store"
 )
 
 // DefaultWorkerWait is how long a distributed run goes without a worker.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/redact"
-	"ocena/internal/traces/drafts"
+	"ocena/internal/base/redact"
+	"ocena/internal/tools/importer/drafts"
 )
 
 // DraftsFile is the file in evals/ that holds the imported cases that nobody has looked at yet.

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/judge"
-	"ocena/internal/report"
-	"ocena/internal/store"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
 )
 
 // Without a judged run to go by, a good cheap judge is assumed to leave this

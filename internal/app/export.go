@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"ocena/internal/store"
+	"ocena/internal/parts/store"
 )
 
 // Import adds an exported run to the database, and reports whether it was new.

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/config"
-	"ocena/internal/fingerprint"
-	"ocena/internal/judge"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/parts/fingerprint"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/store"
 )
 
 // watch is something to record, from the settings' watch or the agent's own.

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"ocena/internal/calibrate"
-	"ocena/internal/casefile"
-	"ocena/internal/config"
-	"ocena/internal/health"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/store"
+	"ocena/internal/tools/health"
 )
 
 // HealthOptions say what to examine. The zero value is the project's cases,

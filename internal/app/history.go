@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"ocena"
-	"ocena/internal/report"
-	"ocena/internal/store"
-	"ocena/internal/summary"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
 )
 
 // History lists the runs that a filter selects, newest first, with their

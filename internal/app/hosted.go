@@ -9,14 +9,14 @@ import (
 	"sync"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/check"
-	"ocena/internal/config"
-	"ocena/internal/gate"
-	"ocena/internal/grade"
-	"ocena/internal/runner"
-	"ocena/internal/store"
-	"ocena/internal/summary"
+	"ocena/internal/base/config"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/grade"
+	"ocena/internal/engine/runner"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/check"
+	"ocena/internal/parts/store"
 )
 
 // Host is what a Go program that links ocena brings to a run.

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/casefile"
-	"ocena/internal/traces/promptfoo"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/tools/importer/promptfoo"
 )
 
 // PromptfooImport says what became of a config. Paths are from the project folder.

@@ -7,9 +7,9 @@ import (
 	"io"
 	"time"
 
-	"ocena/internal/traces"
-	"ocena/internal/traces/drafts"
-	"ocena/internal/traces/langfuse"
+	"ocena/internal/parts/traces"
+	"ocena/internal/tools/importer/drafts"
+	"ocena/internal/tools/importer/langfuse"
 )
 
 // TraceImport says which traces to read, and how.

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"text/template"
 
-	"ocena/internal/casefile"
-	"ocena/internal/config"
-	"ocena/internal/git"
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/parts/casefile"
 )
 
 //go:embed starter

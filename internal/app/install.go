@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/config"
-	"ocena/internal/git"
-	"ocena/internal/install"
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/tools/install"
 )
 
 // Installable says why there is no project to automate, if so.

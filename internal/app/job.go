@@ -10,15 +10,15 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/check"
-	"ocena/internal/config"
-	"ocena/internal/fleet"
-	"ocena/internal/git"
-	"ocena/internal/grade"
-	"ocena/internal/llm"
-	"ocena/internal/runner"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/grade"
+	"ocena/internal/engine/runner"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/check"
+	"ocena/internal/parts/llm"
+	"ocena/internal/parts/store"
 )
 
 // Job is a run that has been checked and is ready to go. No call has been made.

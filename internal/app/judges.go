@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/config"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/parts/store"
 )
 
 // Ladder lists the judges that grade, cheap first: the one that is named, or

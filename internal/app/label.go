@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/git"
-	"ocena/internal/redact"
-	"ocena/internal/review"
-	"ocena/internal/store"
+	"ocena/internal/base/git"
+	"ocena/internal/base/redact"
+	"ocena/internal/engine/review"
+	"ocena/internal/parts/store"
 )
 
 const labelsFile = "labels.jsonl"

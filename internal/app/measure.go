@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/calibrate"
-	"ocena/internal/config"
-	"ocena/internal/store"
-	"ocena/internal/throttle"
+	"ocena/internal/base/config"
+	"ocena/internal/base/throttle"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/parts/store"
 )
 
 // MeasureOptions are the limits of an operation that measures judges.

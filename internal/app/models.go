@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/config"
-	"ocena/internal/fleet"
-	"ocena/internal/judge"
-	"ocena/internal/llm"
-	"ocena/internal/llm/batch"
-	"ocena/internal/llm/provider"
-	"ocena/internal/store"
-	"ocena/internal/throttle"
+	"ocena/internal/base/config"
+	"ocena/internal/base/throttle"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/llm"
+	"ocena/internal/parts/llm/batch"
+	"ocena/internal/parts/llm/provider"
+	"ocena/internal/parts/store"
 )
 
 // models builds the clients of one operation, so that they share a budget and a

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/mutate"
-	"ocena/internal/runner"
-	"ocena/internal/store"
-	"ocena/internal/summary"
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/runner"
+	"ocena/internal/parts/store"
+	"ocena/internal/tools/mutate"
 )
 
 // MutateOptions say which transcripts to damage.
@@ -58,7 +58,7 @@ func (a *App) Mutate(ctx context.Context, opts MutateOptions) (_ *mutate.Report,
 	}
 	var reasons []string
 	for _, reason := range sortedKeys(r.Skipped) {
-		reasons = append(reasons, fmt.Sprintf("\n%s: %s", summary.Count(len(r.Skipped[reason]), "case"), reason))
+		reasons = append(reasons, fmt.Sprintf("\n%s: %s", plain.Count(len(r.Skipped[reason]), "case"), reason))
 	}
 	return nil, fmt.Errorf("run %s has no passing transcript to damage; name another run, or type `ocena run` to make one%s", run.ID, strings.Join(reasons, ""))
 }

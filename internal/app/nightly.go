@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"ocena/internal/gate"
-	"ocena/internal/store"
+	"ocena/internal/engine/gate"
+	"ocena/internal/parts/store"
 )
 
 // CutOffBatches lists each agent's newest run with batches, where that was cut

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"ocena/internal/throttle"
+	"ocena/internal/base/throttle"
 )
 
 // WebhookVariable names the webhook where the settings do not, or cannot be read.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/throttle"
+	"ocena/internal/base/throttle"
 )
 
 // RunOptions are how a run is asked for.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"ocena"
-	"ocena/internal/calibrate"
-	"ocena/internal/store"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/parts/store"
 )
 
 // Pairwise has the named judge, or else the one with the last word, say which

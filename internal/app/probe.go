@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/calibrate"
-	"ocena/internal/config"
-	"ocena/internal/store"
+	"ocena/internal/base/config"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/parts/store"
 )
 
 // ProbeOptions say what to probe.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"ocena/internal/store"
+	"ocena/internal/parts/store"
 )
 
 // DefaultPruneDays is how old a run must be for Prune, unless told otherwise.

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ocena/internal/config"
-	"ocena/internal/gate"
-	"ocena/internal/git"
-	"ocena/internal/install"
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
+	"ocena/internal/tools/install"
 )
 
 // ChecksOnlySetting is git's, so that one clone can set it under a hook that the team shares.
@@ -56,7 +56,7 @@ func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Upd
 		}
 		if differing := paths.Among(append(changed, slices.DeleteFunc(untracked, install.Litter)...)); len(differing) > 0 {
 			return nil, nil, fmt.Errorf("%s, but a run would not test what is pushed: the working tree differs from %s in %s.\n"+
-				"Commit or stash that, or check out what you push", reason, git.Short(u.New), gate.Some(differing))
+				"Commit or stash that, or check out what you push", reason, git.Short(u.New), plain.List(differing))
 		}
 		why = append(why, reason)
 	}
@@ -74,7 +74,7 @@ func (a *App) touches(ctx context.Context, paths *install.Paths, remote string, 
 		return err.Error(), changed
 	}
 	if touched := paths.Among(changed); len(touched) > 0 {
-		return fmt.Sprintf("%s changes %s", u.Ref, gate.Some(touched)), changed
+		return fmt.Sprintf("%s changes %s", u.Ref, plain.List(touched)), changed
 	}
 	return "", changed
 }

@@ -8,10 +8,9 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/fingerprint"
-	"ocena/internal/gate"
-	"ocena/internal/store"
-	"ocena/internal/summary"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/fingerprint"
+	"ocena/internal/parts/store"
 )
 
 // inherit finds the run whose transcripts a regrade uses, and takes over its
@@ -107,5 +106,5 @@ func (j *Job) warnGone(theirs []ocena.Case) {
 			gone = append(gone, theirs[i].ID)
 		}
 	}
-	j.app.env.Warn(fmt.Sprintf("left out %s that the case files no longer have: %s", summary.Count(len(gone), "case"), gate.Some(gone)))
+	j.app.env.Warn(fmt.Sprintf("left out %s that the case files no longer have: %s", plain.Count(len(gone), "case"), plain.List(gone)))
 }

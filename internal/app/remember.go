@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"ocena/internal/store"
+	"ocena/internal/parts/store"
 )
 
 // The memos about the judge.

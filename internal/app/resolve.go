@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"ocena/internal/gate"
-	"ocena/internal/git"
-	"ocena/internal/store"
+	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/store"
 )
 
 // Resolve finds the run that a person names: by its id or a prefix of it,
@@ -83,7 +83,7 @@ func (a *App) byIDOrCommit(ctx context.Context, s *store.Store, name string, lik
 	sha, err := git.Commit(ctx, a.Dir, name)
 	switch {
 	case err != nil && ids != nil:
-		return nil, fmt.Errorf("%q begins the ids of several runs: %s", name, gate.Some(ids))
+		return nil, fmt.Errorf("%q begins the ids of several runs: %s", name, plain.List(ids))
 	case err != nil:
 		return nil, missing(fmt.Sprintf("%q is not a run's id, latest, latest~N, last-good or a git revision", name))
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/gate"
-	"ocena/internal/store"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/store"
 )
 
 // adoptChoices finds the run to resume, and takes over how it was asked for.
@@ -143,7 +143,7 @@ func differingFiles(then, now *store.Run) string {
 			}
 		}
 	}
-	return "in " + gate.Some(sortedKeys(differing)) + "; "
+	return "in " + plain.List(sortedKeys(differing)) + "; "
 }
 
 // lock keeps a second process from resuming a run that is still under way.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/review"
-	"ocena/internal/store"
+	"ocena/internal/engine/review"
+	"ocena/internal/parts/store"
 )
 
 // ErrNothingToReview means that no judged answer lacks a label.

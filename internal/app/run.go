@@ -5,12 +5,12 @@ import (
 	"errors"
 	"time"
 
-	"ocena/internal/fleet"
-	"ocena/internal/grade"
-	"ocena/internal/llm/batch"
-	"ocena/internal/report"
-	"ocena/internal/runner"
-	"ocena/internal/throttle"
+	"ocena/internal/base/throttle"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/grade"
+	"ocena/internal/engine/runner"
+	"ocena/internal/parts/llm/batch"
+	"ocena/internal/ui/report"
 )
 
 // Event is a step in an operation's progress. One field is set.

@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/report"
-	"ocena/internal/store"
-	"ocena/internal/strict"
-	"ocena/internal/summary"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/strict"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
 )
 
 // Report reads a stored run's figures.
@@ -99,7 +100,7 @@ func (a *App) Trials(ctx context.Context, run *store.Run, caseID string, n int) 
 		return nil, noSuchCase(ctx, s, run, caseID)
 	}
 	if n != 0 {
-		return nil, fmt.Errorf("trial %d %w: case %s has %s in run %s", n, store.ErrNotFound, caseID, summary.Count(len(results), "trial"), run.ID)
+		return nil, fmt.Errorf("trial %d %w: case %s has %s in run %s", n, store.ErrNotFound, caseID, plain.Count(len(results), "trial"), run.ID)
 	}
 	trials := make([]*ocena.Trial, len(results))
 	for i := range results {

@@ -9,14 +9,15 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/calibrate"
-	"ocena/internal/gate"
-	"ocena/internal/judge"
-	"ocena/internal/report"
-	"ocena/internal/review"
-	"ocena/internal/runner"
-	"ocena/internal/store"
-	"ocena/internal/summary"
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/review"
+	"ocena/internal/engine/runner"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
 )
 
 // trust is how far a job's judges can be believed.
@@ -97,7 +98,7 @@ func (j *Job) recallSpend() error {
 
 func (j *Job) noteSpend() {
 	if spent := j.trust.spent; spent.Calls > 0 {
-		j.note(report.CostTopic, fmt.Sprintf("calibration %s (%s)", spent.Cost, summary.Count(spent.Calls, "call")), false, spent)
+		j.note(report.CostTopic, fmt.Sprintf("calibration %s (%s)", spent.Cost, plain.Count(spent.Calls, "call")), false, spent)
 	}
 }
 
@@ -168,6 +169,6 @@ func (j *Job) noteTrust(s *summary.Summary) {
 	if corrected, err := c.Correction.Correct(s); err != nil {
 		j.note("corrected", "not known: "+err.Error(), false, nil)
 	} else {
-		j.note("corrected", fmt.Sprintf("%s pass, allowing for the judge's errors (95%%: %s)", summary.Percent(corrected.PassRate), report.Interval(corrected.CI95)), false, corrected)
+		j.note("corrected", fmt.Sprintf("%s pass, allowing for the judge's errors (95%%: %s)", plain.Percent(corrected.PassRate), report.Interval(corrected.CI95)), false, corrected)
 	}
 }

@@ -10,14 +10,14 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/fleet"
-	"ocena/internal/git"
-	"ocena/internal/judge"
-	"ocena/internal/llm"
-	"ocena/internal/runner"
-	"ocena/internal/store"
-	"ocena/internal/throttle"
+	"ocena/internal/base/git"
+	"ocena/internal/base/throttle"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/runner"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/llm"
+	"ocena/internal/parts/store"
 )
 
 // Work makes trials for distributed runs until ctx ends. Concurrency, unless 0,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/cli"
+	"ocena/internal/ui/cli"
 )
 
 var (

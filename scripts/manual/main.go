@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
-	"ocena/internal/cli"
+	"ocena/internal/ui/cli"
 )
 
 func main() {

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 
-	"ocena/internal/cli"
+	"ocena/internal/ui/cli"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md")

@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"ocena"
-	"ocena/internal/agent"
-	"ocena/internal/casefile"
-	"ocena/internal/config"
-	"ocena/internal/review"
-	"ocena/internal/strict"
+	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
+	"ocena/internal/engine/review"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/casefile"
 )
 
 // TestSamplesLoad gives each sample to the reader of its kind of file.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"ocena/internal/llm"
+	"ocena/internal/parts/llm"
 )
 
 var anthropic = dialect{

@@ -24,8 +24,8 @@ import (
 	"testing"
 
 	"ocena"
-	"ocena/internal/config"
-	"ocena/internal/llm"
+	"ocena/internal/base/config"
+	"ocena/internal/parts/llm"
 )
 
 // Key is the API key in the settings that Model returns. The server accepts any.

@@ -1,0 +1,122 @@
+// Package strict reads the files that people write. It accepts every spelling
+// that has one meaning, refuses what is unknown, and says where.
+package strict
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+
+	"ocena/internal/base/plain"
+)
+
+// MaxProblems is how many problems an error lists. A reader may stop past it.
+const MaxProblems = 50
+
+// Problem is one fault in a file. Line is from 1, or 0 for the whole file.
+type Problem struct {
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+}
+
+func (p Problem) Error() string {
+	switch {
+	case p.File == "":
+		return p.Message
+	case p.Line == 0:
+		return p.File + ": " + p.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+}
+
+// Problems is an error that lists its problems, one a line.
+type Problems []Problem
+
+func (ps Problems) Error() string {
+	var lines []string
+	for _, p := range ps[:min(len(ps), MaxProblems)] {
+		lines = append(lines, p.Error())
+	}
+	if ps.Full() {
+		lines = append(lines, fmt.Sprintf("there are more; these are the first %d problems", MaxProblems))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Full reports whether further problems would not be listed.
+func (ps Problems) Full() bool { return len(ps) > MaxProblems }
+
+// Err is ps as an error, or nil if it is empty.
+func (ps Problems) Err() error {
+	if len(ps) == 0 {
+		return nil
+	}
+	return ps
+}
+
+// In names the file of each problem, and returns ps.
+func (ps Problems) In(file string) Problems {
+	for i := range ps {
+		ps[i].File = file
+	}
+	return ps
+}
+
+func problemf(line int, format string, args ...any) Problems {
+	return Problems{{Line: line, Message: fmt.Sprintf(format, args...)}}
+}
+
+// Path leads to a value through keys and list positions, the latter from "1".
+type Path []string
+
+// To returns a longer path that shares nothing with p.
+func (p Path) To(steps ...string) Path { return append(p[:len(p):len(p)], steps...) }
+
+func (p Path) String() string {
+	steps := make([]string, len(p))
+	for i, step := range p {
+		steps[i] = step
+		if step == "" || len(step) > quoteLength || strings.ContainsFunc(step, func(r rune) bool { return !unicode.IsPrint(r) }) {
+			steps[i] = Quote(step)
+		}
+	}
+	return strings.Join(steps, ".")
+}
+
+// Problem is a message about the value at p, which is on the given line.
+func (p Path) Problem(line int, message string) Problem {
+	if len(p) > 0 {
+		message = p.String() + ": " + message
+	}
+	return Problem{Line: line, Message: message}
+}
+
+const quoteLength = 80
+
+// Quote makes a user's text short and safe enough for a message.
+func Quote(text string) string {
+	return strconv.Quote(plain.Clip(text, quoteLength))
+}
+
+// Nearest returns the candidate that is the fewest edits from word, in any
+// letter case, and whether it is near enough to be what was meant.
+func Nearest(word string, candidates []string) (nearest string, near bool) {
+	short := func(s string) string { return strings.ToLower(s[:min(len(s), quoteLength)]) }
+	word = short(word)
+	least := -1
+	for _, candidate := range candidates {
+		folded := short(candidate)
+		distance := levenshtein.ComputeDistance(word, folded)
+		if len(word) > 3 && strings.Contains(folded, word) {
+			distance = min(distance, 2)
+		}
+		if least < 0 || distance < least {
+			nearest, least = candidate, distance
+		}
+	}
+	return nearest, least >= 0 && least <= max(2, len(word)/3)
+}

@@ -1,0 +1,54 @@
+package throttle_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"ocena/internal/base/throttle"
+)
+
+func TestBudgetIsUsedUpButNeverOverspent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		budget := throttle.NewBudget(1)
+		var wg sync.WaitGroup
+		var made, refused atomic.Int32
+		for range 200 {
+			wg.Go(func() {
+				settle, err := budget.Reserve(t.Context(), 0.25)
+				if errors.Is(err, throttle.ErrBudget) {
+					refused.Add(1)
+					return
+				}
+				made.Add(1)
+				time.Sleep(time.Second)
+				settle(0.01)
+			})
+		}
+		wg.Wait()
+		// After 75 calls exactly one more worst case fits.
+		if made.Load() != 76 || refused.Load() != 124 {
+			t.Errorf("%d calls made and %d refused, want 76 and 124", made.Load(), refused.Load())
+		}
+	})
+}
+
+func TestBudgetWaitCanBeCancelled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		budget := throttle.NewBudget(1)
+		settle, _ := budget.Reserve(t.Context(), 1)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if _, err := budget.Reserve(ctx, 0.5); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("error %v", err)
+		}
+		settle(0.5)
+		if _, err := budget.Reserve(t.Context(), 0.5); err != nil {
+			t.Error(err)
+		}
+	})
+}

@@ -1,0 +1,159 @@
+package throttle_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ocena/internal/base/throttle"
+)
+
+var (
+	adaptive = throttle.Options{Timeout: 2 * time.Minute}
+	fixed    = throttle.Options{Concurrency: throttle.Safe}
+)
+
+func TestFirstRunGrowsInThreeRoundsAndLaterRunsTakeOne(t *testing.T) {
+	first := drive(t, adaptive, 60, false, steady(2*time.Second))
+	if first.took > 6*time.Second || first.level != throttle.DefaultMax {
+		t.Errorf("first run: %+v, want three rounds and the top level", first)
+	}
+	later := drive(t, throttle.Options{Start: first.level}, 60, false, steady(2*time.Second))
+	if later.took != 2*time.Second {
+		t.Errorf("later run: %+v, want one round", later)
+	}
+}
+
+func TestLevelKeepsItsBounds(t *testing.T) {
+	for name, tc := range map[string]struct {
+		opts throttle.Options
+		peak int
+	}{
+		"default maximum":       {throttle.Options{}, 64},
+		"lower maximum":         {throttle.Options{Max: 8, Start: 64}, 8},
+		"maximum under safe":    {throttle.Options{Max: 2}, 2},
+		"pinned low":            {throttle.Options{Concurrency: 1, Start: 64}, 1},
+		"pinned above maximum":  {throttle.Options{Concurrency: 100, Max: 8}, 100},
+		"remembered under safe": {throttle.Options{Start: 1, Max: 4}, 4},
+	} {
+		if got := drive(t, tc.opts, 300, false, steady(time.Second)); got.peak != tc.peak {
+			t.Errorf("%s: %d in flight, want %d", name, got.peak, tc.peak)
+		}
+	}
+}
+
+func TestLevelIsNotEarnedWithoutLoad(t *testing.T) {
+	l := throttle.New(throttle.Options{})
+	for range 100 {
+		if err := l.Do(t.Context(), func(context.Context) error { return nil }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if l.Level() != throttle.Safe {
+		t.Errorf("level %d after calls one at a time", l.Level())
+	}
+}
+
+func TestLogNormalLatencyIsNotMistakenForLoad(t *testing.T) {
+	var gains []float64
+	for seed := range uint64(100) {
+		gains = append(gains, drive(t, fixed, 200, false, logNormal(seed)).took.Seconds()/drive(t, adaptive, 200, false, logNormal(seed)).took.Seconds())
+	}
+	slices.Sort(gains)
+	t.Logf("faster than a fixed 4: worst %.1fx, 5th %.1fx, median %.1fx", gains[0], gains[4], gains[50])
+	if gains[2] < 4 {
+		t.Errorf("the worst gains are %.1f, want 4x in 98 runs of 100", gains[:5])
+	}
+}
+
+func TestAQueueIsNotFilledUntilItTimesOut(t *testing.T) {
+	for _, width := range []int{1, 2, 8} {
+		for _, service := range []time.Duration{100 * time.Millisecond, 2 * time.Second, 10 * time.Second, 25 * time.Second} {
+			server := queueing(width, service, adaptive.Timeout)
+			got, base := drive(t, adaptive, 300, false, server), drive(t, fixed, 300, false, server)
+			if got.failed > 0 || got.took > base.took*12/10 || got.level > 16*width {
+				t.Errorf("%d at a time, %s each: %+v; fixed takes %s", width, service, got, base.took)
+			}
+		}
+	}
+}
+
+func TestRefusalsUnderLoadLoseNothing(t *testing.T) {
+	for name, err := range map[string]error{"503": refusal(false, 0), "429": refusal(true, 0), "Retry-After": refusal(true, time.Second)} {
+		for _, capacity := range []int32{1, 3, 8} {
+			for _, latency := range []time.Duration{200 * time.Millisecond, 2 * time.Second, 30 * time.Second} {
+				for _, opts := range []throttle.Options{adaptive, {Concurrency: 16}} {
+					got := drive(t, opts, 200, false, capped(capacity, latency, time.Millisecond, err))
+					floor := 200 * latency / time.Duration(min(capacity, throttle.Safe))
+					if got.failed > 0 || got.took > floor*3/2 {
+						t.Errorf("%s above %d, %s each, pinned at %d: %+v; the floor is %s", name, capacity, latency, opts.Concurrency, got, floor)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestFaultsAboveACapacityAreBlamedOnLoad(t *testing.T) {
+	for _, capacity := range []int32{4, 8, 12, 40} {
+		for _, delay := range []time.Duration{time.Millisecond, time.Second} {
+			for _, start := range []int{0, 64} {
+				server := capped(capacity, time.Second, delay, crash())
+				got := drive(t, throttle.Options{Start: start}, 400, false, server)
+				if got.failed == 0 || got.blamed != got.failed || got.took > 120*time.Second {
+					t.Errorf("500 above %d after %s, from %d: %+v", capacity, delay, start, got)
+				}
+				if judge := drive(t, throttle.Options{Start: start}, 400, true, server); judge.failed > 0 {
+					t.Errorf("judge with 500 above %d after %s, from %d: %+v", capacity, delay, start, judge)
+				}
+			}
+		}
+	}
+}
+
+func TestAnEndpointsOwnCrashesAreNotBlamedOnLoad(t *testing.T) {
+	for _, n := range []int{20, 60, 400} {
+		for _, delay := range []time.Duration{time.Millisecond, time.Second} {
+			t.Run(fmt.Sprint(n, delay), func(t *testing.T) {
+				var failed, blamed int
+				var took time.Duration
+				runs := 6000 / n
+				for seed := range uint64(runs) {
+					got := drive(t, adaptive, n, false, random(seed, func(u, _ float64) error {
+						if u < 0.05 {
+							time.Sleep(delay)
+							return crash()
+						}
+						time.Sleep(time.Second)
+						return nil
+					}))
+					failed, blamed, took = failed+got.failed, blamed+got.blamed, took+got.took
+				}
+				t.Logf("%d of %d blamed, %s a run", blamed, failed, took/time.Duration(runs))
+				if blamed*10 > failed || n == 400 && took/time.Duration(runs) > 25*time.Second {
+					t.Errorf("%d of %d crashes were blamed on load, in %s a run", blamed, failed, took/time.Duration(runs))
+				}
+			})
+		}
+	}
+}
+
+func TestLevelRecoversFromAnOutage(t *testing.T) {
+	got := drive(t, adaptive, 3000, false, func() endpoint {
+		var calls atomic.Int32
+		return func(context.Context) error {
+			n := calls.Add(1)
+			time.Sleep(time.Second)
+			if n > 500 && n <= 540 {
+				return crash()
+			}
+			return nil
+		}
+	})
+	if got.level != throttle.DefaultMax || got.took > 200*time.Second {
+		t.Errorf("%+v, want the top level again", got)
+	}
+}

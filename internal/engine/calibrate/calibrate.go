@@ -1,0 +1,237 @@
+package calibrate
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/stats"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/grade"
+	"ocena/internal/engine/review"
+)
+
+// MinLabels is the fewest labels that say anything about a judge.
+const MinLabels = 30
+
+// DefaultBar is the agreement that a judge must reach unless the settings say otherwise.
+const DefaultBar = 0.9
+
+// rounding keeps a rate that is exactly on a bar from crossing it.
+const rounding = 1e-9
+
+// Calibration is how a judge, or the ladder, stands against people's labels.
+// Rates are weighted by the labels' chances of being drawn, and counts are not.
+// A label on which the judge erred is in every denominator, and never agrees.
+type Calibration struct {
+	// Judge is "ladder" or a judge's name.
+	Judge  string    `json:"judge"`
+	Models []string  `json:"models"`
+	At     time.Time `json:"at"`
+	// Of identifies the judges and the labels.
+	Of        string     `json:"of"`
+	Labels    int        `json:"labels"`
+	Weighted  bool       `json:"weighted"`
+	Agreement float64    `json:"agreement"`
+	CI95      [2]float64 `json:"ci95"`
+	// Bar is the least agreement that holds.
+	Bar float64 `json:"min_agreement"`
+	// These are nil where the labels or verdicts are all of one kind.
+	Kappa *float64 `json:"kappa"`
+	TPR   *float64 `json:"tpr"`
+	TNR   *float64 `json:"tnr"`
+
+	Confusion Confusion `json:"confusion"`
+	// Erred is the weighted share of labels without a verdict.
+	Erred float64 `json:"erred"`
+	// Reworded labels were judged by their case's new wording. Outdated ones
+	// could not be, though their case has changed.
+	Reworded      int            `json:"reworded"`
+	Outdated      int            `json:"outdated"`
+	Disagreements []Disagreement `json:"disagreements"`
+	Worst         []Tally        `json:"worst_criteria"`
+	Warnings      []string       `json:"warnings"`
+	Correction    Correction     `json:"correction"`
+	Spend
+}
+
+// Confusion counts labels. Positive means that the judge passes.
+type Confusion struct {
+	TP int `json:"tp"`
+	FN int `json:"fn"`
+	FP int `json:"fp"`
+	TN int `json:"tn"`
+	// The judge's errors, by the person's verdict.
+	ErrorsOnPass int `json:"errors_on_pass"`
+	ErrorsOnFail int `json:"errors_on_fail"`
+}
+
+// Errors is how many labels got no verdict.
+func (c Confusion) Errors() int { return c.ErrorsOnPass + c.ErrorsOnFail }
+
+// Disagreement is a label that the judge did not match.
+type Disagreement struct {
+	ID       string         `json:"id"`
+	Case     string         `json:"case,omitempty"`
+	Rubric   string         `json:"rubric"`
+	Output   string         `json:"output"`
+	Person   review.Verdict `json:"person"`
+	Note     string         `json:"note,omitempty"`
+	Judge    ocena.Outcome  `json:"judge"`
+	GradedBy string         `json:"graded_by"`
+	Reason   string         `json:"reason"`
+}
+
+// Exit is 1 below the bar, and 3 where that turns on the judge's errors.
+func (c *Calibration) Exit() int {
+	switch {
+	case c.Agreement >= c.Bar-rounding:
+		return gate.Holds
+	case c.Agreement+c.Erred >= c.Bar-rounding:
+		return gate.Undecided
+	}
+	return gate.Fails
+}
+
+// Distrusted reports whether enough labels put the whole interval below the bar.
+func (c *Calibration) Distrusted() bool { return c.Labels >= MinLabels && c.CI95[1] < c.Bar-rounding }
+
+// Identify names all that a calibration's figures depend on.
+func Identify(judges []string, questions []review.Question) string {
+	parts := []any{judges}
+	for _, q := range questions {
+		parts = append(parts, q.ID, q.Answer, q.Criteria, q.Verdict, q.Chance, q.MustPass)
+	}
+	data, _ := json.Marshal(parts) // strings and finite numbers
+	return ocena.Digest(data)
+}
+
+// Calibrate grades the labels' answers as a run would, audit included. An error
+// means that it was stopped: by the context, the budget or a fatal fault. The
+// result then holds only what was spent.
+func (p *Panel) Calibrate(ctx context.Context, questions []review.Question) (*Calibration, error) {
+	grader, audit := p.grader(), new(grade.Audit)
+	cases, trials := make([]*ocena.Case, len(questions)), make([]*ocena.Trial, len(questions))
+	for i, q := range questions {
+		cases[i] = caseOf(q.Criteria...)
+		cases[i].MustPass = q.MustPass
+		trials[i] = &ocena.Trial{Result: ocena.Result{CaseID: strconv.Itoa(i), N: i}, Transcript: q.Transcript}
+	}
+	err := each(ctx, len(trials), p.Flush, func(ctx context.Context, i int) error {
+		defer audit.Observe(trials[i])
+		return grader.Climb(ctx, cases[i], trials[i])
+	})
+	for err == nil {
+		picks := audit.Next(p.Flush != nil)
+		if len(picks) == 0 {
+			break
+		}
+		err = each(ctx, len(picks), p.Flush, func(ctx context.Context, i int) error {
+			t := trials[picks[i].N]
+			defer audit.Observe(t)
+			return grader.Audit(ctx, cases[t.N], t, picks[i].Criteria)
+		})
+	}
+	c := new(Calibration)
+	if err == nil {
+		c = measure(questions, trials)
+	}
+	for _, t := range trials {
+		for i := range t.Verdicts {
+			c.add(t.Verdicts[i].Judgement)
+		}
+	}
+	return c, err
+}
+
+// outcomeOf takes a pass that was drawn for the audit, and got no verdict there,
+// as not measured, as a run's gate does.
+func outcomeOf(t *ocena.Trial) ocena.Result {
+	at := slices.IndexFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Judgement.Audit && v.Outcome == ocena.Error })
+	if at >= 0 && t.Outcome == ocena.Pass {
+		return ocena.Result{Outcome: ocena.Error, GradedBy: ocena.ByError, Reason: t.Verdicts[at].Reason}
+	}
+	return t.Result
+}
+
+func measure(questions []review.Question, trials []*ocena.Trial) *Calibration {
+	c := &Calibration{Labels: len(questions), Disagreements: []Disagreement{}}
+	var personPasses, judgePasses, judgeFails, erred, tpr, tnr stats.Share
+	var answers answers
+	var criteria tallies
+	for i, q := range questions {
+		judged, weight := outcomeOf(trials[i]), q.Weight()
+		passes, agrees := q.Verdict == review.Pass, judged.Outcome == ocena.Outcome(q.Verdict)
+		personPasses.Add(passes, weight)
+		judgePasses.Add(judged.Outcome == ocena.Pass, weight)
+		judgeFails.Add(judged.Outcome == ocena.Fail, weight)
+		erred.Add(!judged.Judged(), weight)
+		if passes {
+			tpr.Add(agrees, weight)
+		} else {
+			tnr.Add(agrees, weight)
+		}
+		answers.add(q.Label, judged.Outcome)
+		if judged.Judged() {
+			criteria.add(q.Criteria[0].Text, !agrees)
+		}
+		c.count(&q, judged)
+		c.Weighted = c.Weighted || weight != questions[0].Weight()
+	}
+	c.Agreement, c.CI95[0], c.CI95[1] = stats.Clustered(answers.agreements())
+	c.Erred, c.Worst, c.Correction = erred.Rate(), criteria.worst(), answers.correction()
+	person := []float64{personPasses.Rate(), 1 - personPasses.Rate()}
+	if kappa, ok := stats.Kappa(c.Agreement, person, []float64{judgePasses.Rate(), judgeFails.Rate()}); ok {
+		c.Kappa = &kappa
+	}
+	if tpr.Size() > 0 {
+		c.TPR = new(tpr.Rate())
+	}
+	if tnr.Size() > 0 {
+		c.TNR = new(tnr.Rate())
+	}
+	c.Warnings = c.warnings()
+	return c
+}
+
+func (c *Calibration) count(q *review.Question, judged ocena.Result) {
+	if q.Reworded {
+		c.Reworded++
+	} else if q.Outdated {
+		c.Outdated++
+	}
+	m := &c.Confusion
+	passed, failed, erred := &m.TP, &m.FN, &m.ErrorsOnPass
+	if q.Verdict == review.Fail {
+		passed, failed, erred = &m.FP, &m.TN, &m.ErrorsOnFail
+	}
+	switch judged.Outcome {
+	case ocena.Pass:
+		*passed++
+	case ocena.Fail:
+		*failed++
+	default:
+		*erred++
+	}
+	if judged.Outcome != ocena.Outcome(q.Verdict) {
+		c.Disagreements = append(c.Disagreements, Disagreement{q.ID, q.Case, q.Criteria[0].Text, excerpt(q.Transcript, q.Turn),
+			q.Verdict, q.Note, judged.Outcome, judged.GradedBy, judged.Reason})
+	}
+}
+
+func (c *Calibration) warnings() []string {
+	warnings := []string{}
+	if c.Labels < MinLabels {
+		warnings = append(warnings, "the labels are too few to show anything; `ocena review --count 30` makes enough")
+	}
+	if c.TNR == nil {
+		warnings = append(warnings, "the labels are all of one kind, pass, so a judge that passes everything would agree with them; label some failures")
+	}
+	if c.TPR == nil {
+		warnings = append(warnings, "the labels are all of one kind, fail, so a judge that fails everything would agree with them; label some passes")
+	}
+	return warnings
+}

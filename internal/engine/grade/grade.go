@@ -1,0 +1,112 @@
+// Package grade turns a transcript into an outcome, cheapest first: free
+// checks, then the cheap judge, then the strict one.
+package grade
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"ocena"
+	"ocena/internal/base/redact"
+	"ocena/internal/parts/check"
+	"ocena/internal/parts/judge"
+)
+
+// Judge gives one verdict on one criterion, as *judge.Judge does.
+type Judge interface {
+	Grade(ctx context.Context, q judge.Question) (ocena.Verdict, error)
+}
+
+// Grader is safe for concurrent use on different trials.
+type Grader struct {
+	Checker *check.Checker
+	// Strict has the last word. A judge that is used alone goes here, with no Cheap.
+	Cheap, Strict Judge
+	// ChecksOnly sets rubrics aside.
+	ChecksOnly bool
+	// Distrusted are the ids of cases that the strict judge failed last time.
+	Distrusted map[string]bool
+	// Secrets are kept from the judges.
+	Secrets *redact.Secrets
+}
+
+// Skips reports whether setting rubrics aside leaves the case nothing of its
+// own to check. Such a case is not put to the agent.
+func (g *Grader) Skips(c *ocena.Case) bool {
+	return g.ChecksOnly && !c.HasOwnChecks() && len(c.Criteria()) > 0
+}
+
+// Skip is the trial of a case that Skips.
+func Skip(c *ocena.Case, n int) *ocena.Trial {
+	return &ocena.Trial{Result: ocena.Result{CaseID: c.ID, N: n, Outcome: ocena.Skipped, GradedBy: ocena.ByChecks,
+		Causes: []string{}, Reason: "it has only a rubric, and rubrics were set aside"}}
+}
+
+// Turn runs the checks of the newest turn, and reports whether the
+// conversation should go on.
+func (g *Grader) Turn(ctx context.Context, c *ocena.Case, t *ocena.Trial) bool {
+	turn := len(t.Transcript.Turns)
+	if turn > len(c.Turns) {
+		return true
+	}
+	verdicts := g.Checker.Turn(ctx, c, t.Transcript, turn)
+	t.Verdicts = append(t.Verdicts, verdicts...)
+	return allPass(verdicts)
+}
+
+// Check runs the checks that Turn has not, and settles the trial. One that
+// passes them and has criteria is left Pending, for Judge. Calling it again
+// repeats no check.
+func (g *Grader) Check(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
+	defer g.settle(c, t)
+	if t.Fault == nil && (t.Transcript == nil || len(t.Transcript.Turns) == 0) {
+		t.Fault = &ocena.Fault{Cause: "transcript:empty", Message: "the transcript holds no reply"}
+	}
+	if t.Fault != nil {
+		return
+	}
+	checked := map[int]bool{}
+	for i := range t.Verdicts {
+		if t.Verdicts[i].Judgement != nil {
+			return // a judge is asked only after all checks
+		}
+		checked[t.Verdicts[i].Turn] = true
+	}
+	turns, before := len(t.Transcript.Turns), len(t.Verdicts)
+	for turn := 1; turn <= min(turns, len(c.Turns)); turn++ {
+		if !checked[turn] {
+			t.Verdicts = append(t.Verdicts, g.Checker.Turn(ctx, c, t.Transcript, turn)...)
+		}
+	}
+	complete := turns >= len(c.Turns)
+	if !checked[0] {
+		t.Verdicts = append(t.Verdicts, g.Checker.Case(ctx, c, t.Transcript, complete)...)
+	}
+	switch {
+	case !complete && allPass(t.Verdicts):
+		unmeasured(t, "transcript:incomplete", fmt.Sprintf("the transcript has %d of the case's %d turns; run the agent again", turns, len(c.Turns)))
+	case len(t.Verdicts) == 0 && len(g.criteria(c)) == 0:
+		unmeasured(t, "case:no_checks", "no check applies to this transcript; give the case one")
+	}
+	// A script that Ctrl-C cut off has measured nothing: leave the trial for a resume.
+	if ctx.Err() != nil && slices.ContainsFunc(t.Verdicts[before:], func(v ocena.Verdict) bool { return v.Outcome == ocena.Error }) {
+		t.Verdicts = []ocena.Verdict{}
+	}
+}
+
+func unmeasured(t *ocena.Trial, cause, reason string) {
+	t.Verdicts = append(t.Verdicts, ocena.Verdict{Criterion: cause, Layer: ocena.LayerText, Outcome: ocena.Error,
+		Cause: cause, Reason: reason, GradedBy: ocena.ByError})
+}
+
+func (g *Grader) criteria(c *ocena.Case) []ocena.Criterion {
+	if g.ChecksOnly {
+		return nil
+	}
+	return c.Criteria()
+}
+
+func allPass(verdicts []ocena.Verdict) bool {
+	return !slices.ContainsFunc(verdicts, func(v ocena.Verdict) bool { return v.Outcome != ocena.Pass })
+}

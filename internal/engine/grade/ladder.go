@@ -1,0 +1,191 @@
+package grade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"ocena"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/llm"
+)
+
+// ErrCheapDeferred is the llm.ErrDeferred of a trial that waits for the cheap
+// judge, and so may still add to the passes that the audit draws from.
+var ErrCheapDeferred = fmt.Errorf("the cheap judge: %w", llm.ErrDeferred)
+
+// Judge takes each criterion up the ladder and settles the trial. It goes on
+// from the verdicts that the trial has, asking again only where there is none
+// or an error. If it returns an error, the trial keeps what was learned, and
+// stays Pending unless that settles it.
+func (g *Grader) Judge(ctx context.Context, c *ocena.Case, t *ocena.Trial) error {
+	if g.Check(ctx, c, t); ctx.Err() != nil || !passedChecks(t) {
+		return ctx.Err()
+	}
+	return g.climb(ctx, c, t, true)
+}
+
+// Climb is Judge without the checks, for measuring the judges themselves. The
+// cheap judge gets no help from what the strict one has said before.
+func (g *Grader) Climb(ctx context.Context, c *ocena.Case, t *ocena.Trial) error {
+	return g.climb(ctx, c, t, false)
+}
+
+func (g *Grader) climb(ctx context.Context, c *ocena.Case, t *ocena.Trial, hindsight bool) error {
+	alwaysStrict := g.Cheap == nil || c.MustPass || t.Role == ocena.Confirmation
+	var before earlierFailure
+	return g.ask(c, t, g.criteria(c), func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error) {
+		strictOnly := alwaysStrict
+		for _, v := range given {
+			if v.Counts() && v.Outcome != ocena.Error {
+				return nil, nil
+			}
+			strictOnly = strictOnly || v.Judgement.Replaced
+			v.Judgement.Replaced = true
+		}
+		if strictOnly || g.Distrusted[c.ID] && !g.failedBefore(ctx, q, &before) {
+			return verdictOf(ctx, g.Strict, ocena.Strict, q)
+		}
+		verdicts, err := verdictOf(ctx, g.Cheap, ocena.Cheap, q)
+		if errors.Is(err, llm.ErrDeferred) {
+			return nil, ErrCheapDeferred
+		} else if err != nil {
+			return verdicts, err
+		}
+		confident := verdicts[0].Outcome == ocena.Pass && verdicts[0].Judgement.Confident
+		// A pass that the strict judge has overturned must not return with its answer.
+		if confident && (!hindsight || known(ctx, g.Strict, q) != ocena.Fail) {
+			return verdicts, nil
+		}
+		verdicts[0].Judgement.Replaced = true
+		q.Siblings = nil // the strict judge may not see the others
+		final, err := verdictOf(ctx, g.Strict, ocena.Strict, q)
+		for _, v := range final {
+			v.Judgement.Audit = confident && v.Outcome != ocena.Error
+		}
+		return append(verdicts, final...), err
+	})
+}
+
+// earlierFailure is looked up once for all the criteria of an answer.
+type earlierFailure struct {
+	sync.Once
+	found bool
+}
+
+// failedBefore reports whether this very answer has been up the ladder, and the
+// strict judge failed it on some criterion. It fails again, so there is nothing
+// to gain by paying that judge for the others.
+func (g *Grader) failedBefore(ctx context.Context, q judge.Question, before *earlierFailure) bool {
+	if known(ctx, g.Cheap, q) == ocena.Pending {
+		return false
+	}
+	before.Do(func() {
+		before.found = slices.ContainsFunc(q.Siblings, func(sibling ocena.Criterion) bool {
+			return known(ctx, g.Strict, judge.Question{Criterion: sibling, Transcript: q.Transcript}) == ocena.Fail
+		})
+	})
+	return before.found
+}
+
+// known is the verdict that a judge has in its cache, or Pending.
+func known(ctx context.Context, j Judge, q judge.Question) ocena.Outcome {
+	if cached, ok := j.(interface {
+		Known(context.Context, judge.Question) ocena.Outcome
+	}); ok {
+		return cached.Known(ctx, q)
+	}
+	return ocena.Pending
+}
+
+func passedChecks(t *ocena.Trial) bool {
+	return t.Fault == nil &&
+		!slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Judgement == nil && v.Outcome != ocena.Pass })
+}
+
+// Audit puts the named criteria, which the cheap judge passed, to the strict
+// judge, whose verdict replaces the cheap one. Where the strict judge gives
+// none, the cheap one stands and the error is kept beside it.
+func (g *Grader) Audit(ctx context.Context, c *ocena.Case, t *ocena.Trial, criteria []string) error {
+	chosen := slices.DeleteFunc(g.criteria(c), func(one ocena.Criterion) bool { return !slices.Contains(criteria, one.Name) })
+	return g.ask(c, t, chosen, func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error) {
+		standing := slices.IndexFunc(given, func(v *ocena.Verdict) bool { return v.Counts() && v.Judgement.Rung == ocena.Cheap })
+		if standing < 0 {
+			return nil, nil
+		}
+		verdicts, err := verdictOf(ctx, g.Strict, ocena.Strict, q)
+		for _, v := range verdicts {
+			v.Judgement.Audit, v.Judgement.Replaced = true, v.Outcome == ocena.Error
+			given[standing].Judgement.Replaced = v.Outcome != ocena.Error
+		}
+		return verdicts, err
+	})
+}
+
+// ask works on all criteria at once, each with the verdicts given on it so far,
+// and adds the new verdicts in the criteria's order.
+func (g *Grader) ask(c *ocena.Case, t *ocena.Trial, criteria []ocena.Criterion,
+	work func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error),
+) error {
+	transcript := g.Secrets.HideTranscript(t.Transcript)
+	given := map[string][]*ocena.Verdict{}
+	for i := range t.Verdicts {
+		if v := &t.Verdicts[i]; v.Judgement != nil {
+			given[v.Criterion] = append(given[v.Criterion], v)
+		}
+	}
+	added, errs := make([][]ocena.Verdict, len(criteria)), make([]error, len(criteria))
+	var working sync.WaitGroup
+	for i := range criteria {
+		criteria[i].Text, criteria[i].Expected = g.Secrets.Hide(criteria[i].Text), g.Secrets.Hide(criteria[i].Expected)
+	}
+	for i, criterion := range criteria {
+		working.Go(func() {
+			added[i], errs[i] = work(judge.Question{Criterion: criterion, Transcript: transcript, Siblings: criteria}, given[criterion.Name])
+		})
+	}
+	working.Wait()
+	t.Verdicts = append(t.Verdicts, slices.Concat(added...)...)
+	g.settle(c, t)
+
+	// Whatever stops the run matters more than a wait for a batch.
+	var wait error
+	for _, err := range errs {
+		if err != nil && !errors.Is(err, llm.ErrDeferred) {
+			return err
+		} else if wait == nil || errors.Is(err, ErrCheapDeferred) {
+			wait = err
+		}
+	}
+	return wait
+}
+
+// verdictOf asks one judge. It returns one verdict, or none and an error.
+func verdictOf(ctx context.Context, j Judge, rung ocena.Rung, q judge.Question) ([]ocena.Verdict, error) {
+	v := ocena.Verdict{Cause: "judge:missing", Reason: "the case has a rubric, but no judge is configured"}
+	var err error
+	if j != nil {
+		if v, err = j.Grade(ctx, q); err != nil && v.Outcome != ocena.Error {
+			return nil, err
+		}
+	}
+	if v.Outcome != ocena.Pass && v.Outcome != ocena.Fail {
+		v.Outcome = ocena.Error
+	}
+	// Judges may share one Judgement between identical questions.
+	judgement := ocena.Judgement{}
+	if v.Judgement != nil {
+		judgement = *v.Judgement
+	}
+	judgement.Rung, judgement.Rubric = rung, q.Criterion.Text
+	if judgement.Key == "" {
+		judgement.Key = q.Key()
+	}
+	v.Criterion, v.Turn, v.Layer, v.Judgement = q.Criterion.Name, q.Criterion.Turn, ocena.LayerJudge, &judgement
+	if v.Outcome == ocena.Fail {
+		v.Cause = q.Criterion.Name
+	}
+	return []ocena.Verdict{v}, err
+}

@@ -1,0 +1,171 @@
+// Package summary computes a run's figures from its rows.
+package summary
+
+import (
+	"slices"
+	"strconv"
+
+	"ocena"
+	"ocena/internal/base/stats"
+)
+
+// CauseNotRun marks a planned trial that has no outcome. It counts as an error,
+// so that a run which stopped early can never look better for it.
+const CauseNotRun = "run:not_run"
+
+// maxK bounds the list of pass^k, which always includes the largest k too.
+const maxK = 10
+
+// Counts are trials by outcome. They add up to Trials.
+type Counts struct {
+	Trials  int `json:"trials"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Errors  int `json:"errors"`
+	Skipped int `json:"skipped"`
+}
+
+func (c *Counts) add(outcome ocena.Outcome) {
+	c.Trials++
+	switch outcome {
+	case ocena.Pass:
+		c.Passed++
+	case ocena.Fail:
+		c.Failed++
+	case ocena.Skipped:
+		c.Skipped++
+	default:
+		c.Errors++
+	}
+}
+
+// Tried is the number of trials that were not skipped.
+func (c Counts) Tried() int { return c.Trials - c.Skipped }
+
+// Case is how one case did.
+type Case struct {
+	*ocena.Case
+	Counts
+	// Counted has one result for each planned trial. Extra holds the
+	// confirmation and replaced trials, which are in no rate.
+	Counted, Extra []ocena.Result
+}
+
+// Rate is the share of the case's trials that passed.
+func (c *Case) Rate() float64 { return float64(c.Passed) / float64(max(1, c.Tried())) }
+
+// Flaky reports whether the case both passed and failed.
+func (c *Case) Flaky() bool { return c.Passed > 0 && c.Failed > 0 }
+
+// Worst is the trial that speaks for the case: its first failure, else its
+// first error, else its first trial.
+func (c *Case) Worst() *ocena.Result {
+	for _, outcome := range []ocena.Outcome{ocena.Fail, ocena.Error} {
+		if i := slices.IndexFunc(c.Counted, func(r ocena.Result) bool { return r.Outcome == outcome }); i >= 0 {
+			return &c.Counted[i]
+		}
+	}
+	return &c.Counted[0]
+}
+
+// Summary is how a run did. The unit of its rates is the case.
+type Summary struct {
+	CaseCount int `json:"cases"`
+	Counts
+	// NotRun is how many of the errors are trials without an outcome.
+	NotRun int `json:"not_run"`
+	// PassRate is the mean of the cases' own rates, skipped cases aside.
+	PassRate float64            `json:"pass_rate"`
+	CI95     [2]float64         `json:"ci95"`
+	PassHatK map[string]float64 `json:"pass_hat_k"`
+	Flaky    int                `json:"flaky"`
+	// ByLayer counts a failed trial once in each layer where it failed.
+	ByLayer       map[ocena.Layer]int `json:"failures_by_layer"`
+	Confirmations int                 `json:"confirmation_trials"`
+	Replaced      int                 `json:"replaced_trials"`
+	AgentTokens   int                 `json:"agent_tokens"`
+	AgentCost     ocena.Cost          `json:"agent_cost"`
+	JudgeCost     ocena.Cost          `json:"judge_cost"`
+	Ladder        Ladder              `json:"ladder,omitzero"`
+
+	Cases []Case `json:"-"`
+}
+
+// Of summarises results against the plan: each case's Repeat is its planned
+// number of trials.
+func Of(cases []ocena.Case, results []ocena.Result) *Summary {
+	s := &Summary{CaseCount: len(cases), Cases: make([]Case, len(cases)), ByLayer: map[ocena.Layer]int{}, PassHatK: map[string]float64{}}
+	byID := make(map[string]*Case, len(cases))
+	for i := range cases {
+		s.Cases[i] = Case{Case: &cases[i], Counted: make([]ocena.Result, max(1, cases[i].Repeat))}
+		byID[cases[i].ID] = &s.Cases[i]
+	}
+	for _, r := range results {
+		c := byID[r.CaseID]
+		if c == nil {
+			continue
+		}
+		s.AgentTokens, s.AgentCost, s.JudgeCost = s.AgentTokens+r.Tokens, s.AgentCost.Add(r.AgentCost), s.JudgeCost.Add(r.JudgeCost)
+		switch {
+		case r.Role == ocena.Confirmation:
+			c.Extra, s.Confirmations = append(c.Extra, r), s.Confirmations+1
+		case r.Role == ocena.Replaced:
+			c.Extra, s.Replaced = append(c.Extra, r), s.Replaced+1
+		case r.N >= 1 && r.N <= len(c.Counted):
+			c.Counted[r.N-1] = r
+		}
+	}
+	for i := range s.Cases {
+		s.count(&s.Cases[i])
+	}
+	s.rates()
+	return s
+}
+
+func (s *Summary) count(c *Case) {
+	for i := range c.Counted {
+		r := &c.Counted[i]
+		if r.Outcome == ocena.Pending {
+			r.Reason = "answered, but not yet graded"
+			if r.N == 0 {
+				r.Reason = "not run"
+			}
+			r.CaseID, r.N, r.Outcome, r.GradedBy, r.Causes = c.ID, i+1, ocena.Error, ocena.ByError, []string{CauseNotRun}
+			s.NotRun++
+		}
+		c.add(r.Outcome)
+		s.add(r.Outcome)
+		for _, layer := range r.Layers {
+			s.ByLayer[layer]++
+		}
+	}
+	if c.Flaky() {
+		s.Flaky++
+	}
+}
+
+func (s *Summary) rates() {
+	var tried []*Case
+	fewest := ocena.MaxTrials
+	for i := range s.Cases {
+		if c := &s.Cases[i]; c.Tried() > 0 {
+			tried, fewest = append(tried, c), min(fewest, c.Tried())
+		}
+	}
+	if s.CI95 = [2]float64{0, 1}; len(tried) == 0 {
+		return
+	}
+	mean := func(of func(*Case) float64) (sum float64) {
+		for _, c := range tried {
+			sum += of(c)
+		}
+		return sum / float64(len(tried))
+	}
+	s.PassRate = mean((*Case).Rate)
+	s.CI95[0], s.CI95[1] = stats.Wilson(s.PassRate, len(tried))
+	for k := 1; k <= fewest; k++ {
+		if k <= maxK || k == fewest {
+			s.PassHatK[strconv.Itoa(k)] = mean(func(c *Case) float64 { return stats.PassHatK(c.Passed, c.Tried(), k) })
+		}
+	}
+}

@@ -1,0 +1,186 @@
+// Package agent reaches the agent under test. Each way of reaching one is an
+// adapter in a file of its own; what all of them share (the deadline, latency,
+// set-up and state) is in session.go.
+//
+// An adapter sends a request once. Its faults say whether sending again is
+// safe, and the caller decides.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/proc"
+	"ocena/internal/parts/llm"
+)
+
+const (
+	// DefaultTimeout is how long a turn may take unless the settings say.
+	DefaultTimeout = 120 * time.Second
+	// leastStartLimit keeps a short timeout for turns from failing a slow start.
+	leastStartLimit = 120 * time.Second
+)
+
+// ErrStart is in New's error when the agent's own code would not start: its
+// server died or never became ready, or its module could not be imported.
+var ErrStart = errors.New("the agent did not start")
+
+// Agent is an ocena.Agent that may hold processes and connections.
+type Agent interface {
+	ocena.Agent
+	// Close stops whatever New started.
+	Close() error
+}
+
+// Env is where an agent's processes run.
+type Env struct {
+	// Dir is the project folder.
+	Dir string
+	// Vars are more environment variables, as NAME=value. The settings' own win.
+	Vars []string
+	// Prices are the settings' own, for the model of a chat or loop agent.
+	Prices llm.Prices
+	// InProcess, if set, answers in place of the settings' adapter.
+	InProcess ocena.AgentFunc
+}
+
+func (e Env) command(ctx context.Context, argv []string, vars ...string) *exec.Cmd {
+	cmd := proc.Command(ctx, e.Dir, argv)
+	cmd.Env = slices.Concat(cmd.Environ(), e.Vars, vars)
+	return cmd
+}
+
+// New readies the agent that cfg describes, starting its server or process if
+// it has one. ctx bounds only that; what was started lives until Close.
+func New(ctx context.Context, cfg config.Agent, env Env) (Agent, error) {
+	env.Vars = slices.Clone(env.Vars)
+	for _, name := range slices.Sorted(maps.Keys(cfg.Env)) {
+		env.Vars = append(env.Vars, name+"="+cfg.Env[name])
+	}
+	a := &managed{cfg: cfg, env: env, timeout: cmp.Or(time.Duration(cfg.Timeout), DefaultTimeout)}
+	mapping, err := newMapping(cfg)
+	if err != nil {
+		return nil, err
+	}
+	limit := max(a.timeout, leastStartLimit)
+	if len(cfg.Start) > 0 {
+		if a.server, err = startServer(ctx, cfg, env, limit); err != nil {
+			return nil, err
+		}
+	}
+	if a.adapter, err = newAdapter(ctx, cfg, env, mapping, limit); err != nil {
+		a.stopServer()
+		return nil, err
+	}
+	return a, nil
+}
+
+func newAdapter(ctx context.Context, cfg config.Agent, env Env, m *mapping, limit time.Duration) (Agent, error) {
+	var lang language
+	var err error
+	switch {
+	case env.InProcess != nil:
+		return inProcess(env.InProcess), nil
+	case cfg.URL != "":
+		return newURL(cfg, m)
+	case len(cfg.Command) > 0:
+		return &commandAgent{cfg.Command, env, m}, nil
+	case cfg.Chat != nil:
+		return newChat(*cfg.Chat, env)
+	case cfg.Loop != nil:
+		return newLoop(ctx, *cfg.Loop, env, limit)
+	case cfg.Python != "":
+		lang, err = python(cfg, env.Dir)
+	case cfg.Node != "":
+		lang, err = node(cfg, env.Dir)
+	default:
+		err = fmt.Errorf("agent %q has none of url, command, python, node, chat and loop", cfg.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newFunction(ctx, lang, env, m, limit)
+}
+
+// Concurrency is the most trials that the agent can sensibly take at once, or
+// 0 if only its server can tell.
+func Concurrency(cfg config.Agent) int {
+	switch {
+	case cfg.Concurrency > 0:
+		return cfg.Concurrency
+	case Serial(cfg):
+		return 1
+	case len(cfg.Command) > 0:
+		return max(8, 2*runtime.NumCPU())
+	case cfg.Python != "" || cfg.Node != "":
+		return 32
+	case cfg.Chat != nil:
+		return cfg.Chat.Concurrency
+	case cfg.Loop != nil:
+		return cfg.Loop.Concurrency
+	}
+	return 0
+}
+
+// Serial reports whether trials must not overlap, because they share what setup
+// resets or state reads. Only the agent's own concurrency setting says that
+// they are kept apart.
+func Serial(cfg config.Agent) bool {
+	return cfg.Concurrency == 0 && len(cfg.Setup)+len(cfg.State) > 0
+}
+
+// Endpoint names what the agent's load falls on, alike in every run. It holds
+// no secret: paths, queries and arguments, which might, are only hashed.
+func Endpoint(cfg config.Agent) string {
+	chat := cfg.Chat
+	if cfg.Loop != nil {
+		chat = &cfg.Loop.Chat
+	}
+	switch {
+	case cfg.URL != "":
+		return "url " + place(cfg.URL)
+	case cfg.Python != "":
+		return "python " + cfg.Python
+	case cfg.Node != "":
+		return "node " + cfg.Node
+	case chat != nil:
+		return "model " + cmp.Or(place(chat.BaseURL), chat.Provider) + " " + chat.Model.Model
+	}
+	return "command " + ocena.Digest([]byte(strings.Join(cfg.Command, "\x00")))[:12]
+}
+
+func place(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return ""
+	}
+	return parsed.Host + " " + ocena.Digest([]byte(parsed.Path))[:8]
+}
+
+type headersKey struct{}
+
+// WithHeader adds a header to the requests that are sent under ctx. A command
+// finds it in its environment, in capitals (TRACEPARENT); a Python or
+// JavaScript function runs in the OpenTelemetry context that it describes.
+func WithHeader(ctx context.Context, name, value string) context.Context {
+	all := map[string]string{}
+	maps.Copy(all, headers(ctx))
+	all[name] = value
+	return context.WithValue(ctx, headersKey{}, all)
+}
+
+func headers(ctx context.Context) map[string]string {
+	all, _ := ctx.Value(headersKey{}).(map[string]string)
+	return all
+}

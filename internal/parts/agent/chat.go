@@ -1,0 +1,147 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/llm"
+	"ocena/internal/parts/llm/provider"
+)
+
+// chatAgent is a model with a system prompt.
+type chatAgent struct {
+	model  config.Model
+	client llm.Client
+	prices llm.Prices
+	system string
+}
+
+func newChat(cfg config.Chat, env Env) (*chatAgent, error) {
+	client, err := provider.New(cfg.Model)
+	if err != nil {
+		return nil, err
+	}
+	var system []byte
+	if cfg.System != "" {
+		if system, err = strict.ReadFile(resolve(env.Dir, cfg.System), ocena.MaxCaseBytes); err != nil {
+			return nil, fmt.Errorf("system must name the file that holds the prompt: %w", err)
+		}
+	}
+	return &chatAgent{cfg.Model, client, env.Prices, string(system)}, nil
+}
+
+func (a *chatAgent) Close() error { return nil }
+
+func (a *chatAgent) Open(context.Context, *ocena.Case, string) (ocena.Session, error) {
+	c := &conversation{chatAgent: a}
+	return ocena.AgentFunc(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+		turn := c.begin(req)
+		message, err := c.step(ctx, turn)
+		if err != nil {
+			return ocena.Reply{}, err
+		}
+		// The endpoint may run tools of its own, so no calls here proves nothing.
+		for _, call := range message.ToolCalls {
+			turn.reply.ToolCalls = append(turn.reply.ToolCalls, ocena.ToolCall{Name: call.Name, Arguments: call.Arguments})
+		}
+		// A server refuses a history in which calls go unanswered.
+		turn.messages[len(turn.messages)-1] = llm.Message{Role: llm.Assistant, Text: cmp.Or(message.Text, "(no text)")}
+		return c.end(turn)
+	}), nil
+}
+
+// conversation is one session's history with a model.
+type conversation struct {
+	*chatAgent
+	tools   []llm.Tool
+	history []llm.Message
+}
+
+// modelTurn is a turn in the making.
+type modelTurn struct {
+	system   string
+	messages []llm.Message
+	said     []string
+	reply    ocena.Reply
+	usage    ocena.Usage
+	cost     ocena.Cost
+	steps    int
+	// uncounted is set once a step comes without its tokens.
+	uncounted bool
+}
+
+func (c *conversation) begin(req ocena.Request) *modelTurn {
+	turn := &modelTurn{system: c.system, messages: append(slices.Clip(c.history), llm.Message{Role: llm.User, Text: req.Input})}
+	if len(req.Context) > 0 {
+		if turn.system != "" {
+			turn.system += "\n\n"
+		}
+		turn.system += "Context:\n" + string(req.Context)
+	}
+	return turn
+}
+
+// step asks for the model's next message, and adds it to the turn.
+func (c *conversation) step(ctx context.Context, turn *modelTurn) (llm.Message, error) {
+	start := time.Now()
+	response, err := c.client.Complete(ctx, llm.Request{System: turn.system, Messages: turn.messages, Tools: c.tools})
+	if err != nil {
+		return llm.Message{}, llm.Blame(err, "agent")
+	}
+	text, err := wholeText(response, "agent", "the agent's model")
+	if err != nil {
+		return llm.Message{}, err
+	}
+	turn.steps++
+	turn.messages = append(turn.messages, response.Message)
+	if text != "" {
+		turn.said = append(turn.said, text)
+	}
+	turn.usage, turn.cost = turn.usage.Add(response.Usage), turn.cost.Add(c.prices.Charge(c.model, response))
+	turn.uncounted = turn.uncounted || response.Usage.Total() == 0
+	turn.reply.Model = cmp.Or(response.Model, c.model.Model)
+	turn.reply.Latency += ocena.Duration(time.Since(start))
+	return response.Message, nil
+}
+
+func (c *conversation) end(turn *modelTurn) (ocena.Reply, error) {
+	reply := turn.reply
+	if n := len(turn.said); n > 0 {
+		reply.Output, reply.Interim = turn.said[n-1], turn.said[:n-1]
+	} else if len(reply.ToolCalls) == 0 {
+		return ocena.Reply{}, &ocena.Fault{Cause: wire.NoOutput, Message: "the agent's model sent neither text nor a tool call"}
+	}
+	if !turn.uncounted {
+		reply.Usage = &turn.usage
+	}
+	if !turn.cost.Unknown {
+		reply.Cost = &turn.cost.USD
+	}
+	c.history = turn.messages
+	return reply, nil
+}
+
+// wholeText is a response's text without its reasoning. Anything short of a
+// whole message is a fault of the part that the model plays.
+func wholeText(response llm.Response, part, who string) (string, error) {
+	text, unclosed := llm.DropReasoning(response.Text)
+	fault := &ocena.Fault{Cause: part + ":truncated", Detail: wire.Excerpt(response.Text)}
+	switch {
+	case response.Stop == llm.StopRefusal:
+		fault.Cause, fault.Message = part+":refusal", "the vendor of "+who+" refused the request: "+wire.Headline(cmp.Or(response.Refusal, "no reason given"))
+	case response.Stop == llm.StopMaxTokens:
+		fault.Message = who + " was cut off at its token limit; raise max_tokens"
+	case response.Stop != llm.StopEnd && response.Stop != llm.StopTools, unclosed != nil:
+		fault.Message = fmt.Sprintf("%s stopped before its message was whole (stop reason: %s)", who, response.Stop)
+	default:
+		return text, nil
+	}
+	return "", fault
+}

@@ -1,0 +1,81 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os/exec"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/proc"
+	"ocena/internal/parts/agent/wire"
+)
+
+// commandAgent starts a process for each turn.
+type commandAgent struct {
+	argv    []string
+	env     Env
+	mapping *mapping
+}
+
+func (a *commandAgent) Close() error { return nil }
+
+func (a *commandAgent) Open(_ context.Context, c *ocena.Case, sessionID string) (ocena.Session, error) {
+	d := &dialogue{mapping: a.mapping, id: sessionID}
+	return ocena.AgentFunc(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+		body, err := d.encode(ctx, req)
+		if err != nil {
+			return ocena.Reply{}, err
+		}
+		vars := trialVars(c.ID, sessionID)
+		for name, value := range headers(ctx) {
+			vars = append(vars, strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+value)
+		}
+		out, fault := execute(ctx, a.env, a.argv, append(body, '\n'), vars)
+		if fault != nil {
+			fault.Message = "the agent's command " + fault.Message
+			return ocena.Reply{}, fault
+		}
+		return d.decode(ctx, out)
+	}), nil
+}
+
+// execute runs a command to its end and returns what it printed. The fault's
+// message lacks its subject.
+func execute(ctx context.Context, env Env, argv []string, stdin []byte, vars []string) (string, *ocena.Fault) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := env.command(ctx, argv, vars...)
+	stdout, stderr := &proc.Capped{Limit: ocena.MaxReplyBytes, Stop: stop}, &proc.Tail{}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	if stdin != nil {
+		cmd.Stdin = bytes.NewReader(stdin)
+	}
+	if err := cmd.Start(); err != nil {
+		never := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+		return "", &ocena.Fault{Cause: causeStart, Message: "could not be started: " + err.Error(), Fatal: never}
+	}
+	err := cmd.Wait()
+	switch {
+	case stdout.Over:
+		fault := tooLarge()
+		fault.Message = "printed " + tooLargeText
+		return "", fault
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a child left running is no failure
+		fault := &ocena.Fault{Cause: "agent:exit", Message: "failed: " + err.Error(), Detail: stderr.String()}
+		if fault.Detail == "" {
+			fault.Detail = wire.Excerpt(stdout.String())
+		} else {
+			fault.Message += ": " + lastLine(fault.Detail)
+		}
+		return "", fault
+	}
+	return stdout.String(), nil
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return wire.Headline(text[strings.LastIndexByte(text, '\n')+1:])
+}

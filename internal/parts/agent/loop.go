@@ -1,0 +1,141 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/parts/agent/mcpclient"
+	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/llm"
+)
+
+// defaultMaxSteps leaves room for a turn to end that has broken the default
+// tool budget, so that it fails rather than errs.
+const defaultMaxSteps = 2*ocena.DefaultMaxToolCalls + 1
+
+// loopAgent is a model whose tool calls ocena runs.
+type loopAgent struct {
+	*chatAgent
+	tools    toolbox
+	server   *mcpclient.Client
+	maxSteps int
+}
+
+func newLoop(ctx context.Context, cfg config.Loop, env Env, limit time.Duration) (Agent, error) {
+	chat, err := newChat(cfg.Chat, env)
+	if err != nil {
+		return nil, err
+	}
+	a := &loopAgent{chatAgent: chat, tools: toolbox{}, maxSteps: cmp.Or(cfg.MaxSteps, defaultMaxSteps)}
+	if cfg.MCP != nil {
+		limited, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		if err = a.connect(limited, *cfg.MCP, env); err != nil {
+			err = cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrStart, err))
+		}
+	}
+	if err == nil {
+		a.tools, err = a.tools.with(cfg.Tools)
+	}
+	if err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *loopAgent) connect(ctx context.Context, server config.MCP, env Env) (err error) {
+	if a.server, err = mcpclient.Connect(ctx, server, env.Dir, env.Vars...); err != nil {
+		return err
+	}
+	listed, err := a.server.Tools(ctx)
+	for _, t := range listed {
+		schema, _ := json.Marshal(t.InputSchema) // it was just decoded from JSON
+		a.tools[t.Name] = tool{llm.Tool{Name: t.Name, Description: t.Description, Parameters: schema}, remote(a.server, t.Name)}
+	}
+	return err
+}
+
+func (a *loopAgent) Close() error {
+	if a.server != nil {
+		a.server.Close()
+	}
+	return nil
+}
+
+func (a *loopAgent) Open(_ context.Context, c *ocena.Case, _ string) (ocena.Session, error) {
+	tools, err := a.tools.with(c.Tools)
+	if err != nil {
+		return nil, &ocena.Fault{Cause: causeMock, Message: err.Error()}
+	}
+	return &loopSession{conversation: conversation{chatAgent: a.chatAgent, tools: tools.list()}, box: tools, maxSteps: a.maxSteps}, nil
+}
+
+type loopSession struct {
+	conversation
+	box      toolbox
+	maxSteps int
+	// refused is a turn whose last model call may be sent again. Going on from
+	// there keeps its tools from running twice.
+	refused *modelTurn
+}
+
+func (s *loopSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+	turn := s.refused
+	if s.refused = nil; turn == nil {
+		turn = s.begin(req)
+		turn.reply.ToolCalls = []ocena.ToolCall{}
+	}
+	for {
+		message, err := s.step(ctx, turn)
+		if fault, ok := errors.AsType[*ocena.Fault](err); ok && fault.Unsent {
+			s.refused = turn
+		}
+		switch {
+		case err != nil:
+			return ocena.Reply{}, err
+		case len(message.ToolCalls) == 0:
+			return s.end(turn)
+		case turn.steps >= s.maxSteps:
+			return ocena.Reply{}, endless(turn)
+		}
+		if err := s.runTools(ctx, turn, message.ToolCalls); err != nil {
+			return ocena.Reply{}, err
+		}
+	}
+}
+
+func (s *loopSession) runTools(ctx context.Context, turn *modelTurn, calls []llm.ToolCall) error {
+	start := time.Now()
+	results := llm.Message{Role: llm.User}
+	for _, call := range calls {
+		text, failed, err := s.box.run(ctx, call)
+		if err != nil {
+			return err
+		}
+		results.ToolResults = append(results.ToolResults, llm.ToolResult{CallID: call.ID, Content: text, IsError: failed})
+		turn.reply.ToolCalls = append(turn.reply.ToolCalls, ocena.ToolCall{Name: call.Name, Arguments: call.Arguments, Result: wire.Value(text)})
+	}
+	turn.messages = append(turn.messages, results)
+	turn.reply.Latency += ocena.Duration(time.Since(start))
+	return nil
+}
+
+func endless(turn *modelTurn) *ocena.Fault {
+	var calls strings.Builder
+	for _, call := range turn.reply.ToolCalls {
+		fmt.Fprintf(&calls, "%s %s\n", call.Name, wire.Headline(string(call.Arguments)))
+	}
+	return &ocena.Fault{
+		Cause:   "agent:max_steps",
+		Message: fmt.Sprintf("the agent's model was still calling tools after %d steps; raise max_steps if it needs more", turn.steps),
+		Detail:  wire.Excerpt(calls.String()),
+	}
+}

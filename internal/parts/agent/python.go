@@ -1,0 +1,56 @@
+package agent
+
+import (
+	_ "embed"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"ocena/internal/base/config"
+)
+
+//go:embed runners/runner.py
+var pythonRunner string
+
+func python(cfg config.Agent, dir string) (language, error) {
+	file, function, err := splitTarget(cfg.Python)
+	interpreter := cfg.Interpreter
+	if len(interpreter) == 0 {
+		interpreter = []string{findPython(dir, file)}
+	}
+	// The script goes in an argument: multiprocessing would read a file again
+	// long after it was removed.
+	command := func(string) ([]string, error) {
+		return slices.Concat(words(dir, interpreter), []string{"-u", "-c", pythonRunner}), nil
+	}
+	return language{command, file, function, Concurrency(cfg) == 1}, err
+}
+
+// findPython prefers the active virtualenv, then the one nearest to the agent's
+// file, then whatever is on PATH.
+func findPython(dir, file string) string {
+	inside, names := filepath.Join("bin", "python"), []string{"python3", "python"}
+	if runtime.GOOS == "windows" {
+		inside, names = filepath.Join("Scripts", "python.exe"), []string{"python", "py"}
+	}
+	var envs []string
+	if active := os.Getenv("VIRTUAL_ENV"); active != "" {
+		envs = append(envs, active)
+	}
+	for _, folder := range foldersAbove(dir, file) {
+		envs = append(envs, filepath.Join(folder, ".venv"), filepath.Join(folder, "venv"))
+	}
+	for _, env := range envs {
+		if path := filepath.Join(env, inside); exists(path) {
+			return path
+		}
+	}
+	for _, name := range names {
+		if _, err := exec.LookPath(name); err == nil {
+			return name
+		}
+	}
+	return names[0]
+}

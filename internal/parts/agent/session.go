@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/parts/agent/wire"
+)
+
+// managed adds to an adapter what every agent has.
+type managed struct {
+	adapter Agent
+	server  *server
+	cfg     config.Agent
+	env     Env
+	timeout time.Duration
+}
+
+func (m *managed) Close() error {
+	defer m.stopServer()
+	return m.adapter.Close()
+}
+
+func (m *managed) stopServer() {
+	if m.server != nil {
+		m.server.Stop(stopGrace)
+	}
+}
+
+func (m *managed) Open(ctx context.Context, c *ocena.Case, sessionID string) (ocena.Session, error) {
+	s := &session{managed: m, caseID: c.ID, id: sessionID, state: m.cfg.InitialState}
+	var err error
+	if len(m.cfg.Setup) > 0 {
+		if _, err = s.run(ctx, "setup", m.cfg.Setup); err != nil {
+			return nil, err
+		}
+	}
+	if len(m.cfg.State) > 0 {
+		if s.state, err = s.readState(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s.inner, err = m.adapter.Open(ctx, c, sessionID); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+type session struct {
+	*managed
+	inner      ocena.Session
+	caseID, id string
+	// state is what is known of the state before the next turn.
+	state json.RawMessage
+}
+
+func (s *session) Close() error { return s.inner.Close() }
+
+func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+	turn, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	start := time.Now()
+	reply, err := s.inner.Send(turn, req)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return ocena.Reply{}, ctx.Err()
+	case turn.Err() != nil:
+		return ocena.Reply{}, s.server.explain(&ocena.Fault{
+			Cause:    "agent:timeout",
+			Message:  fmt.Sprintf("the agent did not finish its reply in %s; raise its timeout if that is too short", s.timeout),
+			Detail:   detail(err),
+			Overload: true,
+		})
+	default:
+		return ocena.Reply{}, s.server.explain(err)
+	}
+	// A turn that was sent again has more time to it than this try. Zero would
+	// mean "not measured".
+	reply.Latency = max(reply.Latency, ocena.Duration(time.Since(start)), 1)
+	reply.Model = cmp.Or(reply.Model, s.cfg.Model)
+
+	if len(s.cfg.State) > 0 {
+		if reply.State, err = s.readState(ctx); err != nil {
+			return ocena.Reply{}, err
+		}
+		reply.StateBefore = s.state
+		s.state = reply.State
+		return reply, nil
+	}
+	if reply.StateBefore == nil {
+		reply.StateBefore = s.state
+	}
+	s.state = nil // from here on, the turn before tells
+	return reply, nil
+}
+
+// run runs the setup or state command, and returns what it printed.
+func (s *session) run(ctx context.Context, name string, argv []string) (string, error) {
+	limited, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	out, fault := execute(limited, s.env, argv, nil, trialVars(s.caseID, s.id))
+	switch {
+	case fault == nil:
+		return out, nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case limited.Err() != nil:
+		fault.Message = fmt.Sprintf("did not end in %s", s.timeout)
+	}
+	fault.Cause, fault.Message = "agent:"+name, "the "+name+" command "+fault.Message
+	return "", fault
+}
+
+func (s *session) readState(ctx context.Context) (json.RawMessage, error) {
+	out, err := s.run(ctx, "state", s.cfg.State)
+	if err != nil {
+		return nil, err
+	}
+	if err := wire.Valid(out); err != nil {
+		return nil, &ocena.Fault{Cause: "agent:state", Message: "what the state command printed " + err.Error(), Detail: wire.Excerpt(out)}
+	}
+	return json.RawMessage(strings.TrimSpace(out)), nil
+}
+
+func trialVars(caseID, sessionID string) []string {
+	return []string{"OCENA_CASE_ID=" + caseID, "OCENA_SESSION_ID=" + sessionID}
+}

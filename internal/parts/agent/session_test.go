@@ -1,0 +1,97 @@
+package agent
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+)
+
+func TestSetupAndStateSurroundEachTrial(t *testing.T) {
+	a := start(t, config.Agent{
+		Setup:   []string{`echo "$OCENA_CASE_ID" > "$OCENA_SESSION_ID"`},
+		Command: []string{`echo turn >> "$OCENA_SESSION_ID"; echo '{"output": "ok", "state": "as the agent claims"}'`},
+		State:   []string{`printf '"%s"' "$(tr '\n' , < "$OCENA_SESSION_ID")"`},
+	}, t.TempDir())
+	for _, inputs := range [][]string{{"a"}, {"a", "b"}} {
+		reply := ask(t, a, inputs...)
+		equal(t, string(reply.StateBefore), `"a-case,`+strings.Repeat("turn,", len(inputs)-1)+`"`)
+		equal(t, string(reply.State), `"a-case,`+strings.Repeat("turn,", len(inputs))+`"`)
+	}
+}
+
+func TestSetupAndStateFaults(t *testing.T) {
+	address := serve(t, mirror)
+	with := func(cfg config.Agent) Agent {
+		cfg.URL = address
+		return start(t, cfg, t.TempDir())
+	}
+	refuse(t, with(config.Agent{Setup: []string{"echo no table >&2; exit 1"}}), "hi", "agent:setup", "no table")
+	refuse(t, with(config.Agent{Setup: []string{"sleep 3600"}, Timeout: ocena.Duration(20 * time.Millisecond)}), "hi", "agent:setup", "did not end")
+	refuse(t, with(config.Agent{State: []string{"echo 3 rows"}}), "hi", "agent:state", "not JSON", "3 rows")
+	refuse(t, with(config.Agent{State: []string{"true"}}), "hi", "agent:state")
+
+	// The agent has acted, so a failure after its turn must not have it sent again.
+	equal(t, refuse(t, with(config.Agent{State: []string{"mkdir once && echo {}"}}), "hi", "agent:state").Unsent, false)
+}
+
+func TestLatencyLeavesOutSetupAndState(t *testing.T) {
+	t.Parallel()
+	const pause = 100 * time.Millisecond
+	a := start(t, config.Agent{URL: serve(t, mirror), Setup: []string{"sleep 0.1"}, State: []string{"sleep 0.1; echo {}"}}, "")
+	begun := time.Now()
+	latency := time.Duration(ask(t, a, "hi").Latency)
+	equal(t, latency <= time.Since(begun)-3*pause, true)
+}
+
+func TestInitialStateAndModelAreFallbacks(t *testing.T) {
+	cfg := config.Agent{URL: serve(t, mirror), InitialState: json.RawMessage(`{}`), Model: "from-settings"}
+	a := start(t, cfg, "")
+	equal(t, string(ask(t, a, "a").StateBefore), `{}`)
+	equal(t, string(ask(t, a, "a", "b").StateBefore), ``)
+	equal(t, ask(t, a, "a").Model, "from-settings")
+
+	cfg.URL = answering(t, "", `{"output": "", "state_before": [1], "model": "from-reply", "latency": "1h"}`)
+	reply := ask(t, start(t, cfg, ""), "a")
+	equal(t, string(reply.StateBefore)+reply.Model, `[1]from-reply`)
+	equal(t, time.Duration(reply.Latency) < time.Hour, true)
+}
+
+func TestCommand(t *testing.T) {
+	dir := project(t, "agent.sh", "#!/bin/sh\necho noise >&2\nprintf '{\"output\": \"%s %s %s\"}' \"$A\" \"$B\" \"$TRACEPARENT\"")
+	a, err := New(t.Context(), config.Agent{Command: []string{"./agent.sh"}, Env: map[string]string{"A": "settings"}}, Env{Dir: dir, Vars: []string{"A=caller", "B=caller"}})
+	equal(t, err, nil)
+	reply, _ := talk(WithHeader(t.Context(), "traceparent", "00-1"), a, &ocena.Case{}, strings.Repeat("unread ", 100_000))
+	equal(t, reply.Output, "settings caller 00-1")
+
+	equal(t, refuse(t, start(t, config.Agent{Command: []string{"./absent"}}, dir), "hi", causeStart).Fatal, true)
+	refuse(t, start(t, config.Agent{Command: []string{"true"}}, dir), "hi", "agent:no_output")
+	refuse(t, start(t, config.Agent{Command: []string{`echo loading; echo '{"output": "hi"}'`}}, dir), "hi", "agent:malformed", "loading", "stderr")
+}
+
+func TestSharedStateRunsOneAtATime(t *testing.T) {
+	reset := []string{"./reset"}
+	equal(t, Concurrency(config.Agent{URL: "http://localhost"}), 0)
+	equal(t, Concurrency(config.Agent{URL: "http://localhost", Setup: reset}), 1)
+	equal(t, Concurrency(config.Agent{Python: "a.py:f", State: reset}), 1)
+	equal(t, Concurrency(config.Agent{Python: "a.py:f", State: reset, Concurrency: 6}), 6)
+}
+
+func TestEndpointsDifferAndHoldNoSecret(t *testing.T) {
+	seen := map[string]bool{}
+	for _, cfg := range []config.Agent{
+		{URL: "https://me:secret@agent.test/secret?key=secret"}, {URL: "https://agent.test/other"},
+		{Command: []string{"./agent", "--key=secret"}}, {Python: "a.py:f"}, {Node: "a.mjs:f"},
+		{Chat: &config.Chat{Model: config.Model{Model: "m", BaseURL: "https://secret@model.test", APIKey: "secret"}}},
+	} {
+		key := Endpoint(cfg)
+		if strings.Contains(key, "secret") || seen[key] {
+			t.Errorf("%+v has the endpoint %q", cfg, key)
+		}
+		seen[key] = true
+	}
+	equal(t, Endpoint(config.Agent{URL: "http://a.test/chat?key=1"}), Endpoint(config.Agent{URL: "http://a.test/chat?key=2"}))
+}

@@ -1,0 +1,190 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/throttle"
+	"ocena/internal/parts/agent/wire"
+	llmwire "ocena/internal/parts/llm/wire"
+)
+
+// urlAgent POSTs each request.
+type urlAgent struct {
+	template  *http.Request
+	transport *http.Transport
+	mapping   *mapping
+}
+
+func newURL(cfg config.Agent, m *mapping) (Agent, error) {
+	template, err := http.NewRequest(http.MethodPost, cfg.URL, nil)
+	if err != nil || template.URL.Host == "" || template.URL.Scheme != "http" && template.URL.Scheme != "https" {
+		return nil, errors.New("the agent's url is not an address such as http://localhost:8000/chat")
+	}
+	template.Header.Set("Content-Type", "application/json")
+	template.Header.Set("User-Agent", "ocena")
+	setHeaders(template.Header, cfg.Headers)
+	if host := template.Header.Get("Host"); host != "" {
+		template.Host = host
+	}
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         throttle.Dial,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 1024,
+		// Servers drop idle connections after as little as two seconds, and a
+		// POST that races with that cannot safely be sent again.
+		IdleConnTimeout: 1500 * time.Millisecond,
+	}
+	return &urlAgent{template, transport, m}, nil
+}
+
+func (a *urlAgent) Close() error {
+	a.transport.CloseIdleConnections()
+	return nil
+}
+
+func (a *urlAgent) Open(_ context.Context, _ *ocena.Case, sessionID string) (ocena.Session, error) {
+	jar, err := cookiejar.New(nil)
+	client := http.Client{Transport: a.transport, Jar: jar, CheckRedirect: sameServer}
+	return &urlSession{dialogue{mapping: a.mapping, id: sessionID}, a.template, client}, err
+}
+
+// sameServer follows a redirect only if it repeats the request on the configured
+// server. Headers and cases are for that server alone.
+func sameServer(next *http.Request, via []*http.Request) error {
+	first := via[0].URL
+	if len(via) > 5 || next.Method != via[0].Method || next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+type urlSession struct {
+	dialogue
+	template *http.Request
+	client   http.Client
+}
+
+func (s *urlSession) Close() error { return nil }
+
+func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+	body, err := s.encode(ctx, req)
+	if err != nil {
+		return ocena.Reply{}, err
+	}
+	post := s.template.WithContext(ctx)
+	post.Header = post.Header.Clone()
+	setHeaders(post.Header, headers(ctx))
+	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	post.Body, post.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+
+	response, err := s.client.Do(post)
+	if err != nil {
+		return ocena.Reply{}, connectionFault(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return ocena.Reply{}, statusFault(response)
+	}
+	if read := streamReader(response.Header.Get("Content-Type")); read != nil {
+		stream := s.stream(ctx)
+		if err := read(response.Body, stream); err != nil {
+			return ocena.Reply{}, err
+		}
+		return s.accept(stream.Answer())
+	}
+	text, err := readBody(response)
+	if err != nil {
+		return ocena.Reply{}, err
+	}
+	return s.decode(ctx, text)
+}
+
+func readBody(response *http.Response) (string, error) {
+	if response.ContentLength > ocena.MaxReplyBytes {
+		return "", tooLarge()
+	}
+	body := bytes.NewBuffer(make([]byte, 0, max(response.ContentLength, 0)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(response.Body, ocena.MaxReplyBytes+1)); err != nil {
+		return "", connectionFault(err)
+	}
+	if body.Len() > ocena.MaxReplyBytes {
+		return "", tooLarge()
+	}
+	return body.String(), nil
+}
+
+func setHeaders(header http.Header, values map[string]string) {
+	for name, value := range values {
+		header.Set(name, value)
+	}
+}
+
+// withoutURL drops the address from an error, since it may hold a key.
+func withoutURL(err error) error {
+	if outer, ok := errors.AsType[*url.Error](err); ok {
+		return outer.Err
+	}
+	return err
+}
+
+func connectionFault(err error) *ocena.Fault {
+	err = withoutURL(err)
+	fault := &ocena.Fault{Cause: "agent:unreachable", Message: "cannot reach the agent: " + err.Error()}
+	dns, _ := errors.AsType[*net.DNSError](err)
+	op, _ := errors.AsType[*net.OpError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case untrusted, errors.Is(err, http.ErrSchemeMismatch), dns != nil && dns.IsNotFound:
+		fault.Fatal = true
+	case op != nil && (op.Op == "dial" || op.Op == "proxyconnect"):
+		fault.Message += "; is it running?"
+		fault.Unsent = true
+	default:
+		fault.Cause, fault.Message = "agent:connection", "the connection to the agent broke: "+err.Error()
+		fault.Overload = true
+	}
+	return fault
+}
+
+func statusFault(response *http.Response) *ocena.Fault {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status is the fault; this is only evidence
+	code := response.StatusCode
+	fault := &ocena.Fault{
+		Cause:    "agent:http_" + strconv.Itoa(code),
+		Message:  strings.TrimSpace(fmt.Sprintf("the agent answered HTTP %d %s", code, http.StatusText(code))),
+		Detail:   wire.Excerpt(string(body)),
+		Unsent:   code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable,
+		Overload: code == http.StatusTooManyRequests || code >= 500,
+		Limited:  code == http.StatusTooManyRequests,
+		Fatal:    code == http.StatusUnauthorized,
+	}
+	switch target, err := response.Location(); {
+	case code/100 == 3 && err == nil:
+		target.User, target.RawQuery = nil, ""
+		fault.Message += fmt.Sprintf(", a redirect to %s; if that is the agent, make it the url", target)
+	case code == http.StatusUnauthorized, code == http.StatusForbidden:
+		fault.Message += "; check the agent's headers"
+	case code == http.StatusNotFound, code == http.StatusMethodNotAllowed:
+		fault.Message += "; the url must be the path that takes a POST"
+	case code == http.StatusBadRequest, code == http.StatusUnprocessableEntity:
+		fault.Message += `; if it does not take {"input": "..."}, add a mapping such as request: '{message: .input}'`
+	case fault.Unsent:
+		fault.RetryAfter = llmwire.RetryAfter(response.Header)
+	}
+	return fault
+}

@@ -1,0 +1,120 @@
+// Package casefile finds, reads, validates, selects and appends cases.
+package casefile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ocena/internal/base/strict"
+)
+
+type format int
+
+const (
+	unknown format = iota
+	jsonLines
+	jsonFile
+	yamlFile
+	csvFile
+)
+
+func formatOf(path string) format {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".jsonl", ".ndjson":
+		return jsonLines
+	case ".json":
+		return jsonFile
+	case ".yaml", ".yml":
+		return yamlFile
+	case ".csv", ".tsv":
+		return csvFile
+	}
+	return unknown
+}
+
+// Find lists the case files of the project in dir: evals/cases.* and all under
+// evals/cases/. A file there that may hold cases but cannot be read is an
+// error. Having none is not.
+func Find(dir string) ([]string, error) {
+	var f finder
+	err := f.walk(filepath.Join(dir, "evals"), func(name string) bool { return name == "cases" || strings.HasPrefix(name, "cases.") })
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return f.paths, f.problems.Err()
+}
+
+type finder struct {
+	paths    []string
+	visited  map[string]bool // folders, by their real paths
+	problems strict.Problems
+}
+
+func anyName(string) bool { return true }
+
+// walk lists a folder's files before its folders, and follows links.
+func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil || f.visited[resolved] {
+		return err
+	}
+	if f.visited == nil {
+		f.visited = map[string]bool{}
+	}
+	f.visited[resolved] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var folders []string
+	for _, entry := range entries {
+		name, path := strings.ToLower(entry.Name()), filepath.Join(dir, entry.Name())
+		if !wanted(name) || clutter(name) {
+			continue
+		}
+		switch info, err := os.Stat(path); {
+		case err != nil:
+			f.problems = append(f.problems, fileProblem(path, err)...)
+		case info.IsDir():
+			folders = append(folders, path)
+		case formatOf(name) != unknown:
+			f.paths = append(f.paths, path)
+		case !exported(path):
+			f.problems = append(f.problems, strict.Problem{File: path, Message: "cases are read from .jsonl, .json, .yaml and .csv files; save this one as such, or move it elsewhere"})
+		}
+	}
+	for _, folder := range folders {
+		if err := f.walk(folder, anyName); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clutter is what people, editors and systems leave beside case files.
+func clutter(name string) bool {
+	return strings.IndexAny(name, ".~#") == 0 || name == "thumbs.db" || name == "desktop.ini" || strings.HasPrefix(name, "readme") && formatOf(name) == unknown ||
+		slices.ContainsFunc([]string{"~", ".bak", ".orig", ".md", ".schema.json"}, func(end string) bool { return strings.HasSuffix(name, end) })
+}
+
+// exported reports whether path is a workbook that has been saved as CSV beside it.
+func exported(path string) bool {
+	extension := filepath.Ext(path)
+	_, err := os.Stat(strings.TrimSuffix(path, extension) + ".csv")
+	return err == nil && slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, strings.ToLower(extension))
+}
+
+// fileProblem words an error in reading a file.
+func fileProblem(path string, err error) strict.Problems {
+	if problems, ok := errors.AsType[strict.Problems](err); ok {
+		return problems.In(path)
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return strict.Problems{{File: path, Message: err.Error()}}
+}

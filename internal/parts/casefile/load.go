@@ -1,0 +1,184 @@
+package casefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"ocena"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/check"
+)
+
+// maxFileBytes bounds the formats that are read whole. JSONL is read a line at a time.
+const maxFileBytes = 64 << 20
+
+var tooLarge = "the case is over the limit of " + strict.Size(ocena.MaxCaseBytes)
+
+// Place is where a case is written.
+type Place struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p Place) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
+
+// Load reads and validates the cases in the given files and folders, and gives
+// each the defaults, which may be nil. It says where each is, by id. All faults
+// come back together as strict.Problems. A file whose extension tells nothing is read as JSONL.
+func Load(paths []string, defaults *ocena.Checks) ([]ocena.Case, map[string]Place, error) {
+	l := loader{defaults: defaults, places: map[string]Place{}, read: map[string]bool{}}
+	if defaults != nil {
+		check.Validate(defaults, func(key, message string) {
+			l.problems = append(l.problems, strict.Problem{Message: "defaults." + key + ": " + message})
+		})
+	}
+	for _, path := range paths {
+		l.path(filepath.Clean(path))
+	}
+	if l.problems != nil {
+		return nil, nil, l.problems
+	}
+	return l.cases, l.places, nil
+}
+
+// Parse reads and validates one case that is given as JSON. Its error is
+// strict.Problems, with lines counted within data.
+func Parse(data []byte, defaults *ocena.Checks) (ocena.Case, error) {
+	var c ocena.Case
+	if len(data) > ocena.MaxCaseBytes {
+		return c, strict.Problems{{Message: tooLarge}}
+	}
+	node, problems := strict.ParseJSON(data, 1)
+	if problems == nil {
+		problems = decode(node, defaults, &c)
+	}
+	return c, problems.Err()
+}
+
+// Schema is the JSON Schema of a case or a list of cases, for editors.
+func Schema() []byte {
+	return strict.Schema[ocena.Case](strict.SchemaOptions{Title: "ocena cases", Many: true})
+}
+
+type loader struct {
+	defaults *ocena.Checks
+	cases    []ocena.Case
+	places   map[string]Place
+	read     map[string]bool
+	file     string
+	problems strict.Problems
+}
+
+var errEnough = errors.New("enough problems")
+
+func (l *loader) path(path string) {
+	if l.read[path] || l.problems.Full() {
+		return
+	}
+	l.read[path], l.file = true, path
+	info, err := os.Stat(path)
+	switch format := formatOf(path); {
+	case err != nil:
+	case info.IsDir():
+		var f finder
+		err = f.walk(path, anyName)
+		l.problems = append(l.problems, f.problems...)
+		for _, path := range f.paths {
+			l.path(path)
+		}
+	case format == jsonLines || format == unknown:
+		err = l.lines(info.Size())
+	default:
+		err = l.whole(format)
+	}
+	if err != nil && !errors.Is(err, errEnough) {
+		l.problems = append(l.problems, fileProblem(path, err)...)
+	}
+}
+
+func (l *loader) report(line int, message string) {
+	l.problems = append(l.problems, strict.Problem{File: l.file, Line: line, Message: message})
+}
+
+func (l *loader) lines(size int64) error {
+	var count, consumed int64
+	return strict.Lines(l.file, ocena.MaxCaseBytes, func(line int, data []byte) error {
+		if count == 0 && (data[0] == '[' || bytes.Equal(data, []byte("{"))) {
+			return strict.Problems{{Line: line, Message: "JSONL has one whole case on each line; for a list or indented JSON, name the file .json"}}
+		}
+		// Room for the rest is made from the lines so far, as a large slice that
+		// grows in small steps is copied many times.
+		if count, consumed = count+1, consumed+int64(len(data)); count >= 1000 && len(l.cases) == cap(l.cases) {
+			l.cases = slices.Grow(l.cases, int(min(max(size-consumed, 0)*count/consumed, 16*count)))
+		}
+		node, problems := strict.ParseJSON(data, line)
+		if l.problems = append(l.problems, problems.In(l.file)...); problems == nil {
+			l.add(node)
+		}
+		if l.problems.Full() {
+			return errEnough
+		}
+		return nil
+	})
+}
+
+func (l *loader) whole(format format) error {
+	data, err := strict.ReadFile(l.file, maxFileBytes)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return err
+	}
+	documents := make([]strict.Node, 1)
+	var problems strict.Problems
+	switch format {
+	case csvFile:
+		return l.csv(data)
+	case yamlFile:
+		documents, problems = strict.ParseYAML(data)
+	default:
+		documents[0], problems = strict.ParseJSON(data, 1)
+	}
+	if problems != nil {
+		return problems
+	}
+	for _, document := range documents {
+		nodes := []strict.Node{document}
+		if document.Kind == strict.List {
+			nodes = document.Items()
+		}
+		l.cases = slices.Grow(l.cases, min(len(nodes), ocena.MaxTrials))
+		for _, node := range nodes {
+			l.addSized(node)
+		}
+	}
+	return nil
+}
+
+func (l *loader) addSized(node strict.Node) {
+	switch {
+	case l.problems.Full():
+	case node.Size() > ocena.MaxCaseBytes:
+		l.report(node.Line, tooLarge)
+	default:
+		l.add(node)
+	}
+}
+
+func (l *loader) add(node strict.Node) {
+	if len(l.cases) == ocena.MaxTrials {
+		l.report(node.Line, fmt.Sprintf("the suite is over the limit of %d cases", ocena.MaxTrials))
+		return
+	}
+	l.cases = append(l.cases, ocena.Case{})
+	c := &l.cases[len(l.cases)-1]
+	l.problems = append(l.problems, decode(node, l.defaults, c).In(l.file)...)
+	if first, taken := l.places[c.ID]; taken {
+		l.report(node.Line, "the id "+strict.Quote(c.ID)+" is already used at "+first.String())
+	} else if c.ID != "" {
+		l.places[c.ID] = Place{l.file, node.Line}
+	}
+}

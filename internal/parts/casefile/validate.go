@@ -1,0 +1,135 @@
+package casefile
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/check"
+)
+
+// decode fills c. It is validated only if it was read without a problem, since
+// a misspelt check would also be reported as a missing one.
+func decode(node strict.Node, defaults *ocena.Checks, c *ocena.Case) strict.Problems {
+	const unwritten = math.MinInt // tells a repeat of 0 from none, without a second look at every case
+	c.Repeat = unwritten
+	problems := node.Decode(c)
+	v := validator{node: node, repeats: c.Repeat != unwritten}
+	if !v.repeats {
+		c.Repeat = 0
+	}
+	if problems != nil {
+		return problems
+	}
+	c.ID, c.Tags, c.Defaults = strings.TrimSpace(c.ID), splitTags(c.Tags), defaults
+	v.validate(c)
+	return v.problems
+}
+
+// splitTags reads "smoke, refunds" as two tags. As one, it would silently be in neither set.
+func splitTags(written []string) []string {
+	var tags []string
+	for _, text := range written {
+		for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
+			if tag = strings.TrimSpace(tag); tag != "" {
+				tags = append(tags, tag)
+			}
+		}
+	}
+	return tags
+}
+
+type validator struct {
+	node     strict.Node
+	repeats  bool
+	problems strict.Problems
+}
+
+func (v *validator) report(message string, path ...string) {
+	if !v.problems.Full() {
+		v.problems = append(v.problems, v.node.Problem(path, message))
+	}
+}
+
+func (v *validator) under(path ...string) func(key, message string) {
+	return func(key, message string) { v.report(message, strict.Path(path).To(strings.Split(key, ".")...)...) }
+}
+
+func (v *validator) written(path ...string) bool {
+	node, found := v.node.Find(path...)
+	return found && node.Kind != strict.Null
+}
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func (v *validator) validate(c *ocena.Case) {
+	if c.ID == "" {
+		v.report("is empty", "id")
+	} else if strings.ContainsFunc(c.ID, unicode.IsControl) {
+		v.report("must be one line, without control characters", "id")
+	}
+	v.conversation(c)
+	v.checks(&c.Checks, c.Defaults != nil && len(c.Defaults.Rubric) > 0)
+	for i := range c.Turns {
+		v.checks(&c.Turns[i].Checks, false, "turns", strconv.Itoa(i+1))
+	}
+	if len(c.Tools) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
+			config.ValidateTool(c.Tools[name], v.under("tools", name))
+		}
+	}
+	if c.Repeat > ocena.MaxTrials {
+		v.report(fmt.Sprintf("is over the limit of %d trials", ocena.MaxTrials), "repeat")
+	} else if c.Repeat < 1 && v.repeats {
+		v.report("must be at least 1", "repeat")
+	}
+	switch reason := strings.ToLower(strings.TrimSpace(c.KnownFailure)); {
+	case c.KnownFailure == "":
+	// Any text turns it on, so "false" would take the case out of the gate.
+	case slices.Contains([]string{"", "true", "false", "yes", "no", "0", "1", "none", "null", "n/a", "-"}, reason):
+		v.report("expected the reason why the case fails, not "+strict.Quote(c.KnownFailure)+"; leave it out if there is none", "known_failure")
+	case c.MustPass:
+		v.report("contradicts must_pass; keep one", "known_failure")
+	}
+	if v.problems == nil && !c.HasOwnChecks() && (c.Defaults == nil || !c.Defaults.HasFree()) && len(c.Criteria()) == 0 {
+		v.report("the case " + strict.Quote(c.ID) + " has no check, so it could not fail; add one such as must_include, must_call or rubric")
+	}
+}
+
+func (v *validator) conversation(c *ocena.Case) {
+	switch {
+	case len(c.Turns) > 0 && c.User != nil:
+		v.report("a case has turns or a simulated user, not both; input may open a user's conversation", "user")
+	case len(c.Turns) > 0 && c.Input != "":
+		v.report("a case has input or turns, not both; make it the first turn", "input")
+	case c.User != nil:
+		if blank(c.User.Goal) {
+			v.report("is empty", "user", "goal")
+		}
+		if c.User.MaxTurns < 1 && v.written("user", "max_turns") {
+			v.report("must be at least 1", "user", "max_turns")
+		}
+	case len(c.Turns) == 0 && c.Input == "":
+		v.report("the case " + strict.Quote(c.ID) + " has nothing to send; give it input, turns or user")
+	}
+	for i := range c.Turns {
+		if c.Turns[i].Input == "" {
+			v.report("is empty", "turns", strconv.Itoa(i+1), "input")
+		}
+	}
+}
+
+func (v *validator) checks(c *ocena.Checks, sharedRubric bool, path ...string) {
+	report := v.under(path...)
+	check.Validate(c, report)
+	if c.Expected != "" && len(c.Rubric) == 0 && !sharedRubric {
+		report("expected", "only a judge reads it, and there is no rubric; add one, or compare the text with equals or must_include")
+	}
+}

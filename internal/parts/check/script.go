@@ -1,0 +1,72 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/match"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/proc"
+)
+
+const maxScriptOutput = 1 << 20
+
+// script takes the verdict from what the command prints. An exit code cannot
+// carry it, since a crash exits 1 too.
+func (v *view) script(ctx context.Context, argv []string, expected string) {
+	name := strings.Join(argv, " ")
+	e := v.expect(ocena.LayerCustom, "script", name)
+	output, err := v.runScript(ctx, argv, v.document(expected))
+	if err != nil {
+		e.broken(fmt.Errorf("script %s: %w", name, err))
+		return
+	}
+	var answer struct{ Verdict, Reason string }
+	if json.Unmarshal(output, &answer) != nil {
+		answer.Verdict = string(output)
+	}
+	reason := plain.Clip(answer.Reason, 1000)
+	switch strings.ToLower(strings.TrimSpace(answer.Verdict)) {
+	case "pass":
+		e.give(ocena.Pass, "", reason)
+	case "fail":
+		e.fail("%s", cmp.Or(reason, "failed by script "+name))
+	default:
+		e.broken(fmt.Errorf(`script %s printed %s; it must print only pass, fail or {"verdict": "fail", "reason": "..."}, with anything else on stderr`,
+			name, match.Show(string(output))))
+	}
+}
+
+func (k *Checker) runScript(ctx context.Context, argv []string, document any) ([]byte, error) {
+	input, err := json.Marshal(document)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, k.scriptTimeout, fmt.Errorf("no verdict within %s", k.scriptTimeout))
+	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+
+	stdout := proc.Capped{Limit: maxScriptOutput, Stop: func() { stop(errors.New("it printed over 1 MiB")) }}
+	var stderr proc.Tail
+	cmd := proc.Command(ctx, k.dir, argv)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), &stdout, &stderr
+	err = cmd.Run()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if err == nil {
+		return []byte(stdout.String()), nil
+	}
+	// A traceback ends with what went wrong.
+	if lines := strings.Split(stderr.String(), "\n"); lines[0] != "" {
+		return nil, fmt.Errorf("%w: %s", err, plain.Clip(strings.Join(lines[max(0, len(lines)-8):], "\n"), 1000))
+	}
+	return nil, fmt.Errorf("%w; to fail a trial, print fail and exit 0", err)
+}

@@ -1,0 +1,188 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/throttle"
+	"ocena/internal/parts/llm"
+)
+
+// Flush collects the batches that an earlier process left open, submits what is
+// queued, and waits for that too. Requests that expired, failed in passing or
+// did not fit the budget are deferred again when they are next asked.
+//
+// It returns throttle.ErrBudget if not one request fits. After any error or
+// interrupt, a Client on the same State goes on without submitting twice.
+// progress may be nil.
+func (c *Client) Flush(ctx context.Context, progress func(Progress)) error {
+	c.flushing.Lock()
+	defer c.flushing.Unlock()
+	c.mu.Lock()
+	err := c.load(ctx)
+	c.mu.Unlock()
+	if err != nil {
+		return err
+	}
+
+	// What is open has been ordered already, so it is counted even past the budget.
+	spent, err := c.await(ctx, progress)
+	if settle, err := c.reserve(context.WithoutCancel(ctx), 0); err == nil {
+		settle(spent)
+	}
+	if err != nil {
+		return err
+	}
+
+	items, settle, err := c.takeAffordable(ctx)
+	if err != nil {
+		return err
+	}
+	spent = 0
+	defer func() { settle(spent) }()
+	for len(items) > 0 {
+		n := c.fit(items)
+		if err := c.submit(ctx, items[:n]); err != nil {
+			c.forget(items)
+			return err
+		}
+		items = items[n:]
+	}
+	spent, err = c.await(ctx, progress)
+	return err
+}
+
+// takeAffordable takes from the queue as much as the budget can surely pay for.
+func (c *Client) takeAffordable(ctx context.Context) ([]item, func(float64), error) {
+	c.mu.Lock()
+	items := c.queue
+	c.mu.Unlock()
+	if len(items) == 0 {
+		return nil, func(float64) {}, nil
+	}
+	for {
+		var worst float64
+		for _, it := range items {
+			worst += it.worst
+		}
+		settle, err := c.reserve(ctx, worst)
+		if errors.Is(err, throttle.ErrBudget) && len(items) > 1 {
+			items = items[:len(items)*7/8]
+			continue
+		}
+		if err == nil {
+			c.mu.Lock()
+			c.queue = slices.Clone(c.queue[len(items):])
+			c.mu.Unlock()
+		}
+		return items, settle, err
+	}
+}
+
+// fit is how many of the items go into one batch.
+func (c *Client) fit(items []item) int {
+	most, room := c.api.Capacity()
+	for i, it := range items {
+		if room -= len(it.line); i == most || room < 0 {
+			return i
+		}
+	}
+	return len(items)
+}
+
+// forget lets items be queued again, unless they are in a batch that may exist.
+func (c *Client) forget(items []item) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, it := range items {
+		c.waiting[it.key] = slices.ContainsFunc(c.batches, func(b *record) bool {
+			_, in := b.Items[it.key]
+			return in
+		})
+	}
+}
+
+// submit creates one batch. The vendors offer no idempotency key, so after a
+// failure that leaves a doubt, it looks for the batch before it tries again.
+func (c *Client) submit(ctx context.Context, items []item) error {
+	const tries = 5
+	b := &record{Tag: rand.Text(), Sent: time.Now(), Items: map[string]float64{}}
+	var lines [][]byte
+	for _, it := range items {
+		b.Items[it.key], lines = it.worst, append(lines, it.line)
+	}
+	c.batches = append(c.batches, b)
+	if err := c.save(ctx); err != nil {
+		c.batches = c.batches[:len(c.batches)-1]
+		return err
+	}
+	for try := 1; ; try++ {
+		var err error
+		if b.ID, err = c.api.Create(ctx, b.Tag, lines); b.ID != "" {
+			return c.save(ctx)
+		} else if err == nil {
+			err = &ocena.Fault{Cause: llm.CauseNotFound, Message: "its reply held no batch id"}
+		}
+		fault, ok := errors.AsType[*ocena.Fault](err)
+		if !ok {
+			return err
+		}
+		if transient(fault) {
+			if err := pause(ctx, try, fault.RetryAfter); err != nil {
+				return err
+			}
+		}
+		if fault.Overload && !fault.Unsent {
+			if err := c.find(ctx, b); err != nil || b.ID != "" {
+				return err
+			}
+		}
+		if !transient(fault) || try == tries {
+			c.batches = c.batches[:len(c.batches)-1]
+			return errors.Join(c.explain(fault), c.save(ctx))
+		}
+	}
+}
+
+func (c *Client) explain(fault *ocena.Fault) *ocena.Fault {
+	explained := *fault
+	explained.Fatal, explained.Message = true, "cannot submit a batch: "+fault.Message
+	if fault.Cause == llm.CauseNotFound {
+		explained.Message = fmt.Sprintf("the server of %s has no batch API; run without --batch", c.Model.Model)
+		explained.Detail = fault.Message
+	}
+	return &explained
+}
+
+// find sets b.ID if the vendor has a batch that could be b. Without a tag that is
+// a guess, but a safe one: only results with b's own keys are ever used.
+func (c *Client) find(ctx context.Context, b *record) error {
+	const clockSkew = 5 * time.Minute
+	var recent []llm.BatchStatus
+	err := persist(ctx, func() (err error) {
+		recent, err = c.api.Recent(ctx, b.Sent.Add(-clockSkew))
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("cannot tell whether a batch was submitted, so it is not sent again: %w", err)
+	}
+	recent = slices.DeleteFunc(recent, func(s llm.BatchStatus) bool {
+		if s.Tag != "" {
+			return s.Tag != b.Tag
+		}
+		return s.Total != len(b.Items) || slices.ContainsFunc(c.batches, func(known *record) bool { return known.ID == s.ID })
+	})
+	if len(recent) == 0 {
+		return nil
+	}
+	b.ID = slices.MinFunc(recent, func(x, y llm.BatchStatus) int {
+		return cmp.Compare(x.Created.Sub(b.Sent).Abs(), y.Created.Sub(b.Sent).Abs())
+	}).ID
+	return c.save(ctx)
+}

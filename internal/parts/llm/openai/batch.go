@@ -1,0 +1,155 @@
+package openai
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	sdk "github.com/openai/openai-go/v3"
+
+	"ocena"
+	"ocena/internal/parts/llm"
+)
+
+const (
+	endpoint = "/v1/chat/completions"
+	tagKey   = "ocena"
+)
+
+// Capacity leaves a margin under the API's 200 MB for the line ends.
+func (c *Client) Capacity() (items, bytes int) { return 50_000, 195_000_000 }
+
+// Encode writes one line of a batch's input file.
+func (c *Client) Encode(id string, req llm.Request) ([]byte, error) {
+	body, err := c.encode(req)
+	return fmt.Appendf(nil, `{"custom_id":%q,"method":"POST","url":%q,"body":%s}`, id, endpoint, body), err
+}
+
+// Create uploads the items as a file, and starts a batch on it.
+func (c *Client) Create(ctx context.Context, tag string, items [][]byte) (id string, err error) {
+	lines := bytes.NewReader(append(bytes.Join(items, []byte("\n")), '\n'))
+	err = c.server.Transfer(ctx, func(ctx context.Context) error {
+		file, err := c.files.New(ctx, sdk.FileNewParams{File: sdk.File(lines, "ocena-"+tag+".jsonl", "application/jsonl"), Purpose: sdk.FilePurposeBatch})
+		if err != nil || file == nil {
+			return err
+		}
+		batch, err := c.batches.New(ctx, sdk.BatchNewParams{InputFileID: file.ID, Endpoint: endpoint, CompletionWindow: "24h", Metadata: map[string]string{tagKey: tag}})
+		if err == nil && batch != nil {
+			id = batch.ID
+		}
+		return err
+	})
+	return id, err
+}
+
+// Recent lists batches, newest first.
+func (c *Client) Recent(ctx context.Context, since time.Time) (recent []llm.BatchStatus, err error) {
+	err = c.server.Query(ctx, func(ctx context.Context) error {
+		pages := c.batches.ListAutoPaging(ctx, sdk.BatchListParams{Limit: sdk.Int(100)})
+		for pages.Next() && pages.Current().CreatedAt > since.Unix() {
+			if batch := pages.Current(); batch.Metadata[tagKey] != "" {
+				recent = append(recent, status(batch))
+			}
+		}
+		return pages.Err()
+	})
+	return recent, err
+}
+
+// Status asks after one batch.
+func (c *Client) Status(ctx context.Context, id string) (llm.BatchStatus, error) {
+	batch, err := c.get(ctx, id)
+	return status(batch), err
+}
+
+func (c *Client) get(ctx context.Context, id string) (batch sdk.Batch, err error) {
+	err = c.server.Query(ctx, func(ctx context.Context) error {
+		got, err := c.batches.Get(ctx, id)
+		if err == nil && got != nil {
+			batch = *got
+		}
+		return err
+	})
+	return batch, err
+}
+
+func status(b sdk.Batch) llm.BatchStatus {
+	return llm.BatchStatus{
+		ID: b.ID, Tag: b.Metadata[tagKey], Created: time.Unix(b.CreatedAt, 0),
+		Done: int(b.RequestCounts.Completed + b.RequestCounts.Failed), Total: int(b.RequestCounts.Total),
+		Ended: slices.Contains([]sdk.BatchStatus{"completed", "failed", "expired", "cancelled"}, b.Status),
+	}
+}
+
+// Results reads a batch's output file and its error file.
+func (c *Client) Results(ctx context.Context, id string, each func(string, llm.Response, error)) error {
+	batch, err := c.get(ctx, id)
+	if err != nil {
+		return err
+	}
+	for _, file := range []string{batch.OutputFileID, batch.ErrorFileID} {
+		if file == "" {
+			continue
+		}
+		if err := c.server.Transfer(ctx, func(ctx context.Context) error { return c.readResults(ctx, file, each) }); err != nil {
+			return err
+		}
+	}
+	switch {
+	case batch.Status == "cancelled":
+		each("", llm.Response{}, llm.Cancelled())
+	case batch.Status == "failed" && len(batch.Errors.Data) > 0:
+		each("", llm.Response{}, c.server.Refusal(400, []byte(batch.Errors.Data[0].RawJSON())))
+	}
+	return nil
+}
+
+func (c *Client) readResults(ctx context.Context, file string, each func(string, llm.Response, error)) error {
+	res, err := c.files.Content(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	lines := bufio.NewScanner(res.Body)
+	lines.Buffer(nil, ocena.MaxReplyBytes)
+	for lines.Scan() {
+		var item result
+		// A line that cannot be read leaves its item missing, which the caller handles.
+		if json.Unmarshal(lines.Bytes(), &item) == nil && item.CustomID != "" {
+			resp, err := c.result(item)
+			each(item.CustomID, resp, err)
+		}
+	}
+	return lines.Err()
+}
+
+type result struct {
+	CustomID string `json:"custom_id"`
+	Response *struct {
+		StatusCode int `json:"status_code"`
+		Body       json.RawMessage
+	}
+	Error struct {
+		Code    string `json:"code"`
+		Message string `json:"message"`
+	}
+}
+
+func (c *Client) result(item result) (llm.Response, error) {
+	switch {
+	case item.Response != nil && item.Response.StatusCode == 200:
+		return c.decode(item.Response.Body)
+	case item.Response != nil:
+		return llm.Response{}, c.server.Refusal(item.Response.StatusCode, item.Response.Body)
+	case item.Error.Code == "batch_expired":
+		return llm.Response{}, llm.Expired()
+	case item.Error.Code == "batch_cancelled":
+		return llm.Response{}, llm.Cancelled()
+	}
+	body, _ := json.Marshal(item.Error)
+	return llm.Response{}, c.server.Refusal(500, body)
+}

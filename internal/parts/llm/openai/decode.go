@@ -1,0 +1,138 @@
+package openai
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+
+	"ocena"
+	"ocena/internal/parts/llm"
+	"ocena/internal/parts/llm/wire"
+)
+
+// completion is a reply in any server's dialect. The SDK's type would pass off
+// a field of another shape as empty, and an empty answer can pass a check.
+// Reasoning, whether in `reasoning` or `reasoning_content`, is left unread.
+type completion struct {
+	Model   string
+	Error   *struct{ Code any }
+	Choices []struct {
+		FinishReason string `json:"finish_reason"`
+		Message      *struct {
+			Content   content
+			Refusal   string
+			ToolCalls []toolCall `json:"tool_calls"`
+		}
+	}
+	Usage usage
+}
+
+type toolCall struct {
+	ID       string
+	Function struct {
+		Name      string
+		Arguments json.RawMessage
+	}
+	// Extra holds Gemini's thought signature, which it wants back.
+	Extra json.RawMessage `json:"extra_content"`
+}
+
+// content is a string, or a list of parts of which only the text counts.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(data, &parts)
+	var text strings.Builder
+	for _, part := range parts {
+		if part.Type == "text" {
+			text.WriteString(part.Text)
+		}
+	}
+	*c = content(text.String())
+	return err
+}
+
+type usage struct {
+	Prompt     int `json:"prompt_tokens"`
+	Completion int `json:"completion_tokens"`
+	Total      int `json:"total_tokens"`
+	PromptHas  struct {
+		Read    int `json:"cached_tokens"`
+		Written int `json:"cache_write_tokens"`
+	} `json:"prompt_tokens_details"`
+	CompletionHas struct {
+		Reasoning int `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
+}
+
+// split undoes OpenAI's totals, which include their details. Some servers count
+// cached or reasoning tokens apart, which shows in the sums.
+func (u usage) split() ocena.Usage {
+	split := ocena.Usage{Input: u.Prompt, CacheRead: u.PromptHas.Read, CacheWrite: u.PromptHas.Written, Output: u.Completion, Reasoning: u.CompletionHas.Reasoning}
+	uncounted := max(u.Total-u.Prompt-u.Completion, 0)
+	if cached := split.CacheRead + split.CacheWrite; cached <= u.Prompt && cached != uncounted {
+		split.Input -= cached
+	} else {
+		uncounted = max(uncounted-cached, 0)
+	}
+	if uncounted > 0 {
+		split.Reasoning = uncounted
+	} else if split.Reasoning <= split.Output {
+		split.Output -= split.Reasoning
+	}
+	return split
+}
+
+var stops = map[string]llm.Stop{
+	"stop": llm.StopEnd, "eos": llm.StopEnd, "": llm.StopEnd, "tool_calls": llm.StopEnd,
+	"length": llm.StopMaxTokens, "model_length": llm.StopContext, "content_filter": llm.StopRefusal,
+}
+
+func (c *Client) decode(body []byte) (llm.Response, error) {
+	var reply completion
+	err := json.Unmarshal(body, &reply)
+	if err == nil && reply.Error != nil { // gateways report their upstream's errors with a 200
+		status, _ := reply.Error.Code.(float64)
+		return llm.Response{}, c.server.Refusal(cmp.Or(int(status), 502), body)
+	}
+	if err != nil || len(reply.Choices) == 0 || reply.Choices[0].Message == nil {
+		return llm.Response{}, c.server.Malformed(body)
+	}
+	choice := reply.Choices[0]
+	resp := llm.Response{
+		Message: llm.Message{Role: llm.Assistant, Text: string(choice.Message.Content)},
+		Stop:    cmp.Or(stops[choice.FinishReason], llm.StopOther),
+		Refusal: choice.Message.Refusal,
+		Model:   cmp.Or(reply.Model, c.model.Model),
+		Usage:   reply.Usage.split(),
+	}
+	extras := map[string]json.RawMessage{}
+	for _, call := range choice.Message.ToolCalls {
+		if call.ID == "" {
+			call.ID = "call_" + rand.Text()
+		}
+		var arguments string
+		if json.Unmarshal(call.Function.Arguments, &arguments) != nil {
+			arguments = string(call.Function.Arguments)
+		}
+		resp.ToolCalls = append(resp.ToolCalls, llm.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: wire.Arguments(arguments)})
+		if call.Extra != nil {
+			extras[call.ID] = call.Extra
+		}
+	}
+	if len(extras) > 0 {
+		resp.Native, _ = json.Marshal(extras)
+	}
+	switch {
+	case resp.Refusal != "":
+		resp.Stop = llm.StopRefusal
+	case resp.Stop == llm.StopEnd && len(resp.ToolCalls) > 0: // some servers say "stop" here
+		resp.Stop = llm.StopTools
+	}
+	return resp, nil
+}

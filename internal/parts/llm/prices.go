@@ -1,0 +1,123 @@
+package llm
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"sync"
+
+	"ocena"
+	"ocena/internal/base/config"
+)
+
+//go:embed prices.json
+var pricesJSON []byte
+
+var table = sync.OnceValue(func() map[string]Rate {
+	var rates map[string]Rate
+	if err := json.Unmarshal(pricesJSON, &rates); err != nil {
+		panic("prices.json: " + err.Error())
+	}
+	return rates
+})
+
+var dateSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[-@]20\d\d-?\d\d-?\d\d$`) })
+
+// Rate is what a model charges.
+type Rate struct {
+	config.Price
+	// Date is when a built-in price was known to hold. One from the settings has none.
+	Date string `json:"date,omitempty"`
+	// MinCached is the shortest prefix that the vendor caches, in tokens; 0 if unknown.
+	MinCached int `json:"min_cached,omitempty"`
+	// Long multiplies the prices of a call whose prompt has more than Over tokens.
+	Long struct {
+		Over   int     `json:"over"`
+		Input  float64 `json:"input"`
+		Output float64 `json:"output"`
+	} `json:"long,omitzero"`
+}
+
+// Prices is the settings' prices by model id, over the built-in table. Nil is
+// the table alone.
+type Prices map[string]config.Price
+
+// With lays the model's own price, if it has one, over p.
+func (p Prices) With(m config.Model) Prices {
+	if m.Price == nil {
+		return p
+	}
+	with := Prices{}
+	maps.Copy(with, p)
+	with[m.Model] = *m.Price
+	return with
+}
+
+// Rate looks a model up by its id, and then by its id without a date.
+func (p Prices) Rate(model string) (Rate, bool) {
+	undated := dateSuffix().ReplaceAllString(model, "")
+	builtIn, known := table()[undated]
+	for _, id := range []string{model, undated} {
+		if price, ok := p[id]; ok {
+			return Rate{Price: price, MinCached: builtIn.MinCached}, true
+		}
+	}
+	return builtIn, known
+}
+
+// Cost prices the tokens of one call. Without a price it is unknown, not 0.
+func (p Prices) Cost(model string, u ocena.Usage) ocena.Cost {
+	rate, ok := p.Rate(model)
+	if !ok {
+		return ocena.Cost{Unknown: true}
+	}
+	return rate.cost(u)
+}
+
+// Charge prices a reply from m: by m's own price, else as the model that
+// answered, else as the one that was asked for.
+func (p Prices) Charge(m config.Model, resp Response) ocena.Cost {
+	rate, ok := p.Rate(resp.Model)
+	if _, set := p[m.Model]; set || !ok || m.Price != nil {
+		rate, ok = p.With(m).Rate(m.Model)
+	}
+	if free := rate.Input == 0 && rate.Output == 0; !ok || (resp.Usage.Total() == 0 && !free) {
+		return ocena.Cost{Unknown: true}
+	}
+	cost := rate.cost(resp.Usage)
+	if resp.Batched {
+		cost.USD /= 2
+	}
+	return cost
+}
+
+// WorstCase is the most that req can cost: a token for every byte of the
+// prompt, each at the dearest input rate, and a reply that fills its cap.
+func (p Prices) WorstCase(m config.Model, req Request) ocena.Cost {
+	const framing = 1024 // what a vendor adds to describe tools and schemas
+	sent, _ := json.Marshal(req)
+	prompt := len(sent) + framing
+	for _, message := range req.Messages {
+		prompt += len(message.Native)
+	}
+	reply := cmp.Or(req.MaxTokens, m.MaxTokens, DefaultMaxTokens)
+	fresh := p.Charge(m, Response{Usage: ocena.Usage{Input: prompt, Output: reply}})
+	written := p.Charge(m, Response{Usage: ocena.Usage{CacheWrite: prompt, Output: reply}})
+	return ocena.Cost{USD: max(fresh.USD, written.USD), Unknown: fresh.Unknown}
+}
+
+func (r Rate) cost(u ocena.Usage) ocena.Cost {
+	// Cached tokens without a price of their own are charged like any others.
+	read, write := *cmp.Or(r.CacheRead, &r.Input), *cmp.Or(r.CacheWrite, &r.Input)
+	in := float64(u.Input)*r.Input + float64(u.CacheRead)*read + float64(u.CacheWrite)*write
+	out := float64(u.Output+u.Reasoning) * r.Output
+	if r.Long.Over > 0 && PromptTokens(u) > r.Long.Over {
+		in, out = in*r.Long.Input, out*r.Long.Output
+	}
+	return ocena.Cost{USD: (in + out) / 1e6}
+}
+
+// PromptTokens is the size of a prompt as the server counted it.
+func PromptTokens(u ocena.Usage) int { return u.Input + u.CacheRead + u.CacheWrite }

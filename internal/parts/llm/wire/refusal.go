@@ -1,0 +1,109 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/parts/llm"
+)
+
+// problem is an error body, in any server's dialect.
+type problem struct {
+	message string
+	codes   string // its type and codes, for matching
+}
+
+// maxNesting bounds the errors inside errors, since each level reads all that it holds.
+const maxNesting = 8
+
+func readProblem(body []byte, depth int) problem {
+	var list []json.RawMessage
+	if json.Unmarshal(body, &list) == nil && len(list) > 0 { // Gemini
+		body = list[0]
+	}
+	var e struct {
+		Error                                json.RawMessage
+		Message, Detail, Type, Code, Details any
+	}
+	if json.Unmarshal(body, &e) != nil {
+		var text string
+		if json.Unmarshal(body, &text) == nil {
+			return problem{message: text}
+		}
+		return problem{message: string(body)}
+	}
+	if len(e.Error) > 0 && string(e.Error) != "null" && depth < maxNesting {
+		return readProblem(e.Error, depth+1)
+	}
+	message, _ := e.Message.(string)
+	detail, _ := e.Detail.(string)
+	return problem{cmp.Or(message, detail, string(body)), fmt.Sprint(e.Type, " ", e.Code, " ", e.Details)}
+}
+
+func holdsAny(text string, parts ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// Refusal reads an error reply, and says whether waiting could clear it.
+func (s *Server) Refusal(status int, body []byte) *ocena.Fault {
+	p := readProblem(body, 0)
+	fault := &ocena.Fault{Cause: llm.CauseRejected, Detail: s.excerpt(body)}
+	advice := ""
+	switch {
+	case status == http.StatusPaymentRequired,
+		holdsAny(p.codes, "insufficient_quota", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit", "billing_", "perday"),
+		status == http.StatusBadRequest && holdsAny(p.message, "credit balance is too low", "specified api usage limits"):
+		fault.Cause, fault.Fatal = llm.CauseQuota, true
+		advice = "waiting will not clear this: add credit or raise the limit"
+	case status == http.StatusUnauthorized, status == http.StatusForbidden,
+		status == http.StatusBadRequest && holdsAny(p.message, "api key not valid", "valid api key", "api key expired"):
+		fault.Cause, fault.Fatal = llm.CauseAuth, true
+		advice = "check the key in " + cmp.Or(s.model.APIKeyEnv, s.keyEnv)
+		if s.model.APIKey == "" {
+			advice = "no key was sent: name its variable in api_key_env"
+		}
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,
+		status/100 == 3, holdsAny(p.codes, "model_not_found"):
+		fault.Cause, fault.Fatal = llm.CauseNotFound, true
+		advice = "check the model id and base_url"
+	case status == http.StatusTooManyRequests:
+		fault.Cause, fault.Overload, fault.Unsent, fault.Limited = llm.CauseRateLimit, true, true, true
+	case status == http.StatusRequestEntityTooLarge, holdsAny(p.codes, "context_length_exceeded", "exceed_context_size"),
+		holdsAny(p.message, "prompt is too long", "context length", "context size", "context window", "maximum model length", "exceeds the maximum number of tokens"):
+		fault.Cause = llm.CauseTruncated
+		advice = "the prompt does not fit: give the server a larger context or use another model"
+	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
+		fault.Cause, fault.Overload = llm.CauseUnavailable, true
+		fault.Unsent = status == http.StatusServiceUnavailable || status == 529
+	}
+	said := strings.TrimSuffix(strings.Join(strings.Fields(s.excerpt([]byte(p.message))), " "), ".")
+	fault.Message = fmt.Sprintf("%s at %s answered %d: %.300s", s.model.Model, s.Host, status, cmp.Or(said, http.StatusText(status)))
+	if advice != "" {
+		fault.Message += "; " + advice
+	}
+	return fault
+}
+
+// Malformed is the fault of a 2xx reply that is not a model's message.
+func (s *Server) Malformed(body []byte) *ocena.Fault {
+	return &ocena.Fault{
+		Cause:   llm.CauseMalformed,
+		Message: fmt.Sprintf("the reply from %s holds no message; check provider and base_url. It begins %.120q", s.Host, s.excerpt(body)),
+		Detail:  s.excerpt(body),
+	}
+}
+
+// excerpt is the start of a body, without the key, which some servers echo.
+func (s *Server) excerpt(body []byte) string {
+	if key := s.model.APIKey; len(key) >= 8 { // a shorter one is a placeholder, such as "ollama"
+		body = bytes.ReplaceAll(body, []byte(key), []byte("[key]"))
+	}
+	return strings.ToValidUTF8(string(body[:min(len(body), 4096)]), "")
+}

@@ -1,0 +1,207 @@
+// Package wire is what the providers share below the vendors' SDKs: one HTTP
+// client with deadlines and size limits, and the reading of errors and headers.
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/throttle"
+	"ocena/internal/parts/llm"
+)
+
+const (
+	// defaultTimeout allows for a slow local model that reasons first.
+	defaultTimeout = 5 * time.Minute
+	// transferTimeout allows for a batch of 256 MB.
+	transferTimeout = 30 * time.Minute
+)
+
+var httpClient = sync.OnceValue(func() *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 512, 128
+	transport.DialContext = throttle.Dial
+	return &http.Client{
+		Transport: transport,
+		// Following a redirect would hand the prompt, and perhaps the key, to a server that nobody configured.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+})
+
+// Server is the endpoint of one model. An SDK uses it as its HTTP client.
+type Server struct {
+	model config.Model
+	// Host names the server in messages, without the secrets that a URL can hold.
+	Host   string
+	keyEnv string
+}
+
+// NewServer describes m at baseURL. keyEnv is where the vendor's key is usually found.
+func NewServer(m config.Model, baseURL, keyEnv string) (*Server, error) {
+	u, err := url.Parse(baseURL)
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return nil, fmt.Errorf("the base_url of %s is not an http or https URL, such as http://localhost:11434/v1", m.Model)
+	}
+	if strings.ContainsFunc(m.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, fmt.Errorf("the key in %s holds a line break or another character that no key has", cmp.Or(m.APIKeyEnv, keyEnv))
+	}
+	return &Server{model: m, Host: u.Host, keyEnv: keyEnv}, nil
+}
+
+// Do sends a request once. A status other than 2xx is returned as a fault.
+func (s *Server) Do(req *http.Request) (*http.Response, error) {
+	res, err := httpClient().Do(req)
+	if err != nil || res.StatusCode/100 == 2 {
+		return res, err
+	}
+	defer res.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10)) // the status alone says enough
+	fault := s.Refusal(res.StatusCode, body)
+	if fault.Overload {
+		fault.RetryAfter = RetryAfter(res.Header)
+	}
+	return nil, fault
+}
+
+// Complete runs send, which makes one call through an SDK, and decodes its body.
+func (s *Server) Complete(ctx context.Context, send func(context.Context) (*http.Response, error), decode func([]byte) (llm.Response, error)) (llm.Response, error) {
+	start := time.Now()
+	var body []byte
+	var header http.Header
+	err := s.within(ctx, cmp.Or(time.Duration(s.model.Timeout), defaultTimeout), func(ctx context.Context) error {
+		res, err := send(ctx)
+		if err != nil {
+			return err
+		}
+		defer res.Body.Close()
+		header = res.Header
+		body, err = io.ReadAll(http.MaxBytesReader(nil, res.Body, ocena.MaxReplyBytes))
+		return err
+	})
+	if err != nil {
+		return llm.Response{}, err
+	}
+	resp, err := decode(body)
+	resp.Latency, resp.Limit = time.Since(start), rateLimit(header, resp.Usage)
+	return resp, err
+}
+
+// Transfer runs calls to a batch API under one deadline.
+func (s *Server) Transfer(ctx context.Context, calls func(context.Context) error) error {
+	return s.within(ctx, transferTimeout, calls)
+}
+
+// Query runs a quick call to a batch API.
+func (s *Server) Query(ctx context.Context, call func(context.Context) error) error {
+	return s.within(ctx, time.Minute, call)
+}
+
+// within runs call under a deadline, and turns its error into a fault.
+func (s *Server) within(ctx context.Context, timeout time.Duration, call func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := call(limited)
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if fault, ok := errors.AsType[*ocena.Fault](err); ok {
+		return fault
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // its text repeats the whole URL
+	}
+	fault := &ocena.Fault{Cause: llm.CauseUnreachable, Message: fmt.Sprintf("cannot reach %s: %v", s.Host, err)}
+	dns, _ := errors.AsType[*net.DNSError](err)
+	op, _ := errors.AsType[*net.OpError](err)
+	switch {
+	case limited.Err() != nil:
+		fault.Cause, fault.Overload = llm.CauseTimeout, true
+		fault.Message = fmt.Sprintf("%s at %s did not answer within %v", s.model.Model, s.Host, timeout)
+	case is[*http.MaxBytesError](err):
+		fault.Cause = llm.CauseTooLarge
+		fault.Message = fmt.Sprintf("the reply from %s is over the limit of %d MiB", s.Host, ocena.MaxReplyBytes>>20)
+	case is[*tls.CertificateVerificationError](err), errors.Is(err, http.ErrSchemeMismatch), dns != nil && dns.IsNotFound:
+		fault.Unsent, fault.Fatal = true, true
+		fault.Message += "; check base_url"
+	case op != nil && op.Op == "dial":
+		fault.Unsent = true
+	default:
+		fault.Overload = true
+		fault.Message = fmt.Sprintf("the reply from %s broke off: %v", s.Host, err)
+	}
+	return fault
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// Body encodes an SDK's parameters, with the settings' params laid over them.
+func (s *Server) Body(params any) (json.RawMessage, error) {
+	body, err := json.Marshal(params)
+	if err == nil && len(s.model.Params) > 0 {
+		body, err = merge(body, s.model.Params)
+	}
+	if err != nil {
+		return nil, &ocena.Fault{Cause: llm.CauseRejected, Message: fmt.Sprintf("cannot write the request to %s: %v", s.model.Model, err)}
+	}
+	return body, nil
+}
+
+// merge is a JSON merge patch: objects merge inward, and null removes a field.
+func merge(base, patch json.RawMessage) (json.RawMessage, error) {
+	if !bytes.HasPrefix(base, []byte("{")) || !bytes.HasPrefix(bytes.TrimSpace(patch), []byte("{")) {
+		return patch, nil
+	}
+	var fields, changes map[string]json.RawMessage
+	err := errors.Join(json.Unmarshal(base, &fields), json.Unmarshal(patch, &changes))
+	if err != nil {
+		return nil, err
+	}
+	for key, value := range changes {
+		if string(value) == "null" {
+			delete(fields, key)
+		} else if fields[key], err = merge(fields[key], value); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(fields)
+}
+
+// ToolSchema is a tool's parameters, which both vendors require.
+func ToolSchema(tool llm.Tool) json.RawMessage {
+	if len(tool.Parameters) == 0 {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return tool.Parameters
+}
+
+// Arguments makes valid JSON of what a model wrote for a tool call.
+func Arguments(written string) json.RawMessage {
+	if strings.TrimSpace(written) == "" {
+		return json.RawMessage("{}")
+	}
+	if json.Valid([]byte(written)) {
+		return json.RawMessage(written)
+	}
+	quoted, _ := json.Marshal(written)
+	return quoted
+}

@@ -1,0 +1,231 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/strict"
+)
+
+const (
+	// exportFormat goes up when an older ocena would misread a file.
+	exportFormat = 1
+	// A suite is one line, so this is also the limit on that.
+	maxExportLine = 1 << 30
+)
+
+// record is one line of an exported run: the run, then its blobs, trials and
+// labels, then an end that counts the lines before it.
+type record struct {
+	Format int            `json:"ocena_export,omitempty"`
+	Run    *Run           `json:"run,omitempty"`
+	Blob   *exportedBlob  `json:"blob,omitempty"`
+	Trial  *ocena.Trial   `json:"trial,omitempty"`
+	Label  *exportedLabel `json:"label,omitempty"`
+	End    int            `json:"end,omitempty"`
+}
+
+type exportedBlob struct {
+	Hash string `json:"hash"`
+	Text string `json:"text"`
+}
+
+type exportedLabel struct {
+	CaseID    string    `json:"case_id"`
+	N         int       `json:"trial"`
+	Criterion string    `json:"criterion"`
+	Passed    bool      `json:"passed"`
+	Note      string    `json:"note,omitempty"`
+	Labeller  string    `json:"labeller,omitempty"`
+	Chance    *float64  `json:"chance,omitempty"`
+	At        time.Time `json:"labelled_at"`
+}
+
+// blobs points to each hash of stored content that the run has.
+func (r *Run) blobs() []*string {
+	hashes := []*string{&r.Suite, &r.Settings}
+	for i := range r.Fingerprint {
+		hashes = append(hashes, &r.Fingerprint[i].Hash)
+	}
+	return slices.DeleteFunc(hashes, func(hash *string) bool { return *hash == "" })
+}
+
+// Export writes all that is stored about a run, one trial at a time.
+func (s *Store) Export(ctx context.Context, run *Run, w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	lines := 0
+	var err error
+	write := func(r record, readErr error) {
+		if err = errors.Join(err, readErr); err == nil {
+			lines, err = lines+1, encoder.Encode(r)
+		}
+	}
+	write(record{Format: exportFormat, Run: run}, nil)
+	for _, hash := range run.blobs() {
+		text, err := s.Blob(ctx, *hash)
+		write(record{Blob: &exportedBlob{*hash, string(text)}}, err)
+	}
+	results, resultsErr := s.Results(ctx, run)
+	for i := 0; i < len(results) && err == nil; i++ {
+		trial, err := s.Trial(ctx, run, results[i].CaseID, results[i].N)
+		write(record{Trial: trial}, err)
+	}
+	labels, labelsErr := s.Labels(ctx, run)
+	for _, label := range labels {
+		write(record{Label: new(exportedLabel(label))}, nil)
+	}
+	write(record{End: lines}, errors.Join(resultsErr, labelsErr))
+	return err
+}
+
+// IsExport reports whether a file begins as an exported run does.
+func IsExport(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(strict.Text(file), 64<<10)) // a folder has no head
+	// A tool that passed it on may have moved the key behind the run.
+	return strings.Contains(string(head), `"ocena_export":`)
+}
+
+// Import adds the run in an exported file: all of it, or nothing. Of a run that
+// is stored already it adds only labels, and added is false. With borrowed, the
+// run takes a number that no project's database gives out, so that asking the
+// wrong store about it finds nothing rather than another run's rows.
+func (s *Store) Import(ctx context.Context, path string, borrowed bool) (run *Run, added bool, err error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, false, err
+	}
+	if !IsExport(path) {
+		return nil, false, fmt.Errorf("%s is not an exported run; `ocena export` writes one", path)
+	}
+	// The limit is too large to find by filling memory.
+	if err := strict.Lines(path, maxExportLine, nil); err != nil {
+		return nil, false, err
+	}
+	var im importer
+	var refusal error
+	err = s.transact(ctx, func(t *tx) {
+		im = importer{tx: t, borrowed: borrowed, hashes: map[string]string{}}
+		if refusal = im.read(path); t.err != nil {
+			refusal = nil
+		} else {
+			t.err = refusal
+		}
+	})
+	if refusal != nil {
+		return nil, false, refusal
+	}
+	return im.run, !im.known, err
+}
+
+type importer struct {
+	*tx
+	run             *Run
+	borrowed, known bool
+	lines           int
+	ended           bool
+	// hashes has each blob's hash here, which differs if it holds one of our secrets.
+	hashes map[string]string
+}
+
+var errDamaged = errors.New("the file is cut short, edited or damaged; export the run again")
+
+func (im *importer) read(path string) error {
+	err := strict.Lines(path, maxExportLine, func(line int, data []byte) error {
+		if err := im.take(data); err != nil {
+			return fmt.Errorf("%s:%d: %w", path, line, err)
+		}
+		im.lines++
+		return im.err
+	})
+	if err == nil && !im.ended {
+		return fmt.Errorf("%s: %w", path, errDamaged)
+	}
+	return err
+}
+
+func (im *importer) take(data []byte) error {
+	if im.lines == 0 {
+		// A newer format's other fields may not decode.
+		var version struct {
+			Format int `json:"ocena_export"`
+		}
+		if json.Unmarshal(data, &version) == nil && version.Format > exportFormat {
+			return fmt.Errorf("a newer ocena exported it (format %d; this one reads up to %d); upgrade ocena", version.Format, exportFormat)
+		}
+	}
+	var r record
+	switch err := json.Unmarshal(data, &r); {
+	case err != nil || im.ended || (im.lines == 0) != (r.Run != nil):
+		return errDamaged
+	case r.Run != nil:
+		return im.begin(r.Run)
+	case r.Label != nil:
+		l := r.Label
+		im.exec(`INSERT INTO labels (run, case_id, trial, criterion, passed, note, labeller, chance, labelled_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`, im.run.seq, text(l.CaseID), l.N, text(l.Criterion),
+			number(l.Passed), text(im.store.Secrets.Hide(l.Note)), text(l.Labeller), l.Chance, timeText(l.At))
+	case r.Blob != nil && ocena.Digest([]byte(r.Blob.Text)) == r.Blob.Hash:
+		im.hashes[r.Blob.Hash] = im.blob([]byte(r.Blob.Text))
+	case r.Trial != nil && im.known:
+	case r.Trial != nil:
+		rows, err := im.store.Recorder(im.run).rows(r.Trial)
+		if err != nil || im.exec(insertTrial, rows.trial...) == 0 {
+			return errDamaged
+		}
+		rows.insertRest(im.tx)
+	case r.End == im.lines:
+		return im.end()
+	default:
+		return errDamaged
+	}
+	return nil
+}
+
+func (im *importer) begin(run *Run) error {
+	planned := []int{run.Repeat}
+	for _, n := range run.Repeats {
+		planned = append(planned, n)
+	}
+	if run.ID == "" || slices.Max(planned) > ocena.MaxTrials {
+		return errDamaged
+	}
+	im.run, run.home = run, im.store
+	im.known = im.exec(`INSERT INTO runs (id, started_at, kind, label, agent, agent_model, git_sha, git_dirty)
+		VALUES (?, ?, ?, ?, ?, '', ?, ?) ON CONFLICT DO NOTHING`,
+		text(run.ID), timeText(run.StartedAt), string(run.Kind), text(run.Label), text(run.Agent), text(run.GitSHA), number(run.GitDirty)) == 0
+	if im.borrowed {
+		im.exec("UPDATE runs SET seq = -seq")
+	}
+	var finished string
+	im.scan(&run.seq, "SELECT seq FROM runs WHERE id = ?", text(run.ID))
+	im.scan(&finished, "SELECT finished_at FROM runs WHERE id = ?", text(run.ID))
+	if im.known && finished != timeText(run.FinishedAt) {
+		return fmt.Errorf("run %s is stored already, and it or the file's copy was resumed since; it was left as it is", run.ID)
+	}
+	return nil
+}
+
+func (im *importer) end() error {
+	for _, hash := range im.run.blobs() {
+		if *hash = im.hashes[*hash]; *hash == "" {
+			return errDamaged
+		}
+	}
+	if im.ended = true; !im.known {
+		im.update(im.run)
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+)
+
+// Recorder saves the trials of one run.
+type Recorder struct {
+	store *Store
+	run   *Run
+}
+
+// Recorder returns the recorder of a stored run.
+func (s *Store) Recorder(run *Run) *Recorder { return &Recorder{s, run} }
+
+// body is the bulk of a trial, which lists never read.
+type body struct {
+	Transcript *ocena.Transcript `json:"transcript,omitempty"`
+	Fault      *ocena.Fault      `json:"fault,omitempty"`
+	UserCost   ocena.Cost        `json:"user_cost,omitzero"`
+	// Exchanges are keyed by their verdict's position.
+	Exchanges map[int]*ocena.JudgeExchange `json:"exchanges,omitempty"`
+}
+
+const insertTrial = `INSERT INTO trial_rows (run, case_id, trial, role, outcome, graded_by, causes, reason, layers, model,
+	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced)
+	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
+
+const insertVerdict = `INSERT INTO verdict_rows (run, case_id, trial, position, criterion, turn, layer, outcome, cause,
+	reason, graded_by, found, judgement) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+
+const ofTrial = " WHERE run = ? AND case_id = ? AND trial = ?"
+
+// Save queues a copy of the trial, in place of any with its case and number.
+// The commit starts at once. An error is that of this or an earlier write.
+func (r *Recorder) Save(trial *ocena.Trial) error {
+	rows, err := r.rows(trial)
+	if err != nil {
+		return err
+	}
+	return r.store.queue.add(len(rows.body), func(t *tx) {
+		if t.pipelined() || t.exec(insertTrial, rows.trial...) == 0 {
+			rows.replace(t)
+		}
+		rows.insertRest(t)
+	})
+}
+
+// trialRows are a trial as the tables hold it.
+type trialRows struct {
+	result     ocena.Result
+	key, trial []any
+	body       string
+	verdicts   [][]any
+	pruned     bool
+}
+
+// replace clears whatever is stored under the key, and inserts the trial's own row.
+func (r *trialRows) replace(t *tx) {
+	for _, table := range []string{"trial_rows", "verdict_rows", "transcripts"} {
+		t.send("DELETE FROM "+table+ofTrial, r.key...)
+	}
+	t.send(insertTrial, r.trial...)
+}
+
+func (r *trialRows) insertRest(t *tx) {
+	if !r.pruned {
+		t.send("INSERT INTO transcripts (run, case_id, trial, body) VALUES (?, ?, ?, ?)", r.key[0], r.key[1], r.key[2], r.body)
+	}
+	for _, verdict := range r.verdicts {
+		t.send(insertVerdict, verdict...)
+	}
+}
+
+func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
+	trial = r.store.Secrets.HideTrial(trial)
+	key := []any{r.run.seq, text(trial.CaseID), int64(trial.N)}
+	bulk := body{trial.Transcript, trial.Fault, trial.UserCost, map[int]*ocena.JudgeExchange{}}
+	verdicts := make([][]any, len(trial.Verdicts))
+	for i, v := range trial.Verdicts {
+		var judgement any
+		if v.Judgement != nil {
+			slim := *v.Judgement
+			if slim.Exchange != nil {
+				bulk.Exchanges[i], slim.Exchange = slim.Exchange, nil
+			}
+			encoded, err := encode(slim)
+			if err != nil {
+				return nil, err
+			}
+			judgement = encoded
+		}
+		verdicts[i] = slices.Concat(key, []any{int64(i), text(v.Criterion), int64(v.Turn), string(v.Layer), string(v.Outcome),
+			text(v.Cause), text(v.Reason), text(v.GradedBy), text(v.Found), judgement})
+	}
+	encoded, err := encode(bulk)
+	return &trialRows{trial.Result, key, slices.Concat(key, resultColumns(&trial.Result)), encoded, verdicts, trial.Pruned}, err
+}
+
+// Load reads a trial back for grading, even one that was only just queued.
+func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial, error) {
+	if err := r.store.Flush(); err != nil {
+		return nil, err
+	}
+	trial, err := r.store.Trial(ctx, r.run, caseID, n)
+	if err != nil {
+		return nil, err
+	}
+	if trial.Pruned {
+		trial.Fault = &ocena.Fault{Cause: "transcript:pruned", Message: "the transcript was pruned; run the agent again"}
+	}
+	var whole bool
+	if trial.Transcript, whole = r.store.Secrets.RevealTranscript(trial.Transcript); !whole && trial.Fault == nil {
+		trial.Fault = &ocena.Fault{Cause: "transcript:secret", Message: "the agent's reply held a secret, shown as [secret:NAME], " +
+			"and cannot be checked without its value; set that variable and grade again"}
+	}
+	return trial, nil
+}
+
+func causesText(causes []string) string {
+	if len(causes) == 0 {
+		return "[]"
+	}
+	encoded, _ := encode(causes) // strings always encode
+	return encoded
+}
+
+func resultColumns(r *ocena.Result) []any {
+	layers := make([]string, len(r.Layers))
+	for i, layer := range r.Layers {
+		layers[i] = string(layer)
+	}
+	var calls any
+	if r.ToolCalls != nil {
+		calls = int64(*r.ToolCalls)
+	}
+	return []any{string(r.Role), string(r.Outcome), text(r.GradedBy), causesText(r.Causes), text(r.Reason), strings.Join(layers, " "), text(r.Model),
+		int64(r.Latency), calls, int64(r.Tokens), r.AgentCost.USD, number(r.AgentCost.Unknown), r.JudgeCost.USD, number(r.JudgeCost.Unknown)}
+}
+
+// encode leaves <, > and & as they are, since people read these columns.
+func encode(value any) (string, error) {
+	data, err := plain.JSON(value)
+	return text(string(data)), err
+}

@@ -1,0 +1,227 @@
+// Package live learns an agent's tool calls from its OpenTelemetry spans, as
+// it runs, so that an instrumented agent need not report them.
+package live
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/traces"
+	"ocena/internal/parts/traces/otlp"
+)
+
+// DefaultPort is where OpenTelemetry's SDKs export to unless told otherwise.
+const DefaultPort = 4318
+
+// The causes of this package's faults.
+const (
+	NoSpans    = "agent:no_spans"
+	Incomplete = "agent:incomplete_spans"
+)
+
+// waits say how long to listen after a reply. SDKs export every 5 seconds unless told otherwise.
+type waits struct {
+	// patience is for the span that covers the request.
+	patience time.Duration
+	// quiet is for stragglers after it, and unsure for those of a trace that has no such span.
+	quiet, unsure time.Duration
+}
+
+var usualWaits = waits{10 * time.Second, 250 * time.Millisecond, 6 * time.Second}
+
+// After so many requests without one span, the rest would only wait in vain.
+const hopeless = 8
+
+// New is agent.New, with the tool calls taken from spans if cfg asks for that.
+func New(ctx context.Context, cfg config.Agent, env agent.Env) (agent.Agent, error) {
+	if !cfg.Traces {
+		return agent.New(ctx, cfg, env)
+	}
+	port := cfg.TracesPort
+	if port == 0 && cfg.URL != "" && len(cfg.Start) == 0 {
+		port = DefaultPort // a server that is already running cannot be told another
+	}
+	r, err := listen(port)
+	if err != nil {
+		return nil, err
+	}
+	env.Vars = append(slices.Clone(env.Vars),
+		"OTEL_SDK_DISABLED=false", "OTEL_TRACES_EXPORTER=otlp", "OTEL_TRACES_SAMPLER=parentbased_always_on", "OTEL_BSP_SCHEDULE_DELAY=50",
+		"OTEL_EXPORTER_OTLP_ENDPOINT="+r.endpoint, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT="+r.endpoint+"/v1/traces",
+		"OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf")
+	inner, err := agent.New(ctx, cfg, env)
+	if err != nil {
+		return nil, errors.Join(err, r.server.Close())
+	}
+	return &traced{Agent: inner, receiver: r, waits: usualWaits}, nil
+}
+
+type traced struct {
+	agent.Agent
+	*receiver
+	waits
+	heard  atomic.Bool
+	misses atomic.Int64
+}
+
+// Close stops the agent first, so that its last export finds a listener.
+func (t *traced) Close() error { return errors.Join(t.Agent.Close(), t.server.Close()) }
+
+func (t *traced) Open(ctx context.Context, c *ocena.Case, sessionID string) (ocena.Session, error) {
+	inner, err := t.Agent.Open(ctx, c, sessionID)
+	if err != nil {
+		return nil, err
+	}
+	return session{inner, t}, nil
+}
+
+type session struct {
+	ocena.Session
+	traced *traced
+}
+
+func randomID(size int) string {
+	id := make([]byte, size)
+	rand.Read(id)
+	return hex.EncodeToString(id)
+}
+
+func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, error) {
+	t, traceID := s.traced, randomID(16)
+	in := &inbox{parent: randomID(8), arrived: make(chan struct{}, 1)}
+	t.mu.Lock()
+	t.expected[traceID] = in
+	refusals := t.refusals
+	t.mu.Unlock()
+	defer func() {
+		t.mu.Lock()
+		delete(t.expected, traceID)
+		t.mu.Unlock()
+	}()
+
+	start := time.Now()
+	reply, err := s.Session.Send(agent.WithHeader(ctx, "traceparent", "00-"+traceID+"-"+in.parent+"-01"), request)
+	if err != nil {
+		return reply, err
+	}
+	if reply.Latency == 0 { // the wait for spans is not the agent's
+		reply.Latency = ocena.Duration(max(1, time.Since(start)))
+	}
+	trace, err := t.await(ctx, in, traceID)
+	if err != nil {
+		return ocena.Reply{}, err
+	}
+	calls, whole := trace.Calls()
+	if fault := t.judge(in, trace, whole, refusals); fault != nil {
+		return ocena.Reply{}, fault
+	}
+	reply.ToolCalls = union(reply.ToolCalls, calls)
+	return reply, nil
+}
+
+// union loses no call of an agent that both reports and traces some, and counts
+// none twice. The longer list gives the order.
+func union(reported, traced []ocena.ToolCall) []ocena.ToolCall {
+	longer, shorter := reported, traced
+	if len(traced) > len(reported) {
+		longer, shorter = traced, reported
+	}
+	all, unmatched := append([]ocena.ToolCall{}, longer...), map[string]int{}
+	for _, call := range longer {
+		unmatched[call.Name]++
+	}
+	for _, call := range shorter {
+		if unmatched[call.Name]--; unmatched[call.Name] < 0 {
+			all = append(all, call)
+		}
+	}
+	return all
+}
+
+// await listens until the trace looks complete and has been quiet, or patience ends.
+func (t *traced) await(ctx context.Context, in *inbox, traceID string) (*traces.Trace, error) {
+	deadline := time.Now().Add(t.patience)
+	for expired := false; ; {
+		t.mu.Lock()
+		records := in.records
+		t.mu.Unlock()
+		trace := otlp.Parse(traceID, records)
+		if expired {
+			return trace, nil
+		}
+		wait := time.Until(deadline)
+		if len(trace.Spans) > 0 && orphan(trace, in.parent) == nil {
+			covered := slices.ContainsFunc(trace.Spans, func(s traces.Span) bool {
+				return s.Parent == in.parent && (s.Kind == traces.Agent || s.Kind == traces.Step)
+			})
+			if _, whole := trace.Calls(); covered && whole {
+				wait = min(t.quiet, wait+t.quiet)
+			} else {
+				wait = min(t.unsure, wait+t.unsure)
+			}
+		}
+		select {
+		case <-in.arrived:
+			expired = wait <= 0
+		case <-time.After(wait):
+			expired = true
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// orphan is a span whose parent has not arrived. Spans are exported as they
+// end, so that is how a trace looks while some are still on their way.
+func orphan(trace *traces.Trace, root string) *traces.Span {
+	arrived := map[string]bool{root: true}
+	for _, s := range trace.Spans {
+		arrived[s.ID] = true
+	}
+	if at := slices.IndexFunc(trace.Spans, func(s traces.Span) bool { return !arrived[s.Parent] }); at >= 0 {
+		return &trace.Spans[at]
+	}
+	return nil
+}
+
+// judge says why the trace is no evidence of all the calls, if it is not.
+func (t *traced) judge(in *inbox, trace *traces.Trace, whole bool, refusalsBefore int) *ocena.Fault {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	incomplete := func(format string, args ...any) *ocena.Fault {
+		return &ocena.Fault{Cause: Incomplete, Message: "the agent's tool calls are not known: " + fmt.Sprintf(format, args...)}
+	}
+	if len(trace.Spans) > 0 {
+		t.heard.Store(true)
+	}
+	switch lost := orphan(trace, in.parent); {
+	case t.refusals > refusalsBefore: // whose spans it held cannot be known
+		return incomplete("an export of spans was refused: %v", t.refusal)
+	case in.size > maxBytes:
+		return incomplete("the spans of one request are over the limit of %s", strict.Size(maxBytes))
+	case len(trace.Spans) == 0:
+		advice := "have it export OTLP over HTTP to " + t.endpoint + ", and flush before it exits"
+		if t.strangers > 0 {
+			advice = "spans of other traces did arrive, so have it continue the trace in the traceparent header, or in TRACEPARENT for a command"
+		}
+		return &ocena.Fault{
+			Cause: NoSpans, Message: fmt.Sprintf("no span of the agent's arrived within %s of its reply; %s", t.patience, advice),
+			Fatal: t.misses.Add(1) >= hopeless && !t.heard.Load(),
+		}
+	case lost != nil:
+		return incomplete("the parent of its span %s did not arrive within %s of its reply", strict.Quote(lost.Name), t.patience)
+	case !whole:
+		return incomplete("a model may have called a tool that no span names; trace the tools, or record the models' messages")
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package live
+
+import (
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/traces/otlp"
+)
+
+// maxBytes caps one export once it is unpacked, and all the spans of one request.
+const maxBytes = 64 << 20
+
+// receiver is an OTLP/HTTP server that keeps only the traces it was told to expect.
+type receiver struct {
+	server   *http.Server
+	endpoint string
+
+	mu       sync.Mutex
+	expected map[string]*inbox
+	// strangers counts spans of other traces; refusal is why an export was last turned away.
+	strangers int
+	refusal   error
+	refusals  int
+}
+
+type inbox struct {
+	// parent is the span that the agent was told to continue.
+	parent  string
+	records []string
+	size    int
+	arrived chan struct{}
+}
+
+func listen(port int) (*receiver, error) {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return nil, fmt.Errorf("cannot receive the agent's spans: %w; set traces_port to a free port, and have the agent export to it", err)
+	}
+	r := &receiver{endpoint: "http://" + listener.Addr().String(), expected: map[string]*inbox{}}
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/traces", r.export)
+	// An SDK that shares one endpoint between signals would log every 404.
+	for _, signal := range []string{"logs", "metrics"} {
+		routes.HandleFunc("POST /v1/"+signal, func(w http.ResponseWriter, request *http.Request) { accept(w, isJSON(request)) })
+	}
+	r.server = &http.Server{Handler: routes, ReadTimeout: time.Minute}
+	go func() { _ = r.server.Serve(listener) }() // it ends with Close
+	return r, nil
+}
+
+func isJSON(request *http.Request) bool {
+	kind, _, _ := mime.ParseMediaType(request.Header.Get("Content-Type"))
+	return kind == "application/json"
+}
+
+func accept(w http.ResponseWriter, inJSON bool) {
+	if !inJSON {
+		w.Header().Set("Content-Type", "application/x-protobuf") // an empty reply means that all was taken
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = io.WriteString(w, "{}")
+}
+
+func (r *receiver) export(w http.ResponseWriter, request *http.Request) {
+	err := r.take(w, request)
+	if err == nil {
+		accept(w, isJSON(request))
+		return
+	}
+	status := http.StatusBadRequest
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		status, err = http.StatusRequestEntityTooLarge, fmt.Errorf("it is over the limit of %s", strict.Size(maxBytes))
+	}
+	r.mu.Lock()
+	r.refusal, r.refusals = err, r.refusals+1
+	r.mu.Unlock()
+	http.Error(w, err.Error(), status)
+}
+
+// take delivers an export's spans together, so that none is judged without the rest.
+func (r *receiver) take(w http.ResponseWriter, request *http.Request) (err error) {
+	body := http.MaxBytesReader(w, request.Body, maxBytes)
+	if request.Header.Get("Content-Encoding") == "gzip" {
+		if body, err = gzip.NewReader(body); err != nil {
+			return err
+		}
+		body = http.MaxBytesReader(w, body, maxBytes)
+	}
+	split := otlp.SplitProto
+	if isJSON(request) {
+		split = otlp.SplitJSON
+	}
+	byTrace := map[string][]string{}
+	if err := split(body, func(id string, record []byte) error {
+		byTrace[id] = append(byTrace[id], string(record))
+		return nil
+	}); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for id, records := range byTrace {
+		in := r.expected[id]
+		if in == nil {
+			r.strangers += len(records)
+			continue
+		}
+		for _, record := range records {
+			if in.size += len(record); in.size <= maxBytes {
+				in.records = append(in.records, record)
+			}
+		}
+		select {
+		case in.arrived <- struct{}{}:
+		default:
+		}
+	}
+	return nil
+}

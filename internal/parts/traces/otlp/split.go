@@ -1,0 +1,225 @@
+// Package otlp reads OpenTelemetry's spans, as JSON and as protobuf.
+package otlp
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"ocena/internal/base/redact"
+	"ocena/internal/parts/traces"
+)
+
+// Format is OTLP's export requests: as JSON, singly, in a list or one a line;
+// or as protobuf, singly or each after its length, as the Collector writes files.
+func Format() traces.Format {
+	return traces.Format{Name: "otlp", Split: split, Parse: Parse,
+		NoContent: "most instrumentation records messages only when asked, as by OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true"}
+}
+
+func split(r io.Reader, emit traces.Emit) error {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(64)
+	// A request in protobuf starts with the byte of a line break, and its length can be any byte.
+	text := bytes.TrimLeft(head, " \t\r\n")
+	binaryBytes := bytes.ContainsFunc(head, func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' })
+	switch {
+	case len(head) == 0 || !binaryBytes && (len(text) == 0 || text[0] == '{' || text[0] == '['):
+		return SplitJSON(buffered, emit)
+	case head[0] == '\n':
+		return SplitProto(buffered, emit)
+	case head[0] > 0x08:
+		return errors.New("neither OTLP's JSON nor its protobuf")
+	}
+	for {
+		var size uint32
+		if err := binary.Read(buffered, binary.BigEndian, &size); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return notProto(err)
+		}
+		if err := (&protoWalker{r: buffered, to: batch{emit: emit}}).message(0, int64(size)); err != nil {
+			return err
+		}
+	}
+}
+
+var lists = []string{
+	"resourceSpans", "scopeSpans", "spans", "resource_spans", "scope_spans", "batches", "instrumentationLibrarySpans",
+	"resourceLogs", "scopeLogs", "logRecords", "resource_logs", "scope_logs", "log_records",
+}
+
+// SplitJSON passes on each span, and each log record that names one.
+func SplitJSON(r io.Reader, emit traces.Emit) error {
+	to := batch{emit: emit}
+	return traces.Objects(r, lists, func(record []byte) error {
+		trace := gjson.GetBytes(record, "traceId")
+		if !trace.Exists() {
+			trace = gjson.GetBytes(record, "trace_id")
+		}
+		if id := hexID(trace.Str); id != "" {
+			return to.span(id, record)
+		}
+		if resource := gjson.GetBytes(record, "resource"); resource.Exists() { // it is passed on after the lists in it
+			return to.end(resource)
+		}
+		return nil
+	})
+}
+
+// batch is the spans of one resource, which is the process that made them.
+type batch struct {
+	emit traces.Emit
+	ids  []string
+}
+
+func (b *batch) span(id string, record []byte) error {
+	if len(b.ids) == 0 || b.ids[len(b.ids)-1] != id {
+		b.ids = append(b.ids, strings.Clone(id))
+	}
+	return b.emit(id, record)
+}
+
+// end adds the resource to the batch's traces if it names a person, as that of a
+// process for one user does. Most name only a service, and are not worth the space.
+func (b *batch) end(resource gjson.Result) error {
+	ids := b.ids
+	b.ids = nil
+	attributes := attributesOf(resource.Get("attributes"), 0).JSON()
+	if redact.Fields(attributes) == nil {
+		return nil
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if err := b.emit(id, []byte(`{"resourceAttributes":`+attributes+`}`)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hexID also reads base64, which is what plain protobuf libraries write.
+func hexID(id string) string {
+	if strings.HasSuffix(id, "=") {
+		if decoded, err := base64.StdEncoding.DecodeString(id); err == nil {
+			id = hex.EncodeToString(decoded)
+		}
+	}
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return strings.ToLower(id)
+}
+
+// SplitProto passes on each span of a request, as JSON.
+func SplitProto(r io.Reader, emit traces.Emit) error {
+	return (&protoWalker{r: bufio.NewReader(r), to: batch{emit: emit}}).message(0, math.MaxInt64)
+}
+
+// protoWalker goes down to the spans itself and decodes them one at a time,
+// since one request can be a whole export.
+type protoWalker struct {
+	r        *bufio.Reader
+	at       int64
+	to       batch
+	resource gjson.Result
+}
+
+// The field numbers from a request down to a span, and to its resource.
+var (
+	spanPath     = []uint64{1, 2, 2}
+	resourcePath = []uint64{1, 1}
+)
+
+func (w *protoWalker) ReadByte() (byte, error) {
+	w.at++
+	return w.r.ReadByte()
+}
+
+func (w *protoWalker) message(level int, end int64) error {
+	for w.at < end {
+		tag, err := binary.ReadUvarint(w)
+		if errors.Is(err, io.EOF) && end == math.MaxInt64 {
+			return nil
+		} else if err != nil {
+			return notProto(err)
+		}
+		size, err := binary.ReadUvarint(w)
+		switch wanted := tag>>3 == spanPath[level]; {
+		case err != nil:
+			return notProto(err)
+		case tag&7 == 0: // a number, which has now been read
+		case tag&7 != 2 || size > uint64(end-w.at) || w.at > end:
+			return notProto(errors.New("a field does not fit its message"))
+		case wanted && level < len(spanPath)-1:
+			err = w.message(level+1, w.at+int64(size))
+		case wanted:
+			err = w.field(size, spanPath)
+		case level == 1 && tag>>3 == resourcePath[level]:
+			err = w.field(size, resourcePath)
+		default:
+			err = w.field(size, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if level != 1 {
+		return nil
+	}
+	resource := w.resource
+	w.resource = gjson.Result{}
+	return w.to.end(resource)
+}
+
+// field decodes the field at path, or passes over it if there is no path.
+func (w *protoWalker) field(size uint64, path []uint64) error {
+	if size > traces.MaxRecordBytes {
+		return traces.ErrTooLarge
+	}
+	var field bytes.Buffer
+	if _, err := io.CopyN(&field, w.r, int64(size)); err != nil {
+		return notProto(err)
+	}
+	if w.at += int64(size); path == nil {
+		return nil
+	}
+	request := field.Bytes()
+	for _, number := range slices.Backward(path) {
+		tag := byte(number<<3 | 2)
+		request = append(binary.AppendUvarint([]byte{tag}, uint64(len(request))), request...)
+	}
+	decoded, err := new(ptrace.ProtoUnmarshaler).UnmarshalTraces(request)
+	if err == nil {
+		request, err = new(ptrace.JSONMarshaler).MarshalTraces(decoded)
+	}
+	if err != nil {
+		return notProto(err)
+	}
+	span := gjson.GetBytes(request, "resourceSpans.0.scopeSpans.0.spans.0")
+	if id := hexID(span.Get("traceId").Str); id != "" {
+		return w.to.span(id, []byte(span.Raw))
+	}
+	if resource := gjson.GetBytes(request, "resourceSpans.0.resource"); len(path) == len(resourcePath) {
+		w.resource = resource
+	}
+	return nil
+}
+
+func notProto(err error) error {
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return fmt.Errorf("not valid OTLP protobuf: %w", err)
+}

@@ -1,0 +1,146 @@
+package traces
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+	"ocena/internal/base/jq"
+	"ocena/internal/parts/agent/wire"
+)
+
+// Turn is what one trace says happened.
+type Turn struct {
+	Trace   string    `json:"trace"`
+	Session string    `json:"session,omitempty"`
+	Start   time.Time `json:"start,omitzero"`
+	// History is the user's earlier messages, as this request repeated them.
+	History []string `json:"history,omitempty"`
+	ocena.Exchange
+	// Context is the rest of the request, beside the user's words.
+	Context json.RawMessage `json:"context,omitempty"`
+	// InputFrom and OutputFrom say where in the trace each was found.
+	InputFrom  string `json:"input_from,omitempty"`
+	OutputFrom string `json:"output_from,omitempty"`
+	// Failed names the spans that ended in an error.
+	Failed    []string `json:"failed,omitempty"`
+	LowScores []string `json:"low_scores,omitempty"`
+}
+
+// Read finds the question, the reply and the tool calls of a trace.
+func (t *Trace) Read() Turn {
+	spans := newTree(t.Spans)
+	turn := Turn{Trace: t.ID, Session: t.Session, Start: t.Start}
+	for _, n := range slices.Backward(spans) {
+		if n.Failed && len(turn.Failed) < 3 && !slices.Contains(turn.Failed, n.Name) {
+			turn.Failed = append(turn.Failed, n.Name)
+		}
+		if t.Session == "" && n.Session != "" && !n.inner {
+			turn.Session = n.Session
+		}
+		if t.Start.IsZero() {
+			turn.Start = n.Start
+		}
+	}
+	for _, score := range t.Scores {
+		if score.low() {
+			turn.LowScores = append(turn.LowScores, score.Name+" "+score.Value.String())
+		}
+	}
+	q, inputFrom := t.question(spans)
+	if q.text != "" {
+		turn.Input, turn.History, turn.Context, turn.InputFrom = q.text, q.history, q.context, inputFrom
+	}
+	if reply, from := t.reply(spans); reply != "" {
+		turn.Output, turn.OutputFrom = reply, from
+	}
+	turn.ToolCalls, _ = t.calls(spans)
+	return turn
+}
+
+// Mapping holds jq expressions over a trace's Document. Each that is set
+// replaces that part of what Read found.
+type Mapping struct {
+	Input, Output, ToolCalls, Context, Session string
+}
+
+// Mapper applies a Mapping.
+type Mapper []mapped
+
+type mapped struct {
+	query *jq.Query
+	set   func(*Turn, gjson.Result) error
+}
+
+// Compile checks the expressions.
+func (m Mapping) Compile() (Mapper, error) {
+	const from = "the jq mapping"
+	var mapper Mapper
+	for _, part := range []struct {
+		text string
+		set  func(*Turn, gjson.Result) error
+	}{
+		{m.Input, func(t *Turn, value gjson.Result) error {
+			t.Input, t.History, t.Context, t.InputFrom = value.String(), nil, nil, from
+			return nil
+		}},
+		{m.Output, func(t *Turn, value gjson.Result) error { t.Output, t.OutputFrom = value.String(), from; return nil }},
+		{m.Context, func(t *Turn, value gjson.Result) error { t.Context = rawOf(value); return nil }},
+		{m.Session, func(t *Turn, value gjson.Result) error { t.Session = value.String(); return nil }},
+		{m.ToolCalls, func(t *Turn, value gjson.Result) (err error) {
+			var items []string
+			for _, item := range value.Array() {
+				items = append(items, item.Raw)
+			}
+			t.ToolCalls, err = wire.ToolCalls([]byte("[" + strings.Join(items, ",") + "]"))
+			return err
+		}},
+	} {
+		if part.text != "" {
+			query, err := jq.Compile(part.text)
+			if err != nil {
+				return nil, err
+			}
+			mapper = append(mapper, mapped{query, part.set})
+		}
+	}
+	return mapper, nil
+}
+
+// Apply changes turn, which was read from a trace with this document. Several
+// values of one expression count as a list.
+func (m Mapper) Apply(ctx context.Context, document string, turn *Turn) error {
+	if len(m) == 0 {
+		return nil
+	}
+	input, err := jq.Decode([]byte(document))
+	if err != nil {
+		return fmt.Errorf("the trace cannot be given to jq: %w", err)
+	}
+	for _, part := range m {
+		values, err := part.query.Run(ctx, input)
+		if err != nil {
+			return err
+		}
+		var result any
+		if len(values) == 1 {
+			result = values[0]
+		} else if len(values) > 1 {
+			result = values
+		}
+		data, err := json.Marshal(result)
+		if err == nil {
+			err = part.set(turn, gjson.ParseBytes(data))
+		}
+		if err != nil {
+			return fmt.Errorf("jq expression %q: %w", part.query, err)
+		}
+	}
+	return nil
+}

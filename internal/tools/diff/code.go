@@ -1,0 +1,59 @@
+package diff
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"ocena/internal/base/git"
+	"ocena/internal/parts/fingerprint"
+)
+
+// compareCode adds the files that differ between the runs' working trees, apart
+// from those that are reported under another kind.
+func (d *Diff) compareCode(ctx context.Context, dir string, reported []string) {
+	a, b := d.A, d.B
+	if a.GitSHA == b.GitSHA && a.GitChanges == b.GitChanges {
+		return
+	}
+	c := Changed{Kind: fingerprint.Code, Name: "uncommitted changes", Change: Edited, From: a.GitSHA, To: b.GitSHA}
+	files, err := map[string][2]string{}, error(nil)
+	if a.GitSHA != b.GitSHA {
+		c.Name = git.Short(a.GitSHA) + ".." + git.Short(b.GitSHA)
+		files, err = git.Differences(ctx, dir, a.GitSHA, b.GitSHA)
+	}
+	// Without the commits, or the list of uncommitted files, only this is known.
+	if err != nil || (a.GitDirty && a.Uncommitted == nil) || (b.GitDirty && b.Uncommitted == nil) {
+		d.Changed = append(d.Changed, c)
+		return
+	}
+	for i, side := range []*Side{a, b} {
+		for name, hash := range side.Uncommitted {
+			both := files[name]
+			both[i] = hash
+			files[name] = both
+		}
+	}
+	skipped := map[string]bool{}
+	for _, name := range reported {
+		skipped[name] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if files[name][0] != files[name][1] && !within(skipped, name) {
+			c.Files = append(c.Files, name)
+		}
+	}
+	if c.Files != nil {
+		d.Changed = append(d.Changed, c)
+	}
+}
+
+func within(paths map[string]bool, name string) bool {
+	for ; name != path.Dir(name); name = path.Dir(name) {
+		if paths[name] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,112 @@
+package health
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/fingerprint"
+)
+
+// maxTranscripts bounds how many are read for the names of tools.
+const maxTranscripts = 500
+
+func namedTools(checks *ocena.Checks) []string {
+	names := slices.Clone(checks.CallOrder)
+	for _, call := range slices.Concat(checks.MustCall, checks.MustNotCall) {
+		names = append(names, call.Name)
+	}
+	return names
+}
+
+func (e *exam) noCalls() {
+	if e.answers == 0 || e.called {
+		return
+	}
+	e.addCases(NoCallsReported, "tool calls are checked in %s, but the agent has never reported one",
+		`Have the agent return "tool_calls", map them with `+"`response`, or set `traces: true`. Until then these checks measure nothing.",
+		func(_ int, c *ocena.Case) (string, bool) {
+			return "", slices.ContainsFunc(allChecks(c), func(k *ocena.Checks) bool { return len(namedTools(k)) > 0 || k.MaxToolCalls != nil })
+		})
+}
+
+var quotedName = plain.Regexp(`"([^"\\]+)"`)
+
+func (e *exam) uncoveredTools(ctx context.Context) error {
+	tools, err := e.storedTools(ctx)
+	for _, name := range e.Tools {
+		tools[name] = true
+	}
+	for i := 0; i < len(e.Cases) && len(tools) > 0; i++ {
+		for _, checks := range allChecks(&e.Cases[i]) {
+			for _, name := range namedTools(checks) {
+				delete(tools, name)
+			}
+			for _, quoted := range quotedName().FindAllStringSubmatch(strings.Join(checks.JQ, "\n"), -1) {
+				delete(tools, quoted[1])
+			}
+		}
+	}
+	if len(tools) > 0 {
+		e.add(UncoveredTools, fmt.Sprintf("the agent has %s that no case names", plain.Count(len(tools), "tool")),
+			"For each, add must_call to a case that needs it, or must_not_call to one that must not.", slices.Sorted(maps.Keys(tools))...)
+	}
+	return err
+}
+
+// storedTools are those that the newest run watched, or saw called.
+func (e *exam) storedTools(ctx context.Context) (map[string]bool, error) {
+	tools := map[string]bool{}
+	if e.Latest == nil {
+		return tools, nil
+	}
+	for _, part := range e.Latest.Fingerprint {
+		if part.Kind != fingerprint.Tools {
+			continue
+		}
+		data, err := e.Store.Blob(ctx, part.Hash)
+		if err != nil {
+			return tools, err
+		}
+		var watched fingerprint.Snapshot
+		if json.Unmarshal(data, &watched) == nil && watched.Form == fingerprint.ToolList {
+			for _, item := range watched.Items {
+				tools[item.Name] = true
+			}
+		}
+	}
+	for i := 0; i < len(e.withCalls); i += 1 + (len(e.withCalls)-1)/maxTranscripts {
+		trial, err := e.Store.Trial(ctx, e.Latest, e.withCalls[i].caseID, e.withCalls[i].n)
+		if err != nil {
+			return tools, err
+		}
+		if trial.Transcript != nil {
+			for _, call := range trial.Transcript.ToolCalls() {
+				tools[call.Name] = true
+			}
+		}
+	}
+	return tools, nil
+}
+
+func (e *exam) uncoveredFailures() {
+	if len(e.FailureTypes) == 0 {
+		return
+	}
+	tagged := map[string]bool{}
+	for i := range e.Cases {
+		for _, tag := range e.Cases[i].Tags {
+			tagged[strings.ToLower(tag)] = true
+		}
+	}
+	missing := slices.DeleteFunc(slices.Clone(e.FailureTypes), func(name string) bool { return tagged[strings.ToLower(name)] })
+	if len(missing) > 0 {
+		e.add(UncoveredFailures, fmt.Sprintf("the settings list %s that no case is tagged with", plain.Count(len(missing), "failure type")),
+			"Write a case that provokes each, and give it the type's name as a tag.", missing...)
+	}
+}

@@ -1,0 +1,186 @@
+// Package health finds the ways in which a suite has stopped protecting its
+// agent. It runs no command and calls no model.
+package health
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/redact"
+	"ocena/internal/engine/grade"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/check"
+	"ocena/internal/parts/store"
+)
+
+// Kind names a finding for programs. It never changes.
+type Kind string
+
+// The kinds of finding.
+const (
+	PersonalData      Kind = "personal_data"
+	ExpectationEdited Kind = "expectation_edited"
+	DoNothingPasses   Kind = "do_nothing_passes"
+	NoCallsReported   Kind = "no_calls_reported"
+	OnlyRefusals      Kind = "only_refusals"
+	Flaky             Kind = "flaky"
+	AlwaysFails       Kind = "always_fails"
+	Saturated         Kind = "saturated"
+	FewCases          Kind = "few_cases"
+	Duplicates        Kind = "duplicates"
+	Renamed           Kind = "renamed"
+	CompoundCriteria  Kind = "compound_criteria"
+	VagueCriteria     Kind = "vague_criteria"
+	UncoveredTools    Kind = "uncovered_tools"
+	UncoveredFailures Kind = "uncovered_failure_types"
+	ReviewDue         Kind = "review_due"
+	AuditDue          Kind = "audit_due"
+)
+
+// Report is what an examination found, the gravest first.
+type Report struct {
+	Cases int `json:"cases"`
+	// Runs is how many runs were read. All have this Agent and Label.
+	Runs     int       `json:"runs"`
+	Agent    string    `json:"agent,omitempty"`
+	Label    string    `json:"label,omitempty"`
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is one thing that is wrong, and what to do about it.
+type Finding struct {
+	Kind    Kind    `json:"kind"`
+	Summary string  `json:"summary"`
+	Advice  string  `json:"advice"`
+	Cases   []Entry `json:"cases"`
+	// Names are the tools or failure types that the finding is about.
+	Names []string `json:"names,omitempty"`
+}
+
+// Entry is a case that a finding is about.
+type Entry struct {
+	ID string `json:"id"`
+	casefile.Place
+	Detail string `json:"detail,omitempty"`
+}
+
+// Suite is what there is to examine.
+type Suite struct {
+	Cases  []ocena.Case
+	Places map[string]casefile.Place
+	// Question identifies what the agent is asked, apart from how it is graded.
+	Question func(*ocena.Case) string
+	Policy   *redact.Policy
+	Secrets  *redact.Secrets
+	// Tools and InitialState are what the settings say of the agent.
+	Tools        []string
+	InitialState json.RawMessage
+	FailureTypes []string
+
+	// Store and Latest are nil if there is no run. The runs that are read are
+	// those comparable with Latest.
+	Store  *store.Store
+	Latest *store.Run
+	// LastReview and LastAudit are zero for never.
+	Now, LastReview, LastAudit time.Time
+}
+
+// exam is one examination in progress.
+type exam struct {
+	*Suite
+	grader   *grade.Grader
+	findings []Finding
+	past
+}
+
+// Examine looks at the cases, and at a bounded number of their runs.
+func Examine(ctx context.Context, suite *Suite) (*Report, error) {
+	e := &exam{Suite: suite, grader: &grade.Grader{Checker: check.New("")}, findings: []Finding{}}
+	if err := e.readPast(ctx); err != nil {
+		return nil, err
+	}
+	e.personalData()
+	if err := e.editedExpectations(ctx); err != nil {
+		return nil, err
+	}
+	e.doNothing(ctx)
+	e.noCalls()
+	e.onlyRefusals(ctx)
+	e.flaky()
+	e.alwaysFails()
+	if err := e.saturated(ctx); err != nil {
+		return nil, err
+	}
+	e.fewCases()
+	e.duplicates()
+	e.renamed()
+	e.criteria()
+	if err := e.uncoveredTools(ctx); err != nil {
+		return nil, err
+	}
+	e.uncoveredFailures()
+	e.upkeep()
+
+	r := &Report{Cases: len(e.Cases), Runs: len(e.runs), Findings: e.findings}
+	if e.Latest != nil {
+		r.Agent, r.Label = e.Latest.Agent, e.Latest.Label
+	}
+	return r, ctx.Err()
+}
+
+func (e *exam) add(kind Kind, text, advice string, names ...string) {
+	e.findings = append(e.findings, Finding{Kind: kind, Summary: text, Advice: advice, Cases: []Entry{}, Names: names})
+}
+
+// addCases makes a finding of the cases that test picks, if there are any. The
+// format takes their count.
+func (e *exam) addCases(kind Kind, format, advice string, test func(i int, c *ocena.Case) (detail string, picked bool)) {
+	var entries []Entry
+	for i := range e.Cases {
+		c := &e.Cases[i]
+		if detail, picked := test(i, c); picked {
+			entries = append(entries, Entry{c.ID, e.Places[c.ID], detail})
+		}
+	}
+	if entries != nil {
+		e.findings = append(e.findings, Finding{Kind: kind, Summary: fmt.Sprintf(format, plain.Count(len(entries), "case")), Advice: advice, Cases: entries})
+	}
+}
+
+// allChecks lists the checks of a case, of its turns and of the suite.
+func allChecks(c *ocena.Case) []*ocena.Checks {
+	all := []*ocena.Checks{&c.Checks}
+	for i := range c.Turns {
+		all = append(all, &c.Turns[i].Checks)
+	}
+	if c.Defaults != nil {
+		all = append(all, c.Defaults)
+	}
+	return all
+}
+
+// grade is the outcome of a transcript, or Pending where only a script or a
+// judge could settle it.
+func (e *exam) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript) ocena.Outcome {
+	scripted := slices.ContainsFunc(allChecks(c), func(k *ocena.Checks) bool { return len(k.Script) > 0 })
+	if scripted {
+		bare := *c
+		if bare.Turns = slices.Clone(c.Turns); c.Defaults != nil {
+			bare.Defaults = new(*c.Defaults)
+		}
+		c = &bare
+		for _, checks := range allChecks(c) {
+			checks.Script = nil
+		}
+	}
+	trial := &ocena.Trial{Transcript: t}
+	if e.grader.Check(ctx, c, trial); scripted && trial.Outcome != ocena.Fail {
+		return ocena.Pending
+	}
+	return trial.Outcome
+}

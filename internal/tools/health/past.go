@@ -1,0 +1,170 @@
+package health
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/parts/store"
+)
+
+// maxRuns bounds how many runs are read trial by trial.
+const maxRuns = 30
+
+// past is what the recent runs say about today's cases.
+type past struct {
+	runs    []*store.Run // newest first
+	records []record     // one for each of today's cases
+	// answers counts the trials in which the agent answered; called and judged
+	// say whether any had a tool call, or a judge's verdict.
+	answers        int
+	called, judged bool
+	withCalls      []trialKey // of the newest run
+}
+
+type trialKey struct {
+	caseID string
+	n      int
+}
+
+// record is one case's history.
+type record struct {
+	version string
+	// tallies are its runs as it stands today, newest first.
+	tallies []tally
+	// failure is its newest failure, if the case has been edited since.
+	failure *failure
+	failed  bool
+	oldID   string
+}
+
+type tally struct{ run, passed, failed int32 }
+
+type failure struct {
+	run *store.Run
+	n   int
+	was ocena.Case
+}
+
+// version identifies what a case measures. Stored cases have their secrets hidden.
+func (e *exam) version(c *ocena.Case) string {
+	measured := *c
+	measured.ID, measured.Tags, measured.Note, measured.Source = "", nil, "", nil
+	measured.Repeat, measured.MustPass, measured.KnownFailure = 0, false, ""
+	data, _ := json.Marshal([]any{measured, c.Defaults}) // raw fields were validated on load
+	return ocena.Digest([]byte(e.Secrets.Hide(string(data))))
+}
+
+func (e *exam) readPast(ctx context.Context) (err error) {
+	e.records = make([]record, len(e.Cases))
+	if e.Latest == nil {
+		return nil
+	}
+	if e.runs, err = e.Store.Runs(ctx, e.series(maxRuns)); err != nil {
+		return err
+	}
+	index := make(map[string]int, len(e.Cases))
+	for i := range e.Cases {
+		index[e.Cases[i].ID], e.records[i].version = i, e.version(&e.Cases[i])
+	}
+	var edited map[string]*ocena.Case
+	for at, run := range e.runs {
+		if at == 0 || run.Suite != e.runs[at-1].Suite {
+			then, err := e.Store.Cases(ctx, run)
+			if err != nil {
+				return err
+			}
+			edited = e.compare(then, index)
+		}
+		results, err := e.Store.Results(ctx, run)
+		if err != nil {
+			return err
+		}
+		for i := range results {
+			r := &results[i]
+			e.observe(r, run.ID == e.Latest.ID)
+			if today, kept := index[r.CaseID]; kept && r.Role == ocena.Counted {
+				e.records[today].note(r, at, run, edited[r.CaseID])
+			}
+		}
+	}
+	return nil
+}
+
+func (e *exam) series(limit int) store.Filter {
+	return store.Filter{Like: e.Latest, Kind: store.KindRun, Finished: true, Limit: limit}
+}
+
+// compare returns the cases of an earlier suite that have been edited since,
+// and notes those that now go by another id.
+func (e *exam) compare(then []ocena.Case, index map[string]int) map[string]*ocena.Case {
+	edited, gone, known := map[string]*ocena.Case{}, map[string][]string{}, make([]bool, len(e.Cases))
+	for i := range then {
+		c := &then[i]
+		today, kept := index[c.ID]
+		if !kept {
+			question := e.Question(c)
+			gone[question] = append(gone[question], c.ID)
+		} else if known[today] = true; e.version(c) != e.records[today].version {
+			edited[c.ID] = c
+		}
+	}
+	for i := 0; i < len(e.Cases) && len(gone) > 0; i++ {
+		if known[i] || e.records[i].oldID != "" {
+			continue
+		}
+		if question := e.Question(&e.Cases[i]); len(gone[question]) > 0 {
+			e.records[i].oldID, gone[question] = gone[question][0], gone[question][1:]
+		}
+	}
+	return edited
+}
+
+func (p *past) observe(r *ocena.Result, newest bool) {
+	graded := r.Outcome == ocena.Pass || r.Outcome == ocena.Fail
+	if graded || slices.ContainsFunc(r.Causes, func(cause string) bool { return strings.HasSuffix(cause, ":not_reported") }) {
+		p.answers++
+	}
+	p.judged = p.judged || graded && r.GradedBy != ocena.ByChecks
+	if r.ToolCalls != nil && *r.ToolCalls > 0 {
+		if p.called = true; newest {
+			p.withCalls = append(p.withCalls, trialKey{r.CaseID, r.N})
+		}
+	}
+}
+
+// note takes in a result of the run at that place. was is nil if the case was as it is today.
+func (h *record) note(r *ocena.Result, at int, run *store.Run, was *ocena.Case) {
+	if r.Outcome == ocena.Fail && !h.failed {
+		if h.failed = true; was != nil {
+			h.failure = &failure{run, r.N, *was}
+		}
+	}
+	if was != nil || r.Outcome != ocena.Pass && r.Outcome != ocena.Fail {
+		return
+	}
+	if len(h.tallies) == 0 || h.tallies[len(h.tallies)-1].run != int32(at) {
+		h.tallies = append(h.tallies, tally{run: int32(at)})
+	}
+	if last := &h.tallies[len(h.tallies)-1]; r.Outcome == ocena.Pass {
+		last.passed++
+	} else {
+		last.failed++
+	}
+}
+
+// conditions is the same for runs that are known to have tested the same agent.
+// Without a commit, nothing says that the code stood still between two runs.
+func conditions(run *store.Run) string {
+	if run.GitSHA == "" {
+		return run.ID
+	}
+	key := fmt.Sprintln(run.GitSHA, run.GitChanges, run.AgentModel)
+	for _, part := range run.Fingerprint {
+		key += part.Hash
+	}
+	return key
+}

@@ -1,0 +1,189 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/fingerprint"
+	"ocena/internal/parts/store"
+)
+
+const (
+	day   = 24 * time.Hour
+	week  = 7 * day
+	month = 30 * day
+
+	// A break and its fix are two flips; more than that is flakiness, whatever changed.
+	manyFlips = 3
+	// steadyTrials is how many equal outcomes in a row end what went before.
+	steadyTrials = 10
+	// leastFailures is how often a case must have failed, to be said to fail always.
+	leastFailures = 3
+	// maxStreak bounds the search for a month without a failure.
+	maxStreak = 1000
+)
+
+func (e *exam) flaky() {
+	keys := make([]string, len(e.runs))
+	for i, run := range e.runs {
+		keys[i] = conditions(run)
+	}
+	e.addCases(Flaky, "the outcome comes and goes in %s",
+		"Read a passing and a failing transcript with `ocena show`. Fix the agent if the failures are real, and the check if they are not.",
+		func(i int, _ *ocena.Case) (string, bool) {
+			tallies := unsteady(e.records[i].tallies, keys)
+			passed, failed := sum(tallies)
+			return fmt.Sprintf("passed %d/%d in %s", passed, passed+failed, plain.Count(len(tallies), "run")), tallies != nil
+		})
+}
+
+func sum(tallies []tally) (passed, failed int) {
+	for _, t := range tallies {
+		passed, failed = passed+int(t.passed), failed+int(t.failed)
+	}
+	return passed, failed
+}
+
+// unsteady returns the tallies from the newest back to the oldest that shows
+// flakiness. It is nil if none does, or if a change has since cured it.
+func unsteady(tallies []tally, keys []string) []tally {
+	if passed, failed := sum(tallies); passed == 0 || failed == 0 {
+		return nil
+	}
+	groups, flips := map[string]tally{}, 0
+	for i, t := range tallies {
+		group := groups[keys[t.run]]
+		groups[keys[t.run]] = tally{passed: group.passed + t.passed, failed: group.failed + t.failed}
+		if i > 0 && (t.failed > 0) != (tallies[i-1].failed > 0) {
+			flips++
+		}
+	}
+	newest, oldest := -1, -1
+	for i, t := range tallies {
+		group := groups[keys[t.run]]
+		if group.passed > 0 && group.failed > 0 || flips >= manyFlips && i > 0 && (t.failed > 0) != (tallies[i-1].failed > 0) {
+			if oldest = i; newest < 0 {
+				newest = i
+			}
+		}
+	}
+	if passed, failed := sum(tallies[:max(0, newest)]); newest < 0 || min(passed, failed) == 0 && passed+failed >= steadyTrials {
+		return nil
+	}
+	return tallies[:oldest+1]
+}
+
+func (e *exam) alwaysFails() {
+	e.addCases(AlwaysFails, "every try fails in %s, which teaches people to ignore red",
+		"Fix the agent or the case, or say why it fails in `known_failure`.",
+		func(i int, c *ocena.Case) (string, bool) {
+			streak, least := e.records[i].tallies, leastFailures
+			if passed := slices.IndexFunc(streak, func(t tally) bool { return t.passed > 0 }); passed >= 0 {
+				streak, least = streak[:passed], steadyTrials
+			}
+			_, failed := sum(streak)
+			return fmt.Sprintf("passed 0/%d in %s", failed, plain.Count(len(streak), "run")), failed >= least && c.KnownFailure == ""
+		})
+}
+
+// saturated passes over runs with errors, which say nothing either way.
+func (e *exam) saturated(ctx context.Context) error {
+	if e.Latest == nil {
+		return nil
+	}
+	runs, err := e.Store.Runs(ctx, e.series(maxStreak))
+	var perfect []*store.Run
+	for _, run := range runs {
+		outcomes, err := e.Store.Outcomes(ctx, run)
+		if err != nil || outcomes[ocena.Fail] > 0 {
+			return err
+		}
+		if outcomes[ocena.Error] == 0 && outcomes[ocena.Pass] > 0 {
+			perfect = append(perfect, run)
+		}
+		if len(perfect) > 0 && (perfect[0].StartedAt.Sub(run.StartedAt) >= month && perfect[len(perfect)-1] == run || len(perfect) == maxStreak) {
+			e.add(Saturated, fmt.Sprintf("the suite has stood at 100%% for %d runs, since %s or earlier", len(perfect), run.StartedAt.Format(time.DateOnly)),
+				"Add harder cases from recent traffic with `ocena import`, and see with `ocena mutate` whether the checks can fail.")
+			break
+		}
+	}
+	return err
+}
+
+func (e *exam) renamed() {
+	e.addCases(Renamed, "the id has changed in %s, which cuts a case off from its history and baselines",
+		"Give the case its old id back, and describe it in `note` or `tags` instead.",
+		func(i int, _ *ocena.Case) (string, bool) {
+			return "was " + e.records[i].oldID, e.records[i].oldID != ""
+		})
+}
+
+func (e *exam) editedExpectations(ctx context.Context) (err error) {
+	e.addCases(ExpectationEdited, "a failure became a pass by an edit to the expectation in %s",
+		"If the agent was wrong, restore the expectation. If the expectation was, say so in the case's `note`, which ends this finding.",
+		func(i int, c *ocena.Case) (string, bool) {
+			f := e.records[i].failure
+			if err != nil || f == nil || c.Note != "" && c.Note != f.was.Note || e.Question(c) != e.Question(&f.was) {
+				return "", false
+			}
+			var trial *ocena.Trial
+			if trial, err = e.Store.Trial(ctx, f.run, c.ID, f.n); err != nil {
+				return "", false
+			}
+			causes := e.Policy.Apply(nil, nil).Text(strings.Join(trial.Causes, ", "))
+			return "failed " + causes + " in run " + f.run.ID, e.excused(ctx, c, trial, &e.records[i])
+		})
+	return err
+}
+
+// excused reports whether an answer that failed would pass today. Where free
+// checks cannot tell, it goes by whether what failed is gone and the case passes.
+func (e *exam) excused(ctx context.Context, c *ocena.Case, trial *ocena.Trial, h *record) bool {
+	passing := len(h.tallies) > 0
+	if trial.Transcript == nil {
+		return passing && conditions(e.runs[h.tallies[len(h.tallies)-1].run]) == conditions(h.failure.run)
+	}
+	if outcome := e.grade(ctx, c, trial.Transcript); outcome != ocena.Pending {
+		return outcome == ocena.Pass
+	}
+	scripts := func(c *ocena.Case) (all []string) {
+		for _, checks := range allChecks(c) {
+			all = append(all, checks.Script...)
+		}
+		return all
+	}
+	for _, was := range h.failure.was.Criteria() {
+		if slices.Contains(trial.Causes, was.Name) && slices.ContainsFunc(c.Criteria(), func(now ocena.Criterion) bool {
+			return now.Text == was.Text && now.Expected == was.Expected
+		}) {
+			return false
+		}
+	}
+	byScript := slices.ContainsFunc(trial.Causes, func(cause string) bool { return strings.HasPrefix(cause, "script") })
+	return passing && (!byScript || !slices.Equal(scripts(c), scripts(&h.failure.was)))
+}
+
+// upkeep concerns only a suite whose verdicts rest on a judge.
+func (e *exam) upkeep() {
+	if !e.judged {
+		return
+	}
+	since := func(last time.Time) string {
+		if last.IsZero() {
+			return "yet"
+		}
+		return fmt.Sprintf("for %d days", e.Now.Sub(last)/day)
+	}
+	if e.Now.Sub(e.LastReview) > week {
+		e.add(ReviewDue, "nobody has reviewed the judge's verdicts "+since(e.LastReview), "Label a sample with `ocena review`, once a week.")
+	}
+	ladder := slices.ContainsFunc(e.Latest.Fingerprint, func(p store.Part) bool { return p.Kind == fingerprint.Judge && p.Name == string(ocena.Cheap) })
+	if ladder && e.Now.Sub(e.LastAudit) > month {
+		e.add(AuditDue, "the cheap judge has not been audited "+since(e.LastAudit), "Compare it with the strict judge by `ocena judge audit`, once a month.")
+	}
+}

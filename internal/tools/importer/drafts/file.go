@@ -1,0 +1,233 @@
+// Package drafts turns traces into redacted, ranked cases that wait for a
+// person's look, and keeps the file that they wait in.
+package drafts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+	"ocena/internal/base/disk"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/traces"
+)
+
+// ErrNotFound is in the error for an id that no draft has.
+var ErrNotFound = errors.New("no draft has the id")
+
+// File is the path of a drafts file, whose folder exists. The files that go
+// with it have names that start with its own. Several processes may use it.
+type File string
+
+// seen lists the marks of drafts that were promoted or discarded, so that no
+// import brings them back. It holds only digests of redacted values.
+func (f File) seen() string { return string(f) + ".seen" }
+
+// A draft may lack checks, as when all its assertions were lost; a case may not.
+var anyChecks = &ocena.Checks{StateUnchanged: true}
+
+func (f File) locked(ctx context.Context, work func() error) error {
+	return disk.Locked(ctx, string(f), work)
+}
+
+func lines(path string, each func(line int, data []byte) error) error {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return strict.Lines(path, ocena.MaxCaseBytes, each)
+}
+
+func (f File) parse(line int, data []byte, defaults *ocena.Checks) (ocena.Case, error) {
+	c, err := casefile.Parse(data, defaults)
+	if problems, ok := errors.AsType[strict.Problems](err); ok {
+		for i := range problems {
+			problems[i].File, problems[i].Line = string(f), line
+		}
+	}
+	c.Defaults = nil
+	return c, err
+}
+
+func (f File) each(visit func(*ocena.Case)) error {
+	return lines(string(f), func(line int, data []byte) error {
+		c, err := f.parse(line, data, anyChecks)
+		if err == nil {
+			visit(&c)
+		}
+		return err
+	})
+}
+
+// List returns the drafts in the file's order.
+func (f File) List() ([]ocena.Case, error) {
+	all := []ocena.Case{}
+	err := f.each(func(c *ocena.Case) { all = append(all, *c) })
+	return all, err
+}
+
+func (f File) known(cases []ocena.Case) (known, error) {
+	k := known{}
+	for i := range cases {
+		k.add(&cases[i])
+	}
+	return k, errors.Join(f.each(k.add), lines(f.seen(), func(_ int, data []byte) error {
+		k[string(data)] = true
+		return nil
+	}))
+}
+
+func idOf(data []byte) string { return traces.Members(gjson.ParseBytes(data))["id"].String() }
+
+// rewrite replaces the file in one step, so that a crash leaves the old or the
+// new. edit may change a line, or drop it with nil; more adds lines at the end.
+func (f File) rewrite(edit func(line []byte) []byte, more func(add func(line []byte)) error) error {
+	return disk.Replace(string(f), 0o600, func(out io.Writer) error {
+		add := func(line []byte) {
+			if line != nil {
+				_, _ = fmt.Fprintf(out, "%s\n", line) // Replace reports a failed write
+			}
+		}
+		err := lines(string(f), func(_ int, data []byte) error { add(edit(data)); return nil })
+		if err == nil && more != nil {
+			err = more(add)
+		}
+		return err
+	})
+}
+
+func unchanged(line []byte) []byte { return line }
+
+// Add appends the drafts whose ids are new to the file, to the project's cases
+// and to what was promoted or discarded, and returns them.
+func (f File) Add(ctx context.Context, cases []ocena.Case, drafts ...ocena.Case) (added []ocena.Case, err error) {
+	err = f.locked(ctx, func() error {
+		k, err := f.known(cases)
+		if err != nil {
+			return err
+		}
+		return f.rewrite(unchanged, func(add func([]byte)) error {
+			for _, draft := range drafts {
+				if k[mark("id", draft.ID)] {
+					continue
+				}
+				line, err := validLine(&draft, anyChecks)
+				if err != nil {
+					return err
+				}
+				add(line)
+				k.add(&draft)
+				added = append(added, draft)
+			}
+			return nil
+		})
+	})
+	return added, err
+}
+
+func validLine(c *ocena.Case, defaults *ocena.Checks) ([]byte, error) {
+	line, err := casefile.Marshal(c)
+	if err == nil {
+		_, err = casefile.Parse(line, defaults)
+	}
+	return line, err
+}
+
+// pick reads the drafts with the given ids, in the file's order.
+func (f File) pick(ids []string, defaults *ocena.Checks) ([]ocena.Case, error) {
+	found := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		found[id] = false
+	}
+	var picked []ocena.Case
+	err := lines(string(f), func(line int, data []byte) error {
+		id := idOf(data)
+		if twice, wanted := found[id]; twice {
+			return strict.Problem{File: string(f), Line: line, Message: "an earlier draft has the id " + strict.Quote(id) + " too; rename one"}
+		} else if !wanted {
+			return nil
+		}
+		found[id] = true
+		c, err := f.parse(line, data, defaults)
+		picked = append(picked, c)
+		return err
+	})
+	if at := slices.IndexFunc(ids, func(id string) bool { return !found[id] }); err == nil && at >= 0 {
+		return nil, fmt.Errorf("%w %s; `ocena promote --list` shows them", ErrNotFound, strict.Quote(ids[at]))
+	}
+	return picked, err
+}
+
+func (f File) remember(drafts []ocena.Case) error {
+	var all [][]byte
+	for i := range drafts {
+		for _, m := range marks(&drafts[i]) {
+			all = append(all, []byte(m))
+		}
+	}
+	return strict.AppendLines(f.seen(), all...)
+}
+
+func (f File) remove(drafts []ocena.Case) error {
+	if err := f.remember(drafts); err != nil {
+		return err
+	}
+	gone := make(map[string]bool, len(drafts))
+	for i := range drafts {
+		gone[drafts[i].ID] = true
+	}
+	return f.rewrite(func(line []byte) []byte {
+		if gone[idOf(line)] {
+			return nil
+		}
+		return line
+	}, nil)
+}
+
+// Discard removes drafts for good: all of them, or none if an id is unknown.
+func (f File) Discard(ctx context.Context, ids ...string) error {
+	return f.locked(ctx, func() error {
+		drafts, err := f.pick(ids, anyChecks)
+		if err != nil {
+			return err
+		}
+		return f.remove(drafts)
+	})
+}
+
+// Edit replaces a draft with the case in text, which may rename it.
+func (f File) Edit(ctx context.Context, id string, text []byte) (edited ocena.Case, err error) {
+	if edited, err = casefile.Parse(text, anyChecks); err != nil {
+		return edited, err
+	}
+	edited.Defaults = nil
+	replacement, err := casefile.Marshal(&edited)
+	if err != nil {
+		return edited, err
+	}
+	return edited, f.locked(ctx, func() error {
+		old, err := f.pick([]string{id}, anyChecks)
+		if err != nil {
+			return err
+		}
+		if _, err := f.pick([]string{edited.ID}, anyChecks); edited.ID != id && !errors.Is(err, ErrNotFound) {
+			return fmt.Errorf("another draft has the id %s", strict.Quote(edited.ID))
+		}
+		if err := f.remember(old); err != nil {
+			return err
+		}
+		return f.rewrite(func(line []byte) []byte {
+			if idOf(line) == id {
+				return replacement
+			}
+			return line
+		}, nil)
+	})
+}

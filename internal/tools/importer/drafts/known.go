@@ -1,0 +1,94 @@
+package drafts
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"ocena"
+	"ocena/internal/parts/check"
+)
+
+// known is what a project already has or has turned down, as a set of marks:
+// digests of ids, of source traces and of what a case is about.
+type known map[string]bool
+
+func mark(kind, value string) string { return ocena.Digest([]byte(kind + "\x00" + value)) }
+
+func marks(c *ocena.Case) []string { return append(origins(c), signature(c)) }
+
+func origins(c *ocena.Case) []string {
+	all := []string{mark("id", c.ID)}
+	if c.Source != nil && c.Source.From != "promptfoo" {
+		for trace := range strings.FieldsSeq(c.Source.Ref) {
+			all = append(all, mark("trace", trace))
+		}
+	}
+	return all
+}
+
+func (k known) add(c *ocena.Case) {
+	for _, m := range marks(c) {
+		k[m] = true
+	}
+}
+
+var filler = []string{
+	"hi", "hello", "hey", "please", "pls", "thanks", "thank", "kindly", "a", "an", "the", "is", "s", "just",
+	"can", "could", "would", "you", "there", "about",
+}
+
+// signature is alike for near-duplicates: cases that make the same calls, and
+// differ only in letter case, punctuation, courtesies, stand-ins and long numbers.
+func signature(c *ocena.Case) string {
+	texts := []string{c.Input, string(c.Context)}
+	for _, turn := range c.Turns {
+		texts = append(texts, turn.Input)
+	}
+	var out strings.Builder
+	for _, text := range texts {
+		for word := range strings.FieldsFuncSeq(check.Fold(text), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !unicode.IsSymbol(r) && r != '-'
+		}) {
+			digits := 0
+			for _, r := range word {
+				if unicode.IsDigit(r) {
+					digits++
+				}
+			}
+			if digits >= 3 {
+				word = "#"
+			}
+			if word != "-" && !slices.Contains(filler, word) {
+				out.WriteString(word + " ")
+			}
+		}
+		out.WriteByte('\n')
+	}
+	return mark("about", out.String()+fmt.Sprint(callCounts(c)))
+}
+
+func callCounts(c *ocena.Case) map[string]int {
+	counts := map[string]int{}
+	add := func(calls []ocena.Call) {
+		for _, call := range calls {
+			if call.Times == nil {
+				counts[call.Name]++
+			} else if *call.Times > 0 {
+				counts[call.Name] += *call.Times
+			}
+		}
+	}
+	add(c.MustCall)
+	for _, turn := range c.Turns {
+		add(turn.MustCall)
+	}
+	return counts
+}
+
+// toolPath names the set of tools that a case must call.
+func toolPath(c *ocena.Case) string {
+	return strings.Join(slices.Sorted(maps.Keys(callCounts(c))), ", ")
+}

@@ -1,0 +1,137 @@
+package drafts
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"ocena"
+	"ocena/internal/base/jq"
+	"ocena/internal/base/redact"
+	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/check"
+)
+
+// Suggest gives c the transcript's inputs, after any earlier ones whose replies
+// are unknown, and free checks that pin what happened. They hold on the
+// transcript, unless a turn has neither a reply nor a call. scope has redacted it.
+func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript, scope *redact.Scope) {
+	given := string(c.Context) + "\n" + strings.Join(earlier, "\n")
+	var turns []ocena.Turn
+	for _, input := range earlier {
+		turns = append(turns, ocena.Turn{Input: input})
+	}
+	for _, exchange := range t.Turns {
+		given += "\n" + exchange.Input
+		turns = append(turns, ocena.Turn{Input: exchange.Input, Checks: checksFor(&exchange, given, scope)})
+	}
+	if len(turns) > 1 {
+		c.Turns = turns
+	} else {
+		c.Input, c.Checks = turns[0].Input, turns[0].Checks
+	}
+}
+
+// checksFor takes all that the user has given the agent so far.
+func checksFor(e *ocena.Exchange, given string, scope *redact.Scope) ocena.Checks {
+	var checks ocena.Checks
+	if e.ToolCalls != nil {
+		checks.MaxToolCalls = new(len(e.ToolCalls))
+	}
+	var names []string
+	byName := map[string][]ocena.ToolCall{}
+	for _, call := range e.ToolCalls {
+		if byName[call.Name] == nil {
+			names = append(names, call.Name)
+		}
+		byName[call.Name] = append(byName[call.Name], call)
+	}
+	for _, name := range names {
+		checks.MustCall = append(checks.MustCall, ocena.Call{Name: name, Args: givenArguments(byName[name], given[max(0, len(given)-maxSearched):]), Times: new(len(byName[name]))})
+	}
+	switch {
+	case names != nil:
+		if e.Output != "" {
+			needReply(&checks)
+		}
+	case wire.Value(e.Output)[0] != '"':
+		checks.MustBeJSON = json.RawMessage("true")
+	default:
+		if checks.MustInclude = keyFacts(e.Output, e.Input, given, scope); checks.MustInclude == nil {
+			needReply(&checks)
+		}
+	}
+	return checks
+}
+
+func needReply(checks *ocena.Checks) { checks.MustMatch = []string{`\S`} }
+
+// Each argument is looked for in what the user said, so both are bounded.
+const (
+	maxPinned   = 50
+	maxSearched = 16 << 10
+)
+
+// freeText are arguments that a model words anew each time.
+var freeText = []string{"query", "q", "text", "message", "prompt", "question", "reason", "input"}
+
+// givenArguments are those that all the calls share and that came from the
+// user. The rest are the model's wording, or come from data that will change.
+func givenArguments(calls []ocena.ToolCall, given string) json.RawMessage {
+	var shared map[string]any
+	for i, call := range calls {
+		decoded, _ := jq.Decode(call.Arguments) // anything but an object pins nothing
+		arguments, _ := decoded.(map[string]any)
+		if i == 0 && len(arguments) <= maxPinned {
+			shared = arguments
+			maps.DeleteFunc(shared, func(key string, value any) bool {
+				text, isText := value.(string)
+				if number, ok := value.(json.Number); ok {
+					text = string(number)
+				}
+				return strings.HasPrefix(key, "$") || slices.Contains(freeText, key) || len(text) < 2 || isText && len(text) < 3 ||
+					len(text) > 80 || strings.Count(text, " ") > 2 || !holds(given, text)
+			})
+		}
+		maps.DeleteFunc(shared, func(key string, value any) bool { return arguments[key] != value })
+	}
+	if len(shared) == 0 {
+		return nil
+	}
+	pattern, _ := json.Marshal(shared) // it came from JSON
+	return pattern
+}
+
+func holds(text, phrase string) bool {
+	_, _, found := check.Index(text, phrase)
+	return found
+}
+
+var figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(?:[.,]\d+)+|\d\d+`) })
+
+// keyFacts are the first figures that a reply adds, or else the longest word of
+// the question that it takes up.
+func keyFacts(reply, input, given string, scope *redact.Scope) []string {
+	var facts []string
+	for _, number := range figure().FindAllString(reply, 8) {
+		if len(facts) < 2 && !slices.Contains(facts, number) && !holds(given, number) && holds(reply, number) && !scope.Invented(number) {
+			facts = append(facts, number)
+		}
+	}
+	if facts != nil {
+		return facts
+	}
+	words := strings.FieldsFunc(input[:min(len(input), 500)], func(r rune) bool { return !unicode.IsLetter(r) })
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, word := range words[:min(len(words), 8)] {
+		if n := utf8.RuneCountInString(word); n >= 5 && n <= 30 && !slices.Contains(filler, strings.ToLower(word)) && holds(reply, word) && !scope.Invented(word) {
+			return []string{word}
+		}
+	}
+	return nil
+}

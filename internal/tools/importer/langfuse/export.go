@@ -1,0 +1,128 @@
+// Package langfuse reads Langfuse's traces, from its exports and from its API.
+package langfuse
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/traces"
+)
+
+// Format is Langfuse's exports: the web pages' downloads, the API's replies and
+// the files of a blob storage integration, as JSON, JSON lines or CSV.
+func Format() traces.Format {
+	return traces.Format{Name: "langfuse", Split: split, Parse: parse,
+		NoContent: "the API leaves input and output out unless it is asked: export again with fields=core,basic,io"}
+}
+
+func split(r io.Reader, emit traces.Emit) error {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(4096)
+	head = bytes.TrimSpace(head)
+	each := func(record []byte) error {
+		if id := traceOf(record); id != "" {
+			return emit(id, record)
+		}
+		return nil
+	}
+	if len(head) == 0 || head[0] == '{' || head[0] == '[' {
+		return traces.Objects(buffered, []string{"data", "traces", "json"}, each)
+	}
+	return rows(buffered, head, each)
+}
+
+// traceOf is the trace that a record belongs to, or "" for a reply's envelope.
+func traceOf(record []byte) string {
+	var id, trace string
+	content := false
+	gjson.ParseBytes(record).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "traceId", "trace_id", "traceid":
+			trace = value.String()
+		case "trace":
+			trace = value.Get("id").String()
+		case "subject": // of a score
+			if value.IsObject() {
+				if trace = value.Get("traceId").Str; value.Get("kind").Str == "trace" {
+					trace = value.Get("id").Str
+				}
+			}
+		case "id":
+			id = value.String()
+		case "observations":
+			content = true
+			trace = value.Get("0.traceId").Str
+		case "input", "output":
+			content = true
+		}
+		return trace == ""
+	})
+	switch {
+	case trace != "":
+		return trace
+	case id == "" && content:
+		return ocena.Digest(record)
+	}
+	return id
+}
+
+// columnKey undoes a spreadsheet's capitals: "Trace ID" is traceId's column.
+func columnKey(heading string) string {
+	if heading = strings.TrimSpace(heading); heading != "" && unicode.IsUpper(rune(heading[0])) {
+		return strings.ReplaceAll(strings.ToLower(heading), " ", "_")
+	}
+	return heading
+}
+
+// rows makes an object of each row of a CSV file.
+func rows(r io.Reader, head []byte, each func([]byte) error) error {
+	source := &traces.Capped{R: r}
+	table := csv.NewReader(source)
+	firstLine, _, _ := bytes.Cut(head, []byte{'\n'})
+	if at := bytes.IndexAny(firstLine, ",;\t"); at >= 0 {
+		table.Comma = rune(firstLine[at])
+	}
+	table.TrimLeadingSpace = table.Comma != '\t'
+	var keys []string
+	for {
+		source.Next()
+		row, err := table.Read()
+		if errors.Is(err, csv.ErrFieldCount) && strings.TrimSpace(strings.Join(row, "")) == "" {
+			continue
+		}
+		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
+			return strict.Problem{Line: malformed.StartLine, Message: "neither JSON nor valid CSV: " + malformed.Err.Error()}
+		} else if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if keys == nil {
+			for _, key := range row {
+				keys = append(keys, traces.Quote(columnKey(key)))
+			}
+			if all := strings.Join(keys, ""); !strings.Contains(all, `"id"`) && !strings.Contains(all, `"input"`) {
+				return strict.Problem{Line: 1, Message: "neither JSON nor Langfuse's CSV, whose first row names the columns id and input"}
+			}
+			continue
+		}
+		var members []string
+		for i, cell := range row {
+			if cell != "" {
+				members = append(members, keys[i]+":"+traces.Quote(cell))
+			}
+		}
+		if err := each([]byte("{" + strings.Join(members, ",") + "}")); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package langfuse
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ocena/internal/parts/traces"
+)
+
+// parts are the records of one trace. Exports may overlap, so each record is
+// kept once, in its fullest form.
+type parts struct {
+	head         gjson.Result
+	observations []gjson.Result
+	scores       []gjson.Result
+	place        map[string]int
+}
+
+func (p *parts) add(record gjson.Result) {
+	o := traces.Members(record)
+	for _, observation := range traces.Decode(o["observations"]).Array() {
+		p.keep(&p.observations, observation)
+	}
+	for _, score := range traces.Decode(o["scores"]).Array() {
+		p.keep(&p.scores, score)
+	}
+	switch {
+	case o["trace"].IsObject():
+		p.add(o["trace"])
+	case o["value"].Exists() && o["name"].Exists() && !o["input"].Exists():
+		p.keep(&p.scores, record)
+	case o["starttime"].Exists(), o["traceid"].Exists() && (o["type"].Exists() || o["parentobservationid"].Exists()):
+		p.keep(&p.observations, record)
+	case len(record.Raw) > len(p.head.Raw):
+		p.head = record
+	}
+}
+
+func (p *parts) keep(list *[]gjson.Result, record gjson.Result) {
+	if !record.IsObject() { // a list of traces holds only ids
+		return
+	}
+	id := record.Get("id").String()
+	if list == &p.scores && id != "" {
+		id = "score " + id
+	}
+	if at, known := p.place[id]; !known || id == "" {
+		p.place[id] = len(*list)
+		*list = append(*list, record)
+	} else if len(record.Raw) > len((*list)[at].Raw) {
+		(*list)[at] = record
+	}
+}
+
+func parse(id string, records []string) *traces.Trace {
+	p := parts{place: map[string]int{}}
+	for _, record := range records {
+		p.add(gjson.Parse(record))
+	}
+	head := traces.Members(p.head)
+	t := &traces.Trace{
+		ID: id, Session: head["sessionid"].String(), Start: timeOf(head["timestamp"]),
+		Input: head["input"], Output: head["output"], Document: func() string { return p.document(id) },
+	}
+	environment := head["environment"].Str
+	for _, observation := range p.observations {
+		o := traces.Members(observation)
+		t.Spans, environment = append(t.Spans, span(o)), cmp.Or(environment, o["environment"].Str)
+	}
+	t.Internal = strings.HasPrefix(environment, "langfuse-") // a prefix that users cannot choose
+	if head["level"].Str == "ERROR" && t.Spans == nil {      // the table of traces has only this of its observations
+		t.Spans = []traces.Span{{Name: head["name"].Str, Failed: true}}
+	}
+	for _, score := range p.scores {
+		o := traces.Members(score)
+		t.Scores = append(t.Scores, traces.Score{Name: o["name"].Str, Value: o.First("stringvalue", "value")})
+	}
+	return t
+}
+
+func span(o traces.Object) traces.Span {
+	s := traces.Span{
+		ID: o["id"].String(), Parent: o["parentobservationid"].String(), Name: o["name"].Str, Kind: traces.KindOf(o["type"].Str),
+		Start: timeOf(o["starttime"]), End: timeOf(o["endtime"]), Failed: o["level"].Str == "ERROR",
+		Input: o["input"], Output: o["output"], Session: o["sessionid"].String(),
+	}
+	// Spans that came over OpenTelemetry keep their attributes in the metadata.
+	attributes := traces.Attributes{}
+	traces.Decode(o["metadata"]).ForEach(func(key, value gjson.Result) bool {
+		if name, flat := strings.CutPrefix(key.Str, "attributes."); flat {
+			attributes[name] = value
+		} else if key.Str == "attributes" {
+			traces.Decode(value).ForEach(func(name, attribute gjson.Result) bool {
+				attributes[name.Str] = attribute
+				return true
+			})
+		}
+		return true
+	})
+	s.Describe(attributes, nil)
+	return s
+}
+
+func timeOf(value gjson.Result) time.Time {
+	text := strings.Replace(strings.Trim(value.Str, `"`), " ", "T", 1)
+	at, err := time.Parse(time.RFC3339Nano, text)
+	if err != nil {
+		at, _ = time.Parse(time.RFC3339Nano, text+"Z") // blob exports name no zone; a span without a time keeps its place
+	}
+	return at
+}
+
+// document has the shape of the API's whole trace, whichever export it came from.
+func (p *parts) document(id string) string {
+	var out strings.Builder
+	out.WriteString(`{"id":` + traces.Quote(id))
+	writeMembers(&out, p.head, true)
+	for i, list := range [][]gjson.Result{p.observations, p.scores} {
+		out.WriteString([]string{`,"observations":[`, `],"scores":[`}[i])
+		for j, record := range list {
+			if j > 0 {
+				out.WriteByte(',')
+			}
+			out.WriteString(`{"id":` + cmp.Or(record.Get("id").Raw, "null"))
+			writeMembers(&out, record, false)
+			out.WriteByte('}')
+		}
+	}
+	return out.String() + "]}"
+}
+
+func writeMembers(out *strings.Builder, record gjson.Result, isTrace bool) {
+	record.ForEach(func(key, value gjson.Result) bool {
+		if key.Str == "input" || key.Str == "output" || key.Str == "metadata" {
+			value = traces.Decode(value)
+		}
+		if key.Str != "id" && (!isTrace || key.Str != "observations" && key.Str != "scores") {
+			out.WriteString("," + key.Raw + ":")
+			out.WriteString(value.Raw)
+		}
+		return true
+	})
+}

@@ -1,0 +1,167 @@
+package promptfoo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/strict"
+	"ocena/internal/parts/check"
+)
+
+// assertion is one as it is written. Several cases may use it.
+type assertion struct {
+	value
+	kind string
+	// sets are the assert-sets around it.
+	sets []value
+	used bool
+	// lost is why it did not convert, for at least one case.
+	lost string
+}
+
+func (c *converter) readAssertions(written value, sets []value, depth int) (all []*assertion) {
+	for _, v := range written.list() {
+		switch v = c.included(v); {
+		case c.problems != nil:
+		case depth == maxDepth || len(c.assertions) > 10*ocena.MaxTrials:
+			c.refuse(v, "the assertions include one another without end")
+		case v.Kind == strict.List:
+			all = append(all, c.readAssertions(v, sets, depth+1)...)
+		case v.get("type").Text == "assert-set":
+			all = append(all, c.readAssertions(v.get("assert"), append(slices.Clip(sets), v), depth+1)...)
+		default:
+			a := &assertion{value: v, kind: cmp.Or(v.get("type").Text, "without a type"), sets: sets}
+			c.assertions, all = append(c.assertions, a), append(all, a)
+		}
+	}
+	return all
+}
+
+func weightless(v value) bool {
+	weight, ok := v.get("weight").number()
+	return ok && weight <= 0
+}
+
+// use is an assertion in one case.
+type use struct {
+	*assertion
+	test *test
+	vars variables
+	// base is the type without "not-". trimmed means that the reply's outer
+	// white space is removed before it is looked at.
+	base             string
+	negated, trimmed bool
+}
+
+var trim = plain.Regexp(`^(?:return )?output\.trim\(\);?$`)
+
+// convert adds an assertion to a case's checks, or says why it cannot.
+func (c *converter) convert(a *assertion, t *test, vars variables, into *ocena.Checks) error {
+	u := use{assertion: a, test: t, vars: vars}
+	u.base, u.negated = strings.CutPrefix(a.kind, "not-")
+	checks, err := u.checksAfter(c.transform, t.option("transform"), t.option("postprocess"), a.get("transform"))
+	if err != nil {
+		return err
+	}
+	if weightless(a.value) || slices.ContainsFunc(a.sets, weightless) {
+		return errors.New("with weight 0 it is a metric that never fails, and a check always can")
+	}
+	thresholds := []value{t.threshold}
+	for _, set := range a.sets {
+		thresholds = append(thresholds, set.get("threshold"))
+	}
+	for _, threshold := range thresholds {
+		n, isNumber := threshold.number()
+		switch {
+		case !threshold.set():
+		case !isNumber || n > 1 || checks.Rubric != nil:
+			return fmt.Errorf("its score counts toward the threshold on line %d, and a verdict has no score", threshold.Line)
+		case n < 1:
+			c.list(threshold, "test", "threshold", "every assertion must hold now, which is stricter")
+		}
+	}
+	check.Validate(&checks, func(key, message string) { err = cmp.Or(err, fmt.Errorf("as %s: %s", key, message)) })
+	if err != nil {
+		return err
+	}
+	return combine(into, &checks)
+}
+
+func (u *use) checksAfter(transforms ...value) (ocena.Checks, error) {
+	var obstacle error
+	for _, transform := range transforms {
+		if trim().MatchString(strings.TrimSpace(transform.Text)) {
+			u.trimmed = true
+		} else if transform.set() && u.base != "cost" && u.base != "latency" {
+			obstacle = fmt.Errorf("it looks at the reply after the transform on line %d, which is JavaScript", transform.Line)
+		}
+	}
+	checks, err := u.checks()
+	return checks, cmp.Or(err, obstacle)
+}
+
+func combine(into, more *ocena.Checks) error {
+	switch {
+	case more.MustBeJSON == nil || into.MustBeJSON != nil && string(more.MustBeJSON) == "true":
+	case into.MustBeJSON != nil && string(into.MustBeJSON) != "true":
+		return errors.New("a case takes one schema; join the two with allOf")
+	default:
+		into.MustBeJSON = more.MustBeJSON
+	}
+	for _, pair := range [][2]*[]string{{&into.MustMatch, &more.MustMatch}, {&into.MustNotMatch, &more.MustNotMatch}, {&into.JQ, &more.JQ}, {&into.Rubric, &more.Rubric}} {
+		*pair[0] = append(*pair[0], *pair[1]...)
+	}
+	into.MaxCost, into.MaxLatency = lower(into.MaxCost, more.MaxCost), lower(into.MaxLatency, more.MaxLatency)
+	return nil
+}
+
+func lower[T cmp.Ordered](a, b *T) *T {
+	if a == nil || b != nil && *b < *a {
+		return b
+	}
+	return a
+}
+
+// text is a value as the assertion is handed it.
+func (u *use) text(v value) (string, error) {
+	text, ok := v.scalar()
+	if !ok {
+		return "", errors.New("its value is missing, or is not text")
+	}
+	if path, isFile := strings.CutPrefix(text, filePrefix); isFile && !isData(path) {
+		return v.files.content(v, path)
+	} else if isFile || strings.HasPrefix(text, "package:") {
+		return "", fmt.Errorf("its value comes from %s, which is not plain text", text)
+	}
+	return u.vars.render(text)
+}
+
+// phrases are the items of a list, or of text with commas.
+func (u *use) phrases() (all []string, err error) {
+	written := u.files.included(u.get("value"))
+	for _, item := range written.list() {
+		text, err := u.text(item)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, text)
+	}
+	if written.isText() {
+		if strings.ContainsAny(all[0], `"\`) {
+			return nil, errors.New("quotes in a list with commas are read in more than one way; write it as a YAML list")
+		}
+		all = strings.Split(all[0], ",")
+		for i := range all {
+			all[i] = strings.TrimSpace(all[i])
+		}
+	}
+	if len(all) == 0 || slices.Contains(all, "") {
+		return nil, errors.New("its list is empty, or has an empty item")
+	}
+	return all, nil
+}

@@ -1,0 +1,219 @@
+package promptfoo
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/strict"
+)
+
+// draft is a case in the making, with the system message that its prompt gave.
+type draft struct {
+	ocena.Case
+	prompt *prompt
+	system string
+}
+
+// build makes a case of each prompt with each test, or with each thread of tests.
+func (c *converter) build(tests []test) {
+	var all []*draft
+	threads, ids := map[string]*draft{}, map[string]int{}
+	for i := 0; i < len(tests) && c.problems == nil; i++ {
+		t := &tests[i]
+		combinations := c.combinations(t, (ocena.MaxTrials-len(all))/max(1, len(c.prompts)))
+		if combinations == nil {
+			c.refuse(t.value, tooMany, ocena.MaxTrials)
+		}
+		chosen := c.promptsOf(t)
+		for _, vars := range combinations {
+			for _, n := range chosen {
+				d := c.draft(t, vars, n)
+				thread, _ := t.metadata.find("conversationId")
+				key := fmt.Sprint(n, " ", cmp.Or(thread.Text, t.scenario))
+				threaded := d.prompt.threaded && !t.option("disableConversationVar").isTrue()
+				if threaded && threads[key] != nil {
+					c.join(threads[key], d)
+					continue
+				} else if threaded {
+					threads[key] = d
+				}
+				if ids[d.ID]++; ids[d.ID] > 1 {
+					d.ID += fmt.Sprint("-", ids[d.ID])
+				}
+				all = append(all, d)
+			}
+		}
+	}
+	c.settleSystem(all)
+	for _, d := range all {
+		if !d.HasOwnChecks() && len(d.Criteria()) == 0 && d.Source.Lost == nil {
+			d.Source.Why = []string{"it has no assertion, so it could not fail"}
+		}
+		if d.Source.Lost == nil && d.Source.Why == nil {
+			c.Cases = append(c.Cases, d.Case)
+		} else {
+			c.Drafts = append(c.Drafts, d.Case)
+		}
+	}
+}
+
+// promptsOf lists the prompts that a test is for.
+func (c *converter) promptsOf(t *test) (chosen []int) {
+	for n, p := range c.prompts {
+		if !t.prompts.set() || slices.ContainsFunc(t.prompts.list(), func(wanted value) bool {
+			prefix, wild := strings.CutSuffix(wanted.Text, "*")
+			return wanted.Text == p.label || wanted.Text == p.Text || wild && strings.HasPrefix(p.label, prefix) || strings.HasPrefix(p.label, wanted.Text+":")
+		}) {
+			chosen = append(chosen, n)
+		}
+	}
+	if chosen == nil {
+		c.list(t.value, "test", "prompts", "no prompt has a label that the test names, so it gives no case")
+	}
+	return chosen
+}
+
+func (c *converter) draft(t *test, vars variables, n int) *draft {
+	p := &c.prompts[n]
+	d := &draft{prompt: p, Case: ocena.Case{ID: identify(t, vars, p), Tags: []string{"promptfoo"}, Note: t.description, Repeat: c.repeat,
+		Source: &ocena.Source{From: "promptfoo", Ref: fmt.Sprintf("%s:%d", c.fromBase(t.file), t.Line), Lost: slices.Clone(t.lost)}}}
+	if len(c.prompts) > 1 {
+		d.Tags = append(d.Tags, cmp.Or(slug(p.label), fmt.Sprint("prompt-", n+1)))
+	}
+	if repeat, ok := t.option("repeat").number(); ok && repeat >= 1 && repeat <= ocena.MaxTrials {
+		d.Repeat = int(repeat)
+	}
+	framed := *p
+	prefix, suffix := t.option("prefix").Text, t.option("suffix").Text
+	if framed.Text = prefix + p.Text + suffix; p.messages != nil && prefix+suffix != "" {
+		framed.obstacle = "a prefix or suffix around a chat is not a chat"
+	}
+	var err error
+	if d.Input, d.system, err = framed.render(vars); err == nil && strings.TrimSpace(d.Input) == "" {
+		err = errors.New("it comes to no text")
+	}
+	if err != nil {
+		// The draft keeps all that a person needs to write the input.
+		d.Input, d.Context = cmp.Or(framed.Text, "(empty)"), vars.object()
+		d.lose(c.list(p.value, "prompt", fmt.Sprint(n+1), err.Error()))
+	} else if d.Context, err = c.context(vars); err != nil {
+		d.lose(c.list(t.value, "test", "vars", err.Error()))
+	}
+	for _, a := range t.assertions {
+		a.used = true
+		if err := c.convert(a, t, vars, &d.Checks); err != nil {
+			a.lost = cmp.Or(a.lost, err.Error())
+			name := a.kind
+			if v := a.get("value"); v.set() {
+				name += " " + plain.Clip(string(v.JSON()), 200)
+			}
+			d.lose(a.item("assertion", name, err.Error()).String())
+		}
+	}
+	return d
+}
+
+func (d *draft) lose(what string) {
+	if !slices.Contains(d.Source.Lost, what) {
+		d.Source.Lost = append(d.Source.Lost, what)
+	}
+}
+
+// join makes next the following turn of d.
+func (c *converter) join(d, next *draft) {
+	if d.Turns == nil {
+		d.Turns, d.Input, d.Checks = []ocena.Turn{{Input: d.Input, Checks: d.Checks}}, "", ocena.Checks{}
+	}
+	d.Turns = append(d.Turns, ocena.Turn{Input: next.Input, Checks: next.Checks})
+	for _, lost := range next.Source.Lost {
+		d.lose(lost)
+	}
+	if next.system != d.system || string(next.Context) != string(d.Context) {
+		d.lose(c.list(d.prompt.value, "prompt", "chat", "its system message or request changes within a conversation"))
+	}
+}
+
+// settleSystem gives the system message to the agents, if all cases share one.
+func (c *converter) settleSystem(all []*draft) {
+	if len(all) == 0 {
+		return
+	}
+	shared := !slices.ContainsFunc(all, func(d *draft) bool { return d.system != all[0].system })
+	for _, d := range all {
+		switch {
+		case d.system == "":
+		case !shared:
+			d.lose(c.list(d.prompt.value, "prompt", "system message", "it differs between cases, and an agent has one; give each an agent of its own"))
+			d.Note = strings.TrimSpace(d.Note + "\nSystem message: " + d.system)
+		case c.System == "":
+			c.System, c.SystemFile = d.system, "evals/system-"+ocena.Digest([]byte(d.system))[:8]+".txt"
+			if len(c.providers) == 0 || slices.ContainsFunc(c.providers, func(p provider) bool { return p.chat == nil }) {
+				c.list(d.prompt.value, "prompt", "system message", "only chat agents are sent it; it is kept in "+c.SystemFile)
+			}
+		}
+	}
+}
+
+// context holds the vars that the providers send beside the prompt.
+func (c *converter) context(vars variables) (json.RawMessage, error) {
+	if c.sent == nil {
+		return nil, nil
+	}
+	texts := map[string]string{}
+	for _, name := range c.sent {
+		text, err := vars.lookUp(name, 0)
+		if err == nil && config.Credential(name, text) {
+			err = fmt.Errorf("{{%s}} looks like a key, and is not copied", name)
+		}
+		if texts[name] = text; err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(texts)
+}
+
+// public are the vars in order of name, less any that look like keys.
+func (vs variables) public() (members []strict.Node) {
+	for _, v := range vs {
+		if !config.Credential(v.Key, v.Text) {
+			members = append(members, v.Node)
+		}
+	}
+	slices.SortFunc(members, func(a, b strict.Node) int { return strings.Compare(a.Key, b.Key) })
+	return members
+}
+
+func (vs variables) object() json.RawMessage {
+	return strict.Node{Kind: strict.Object}.With(vs.public()).JSON()
+}
+
+var notSlug = plain.Regexp(`[^a-z0-9]+`)
+
+func slug(text string) string {
+	words := notSlug().ReplaceAllString(strings.ToLower(text[:min(len(text), 200)]), "-")
+	if len(words) > 40 {
+		words = words[:max(20, strings.LastIndexByte(words[:41], '-'))]
+	}
+	return strings.Trim(words, "-")
+}
+
+// identify names a case by what it asks. Its place in the file and its
+// assertions are left out, so that neither moving nor mending it renames it.
+func identify(t *test, vars variables, p *prompt) string {
+	var words []string
+	for _, v := range vars.public() {
+		if !strings.HasPrefix(v.Text, filePrefix) {
+			words = append(words, v.Text)
+		}
+	}
+	thread, _ := t.metadata.find("conversationId")
+	identity := strings.Join([]string{p.Text, string(vars.object()), t.description, thread.Text, t.option("prefix").Text, t.option("suffix").Text}, "\x00")
+	return cmp.Or(slug(t.description), slug(strings.Join(words, " ")), "test") + "-" + ocena.Digest([]byte(identity))[:8]
+}

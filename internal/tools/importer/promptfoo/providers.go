@@ -1,0 +1,189 @@
+package promptfoo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ocena/internal/base/config"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/strict"
+)
+
+// provider is an agent's settings: keys with values in YAML. A model's are under chat.
+type provider struct {
+	name       string
+	chat, http [][2]string
+}
+
+// vendors are the prefixes of ids whose servers speak an API that ocena does.
+var vendors = map[string]struct{ provider, baseURL, keyEnv string }{
+	"openai":     {provider: "openai"},
+	"anthropic":  {provider: "anthropic"},
+	"ollama":     {"openai", "http://localhost:11434/v1", ""},
+	"openrouter": {"openai", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"},
+	"groq":       {"openai", "https://api.groq.com/openai/v1", "GROQ_API_KEY"},
+}
+
+func (c *converter) readProviders(entries []value) {
+	for _, entry := range entries {
+		if file := c.included(entry); file.file != entry.file {
+			for _, v := range file.list() {
+				c.readProvider(v)
+			}
+		} else {
+			c.readProvider(entry)
+		}
+	}
+}
+
+func (c *converter) readProvider(v value) {
+	id := cmp.Or(v.Text, v.get("id").Text)
+	if members := v.members(); id == "" && len(members) == 1 { // its id is its one key
+		id, v = members[0].Key, members[0]
+	}
+	isHTTP := id == "http" || id == "https" || strings.HasPrefix(id, "http://") || strings.HasPrefix(id, "https://")
+	vendor, model, _ := strings.Cut(id, ":")
+	if api, rest, _ := strings.Cut(model, ":"); slices.Contains([]string{"chat", "messages", "responses"}, api) {
+		model = rest
+	}
+	p := provider{name: cmp.Or(slug(v.get("label").Text), slug(model), slug(vendor), "agent")}
+	if isHTTP && !v.get("label").set() {
+		p.name = "http" // an address may hold a key
+	}
+	for n, stem := 2, p.name; slices.ContainsFunc(c.providers, func(other provider) bool { return other.name == p.name }); n++ {
+		p.name = fmt.Sprint(stem, "-", n)
+	}
+	for _, member := range v.members() {
+		switch member.Key {
+		case "id", "label", "config":
+		case "transform":
+			if !c.transform.set() || !trim().MatchString(member.Text) {
+				c.transform = member
+			}
+			fallthrough
+		default:
+			c.list(member, "provider", p.name, member.Key+" is not carried over")
+		}
+	}
+	var err error
+	if isHTTP {
+		err = c.httpProvider(&p, id, v)
+	} else {
+		err = c.modelProvider(&p, vendor, model, v.get("config"))
+	}
+	if err != nil {
+		c.list(v, "provider", p.name, err.Error())
+		return
+	}
+	c.providers = append(c.providers, p)
+}
+
+// params are the keys of a model's config that are fields of its request.
+var params = []string{"temperature", "top_p", "top_k", "seed", "stop", "stop_sequences", "frequency_penalty", "presence_penalty", "response_format", "thinking"}
+
+func (c *converter) modelProvider(p *provider, prefix, model string, settings value) error {
+	api, _, _ := strings.Cut(model, ":")
+	model = cmp.Or(model, settings.get("model").Text)
+	vendor, known := vendors[prefix]
+	if !known || model == "" || slices.Contains([]string{"assistant", "completion", "embedding", "embeddings", "image", "video", "realtime", "moderation",
+		"transcription", "agents", "chatkit", "codex", "codex-sdk", "claude-agent-sdk", "claude-code"}, api) {
+		return errors.New("only HTTP endpoints and the chat models of openai, anthropic, ollama, openrouter and groq convert; add it as a `chat`, `python`, `node` or `command` agent")
+	}
+	model, err := withVariables(model)
+	if err != nil {
+		return err
+	}
+	var tokens, effort string
+	var more []strict.Node
+	for _, v := range settings.members() {
+		n, _ := v.number()
+		variable := onlyVariable().FindStringSubmatch(v.Text)
+		switch {
+		case v.Key == "model":
+		case v.Key == "apiBaseUrl" || v.Key == "apiHost":
+			if v.Key == "apiHost" {
+				v.Text = "https://" + v.Text + "/v1"
+			}
+			if vendor.baseURL, err = c.address(p, v); err != nil {
+				return err
+			}
+		case v.Key == "apiKeyEnvar" && variableName().MatchString(v.Text) && !config.Credential("", v.Text):
+			vendor.keyEnv = v.Text
+		case v.Key == "apiKey" && variable != nil:
+			vendor.keyEnv = variable[1]
+		case v.Key == "apiKey":
+			vendor.keyEnv = c.withhold(p, v, "api key")
+		case slices.Contains([]string{"max_tokens", "max_completion_tokens", "max_output_tokens"}, v.Key) && n >= 1:
+			tokens = fmt.Sprint(int(n))
+		case v.Key == "reasoning_effort" && v.isText():
+			effort = quoted(v.Text)
+		case slices.Contains(params, v.Key) && !unfinished().Match(v.JSON()):
+			more = append(more, v.Node)
+		default:
+			c.list(v, "provider", p.name, "config."+v.Key+" is not carried over")
+		}
+	}
+	p.chat = [][2]string{{"provider", vendor.provider}, {"model", quoted(model)}, {"base_url", quoted(vendor.baseURL)}, {"api_key_env", quoted(vendor.keyEnv)},
+		{"max_tokens", tokens}, {"effort", effort}, {"params", object(more)}}
+	return nil
+}
+
+var (
+	onlyVariable = plain.Regexp(`^\{\{\s*env\.([A-Za-z_]\w*)\s*\}\}$`)
+	variableName = plain.Regexp(`^[A-Za-z_]\w*$`)
+	unfinished   = plain.Regexp(`\{\{|\$\{|file://`)
+)
+
+func object(members []strict.Node) string {
+	return string(strict.Node{Kind: strict.Object}.With(members).JSON())
+}
+
+// withhold names the variable that takes the place of a key.
+func (c *converter) withhold(p *provider, at value, what string) string {
+	variable := strings.ToUpper(strings.ReplaceAll(slug("agent "+p.name)+"-"+slug(what), "-", "_"))
+	c.list(at, "provider", p.name, "the key in "+what+" is not copied; set "+variable+" to it")
+	return variable
+}
+
+// withVariables writes {{env.X}} as the settings do.
+func withVariables(template string) (string, error) {
+	pieces, err := split(template)
+	if err != nil {
+		return "", errors.New("a template in its settings needs a template engine") // not quoted, as it may hold a key
+	}
+	var out strings.Builder
+	for _, p := range pieces {
+		if variable, isEnv := strings.CutPrefix(p.name, "env."); isEnv && variableName().MatchString(variable) {
+			out.WriteString("${" + variable + "}")
+		} else if p.name != "" {
+			return "", fmt.Errorf("{{%s}} is in its address, headers or model, which are the same for all cases here", p.name)
+		}
+		out.WriteString(strings.ReplaceAll(p.text, "${", "$${"))
+	}
+	return out.String(), nil
+}
+
+func (c *converter) writeAgents() {
+	if len(c.providers) == 0 {
+		return
+	}
+	out := new(strings.Builder)
+	out.WriteString("agents:\n")
+	for _, p := range c.providers {
+		fmt.Fprintf(out, "  %s:\n", p.name)
+		indent, pairs := "    ", p.http
+		if p.chat != nil {
+			out.WriteString("    chat:\n")
+			indent, pairs = "      ", append(p.chat, [2]string{"system", c.SystemFile})
+		}
+		for _, pair := range pairs {
+			if !slices.Contains([]string{"", `""`, "{}"}, pair[1]) {
+				fmt.Fprintf(out, "%s%s: %s\n", indent, pair[0], pair[1])
+			}
+		}
+	}
+	c.Agents = out.String()
+}

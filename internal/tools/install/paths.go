@@ -1,0 +1,164 @@
+package install
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"ocena"
+	"ocena/internal/base/config"
+)
+
+// Paths are what can change the agent or its grading. In doubt a path counts,
+// since the only cost is a run.
+type Paths struct {
+	// Top is the working tree's top, and Dir the project folder, without symbolic links.
+	Top, Dir string
+	// globs start at Top. Each also stands for itself, and for all below it.
+	globs map[string]bool
+}
+
+// Add takes the paths that settings and cases name.
+func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
+	p.addGlobs("evals")
+	p.addGlobs(s.Hook.Paths...)
+	for _, w := range s.Watch {
+		p.addGlobs(w.Files...)
+		p.addCommands(w.Command)
+		if w.MCP != nil {
+			p.addCommands(w.MCP.Command)
+		}
+	}
+	for _, a := range s.Agents {
+		entry := a.Python + a.Node
+		p.addCommands(a.Command, a.Interpreter, a.Start, a.Setup, a.State, []string{entry[:max(0, strings.LastIndexByte(entry, ':'))]})
+		if a.Chat != nil {
+			p.addGlobs(a.Chat.System)
+		}
+		if a.Loop != nil {
+			if p.addGlobs(a.Loop.System); a.Loop.MCP != nil {
+				p.addCommands(a.Loop.MCP.Command)
+			}
+		}
+	}
+	if s.Defaults != nil {
+		p.addCommands(s.Defaults.Script)
+	}
+	for i := range cases {
+		p.addCommands(cases[i].Script)
+		for _, turn := range cases[i].Turns {
+			p.addCommands(turn.Script)
+		}
+	}
+}
+
+// addCommands takes every word for a path, and for a Python module. A word that
+// is neither matches no file, and one that was deleted still does.
+func (p *Paths) addCommands(commands ...[]string) {
+	for _, arg := range slices.Concat(commands...) {
+		quoted := strings.FieldsFunc(arg, func(r rune) bool { return r == '"' || r == '\'' })
+		words := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=:;&|<>", r) })
+		for _, word := range slices.Concat(quoted, words) {
+			if p.add(word); !strings.HasPrefix(word, ".") && !strings.Contains(word, "/") {
+				for _, root := range []string{"", "src/"} {
+					module := root + strings.ReplaceAll(word, ".", "/")
+					p.add(module)
+					p.add(module + ".py")
+				}
+			}
+		}
+	}
+}
+
+func (p *Paths) addGlobs(globs ...string) {
+	for _, glob := range globs {
+		if glob == "" {
+			continue
+		}
+		// Up to a variable that is not set, the folder is still known.
+		if before, _, unset := strings.Cut(glob, "${"); unset {
+			glob = filepath.Dir(before + "x")
+		}
+		p.add(glob)
+		base, pattern := doublestar.SplitPattern(filepath.ToSlash(glob))
+		found, _ := doublestar.Glob(os.DirFS(p.abs(base)), pattern, doublestar.WithNoFollow()) // the settings have checked the pattern
+		for _, name := range found {
+			p.addTarget(filepath.Join(p.abs(base), name))
+		}
+	}
+}
+
+func (p *Paths) abs(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(p.Dir, name)
+}
+
+func (p *Paths) add(name string) {
+	if p.keep(p.abs(name)) {
+		p.addTarget(p.abs(name))
+	}
+}
+
+// addTarget adds what a symbolic link leads to, which is where git sees a change.
+func (p *Paths) addTarget(file string) {
+	if target, err := filepath.EvalSymlinks(file); err == nil && target != file {
+		p.keep(target)
+	}
+}
+
+// keep reports whether the path is new.
+func (p *Paths) keep(file string) bool {
+	rel, err := filepath.Rel(p.Top, file)
+	if err != nil {
+		rel = file
+	}
+	if p.globs == nil {
+		p.globs = map[string]bool{}
+	}
+	known := p.globs[filepath.ToSlash(rel)]
+	p.globs[filepath.ToSlash(rel)] = true
+	return !known
+}
+
+// Among keeps the files, named from Top, that count.
+func (p *Paths) Among(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return p.Bookkeeping(file) || !p.holds(file) })
+}
+
+func (p *Paths) holds(file string) bool {
+	rel, _ := filepath.Rel(p.Top, p.Dir) // one holds the other
+	project := filepath.ToSlash(rel) + "/"
+	for glob := range p.globs {
+		// A submodule is listed as one path, above the files that are watched.
+		if glob == "." || glob == file || strings.HasPrefix(file, glob+"/") || strings.HasPrefix(glob, file+"/") {
+			return true
+		}
+		// The project's own folder is no pattern, whatever its name holds.
+		name := file
+		if strings.HasPrefix(glob, project) && strings.HasPrefix(file, project) {
+			glob, name = glob[len(project):], file[len(project):]
+		}
+		if doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Bookkeeping reports whether a file is one that ocena keeps in evals/ and no run reads.
+func (p *Paths) Bookkeeping(file string) bool {
+	folder, name := path.Split(file)
+	return filepath.Join(p.Top, folder) == filepath.Join(p.Dir, "evals") &&
+		(name == ".gitignore" || name == "drafts.jsonl" || name == "labels.jsonl" || strings.HasPrefix(name, "results.db"))
+}
+
+// Litter reports whether an untracked file is an editor's or an interpreter's.
+func Litter(file string) bool {
+	return strings.HasPrefix(path.Base(file), ".") || strings.HasSuffix(file, "~") || strings.Contains(file, "__pycache__/")
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"ocena"
+	"ocena/internal/app"
+	"ocena/internal/base/plain"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("", addCommand) }
+
+type addition struct {
+	*shell
+	opts        app.AddOptions
+	to          string
+	yes, dryRun bool
+}
+
+func addCommand(s *shell) *cobra.Command {
+	a := &addition{shell: s}
+	cmd := &cobra.Command{
+		Use:   "add ID --input TEXT",
+		Short: "Make a case of the bug that you just fixed",
+		Long: `Call the agent once, show what it did, suggest checks that pin it, and append the
+redacted case. In a terminal you are asked first, and can edit the case.`,
+		Example: `  ocena add refund-double-charge --input "I was charged twice for order 41822."
+  ocena add no-refund-without-order --input "Refund me." --must-not-call create_refund`,
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			a.opts.Case.ID = args[0]
+			return a.run(cmd.Context())
+		},
+	}
+	flags, c := cmd.Flags(), &a.opts.Case
+	flags.Var(words(&a.opts.Inputs), "input", "what the user says, as `TEXT`; give it again for each further turn")
+	flags.Var(parsed{"JSON", func(text string) error {
+		if c.Context = json.RawMessage(text); !json.Valid(c.Context) {
+			return errors.New("it must be JSON")
+		}
+		return nil
+	}}, "context", "`JSON` that the agent is given with the input")
+	flags.Var(words(&c.Tags), "tag", "give the case this `TAG`")
+	flags.Var(word(&c.Note), "note", "`TEXT` for people, such as a link to the bug")
+	flags.Var(words(&c.MustInclude), "must-include", "`TEXT` that the reply must hold")
+	flags.Var(words(&c.MustNotInclude), "must-not-include", "`TEXT` that the reply must not hold")
+	flags.Var(toolNames(&c.MustCall), "must-call", "a `TOOL` that must be called")
+	flags.Var(toolNames(&c.MustNotCall), "must-not-call", "a `TOOL` that must not be called")
+	flags.Var(words(&c.Rubric), "rubric", "a criterion for the judge, as `TEXT`")
+	flags.Var(word(&a.opts.Agent), "agent", "call the agent of this `NAME`")
+	flags.Var(word(&a.to), "to", "append to this `FILE` in evals/cases/ (default evals/cases.jsonl)")
+	flags.BoolVar(&a.opts.NoRedact, "no-redact", false, "keep personal data, as for a test account")
+	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&a.dryRun, "dry-run", false, "call the agent and show the case, but do not append it")
+	return s.jsonFlag(cmd)
+}
+
+func toolNames(into *[]ocena.Call) parsed {
+	return parsed{"TOOL", func(name string) error {
+		*into = append(*into, ocena.Call{Name: name})
+		return word(&name).Set(name)
+	}}
+}
+
+func (a *addition) run(ctx context.Context) (err error) {
+	if len(a.opts.Inputs) == 0 {
+		return errors.New("say what the user says, with --input TEXT")
+	}
+	if a.to, err = a.app.CaseFile(a.app.Rel(a.to)); err != nil {
+		return err
+	}
+	p, err := a.app.Propose(ctx, a.opts)
+	if err != nil {
+		return err
+	}
+	if !a.json {
+		a.out.Transcript(p.Transcript)
+	}
+	add, err := a.confirm(ctx, p)
+	if err == nil && add {
+		err = a.app.AddCase(p.Case, a.to)
+	}
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return a.out.JSON(struct {
+			*app.Proposal
+			Added bool `json:"added"`
+		}{p, add})
+	case add:
+		a.out.Printf("\nAdded to %s. Try it with `ocena run --case %s`.\n", a.to, plain.ShellQuote(p.Case.ID))
+	default:
+		a.out.Printf("\nNo case was added.\n")
+	}
+	return nil
+}
+
+func (a *addition) confirm(ctx context.Context, p *app.Proposal) (bool, error) {
+	if err := a.flush(); err != nil {
+		return false, err
+	}
+	warning := report.Yellow.Of("warning:")
+	for _, reason := range p.Failing {
+		a.err.Printf("%s the case fails today, so it has only your own checks: %s\n", warning, reason)
+	}
+	if p.Redacted {
+		a.err.Printf("%s the case sends stand-ins for personal data; if the agent looks them up, use a test account and --no-redact\n", warning)
+	}
+	for dialog := a.caseDialog(); !a.json; {
+		a.out.Printf("\n%s\n", report.Bold.Of("the case"))
+		if err := a.caseFields(p.Case); err != nil {
+			return false, err
+		}
+		if dialog == nil || a.yes || a.dryRun {
+			break
+		}
+		answer, err := dialog.choose(ctx, "Add it?", "yes", "edit", "no")
+		if answer != "edit" {
+			return answer == "yes", err
+		}
+		dialog.edit(ctx, &p.Case, a.app.ParseCase)
+	}
+	return !a.dryRun, nil
+}

@@ -1,0 +1,229 @@
+// Package cli is the command line, a file a command.
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"ocena/internal/app"
+	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/gate"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
+)
+
+// exitUsage means bad usage, settings or cases: nothing ran.
+const exitUsage = 2
+
+// Env is the process that the commands run in.
+type Env struct {
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	// Commit is the one that the binary was built from, if that is known.
+	Version, Commit string
+	OpenStore       func(ctx context.Context, target string) (*store.Store, error)
+	OpenFleet       func(ctx context.Context, url string) (fleet.Fleet, error)
+}
+
+// shell is what every command has at hand.
+type shell struct {
+	env Env
+	app *app.App
+	// out takes results, and err takes progress and warnings. out is buffered:
+	// a command that waits after writing to it calls flush first.
+	out, err *report.Printer
+	buffer   *bufio.Writer
+	// json is the --json flag of the commands that report.
+	json    bool
+	dir, db string
+	// runs are those that the command has made.
+	runs []*report.Run
+}
+
+// exit is an error that only sets the exit code; the command has said why.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+func exitWith(code int) error {
+	if code == 0 {
+		return nil
+	}
+	return exit(code)
+}
+
+type registration struct {
+	parent string
+	build  func(*shell) *cobra.Command
+}
+
+var registered []registration
+
+// register adds a command, under the named parent if that is not "".
+func register(parent string, build func(*shell) *cobra.Command) {
+	registered = append(registered, registration{parent, build})
+}
+
+// Commands that only hold others, and exist as soon as one of those does.
+var parents = map[string]string{
+	"import":  "Turn traces or another tool's tests into drafts, or add an exported run",
+	"judge":   "Measure the judge against labels, a stricter judge and known biases",
+	"install": "Set up a hook, a nightly timer or a CI stage",
+}
+
+// Main runs one command line, and returns its exit code.
+func Main(ctx context.Context, env Env) int {
+	s := &shell{env: env, buffer: bufio.NewWriterSize(env.Stdout, 64<<10)}
+	s.out, s.err = s.printer(s.buffer, env.Stdout), s.printer(env.Stderr, env.Stderr)
+	root := s.root()
+	root.SetArgs(env.Args)
+	err := root.ExecuteContext(ctx)
+
+	// A result that was not stored or not delivered must not end as a success.
+	lost := s.flush()
+	if s.app != nil {
+		lost = errors.Join(lost, s.app.Close())
+	}
+	code := s.explain(ctx, err)
+	if lost != nil && code == 0 {
+		s.explain(ctx, lost)
+		return gate.Undecided
+	}
+	return code
+}
+
+// explain prints an error, unless the command has said why, and returns its exit code.
+func (s *shell) explain(ctx context.Context, err error) int {
+	switch _, said := errors.AsType[exit](err); {
+	case said, err == nil:
+	case ctx.Err() != nil:
+		s.err.Printf("ocena: interrupted\n")
+	default:
+		s.err.Block("", "ocena: "+strings.ReplaceAll(s.withoutPasswords(err.Error()), "\n", "\n       "))
+	}
+	return exitCode(ctx, err)
+}
+
+// withoutPasswords covers a URL that was typed in the wrong place, as in `ocena
+// worker postgres://...`. An error quotes it, and no setting has made it a secret.
+func (s *shell) withoutPasswords(message string) string {
+	for _, arg := range s.env.Args {
+		_, address, _ := strings.Cut(arg, "://")
+		if user, password, _ := strings.Cut(address[:max(0, strings.LastIndexByte(address, '@'))], ":"); password != "" {
+			message = strings.ReplaceAll(message, user+":"+password+"@", user+":[secret]@")
+		}
+	}
+	return message
+}
+
+// exitCode is the one place where errors become exit codes.
+func exitCode(ctx context.Context, err error) int {
+	if code, said := errors.AsType[exit](err); said || err == nil {
+		return int(code)
+	}
+	if ctx.Err() != nil {
+		return gate.Interrupted
+	}
+	if _, begun := errors.AsType[*app.Unmeasured](err); begun {
+		return gate.Undecided
+	}
+	return exitUsage
+}
+
+func (s *shell) warn(text string) { s.err.Printf("%s %s\n", report.Yellow.Of("warning:"), text) }
+
+// Root is the tree of commands, for making man pages and completions.
+func Root() *cobra.Command { return (&shell{buffer: bufio.NewWriter(os.Stdout)}).root() }
+
+func (s *shell) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "ocena",
+		Short: "Test an AI agent, and learn which cases got worse and why",
+		Long: `ocena runs your agent on the cases in evals/, grades each answer cheapest first,
+and stores every result beside its commit. Start with "ocena init".
+
+Exit codes: 0 the gate holds, 1 it fails, 2 bad usage, settings or cases,
+3 not measured, 130 interrupted.`,
+		Version:           s.env.Version,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return s.open() },
+	}
+	root.SetOut(s.buffer)
+	root.SetErr(s.env.Stderr)
+	root.SetFlagErrorFunc(flagError)
+	root.PersistentFlags().StringVarP(&s.dir, "dir", "C", "", "work as if started in `DIR`")
+	root.PersistentFlags().StringVar(&s.db, "db", "", "the database, as a `PATH` or a postgres:// URL (default $OCENA_DB, else evals/results.db)")
+
+	under := map[string]*cobra.Command{"": root}
+	for _, r := range registered {
+		if under[r.parent] == nil {
+			under[r.parent] = parent(r.parent)
+			root.AddCommand(under[r.parent])
+		}
+		under[r.parent].AddCommand(r.build(s))
+	}
+	arrange(root)
+	return root
+}
+
+// parent is a command that does nothing alone. Unlike cobra's own, it is an
+// error to misspell what follows it.
+func parent(name string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: parents[name], RunE: func(cmd *cobra.Command, _ []string) error {
+		var names []string
+		for _, sub := range cmd.Commands() {
+			names = append(names, sub.Name())
+		}
+		return fmt.Errorf("`ocena %s` must be followed by one of: %s", name, strings.Join(names, ", "))
+	}}
+}
+
+func (s *shell) open() error {
+	if s.dir != "" {
+		if err := os.Chdir(s.dir); err != nil {
+			return fmt.Errorf("-C: %w", err)
+		}
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	if s.db == "" {
+		s.db = s.env.Getenv("OCENA_DB")
+	}
+	s.app = app.New(app.Env{Dir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, OpenFleet: s.env.OpenFleet,
+		Warn: s.warn})
+	s.out.Secrets = s.app.Secrets()
+	s.err.Secrets = s.out.Secrets
+	return nil
+}
+
+func (s *shell) flush() error { return s.buffer.Flush() }
+
+func (s *shell) printer(out, device io.Writer) *report.Printer {
+	return &report.Printer{Out: out, Color: s.isTerminal(device) && s.env.Getenv("NO_COLOR") == ""}
+}
+
+// isTerminal reports whether a person is at the other end of a stream.
+func (s *shell) isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && s.env.Getenv("TERM") != "dumb"
+}
+
+// jsonFlag gives a command that reports its --json.
+func (s *shell) jsonFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&s.json, "json", false, "write JSON for programs")
+	return cmd
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/gate"
+	"ocena/internal/parts/store"
+	"ocena/internal/tools/diff"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("", diffCommand) }
+
+func diffCommand(s *shell) *cobra.Command {
+	var caseID string
+	var markdown bool
+	var pairwise pairwiseFlags
+	cmd := &cobra.Command{
+		Use:   "diff [A [B ...]]",
+		Short: "Say whether a run is worse than another, in which cases, and what changed",
+		Long: `Say whether run B is worse than run A, in which cases, and what changed underneath.
+
+With no run, it compares the latest with the comparable one before it; with one, that
+run with the latest; with more than two, it prints a grid. A run is an id or its prefix,
+latest, latest~N, last-good, a git revision, or an exported file.`,
+		Example: `  ocena diff
+  ocena diff main --format markdown
+  ocena diff latest~1 latest --case refund-double-charge`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if markdown && s.json {
+				return errors.New("--json does not go with --format markdown")
+			}
+			if len(args) > 2 && caseID != "" {
+				return errors.New("--case shows two transcripts, so it takes at most two runs")
+			}
+			if err := pairwise.check(len(args), caseID); err != nil {
+				return err
+			}
+			runs, err := s.app.ToCompare(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			if len(runs) > 2 {
+				return s.grid(cmd.Context(), runs, markdown)
+			}
+			return s.diff(cmd.Context(), runs[0], runs[1], caseID, markdown, &pairwise)
+		},
+	}
+	cmd.Flags().Var(word(&caseID), "case", "show the transcripts of the case with this `ID`, and where they part")
+	cmd.Flags().Var(parsed{"FORMAT", func(format string) error {
+		markdown, s.json = format == "markdown", s.json || format == "json"
+		if format != "text" && format != "json" && !markdown {
+			return errors.New("it must be text, markdown or json")
+		}
+		return nil
+	}}, "format", "write text (the default), markdown or json")
+	pairwise.add(cmd)
+	return s.jsonFlag(cmd)
+}
+
+func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdown bool, pairwise *pairwiseFlags) error {
+	if a.ID == b.ID {
+		s.err.Printf("%s both names mean run %s\n", report.Yellow.Of("warning:"), a.ID)
+	}
+	d, err := s.app.Diff(ctx, a, b)
+	var transcripts *diff.Transcripts
+	if err == nil && caseID != "" {
+		transcripts, err = s.app.DiffCase(ctx, a, b, caseID)
+	}
+	var bouts *calibrate.Pairwise
+	if err == nil && pairwise.wanted {
+		pairwise.Progress = s.newProgress().event
+		bouts, err = s.app.Pairwise(ctx, a, b, pairwise.judge, pairwise.MeasureOptions)
+	}
+	switch {
+	case err != nil:
+	case s.json:
+		err = s.out.JSON(report.DiffJSON(d, transcripts, bouts))
+	case markdown:
+		s.out.DiffMarkdown(d, transcripts)
+		s.out.PairwiseMarkdown(bouts)
+	case transcripts != nil:
+		s.out.Transcripts(d, transcripts)
+	default:
+		s.out.Diff(d)
+		s.out.Pairwise(bouts)
+	}
+	if err == nil && bouts != nil && bouts.FirstError != "" {
+		return exitWith(gate.Undecided)
+	}
+	if err == nil && d.Compared+len(d.Cases)+len(d.Unmeasured) == 0 && transcripts == nil {
+		return exitWith(gate.Undecided)
+	}
+	return err
+}
+
+func (s *shell) grid(ctx context.Context, runs []*store.Run, markdown bool) error {
+	g, err := s.app.Grid(ctx, runs)
+	switch {
+	case err != nil:
+	case s.json:
+		err = s.out.JSON(report.GridJSON(g))
+	case markdown:
+		s.out.GridMarkdown(g)
+	default:
+		s.out.Grid(g)
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/ui/report"
+	"ocena/internal/ui/web"
+)
+
+// reportFiles are the files that a run is written to, besides the terminal.
+type reportFiles struct{ junit, html string }
+
+func (f *reportFiles) flags(cmd *cobra.Command) {
+	cmd.Flags().Var(reportPath(&f.junit), "junit", "also write JUnit XML to `FILE`")
+	cmd.Flags().Var(reportPath(&f.html), "html", "also write one self-contained web page to `FILE`")
+}
+
+// reportPath refuses the name of a file of cases, settings or results, which a
+// slip of the shell's completion would otherwise wipe.
+func reportPath(into *string) parsed {
+	return parsed{"FILE", func(path string) error {
+		if slices.Contains([]string{".jsonl", ".csv", ".yaml", ".yml", ".db"}, strings.ToLower(filepath.Ext(path))) {
+			return errors.New("the report would overwrite that file, whose name is that of cases, settings or results; name a file for the report")
+		}
+		return word(into).Set(path)
+	}}
+}
+
+// clear empties the files before a run. So a path that cannot be written costs
+// no calls, and a run that dies leaves no older, greener report behind.
+func (f *reportFiles) clear() error {
+	nothing := func(io.Writer) error { return nil }
+	return errors.Join(writeFile(f.junit, nothing), writeFile(f.html, nothing))
+}
+
+// deliver writes runs as JSON and to files. Several runs make a JSON list.
+func (s *shell) deliver(ctx context.Context, runs []*report.Run, several bool, files reportFiles) error {
+	var err error
+	if s.json && several {
+		list := make([]any, len(runs))
+		for i, r := range runs {
+			list[i] = r.Full()
+		}
+		err = s.out.JSON(list)
+	} else if s.json {
+		err = s.out.FullJSON(runs[0])
+	}
+	return errors.Join(err, writeFile(files.junit, func(w io.Writer) error {
+		var xml bytes.Buffer
+		if err := report.JUnit(&xml, runs...); err != nil {
+			return err
+		}
+		_, err := io.WriteString(w, s.app.Secrets().Hide(xml.String()))
+		return err
+	}), writeFile(files.html, func(w io.Writer) error {
+		// An interrupted run gets its page too.
+		return web.WriteFile(context.WithoutCancel(ctx), w, s.app, runs...)
+	}))
+}
+
+// writeFile creates a file and its folder, unless the path is empty.
+func writeFile(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	_ = os.MkdirAll(filepath.Dir(path), 0o777) // Create says what is wrong
+	file, err := os.Create(path)
+	if err == nil {
+		err = errors.Join(write(file), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the file: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"ocena/internal/app"
+	"ocena/internal/engine/gate"
+)
+
+func init() { register("", healthCommand) }
+
+func healthCommand(s *shell) *cobra.Command {
+	var opts app.HealthOptions
+	var strict, all bool
+	cmd := &cobra.Command{
+		Use:   "health",
+		Short: "Find out whether the suite is still worth trusting",
+		Long: `Read the cases and their recent runs for signs of rot: checks that cannot fail, flaky
+cases, bent expectations, personal data and more. Nothing is run and nothing is spent.`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			for i, file := range opts.CaseFiles {
+				opts.CaseFiles[i] = s.app.Rel(file)
+			}
+			r, err := s.app.Health(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			if s.json {
+				err = s.out.JSON(r)
+			} else {
+				s.out.Health(r, all)
+			}
+			if err == nil && strict && len(r.Findings) > 0 {
+				return exitWith(gate.Fails)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if there is a finding")
+	cmd.Flags().BoolVar(&all, "all", false, "list every case of each finding")
+	cmd.Flags().Var(word(&opts.Agent), "agent", "read the runs of the agent of this `NAME`")
+	cmd.Flags().Var(words(&opts.CaseFiles), "cases", "examine the cases in this `FILE` instead")
+	return s.jsonFlag(cmd)
+}

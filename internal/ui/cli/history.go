@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/app"
+	"ocena/internal/parts/store"
+)
+
+func init() { register("", historyCommand) }
+
+func historyCommand(s *shell) *cobra.Command {
+	filter := store.Filter{Limit: 20}
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "history",
+		Short: "Show the pass rate by commit and model",
+		Long: `Show the pass rate by commit and model, newest first. Runs that cannot be compared
+(smoke runs, regrades, other agents) stand in tables of their own.`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			filter.Finished, filter.NoBisects = !all, !all
+			runs, err := s.app.History(cmd.Context(), filter)
+			if err != nil && !errors.Is(err, app.ErrNoRuns) {
+				return err
+			}
+			if s.json {
+				briefs := make([]any, len(runs))
+				for i, r := range runs {
+					briefs[i] = r.With(nil)
+				}
+				return s.out.JSON(map[string]any{"runs": briefs})
+			}
+			if s.out.History(runs); len(runs) > 0 {
+				return nil
+			}
+			filter.Finished, filter.Limit = false, 1
+			if unfinished, _ := s.app.History(cmd.Context(), filter); len(unfinished) > 0 {
+				s.out.Printf("No finished run is stored yet; --all lists the unfinished, and `ocena run --resume` goes on.\n")
+			} else {
+				s.out.Printf("No finished run is stored yet; type `ocena run` to make one.\n")
+			}
+			return nil
+		},
+	}
+	cmd.Flags().VarP(count(&filter.Limit), "limit", "n", "show the last `N` runs (default 20)")
+	cmd.Flags().Var(word(&filter.Agent), "agent", "show only the runs of the agent of this `NAME`")
+	cmd.Flags().BoolVar(&all, "all", false, "include unfinished runs, and those that bisect made")
+	return s.jsonFlag(cmd)
+}

@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ocena"
+	"ocena/internal/app"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/traces/otlp"
+	"ocena/internal/tools/importer/drafts"
+	"ocena/internal/tools/importer/langfuse"
+	"ocena/internal/ui/report"
+)
+
+func init() {
+	register("import", importLangfuseCommand)
+	register("import", importOTLPCommand)
+}
+
+func importLangfuseCommand(s *shell) *cobra.Command {
+	opts := &app.TraceImport{Format: langfuse.Format()}
+	cmd := &cobra.Command{
+		Use:   "langfuse [FILE...]",
+		Short: "Make drafts of Langfuse's traces, from exported files or its API",
+		Long: `Make redacted drafts of Langfuse's traces, in evals/drafts.jsonl. A FILE is JSON, JSON lines
+or CSV, gzipped or not; a folder of those; or - for standard input.
+
+With no FILE, the last day is read from the API. That takes LANGFUSE_HOST (or LANGFUSE_BASE_URL),
+LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or the same names with LF_.`,
+		Example: `  ocena import langfuse --since 7d --limit 50
+  ocena import langfuse export.jsonl --peek
+  ocena import langfuse export.jsonl --input .input.ticket.text`,
+	}
+	cmd.Flags().Var(words(&opts.Window.Environments), "environment", "from the API, read only the environment of this `NAME`")
+	return s.traceCommand(cmd, opts)
+}
+
+func importOTLPCommand(s *shell) *cobra.Command {
+	return s.traceCommand(&cobra.Command{
+		Use:   "otlp FILE...",
+		Short: "Make drafts of OpenTelemetry traces",
+		Long: `Make redacted drafts of OpenTelemetry traces, in evals/drafts.jsonl. A FILE is OTLP as JSON or
+protobuf, gzipped or not; a folder of those; or - for standard input. Spans are read by the GenAI
+conventions, old and new, and by OpenInference.`,
+		Args: takes(1, -1),
+	}, &app.TraceImport{Format: otlp.Format()})
+}
+
+func (s *shell) traceCommand(cmd *cobra.Command, opts *app.TraceImport) *cobra.Command {
+	var peek bool
+	flags := cmd.Flags()
+	flags.BoolVar(&peek, "peek", false, "show the first trace and how it is read, and write nothing")
+	flags.Var(moment(&opts.Window.From), "since", "take traces from this `TIME` on: 12h, 7d, 2026-08-01 or 2026-08-01T09:00:00Z")
+	flags.Var(moment(&opts.Window.To), "until", "take traces from before this `TIME`")
+	flags.Var(count(&opts.Limit), "limit", "add only the `N` most interesting drafts")
+	flags.Var(words(&opts.Tags), "tag", "give the drafts this `TAG`")
+	flags.Var(word(&opts.Mapping.Input), "input", "a `JQ` expression from a trace to the user's words")
+	flags.Var(word(&opts.Mapping.Output), "output", "a `JQ` expression from a trace to the reply")
+	flags.Var(word(&opts.Mapping.ToolCalls), "tool-calls", "a `JQ` expression from a trace to its tool calls")
+	flags.Var(word(&opts.Mapping.Context), "context", "a `JQ` expression from a trace to the case's context")
+	flags.Var(word(&opts.Mapping.Session), "session", "a `JQ` expression from a trace to its session; null keeps traces apart")
+	flags.BoolVar(&opts.NoRedact, "no-redact", false, "keep personal data, as for traffic that is made up")
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if opts.Files, opts.Stdin = files, s.env.Stdin; peek {
+			return s.peek(cmd.Context(), *opts)
+		}
+		return s.importTraces(cmd.Context(), *opts)
+	}
+	return s.jsonFlag(cmd)
+}
+
+// moment is a time, or how long ago that was. A bare date is in UTC, as traces are.
+func moment(into *time.Time) parsed {
+	return parsed{"TIME", func(text string) (err error) {
+		for _, layout := range []string{time.RFC3339, time.DateOnly} {
+			if *into, err = time.Parse(layout, text); err == nil {
+				return nil
+			}
+		}
+		ago, err := time.ParseDuration(text)
+		if days, notDays := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); notDays == nil && strings.HasSuffix(text, "d") {
+			ago, err = time.Duration(days)*24*time.Hour, nil
+		}
+		if err != nil || ago < 0 {
+			return errors.New("it must be an age, such as 12h or 7d, or a time, such as 2026-08-01 or 2026-08-01T09:00:00Z")
+		}
+		*into = time.Now().Add(-ago)
+		return nil
+	}}
+}
+
+func (s *shell) importTraces(ctx context.Context, opts app.TraceImport) error {
+	r, err := s.app.ImportTraces(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if s.json {
+		err = s.out.JSON(r)
+	} else if r.Traces > 0 {
+		s.out.Printf("%s read, %s added to %s/%s\n", plain.Count(r.Traces, "trace"), plain.Count(r.Added, "draft"), app.Folder, app.DraftsFile)
+		s.draftTable(r.Top)
+		if more := r.Added - len(r.Top); more > 0 {
+			s.out.Printf("and %d more\n", more)
+		}
+		for _, skip := range r.Skipped {
+			s.skipped(skip)
+		}
+		if r.Added > 0 {
+			s.out.Printf("Type `ocena promote` to look at each and make it a case.\n")
+		}
+	}
+	switch {
+	case err != nil || !r.Unreadable():
+		return err
+	case r.Traces > 0:
+		return errors.New("none of the traces could be read: " + r.Skipped[0].Hint)
+	case len(opts.Files) > 0 && opts.Window.From.IsZero() && opts.Window.To.IsZero():
+		return errors.New("the files hold no traces in " + opts.Format.Name + "'s format; see `ocena import --help` for the others")
+	}
+	s.err.Printf("No trace started in that time; --since reaches further back.\n")
+	return nil
+}
+
+func (s *shell) skipped(skip drafts.Skip) {
+	s.out.Printf("skipped %d: %s %s\n", skip.Traces, string(skip.Reason), report.Dim.Of("(such as "+skip.Example+")"))
+	if skip.Hint != "" {
+		s.out.Block("  ", skip.Hint)
+	}
+}
+
+func (s *shell) draftTable(list []ocena.Case) {
+	rows := make([][]any, len(list))
+	for i, c := range list {
+		input, why := c.Input, ""
+		if len(c.Turns) > 0 {
+			input = c.Turns[0].Input
+		}
+		if words := []rune(strings.Join(strings.Fields(input), " ")); len(words) > 48 {
+			input = string(words[:45]) + "..."
+		}
+		if c.Source != nil {
+			if why = strings.Join(c.Source.Why, "; "); c.Source.Lost != nil {
+				why = "lost " + plain.Count(len(c.Source.Lost), "assertion")
+			}
+		}
+		rows[i] = []any{c.ID, input, report.Dim.Of(why)}
+	}
+	s.out.Table(rows)
+}
+
+func (s *shell) peek(ctx context.Context, opts app.TraceImport) error {
+	p, err := s.app.PeekTrace(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if s.json {
+		return s.out.JSON(p)
+	}
+	s.out.Printf("%s\n", report.Bold.Of("The trace, as jq mappings see it:"))
+	if err := s.out.JSON(p.Record); err != nil {
+		return err
+	}
+	s.out.Printf("\n%s\n", report.Bold.Of("It is read as:"))
+	s.out.Transcript(&ocena.Transcript{Turns: []ocena.Exchange{p.Read.Exchange}})
+	s.out.Printf("\n")
+	for _, fact := range [][2]string{
+		{"question from", p.Read.InputFrom}, {"reply from", p.Read.OutputFrom}, {"context", string(p.Read.Context)},
+		{"earlier messages", strings.Join(p.Read.History, " | ")}, {"session", p.Read.Session},
+	} {
+		if fact[1] != "" {
+			s.out.Printf("%s: %s\n", fact[0], fact[1])
+		}
+	}
+	if p.Skip != nil {
+		s.skipped(*p.Skip)
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/app"
+	"ocena/internal/base/plain"
+	"ocena/internal/tools/install"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("install", installSystemdCommand) }
+
+func installSystemdCommand(s *shell) *cobra.Command {
+	n, repeat, system := install.Nightly{At: "02:00"}, 3, false
+	cmd := &cobra.Command{
+		Use:   "systemd [-- RUN-FLAGS]",
+		Short: "Write a service and a timer for the nightly run",
+		Long: `Write a service and a timer that run the whole suite every night, with --batch and
+repeats, and tell the webhook unless the gate holds. A second service resumes a
+run that a reboot cut off. Nothing is enabled, and no key is written.`,
+		Example: `  ocena install systemd --at "Mon..Fri 03:30" -- --min-pass-rate 90 --budget 20`,
+		Args:    runFlags,
+	}
+	cmd.Flags().Var(word(&n.At), "at", "when to run, as a systemd calendar `EVENT` (default 02:00)")
+	cmd.Flags().Var(count(&repeat), "repeat", "try each case at least `N` times (default 3)")
+	cmd.Flags().Var(word(&n.Name), "name", "the units' `NAME` (default: ocena- and the project folder's)")
+	cmd.Flags().BoolVar(&system, "system", false, "write system units instead of user units")
+	i := s.installer(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		n.Args = append([]string{"--batch", "--repeat", strconv.Itoa(repeat), "--notify"}, args...)
+		if err := s.placeNightly(&n, system); err != nil {
+			return err
+		}
+		files, err := n.Files()
+		if err != nil {
+			return err
+		}
+		// systemd would ignore such a timer, and nobody would notice.
+		if _, refused := errors.AsType[*exec.ExitError](exec.CommandContext(cmd.Context(), "systemd-analyze", "calendar", "--", n.At).Run()); refused {
+			return fmt.Errorf(`--at %q is no calendar event; write one such as 02:00 or "Mon..Fri 03:30"`, n.At)
+		}
+		if err := orPrint(i.put(files...)); err != nil || i.print {
+			return err
+		}
+		s.nightlySteps(n)
+		return nil
+	}
+	return cmd
+}
+
+func (s *shell) placeNightly(n *install.Nightly, system bool) (err error) {
+	n.Dir, n.Path, n.Name = s.app.Dir, s.env.Getenv("PATH"), cmp.Or(n.Name, install.UnitName(s.app.Dir))
+	if n.Program, err = os.Executable(); err != nil {
+		return err
+	}
+	if s.db != "" && !app.IsURL(s.db) { // a URL may hold a password, so it goes with the keys
+		path, err := filepath.Abs(s.db)
+		if err != nil {
+			return err
+		}
+		n.Global = []string{"--db", path}
+	}
+	config, units := "/etc", "system"
+	if system {
+		me, err := user.Current()
+		if err != nil {
+			return err
+		}
+		n.User = cmp.Or(s.env.Getenv("SUDO_USER"), me.Username)
+	} else if config, err = os.UserConfigDir(); err == nil {
+		units = "user"
+	}
+	n.Units, n.Keys = filepath.Join(config, "systemd", units), filepath.Join(config, "ocena", n.Name+".env")
+	return err
+}
+
+func (s *shell) nightlySteps(n install.Nightly) {
+	names, systemctl := s.app.Variables(), "systemctl"
+	s.out.Printf("\n%s\n  install -d -m 700 %s\n", report.Bold.Of("Next:"), plain.ShellQuote(filepath.Dir(n.Keys)))
+	s.out.Printf("  $EDITOR %s  # NAME=value for those that you use: %s\n", plain.ShellQuote(n.Keys), strings.Join(names, ", "))
+	if n.User == "" {
+		systemctl += " --user"
+		s.out.Printf("  loginctl enable-linger  # so that it runs while you are logged out\n")
+	}
+	s.out.Printf("  %s daemon-reload\n  %s enable --now %s.timer\n", systemctl, systemctl, n.Name)
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/app"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/gate"
+)
+
+func init() {
+	register("judge", calibrateCommand)
+	register("judge", probeCommand)
+	register("judge", auditCommand)
+}
+
+// measureFlags are the limits of the commands that measure judges.
+func measureFlags(cmd *cobra.Command, opts *app.MeasureOptions, cached bool) {
+	cmd.Flags().Var(dollars(&opts.Budget), "budget", "stop before spending more than `USD`")
+	cmd.Flags().Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each judge, instead of finding its level")
+	if cached {
+		cmd.Flags().BoolVar(&opts.NoCache, "no-cache", false, "ask the judges again, even where a verdict is cached")
+	}
+}
+
+// optional is a command's one argument, or "".
+func optional(args []string) string { return append(args, "")[0] }
+
+// measured ends a command with its result, as JSON or as show writes it.
+func (s *shell) measured(result any, show func(), code int) error {
+	if !s.json {
+		show()
+	} else if err := s.out.JSON(result); err != nil {
+		return app.NotMeasured(err)
+	}
+	return exitWith(code)
+}
+
+func calibrateCommand(s *shell) *cobra.Command {
+	var opts app.MeasureOptions
+	var judges []string
+	cmd := &cobra.Command{
+		Use:   "calibrate",
+		Short: "Measure the judge against the labels in evals/labels.jsonl",
+		Long: `Measure the judge against the labels in evals/labels.jsonl.
+
+It exits 1 if agreement is below gate.min_agreement (90% unless set), and 3 if
+that turns on labels which the judge failed to answer.`,
+		Example: `  ocena judge calibrate
+  ocena judge calibrate --judge cheap --judge strict`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts.Progress = s.newProgress().event
+			all, err := s.app.Calibrate(cmd.Context(), judges, opts)
+			if err != nil {
+				return err
+			}
+			var findings []gate.Finding
+			for _, c := range all {
+				findings = append(findings, gate.Finding{Exit: c.Exit()})
+			}
+			code, _ := gate.Decide(findings)
+			// The first judge's figures are on top, so that one path reads them however many there are.
+			result := struct {
+				*calibrate.Calibration
+				Judges []*calibrate.Calibration `json:"judges,omitempty"`
+			}{Calibration: all[0]}
+			if len(all) > 1 {
+				result.Judges = all
+			}
+			return s.measured(result, func() { s.out.Calibrations(all) }, code)
+		},
+	}
+	cmd.Flags().Var(words(&judges), "judge", "measure the judge of this `NAME` alone; give it again to compare judges")
+	measureFlags(cmd, &opts, true)
+	return s.jsonFlag(cmd)
+}
+
+func probeCommand(s *shell) *cobra.Command {
+	var opts app.ProbeOptions
+	cmd := &cobra.Command{
+		Use:   "probe [RUN]",
+		Short: "Test the judge for bias, on a run's stored answers",
+		Long: `Test the judge for bias, on a run's stored answers.
+
+It exits 1 if it finds a bias, and 3 if the judge failed to answer. No verdict
+comes from the cache: expect about ten calls for each criterion and answer.`,
+		Example: `  ocena judge probe
+  ocena judge probe --judge cheap --probe length --count 20`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Run, opts.Progress = optional(args), s.newProgress().event
+			probes, err := s.app.Probe(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			return s.measured(probes, func() { s.out.Probes(probes) }, probes.Exit())
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(word(&opts.Judge), "judge", "probe the judge of this `NAME` alone, instead of the ladder")
+	flags.Var(words(&opts.Probes), "probe", "run only the probe of this `NAME`: "+strings.Join(calibrate.ProbeNames, ", "))
+	flags.Var(word(&opts.Against), "against", "for position, compare with this `RUN` instead of the one before")
+	flags.Var(count(&opts.Count), "count", "try at most `N` answers in each probe")
+	measureFlags(cmd, &opts.MeasureOptions, false)
+	return s.jsonFlag(cmd)
+}
+
+func auditCommand(s *shell) *cobra.Command {
+	var opts app.MeasureOptions
+	cmd := &cobra.Command{
+		Use:   "audit [RUN]",
+		Short: "Grade a whole run with both judges, and list where they differ",
+		Long: `Grade a whole run with both judges, and list where they differ.
+
+It exits 1 if they differ on more than 5% of the verdicts, and 3 if a judge
+failed to answer. The stored run is not changed.`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Progress = s.newProgress().event
+			audit, err := s.app.Audit(cmd.Context(), optional(args), opts)
+			if err != nil {
+				return err
+			}
+			return s.measured(audit, func() { s.out.Audit(audit) }, audit.Exit())
+		},
+	}
+	measureFlags(cmd, &opts, true)
+	return s.jsonFlag(cmd)
+}

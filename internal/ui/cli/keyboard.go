@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"ocena/internal/base/strict"
+	"ocena/internal/engine/gate"
+	"ocena/internal/ui/report"
+)
+
+// What a terminal in raw mode sends for Ctrl-C and Ctrl-D, and before an arrow key.
+const (
+	keyInterrupt = 3
+	keyEnd       = 4
+	keyEscape    = 27
+)
+
+// keyboard reads single keys from a terminal, and lines from anything else.
+// Every read first flushes the output, and ends with io.EOF when the input does.
+type keyboard struct {
+	*shell
+	in       *bufio.Reader
+	terminal bool
+	// heard means that there has been some input.
+	heard bool
+}
+
+func (s *shell) keyboard() *keyboard {
+	if s.isTerminal(s.env.Stdin) {
+		return &keyboard{shell: s, in: bufio.NewReader(s.env.Stdin), terminal: true}
+	}
+	return &keyboard{shell: s, in: bufio.NewReader(strict.Text(s.env.Stdin))}
+}
+
+// await gives up on a read, which cannot be interrupted, when ctx ends.
+func await[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// key is the next key, in lower case. It needs a terminal.
+func (k *keyboard) key(ctx context.Context) (rune, error) {
+	if err := k.flush(); err != nil {
+		return 0, err
+	}
+	fd := int(k.env.Stdin.(*os.File).Fd())
+	before, err := term.MakeRaw(fd)
+	if err != nil {
+		return 0, err
+	}
+	defer term.Restore(fd, before) //nolint:errcheck // it fails only once the terminal is gone
+	key, err := await(ctx, func() (rune, error) {
+		key, _, err := k.in.ReadRune()
+		if key == keyEscape { // the End key ends in F, which is no verdict
+			_, _ = k.in.Discard(k.in.Buffered())
+		}
+		return key, err
+	})
+	switch key {
+	case keyInterrupt:
+		return 0, exit(gate.Interrupted)
+	case keyEnd:
+		return 0, io.EOF
+	}
+	return unicode.ToLower(key), err
+}
+
+func (k *keyboard) line(ctx context.Context) (string, error) {
+	if err := k.flush(); err != nil {
+		return "", err
+	}
+	line, err := await(ctx, func() (string, error) { return k.in.ReadString('\n') })
+	if line != "" {
+		k.heard, err = true, nil
+	}
+	return strings.TrimSpace(line), err
+}
+
+// choose waits for one of the words, or its first letter. On a line, more may follow it.
+func (k *keyboard) choose(ctx context.Context, words []string) (word, rest string, err error) {
+	for err == nil {
+		var typed string
+		if k.terminal {
+			var key rune
+			key, err = k.key(ctx)
+			typed = string(key)
+		} else {
+			typed, err = k.line(ctx)
+			typed, rest, _ = strings.Cut(typed, " ")
+		}
+		if at := slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, typed) || strings.EqualFold(w[:1], typed) }); at >= 0 {
+			return words[at], strings.TrimSpace(rest), err
+		}
+		// To pass over such a line would put each later verdict on the wrong answer.
+		if !k.terminal && typed != "" {
+			err = fmt.Errorf("a line begins with %s; begin each with one of: %s", strict.Quote(typed), strings.Join(words, ", "))
+		}
+	}
+	return "", "", err
+}
+
+// page writes a Printer's text, and waits for a key after each screenful, since
+// a terminal's scrollback may not hold it all.
+func (k *keyboard) page(ctx context.Context, text string) error {
+	var width, height int
+	if k.terminal && k.isTerminal(k.env.Stdout) {
+		width, height, _ = term.GetSize(int(k.env.Stdout.(*os.File).Fd())) // of unknown size, it is not paged
+	}
+	// The spare rows keep the judge's last words in view, and hold the prompt.
+	const spare = 4
+	for width > 0 && height > 2*spare {
+		screen := screenful(text, width, height-spare)
+		if text = strings.TrimPrefix(text, screen); text == "" {
+			text = screen
+			break
+		}
+		fmt.Fprintln(k.out.Out, strings.TrimSuffix(screen, "\n"))
+		k.out.Printf("%s", report.Dim.Of("-- more: space goes on, [e]nd, [q]uit --"))
+		key, err := k.key(ctx)
+		k.out.Printf("\r\x1b[K")
+		switch {
+		case err != nil:
+			return err
+		case key == 'q':
+			return io.EOF
+		case key == 'e':
+			width = 0
+		}
+	}
+	_, err := io.WriteString(k.out.Out, text)
+	return err
+}
+
+// screenful is the start of text that fills so many rows. Characters beyond the
+// European scripts are taken to be two columns wide, so it errs on the short side.
+func screenful(text string, width, rows int) string {
+	column := 0
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		columns := 1
+		switch {
+		case r == keyEscape: // a Printer's own colour
+			size, columns = max(1, strings.IndexByte(text[at:], 'm')+1), 0
+		case r == '\t':
+			columns = 8
+		case r >= 0x1100 && r != '─':
+			columns = 2
+		}
+		if r == '\n' {
+			rows, column, at, size = rows-1, 0, at+size, 0
+		} else if column += columns; column > width {
+			rows, column = rows-1, columns
+		}
+		if rows == 0 {
+			return text[:at]
+		}
+		at += size
+	}
+	return text
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+
+	"ocena"
+	"ocena/internal/app"
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/runner"
+	"ocena/internal/ui/report"
+)
+
+// A run that is over within barDelay shows no bar. Lines of one kind come at
+// most every lineInterval, so that a log stays readable.
+const (
+	barDelay     = 300 * time.Millisecond
+	lineInterval = 5 * time.Second
+)
+
+// progress shows a bar with the time left on a terminal, and plain lines in a pipe.
+type progress struct {
+	log      report.Printer
+	terminal bool
+
+	mu             sync.Mutex
+	planned, done  int
+	failed, errors atomic.Int64
+	started        time.Time
+	said           map[string]time.Time
+	bars           *mpb.Progress
+	bar            *mpb.Bar
+	shell          *shell
+}
+
+func (s *shell) newProgress() *progress {
+	return &progress{shell: s, log: *s.err, terminal: s.isTerminal(s.env.Stderr), said: map[string]time.Time{}}
+}
+
+func (p *progress) event(e app.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case e.Runner != nil:
+		p.step(e.Runner)
+	case e.Fleet != nil:
+		p.fleet(e.Fleet)
+	case e.Throttle != nil && e.Throttle.Fault != nil && p.due(e.Throttle.Endpoint+e.Throttle.Fault.Cause):
+		message := e.Throttle.Fault.Message
+		if !strings.HasPrefix(message, e.Throttle.Endpoint) {
+			message = e.Throttle.Endpoint + ": " + message
+		}
+		p.log.Printf("%s (trying again in %s)\n", message, report.Time(e.Throttle.Wait))
+	case e.Calibrating > 0:
+		p.log.Printf("calibrating the judge on %s\n", plain.Count(e.Calibrating, "label"))
+	case e.Batch != nil && e.Batch.Ended:
+		p.log.Printf("batch %s of %s has ended\n", e.Batch.ID, e.Batch.Model)
+	case e.Batch != nil && p.due(e.Batch.ID):
+		p.log.Printf("batch %s of %s: %d of %d done\n", e.Batch.ID, e.Batch.Model, e.Batch.Done, e.Batch.Total)
+	}
+}
+
+func (p *progress) step(e *runner.Event) {
+	switch e.Kind {
+	case runner.Planned:
+		p.plan(e.Count)
+	case runner.Ended:
+		p.done++
+		switch e.Result.Outcome {
+		case ocena.Fail:
+			p.failed.Add(1)
+		case ocena.Error:
+			p.errors.Add(1)
+		}
+		if p.bar != nil {
+			p.bar.Increment()
+		} else if p.due("trials") {
+			p.log.Printf("%d/%d trials, %s, about %s left\n", p.done, p.planned, p.tally(),
+				(time.Since(p.started) / time.Duration(p.done) * time.Duration(p.planned-p.done)).Round(time.Second).String())
+		}
+	case runner.Auditing:
+		if !p.terminal {
+			p.log.Printf("auditing the cheap judge on %s\n", plain.Count(e.Count, "trial"))
+		}
+	case runner.Flushing:
+		p.log.Printf("%s wait for a batch; it is safe to stop here, and `ocena run --resume` collects it\n", plain.Count(e.Count, "trial"))
+	}
+}
+
+func (p *progress) plan(trials int) {
+	if p.planned += trials; p.started.IsZero() {
+		p.started = time.Now()
+		p.said["trials"] = p.started
+		if p.terminal {
+			p.showBarSoon()
+		} else if trials > 0 {
+			p.log.Printf("running %s\n", plain.Count(trials, "trial"))
+		}
+	}
+	if p.bar != nil {
+		p.bar.SetTotal(int64(p.planned), false)
+	}
+}
+
+// showBarSoon does not use the library's own delay, which drops the lines that
+// are written meanwhile.
+func (p *progress) showBarSoon() {
+	started := p.started
+	time.AfterFunc(barDelay, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if !p.started.Equal(started) {
+			return
+		}
+		p.bars = mpb.New(mpb.WithOutput(p.shell.env.Stderr), mpb.WithWidth(30))
+		p.bar = p.bars.AddBar(0,
+			mpb.PrependDecorators(decor.CountersNoUnit("%d/%d")),
+			mpb.AppendDecorators(decor.NewAverageETA(decor.ET_STYLE_GO, started, nil), decor.Any(func(decor.Statistics) string { return " left  " + p.tally() })))
+		p.bar.SetTotal(int64(p.planned), false)
+		p.bar.SetCurrent(int64(p.done))
+		p.log.Out = p.bars // lines then go above the bar
+	})
+}
+
+func (p *progress) tally() string {
+	return fmt.Sprintf("%d fail, %d error", p.failed.Load(), p.errors.Load())
+}
+
+// due reports whether a line of this kind may be written now.
+func (p *progress) due(kind string) bool {
+	if time.Since(p.said[kind]) < lineInterval {
+		return false
+	}
+	p.said[kind] = time.Now()
+	return true
+}
+
+// end clears the bar, and makes ready for another run.
+func (p *progress) end() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bar != nil {
+		p.bar.Abort(true)
+		p.bars.Wait()
+	}
+	p.bar, p.log, p.planned, p.done, p.started = nil, *p.shell.err, 0, 0, time.Time{}
+	p.failed.Store(0)
+	p.errors.Store(0)
+}

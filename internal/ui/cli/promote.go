@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ocena"
+	"ocena/internal/app"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/strict"
+	"ocena/internal/tools/importer/drafts"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("", promoteCommand) }
+
+type promotion struct {
+	*shell
+	opts                    app.PromoteOptions
+	all, yes, list, discard bool
+
+	Promoted  []string `json:"promoted"`
+	Discarded []string `json:"discarded"`
+	Left      int      `json:"left"`
+}
+
+func promoteCommand(s *shell) *cobra.Command {
+	p := &promotion{shell: s, Promoted: []string{}, Discarded: []string{}}
+	cmd := &cobra.Command{
+		Use:   "promote [ID...]",
+		Short: "Look at each draft, and make it a case",
+		Long: `Show each draft in evals/drafts.jsonl and ask whether to append it to the cases. Read it
+for names that redaction missed, and check that what it pins is what should happen.
+
+Without a terminal, name the drafts or give --all.`,
+		Example: `  ocena promote
+  ocena promote --all --tag smoke`,
+		RunE: func(cmd *cobra.Command, ids []string) error { return p.run(cmd.Context(), ids) },
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&p.list, "list", false, "only list the drafts")
+	flags.BoolVar(&p.all, "all", false, "take every draft, without asking")
+	flags.BoolVarP(&p.yes, "yes", "y", false, "take the named drafts, or else all, without asking")
+	flags.BoolVar(&p.discard, "discard", false, "remove the drafts instead, so that no import brings them back")
+	flags.BoolVar(&p.opts.AllowLost, "allow-lost", false, "take a draft although an assertion of its source did not convert")
+	flags.Var(word(&p.opts.To), "to", "append to this `FILE` in evals/cases/ (default evals/cases.jsonl)")
+	flags.Var(words(&p.opts.Tags), "tag", "give the cases this `TAG`")
+	cmd.MarkFlagsMutuallyExclusive("list", "discard", "tag")
+	return s.jsonFlag(cmd)
+}
+
+func (p *promotion) run(ctx context.Context, ids []string) (err error) {
+	if p.all && len(ids) > 0 {
+		return errors.New("name drafts or give --all, not both")
+	}
+	if p.opts.To, err = p.app.CaseFile(p.app.Rel(p.opts.To)); err != nil {
+		return err
+	}
+	chosen, err := p.app.Drafts()
+	if err != nil {
+		return err
+	}
+	p.Left = len(chosen)
+	unmatched := map[string]bool{}
+	for _, id := range ids {
+		unmatched[id] = true
+	}
+	chosen = slices.DeleteFunc(chosen, func(c ocena.Case) bool { return len(ids) > 0 && !unmatched[c.ID] })
+	for i := range chosen {
+		delete(unmatched, chosen[i].ID)
+	}
+	if at := slices.IndexFunc(ids, func(id string) bool { return unmatched[id] }); at >= 0 {
+		return fmt.Errorf("%w %s; `ocena promote --list` shows them", drafts.ErrNotFound, strict.Quote(ids[at]))
+	}
+
+	switch dialog := p.caseDialog(); {
+	case p.list && p.json:
+		return p.out.JSON(map[string]any{"drafts": chosen})
+	case len(chosen) == 0 && !p.json:
+		p.out.Printf("There are no drafts; `ocena import` makes them.\n")
+		return nil
+	case p.list:
+		p.draftTable(chosen)
+		return nil
+	case len(chosen) == 0:
+	case dialog != nil && !p.all && !p.yes && !p.discard:
+		err = p.ask(ctx, dialog, chosen)
+	case len(ids) == 0 && !p.all && !p.yes:
+		return errors.New("name the drafts, or give --all; `ocena promote --list` shows them")
+	default:
+		err = p.takeAll(ctx, chosen, len(ids) > 0)
+	}
+	if errors.Is(err, drafts.ErrLost) {
+		err = fmt.Errorf("%w\nwrite its checks in %s/%s, then give --allow-lost", err, app.Folder, app.DraftsFile)
+	}
+	p.Left -= len(p.Promoted) + len(p.Discarded)
+	switch {
+	case err != nil:
+		return err
+	case p.json:
+		return p.out.JSON(p)
+	}
+	p.out.Printf("\n%d promoted to %s, %d discarded, %s left\n", len(p.Promoted), p.opts.To, len(p.Discarded), plain.Count(p.Left, "draft"))
+	if len(p.Promoted) > 0 {
+		p.out.Printf("Type `ocena run` to try them, and then `ocena mutate` to see what their checks miss.\n")
+	}
+	return nil
+}
+
+func lost(c *ocena.Case) bool { return c.Source != nil && len(c.Source.Lost) > 0 }
+
+func (p *promotion) takeAll(ctx context.Context, chosen []ocena.Case, named bool) error {
+	var ids []string
+	for i, c := range chosen {
+		if lost(&c) && !p.opts.AllowLost && !p.discard && !named {
+			p.err.Printf("%s %s stays a draft, since it lost an assertion; --allow-lost takes it as it is\n", report.Yellow.Of("warning:"), c.ID)
+			continue
+		}
+		if ids = append(ids, c.ID); !p.json && !p.discard {
+			if err := p.show(&c, i, len(chosen)); err != nil {
+				return err
+			}
+		}
+	}
+	if p.discard {
+		return p.drop(ctx, ids...)
+	}
+	return p.take(ctx, p.opts, ids...)
+}
+
+func (p *promotion) take(ctx context.Context, opts app.PromoteOptions, ids ...string) error {
+	_, err := p.app.PromoteDrafts(ctx, opts, ids...)
+	if err == nil {
+		p.Promoted = append(p.Promoted, ids...)
+	}
+	return err
+}
+
+func (p *promotion) drop(ctx context.Context, ids ...string) error {
+	err := p.app.DiscardDrafts(ctx, ids...)
+	if err == nil {
+		p.Discarded = append(p.Discarded, ids...)
+	}
+	return err
+}
+
+// ask acts on each answer at once, so that an interruption loses none.
+func (p *promotion) ask(ctx context.Context, dialog *caseDialog, chosen []ocena.Case) error {
+	for i := 0; i < len(chosen); {
+		c := &chosen[i]
+		if err := p.show(c, i, len(chosen)); err != nil {
+			return err
+		}
+		question, opts := "Make it a case?", p.opts
+		if lost(c) {
+			question, opts.AllowLost = "Make it a case, without what it lost?", true
+		}
+		answer, err := dialog.choose(ctx, question, "yes", "no", "edit", "discard", "quit")
+		switch answer {
+		case "", "quit":
+			return err
+		case "edit":
+			dialog.edit(ctx, c, func(text []byte) (ocena.Case, error) { return p.app.EditDraft(ctx, c.ID, text) })
+			continue
+		case "yes":
+			err = p.take(ctx, opts, c.ID)
+		case "discard":
+			err = p.drop(ctx, c.ID)
+		}
+		if err != nil {
+			p.err.Block("", err.Error())
+			continue
+		}
+		i, dialog.rejected = i+1, nil
+	}
+	return nil
+}
+
+func (p *promotion) show(c *ocena.Case, i, of int) error {
+	p.out.Printf("\n%s\n", report.Bold.Of(fmt.Sprintf("draft %d of %d", i+1, of)))
+	if err := p.caseFields(*c); err != nil || c.Source == nil {
+		return err
+	}
+	for _, fact := range [][2]string{
+		{"from", c.Source.From + " " + c.Source.Ref}, {"the agent's reply then (not kept in the case)", c.Source.Output},
+		{"why it stands here", strings.Join(c.Source.Why, "\n")}, {"assertions that did not convert", strings.Join(c.Source.Lost, "\n")},
+	} {
+		if fact[1] != "" {
+			p.out.Printf("%s\n", report.Dim.Of(fact[0]))
+			p.out.Block("  ", fact[1])
+		}
+	}
+	return nil
+}

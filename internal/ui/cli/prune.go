@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"ocena/internal/app"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("", pruneCommand) }
+
+func pruneCommand(s *shell) *cobra.Command {
+	var opts app.PruneOptions
+	var yes, dryRun bool
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Remove old transcripts, keeping results, verdicts and labels",
+		Long: `Remove old transcripts and judge exchanges, keeping results, verdicts and labels.
+
+Unfinished runs and labelled trials keep theirs. What would go is shown first, and
+nothing goes without a yes. Given both flags, a run is pruned only if both allow it.`,
+		Example: `  ocena prune --older-than 30d
+  ocena prune --keep 50 --yes`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if yes && dryRun {
+				return errors.New("--yes does not go with --dry-run, which removes nothing")
+			}
+			return s.prune(cmd.Context(), opts, yes, dryRun)
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(moment(&opts.Before), "older-than", fmt.Sprintf("prune the runs from before this `TIME`: 12h, 30d or 2026-08-01 (default %dd, unless --keep is given)", app.DefaultPruneDays))
+	flags.Var(count(&opts.Keep), "keep", "leave the newest `N` finished runs whole")
+	flags.BoolVarP(&yes, "yes", "y", false, "remove without asking")
+	flags.BoolVar(&dryRun, "dry-run", false, "only show what would be removed")
+	return s.jsonFlag(cmd)
+}
+
+func (s *shell) prune(ctx context.Context, opts app.PruneOptions, yes, dryRun bool) error {
+	plan, err := s.app.PlanPruning(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if !s.json {
+		s.showPruning(plan)
+	}
+	if dialog := s.caseDialog(); dialog != nil && !yes && !dryRun && !plan.Empty() {
+		answer, err := dialog.choose(ctx, "Remove them for good?", "yes", "no")
+		if err != nil {
+			return err
+		}
+		yes = answer == "yes"
+	}
+	remove := yes && !plan.Empty()
+	if remove {
+		if err := errors.Join(s.flush(), s.app.Prune(ctx, plan)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case s.json:
+		return s.out.JSON(struct {
+			*app.Pruning
+			Removed bool `json:"removed"`
+		}{plan, remove})
+	case remove:
+		s.out.Printf("Removed. Results, verdicts and labels are kept.\n")
+	case !plan.Empty():
+		s.out.Printf("Nothing was removed; add --yes to remove them.\n")
+	}
+	return nil
+}
+
+func (s *shell) showPruning(plan *app.Pruning) {
+	if plan.Empty() {
+		s.out.Printf("There is nothing to prune; --older-than and --keep choose the runs.\n")
+		return
+	}
+	amount := func(b store.Bulk, what string) string {
+		return fmt.Sprintf("%s (%s)", plain.Count(int(b.Count), what), humanize.IBytes(uint64(b.Bytes)))
+	}
+	var rows [][]any
+	for _, pruned := range plan.Runs {
+		rows = append(rows, []any{pruned.ID, report.Commit(pruned.Run), amount(pruned.Transcripts, "transcript"), pruned.Run.Label})
+	}
+	s.out.Table(rows)
+	s.out.Printf("To remove: %s of %s, and %s.\n", amount(plan.Transcripts, "transcript"), plain.Count(len(plan.Runs), "run"), amount(plan.Cache, "stale cached verdict"))
+}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/app"
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/summary"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("", runCommand) }
+
+func runCommand(s *shell) *cobra.Command {
+	var opts app.RunOptions
+	var agents []string
+	var files reportFiles
+	cmd := &cobra.Command{
+		Use:   "run [RUN]",
+		Short: "Run the agent on the cases, grade its answers and apply the gate",
+		Long: `Run the agent on the cases, grade its answers and apply the gate.
+
+A trial may be run again (by --repeat, --resume, the regression gate, or after an
+overload), so point ocena at a test environment. RUN goes only with --resume.`,
+		Example: `  ocena run --set smoke
+  ocena run --repeat 3 --min-pass-rate 90 --junit report.xml
+  ocena run --resume`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && !opts.Resume {
+				return errors.New("run takes no argument; select cases with --set TAG, --case GLOB or --cases FILE")
+			} else if len(args) > 0 {
+				opts.ResumeRun = args[0]
+			}
+			opts.Here = cmd.Flags().Changed("distributed") && !opts.Distributed
+			return s.run(cmd.Context(), opts, agents, files)
+		},
+	}
+	gradingFlags(cmd, &opts, &files)
+	distributedFlags(cmd, &opts)
+	flags := cmd.Flags()
+	flags.Var(words(&agents), "agent", "run the agent of this `NAME`; give it again for a run of each")
+	flags.Var(word(&opts.Answers), "answers", "grade the recorded answers in `FILE` instead of calling an agent")
+	flags.Var(count(&opts.Repeat), "repeat", "try each case at least `N` times")
+	flags.BoolVar(&opts.Resume, "resume", false, "go on with a run that stopped, calling the agent only for what is missing")
+	flags.BoolVar(&opts.Failed, "failed", false, "select the cases that did not pass in the last run")
+	return s.notifying(s.jsonFlag(cmd))
+}
+
+// gradingFlags are those that run and regrade share.
+func gradingFlags(cmd *cobra.Command, opts *app.RunOptions, files *reportFiles) {
+	flags := cmd.Flags()
+	flags.Var(words(&opts.CaseFiles), "cases", "read cases from `FILE` instead of evals/")
+	flags.Var(words(&opts.Sets), "set", "select the cases with this `TAG`")
+	flags.Var(words(&opts.Globs), "case", "select the cases whose id matches `GLOB`")
+	flags.Var(word(&opts.Judge), "judge", "use the judge of this `NAME` alone, instead of the ladder")
+	flags.BoolVar(&opts.ChecksOnly, "checks-only", false, "set rubrics aside, so that no judge or key is needed")
+	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN`, trying suspects again")
+	flags.Var(percent(&opts.MinPassRate), "min-pass-rate", "let the gate hold from this pass rate, in `PERCENT`")
+	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint, instead of finding its level")
+	flags.Var(dollars(&opts.Budget), "budget", "stop, resumably, before spending more than `USD`")
+	flags.BoolVar(&opts.Batch, "batch", false, "judge through the vendors' batch APIs, at half price")
+	flags.BoolVar(&opts.NoCache, "no-cache", false, "ask the judges again, even where a verdict is cached")
+	flags.BoolVar(&opts.FailFast, "fail-fast", false, "stop once the gate can no longer hold")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "estimate calls, dollars and time, and make no call")
+	files.flags(cmd)
+}
+
+// run makes one run for each agent. All are checked before the first begins.
+func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, files reportFiles) error {
+	opts.Answers = s.app.Rel(opts.Answers)
+	for i, file := range opts.CaseFiles {
+		opts.CaseFiles[i] = s.app.Rel(file)
+	}
+	if agents == nil {
+		agents = []string{""}
+	}
+	if !opts.DryRun {
+		if err := files.clear(); err != nil {
+			return err
+		}
+	}
+	progress := s.newProgress()
+	opts.Progress = progress.event
+	var jobs []*app.Job
+	for _, opts.Agent = range agents {
+		job, err := s.app.Prepare(ctx, opts)
+		if err != nil {
+			return err
+		}
+		defer job.Close()
+		jobs = append(jobs, job)
+	}
+	if opts.DryRun {
+		return s.estimate(ctx, jobs)
+	}
+	var runs []*report.Run
+	var failure error
+	for i, job := range jobs {
+		r, err := job.Run(ctx)
+		progress.end()
+		if err := job.Close(); err != nil {
+			s.warn(err.Error())
+		}
+		if failure = err; err != nil {
+			break
+		}
+		if runs = append(runs, r); !s.json {
+			s.summary(r, i, len(jobs))
+		}
+		if r.Gate.Exit == gate.Interrupted {
+			break
+		}
+	}
+	if s.runs = runs; runs == nil {
+		return failure
+	}
+	if err := errors.Join(failure, s.deliver(ctx, runs, len(jobs) > 1, files)); err != nil {
+		return app.NotMeasured(err)
+	}
+	return exitWith(worstExit(runs))
+}
+
+func (s *shell) summary(r *report.Run, position, of int) {
+	if position > 0 {
+		s.out.Printf("\n")
+	}
+	if of > 1 {
+		s.out.Printf("%s\n", report.Bold.Of("agent "+r.Agent))
+	}
+	s.out.Run(r)
+	for i := range r.Summary.Cases {
+		if c := &r.Summary.Cases[i]; c.Failed+c.Errors > 0 && !slices.Contains(c.Worst().Causes, summary.CauseNotRun) {
+			s.out.Printf("%s ocena show %s %s\n", report.Dim.Of("see      "), r.ID, plain.ShellQuote(c.ID))
+			break
+		}
+	}
+	_ = s.flush() // Main reports the error
+}
+
+// worstExit lets an interruption outweigh a failure, and a failure an undecided gate.
+func worstExit(runs []*report.Run) int {
+	order := []int{gate.Holds, gate.Undecided, gate.Fails, gate.Interrupted}
+	return slices.MaxFunc(runs, func(a, b *report.Run) int {
+		return cmp.Compare(slices.Index(order, a.Gate.Exit), slices.Index(order, b.Gate.Exit))
+	}).Gate.Exit
+}

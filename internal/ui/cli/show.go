@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"ocena"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("", showCommand) }
+
+func showCommand(s *shell) *cobra.Command {
+	var files reportFiles
+	var trial int
+	var all bool
+	var caseID string
+	cmd := &cobra.Command{
+		Use:   "show [RUN] [CASE]",
+		Short: "Show a run, or a case's transcript, verdicts and judge exchanges",
+		Long: `Show a run, or a case's transcript, verdicts and judge exchanges.
+
+RUN is an id or its prefix, latest (the default), latest~N, last-good, a git
+revision, or an exported file.`,
+		Example: `  ocena show
+  ocena show latest refund-double-charge`,
+		Args: takes(0, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			if caseID != "" {
+				if len(args) == 2 {
+					return errors.New("name the case once, as CASE or with --case")
+				}
+				args = []string{runName(args), caseID}
+			}
+			run, err := s.app.Resolve(ctx, runName(args), nil)
+			switch {
+			case len(args) == 1 && errors.Is(err, store.ErrNotFound):
+				return s.showLatestCase(ctx, args[0], trial, err)
+			case err != nil:
+				return err
+			case len(args) == 2:
+				return s.showCase(ctx, run, args[1], trial)
+			}
+			r, err := s.app.Report(ctx, run)
+			if err != nil {
+				return err
+			}
+			if !s.json {
+				s.summary(r, 0, 1)
+			}
+			if all && !s.json {
+				s.out.Cases(r.Summary)
+			}
+			return s.deliver(ctx, []*report.Run{r}, false, files)
+		},
+	}
+	cmd.Flags().Var(word(&caseID), "case", "show the case with this `ID`; the same as CASE")
+	cmd.Flags().Var(count(&trial), "trial", "show only the case's trial number `N`")
+	cmd.Flags().BoolVar(&all, "all", false, "list every case, not only those that did not pass")
+	files.flags(cmd)
+	return s.jsonFlag(cmd)
+}
+
+// showLatestCase reads a lone argument that names no run as a case of the latest.
+func (s *shell) showLatestCase(ctx context.Context, caseID string, n int, notARun error) error {
+	run, err := s.app.Resolve(ctx, "latest", nil)
+	if err == nil {
+		err = s.showCase(ctx, run, caseID, n)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return errors.Join(notARun, err)
+	}
+	return err
+}
+
+func (s *shell) showCase(ctx context.Context, run *store.Run, caseID string, n int) error {
+	trials, err := s.app.Trials(ctx, run, caseID, n)
+	if err != nil {
+		return err
+	}
+	if s.json {
+		type caseTrials struct {
+			ID     string         `json:"id"`
+			Trials []*ocena.Trial `json:"trials"`
+		}
+		r, err := s.app.Report(ctx, run)
+		if err != nil {
+			return err
+		}
+		return s.out.JSON(r.With([]caseTrials{{caseID, trials}}))
+	}
+	s.out.Printf("run %s  sha %s  model %s\n", run.ID, report.Commit(run), run.AgentModel)
+	for _, trial := range trials {
+		s.out.Printf("\n")
+		s.out.Trial(trial)
+	}
+	return nil
+}

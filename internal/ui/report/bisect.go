@@ -1,0 +1,31 @@
+package report
+
+import (
+	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
+	"ocena/internal/tools/bisect"
+)
+
+// Bisect writes where cases broke.
+func (p *Printer) Bisect(r *bisect.Result) {
+	for i, culprit := range r.Culprits {
+		what := "first bad commit"
+		if i > 0 {
+			what = "a later bad commit"
+		}
+		if c := culprit.Commits[0]; len(culprit.Commits) == 1 {
+			p.Printf("%s: %s %s\n", what, Bold.Of(c.SHA), c.Subject)
+		} else {
+			p.Printf("%s: one of these %d, which the search could not tell apart\n", what, len(culprit.Commits))
+			for _, c := range culprit.Commits {
+				p.Printf("    %s %s\n", Bold.Of(git.Short(c.SHA)), c.Subject)
+			}
+		}
+		p.Printf("  broke %s (%s sure)\n", plain.List(culprit.Cases), plain.Percent(min(culprit.Chance, 0.999)))
+	}
+	p.Printf("searched %s with %s", plain.Count(r.Commits, "commit"), plain.Count(r.Trials, "trial"))
+	if len(r.Skipped) > 0 {
+		p.Printf("; skipped %d that could not be tested", len(r.Skipped))
+	}
+	p.Printf("\n")
+}

@@ -1,0 +1,41 @@
+package report
+
+import (
+	"fmt"
+
+	"ocena"
+	"ocena/internal/tools/diff"
+)
+
+// NoTranscript stands in for transcripts that are Missing.
+const NoTranscript = "There is nothing to compare: a transcript was pruned, or its trial was not run."
+
+// Transcripts writes what two trials share, and then what each did once they parted.
+func (p *Printer) Transcripts(d *diff.Diff, t *diff.Transcripts) {
+	p.Printf("%s\n", Bold.Of(t.ID))
+	trials := []*ocena.Trial{t.A, t.B}
+	for i, side := range []*diff.Side{d.A, d.B} {
+		p.Printf("%s  %s  trial %d  %s  %s\n", letter(i), side.ID, trials[i].N, Mark(trials[i].Outcome), Why(&trials[i].Result))
+	}
+	if p.Printf("\n"); t.Missing {
+		p.Printf("%s\n", NoTranscript)
+		return
+	}
+	if p.steps(t.Shared, Plain); len(t.OnlyA)+len(t.OnlyB) == 0 {
+		p.Printf("\n%s\n", Bold.Of("The transcripts are identical."))
+		return
+	}
+	for i, steps := range [][]diff.Step{t.OnlyA, t.OnlyB} {
+		p.Printf("\n%s\n", Bold.Of([]string{"Here they part. A goes on:", "B goes on:"}[i]))
+		if p.steps(steps, []Style{Red, Green}[i]); len(steps) == 0 {
+			p.Printf("(nothing more)\n")
+		}
+	}
+}
+
+func (p *Printer) steps(steps []diff.Step, style Style) {
+	for _, step := range steps {
+		p.Printf("%s %s\n", style.Of(step.Kind), Dim.Of(fmt.Sprintf("(turn %d)", step.Turn)))
+		p.Block("  | ", step.Text)
+	}
+}

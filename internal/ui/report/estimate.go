@@ -1,0 +1,49 @@
+package report
+
+import (
+	"time"
+
+	"ocena/internal/base/plain"
+
+	"ocena"
+)
+
+// Estimate is what a run would probably take.
+type Estimate struct {
+	Agent      string          `json:"agent"`
+	Cases      int             `json:"cases"`
+	Trials     int             `json:"trials"`
+	AgentCalls int             `json:"agent_calls"`
+	AgentCost  ocena.Cost      `json:"agent_cost"`
+	Judges     []JudgeEstimate `json:"judges"`
+	Cost       ocena.Cost      `json:"cost"`
+	// Seconds and BasedOn are set where there is an earlier run to go by.
+	Seconds *float64 `json:"seconds"`
+	BasedOn string   `json:"based_on,omitempty"`
+}
+
+// JudgeEstimate is one judge's part, if every answer is new and passes its checks.
+type JudgeEstimate struct {
+	Model string     `json:"model"`
+	Calls int        `json:"calls"`
+	Cost  ocena.Cost `json:"cost"`
+}
+
+// Estimate writes what a dry run found.
+func (p *Printer) Estimate(e *Estimate) {
+	p.Printf("dry run of agent %s: %s, %s; nothing was called\n", e.Agent, plain.Count(e.Cases, "case"), plain.Count(e.Trials, "trial"))
+	rows := [][]any{{"agent", plain.Count(e.AgentCalls, "call"), e.AgentCost}}
+	for _, j := range e.Judges {
+		rows = append(rows, []any{"judge " + j.Model, "about " + plain.Count(j.Calls, "call"), j.Cost})
+	}
+	rows = append(rows, []any{"total", "", e.Cost})
+	p.Table(rows)
+	if e.Seconds == nil {
+		p.Printf("The time is unknown until there is a finished run to go by.\n")
+	} else {
+		p.Printf("It would take about %s, going by run %s.\n", Time(time.Duration(*e.Seconds*float64(time.Second))), e.BasedOn)
+	}
+	if len(e.Judges) > 0 {
+		p.Printf("Answers that repeat or fail a check cost no judge's call.\n")
+	}
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
+)
+
+// JSON writes a value for programs.
+func (p *Printer) JSON(value any) error {
+	text, err := indented(value, "")
+	if err != nil {
+		return err
+	}
+	return p.writeJSON(text + "\n")
+}
+
+// FullJSON is JSON of r.Full, written a case at a time: the whole text of a
+// large run would take more memory than the run did.
+func (p *Printer) FullJSON(r *Run) error {
+	const caseIndent = "    "
+	head, err := indented(r.With([]caseJSON{}), "")
+	if err != nil {
+		return err
+	}
+	end := strings.LastIndexByte(head, ']')
+	err = p.writeJSON(head[:end])
+	for i, separator := 0, "\n"; i < len(r.Summary.Cases) && err == nil; i, separator = i+1, ",\n" {
+		var text string
+		if text, err = indented(caseOf(&r.Summary.Cases[i]), caseIndent); err == nil {
+			err = p.writeJSON(separator + caseIndent + text)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return p.writeJSON("\n  " + head[end:] + "\n")
+}
+
+func indented(value any, prefix string) (string, error) {
+	data, err := plain.Indented(value, prefix, "  ")
+	return string(data), err
+}
+
+func (p *Printer) writeJSON(text string) error {
+	// JSON lets some characters stand that a terminal would act on.
+	for text = p.Secrets.Hide(text); ; {
+		at := strings.IndexFunc(text, func(r rune) bool { return r >= 0x7f && unsafe(r) })
+		if at < 0 {
+			_, err := io.WriteString(p.Out, text)
+			return err
+		}
+		r := []rune(text[at:min(len(text), at+3)])[0]
+		if _, err := fmt.Fprintf(p.Out, `%s\u%04x`, text[:at], r); err != nil {
+			return err
+		}
+		text = text[at+len(string(r)):]
+	}
+}
+
+// Run is a run with its figures: what every format is made from.
+type Run struct {
+	*store.Run
+	Summary *summary.Summary
+	// Evidence has, for each cause of an error, what one such trial left behind.
+	Evidence map[string]string
+}
+
+type caseJSON struct {
+	ID           string         `json:"id"`
+	Tags         []string       `json:"tags,omitempty"`
+	PassRate     float64        `json:"pass_rate"`
+	MustPass     bool           `json:"must_pass,omitempty"`
+	KnownFailure string         `json:"known_failure,omitempty"`
+	Trials       []ocena.Result `json:"trials"`
+	Extra        []ocena.Result `json:"extra_trials,omitempty"`
+}
+
+type runJSON struct {
+	ID         string           `json:"run_id"`
+	RanAt      string           `json:"ran_at"`
+	Finished   bool             `json:"finished"`
+	Kind       store.Kind       `json:"kind"`
+	Label      string           `json:"label"`
+	Parent     string           `json:"regrade_of,omitempty"`
+	ChecksOnly bool             `json:"checks_only"`
+	GitSHA     string           `json:"git_sha"`
+	GitDirty   bool             `json:"git_dirty"`
+	Agent      string           `json:"agent"`
+	AgentModel string           `json:"agent_model"`
+	Summary    *summary.Summary `json:"summary"`
+	Gate       *store.Decision  `json:"gate"`
+	Notes      []store.Note     `json:"notes,omitempty"`
+	Cases      any              `json:"cases,omitempty"`
+}
+
+// With is the run's JSON, with the given value as its cases unless that is nil.
+func (r *Run) With(cases any) any {
+	return runJSON{r.ID, When(r.Run), r.Finished(), r.Kind, r.Label, r.Parent, r.ChecksOnly, r.GitSHA, r.GitDirty,
+		r.Agent, r.AgentModel, r.Summary, r.Gate, r.Notes, cases}
+}
+
+// Full is the run's JSON with every case and trial.
+func (r *Run) Full() any {
+	cases := make([]caseJSON, len(r.Summary.Cases))
+	for i := range cases {
+		cases[i] = caseOf(&r.Summary.Cases[i])
+	}
+	return r.With(cases)
+}
+
+func caseOf(c *summary.Case) caseJSON {
+	return caseJSON{c.ID, c.Tags, c.Rate(), c.MustPass, c.KnownFailure, c.Counted, c.Extra}
+}

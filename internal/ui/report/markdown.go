@@ -1,0 +1,170 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"ocena"
+	"ocena/internal/tools/diff"
+)
+
+// GitHub takes a job summary of up to 1 MiB. Each table has a share of that, so
+// that many cases cannot push out what changed underneath.
+const (
+	markdownBytes = 1000_000
+	tableBytes    = 400_000
+	cellBytes     = 400
+)
+
+// markdown is a page in the making. Whatever is not ocena's own wording stands
+// in a code span or block, the only places where GitHub reads no HTML, link,
+// mention or issue number.
+type markdown struct {
+	printer *Printer
+	text    strings.Builder
+	cut     bool
+}
+
+// add drops a whole piece that does not fit, so that no fence stays open.
+func (m *markdown) add(format string, args ...any) {
+	piece := fmt.Sprintf(format, args...)
+	if m.cut = m.cut || m.text.Len()+len(piece) > markdownBytes; !m.cut {
+		m.text.WriteString(piece)
+	}
+}
+
+func (m *markdown) end() {
+	if m.cut {
+		m.text.WriteString("\nThe rest is left out for size; `ocena diff` shows it all.\n")
+	}
+	_, _ = io.WriteString(m.printer.Out, m.text.String()) // the writer keeps its error
+}
+
+// ticks is a run of at least that many backticks which text does not hold.
+func ticks(text string, least int) string {
+	run := 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+func (m *markdown) code(text string) string {
+	if text = strings.TrimSpace(clipped(Line(m.printer.Secrets.Hide(text)), cellBytes)); text == "" {
+		return ""
+	}
+	fence := ticks(text, 1)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+func (m *markdown) block(language string, lines []string) {
+	for i := range lines {
+		lines[i] = escape(m.printer.Secrets.Hide(lines[i]))
+	}
+	text := strings.Join(lines, "\n")
+	fence := ticks(text, 3)
+	m.add("\n%s%s\n%s\n%s\n", fence, language, text, fence)
+}
+
+// A pipe ends a cell even inside a code span. Parsers disagree on one that
+// follows a backslash, so a space is put between the two.
+var inCell = strings.NewReplacer(`\|`, `\ \|`, "|", `\|`)
+
+// table takes its headings, and the first own columns, to be ocena's own words.
+func (m *markdown) table(rows [][]string, own int) {
+	m.add("\n| %s |\n|%s\n", strings.Join(rows[0], " | "), strings.Repeat("---|", len(rows[0])))
+	start := m.text.Len()
+	for i, row := range rows[1:] {
+		if m.text.Len()-start > tableBytes {
+			m.add("\n%d more rows are left out for size.\n", len(rows)-1-i)
+			return
+		}
+		for column := own; column < len(row); column++ {
+			row[column] = inCell.Replace(m.code(row[column]))
+		}
+		m.add("| %s |\n", strings.Join(row, " | "))
+	}
+}
+
+// DiffMarkdown writes a diff for a pull request or a job summary. transcripts may be nil.
+func (p *Printer) DiffMarkdown(d *diff.Diff, transcripts *diff.Transcripts) {
+	m := &markdown{printer: p}
+	defer m.end()
+	verdict, figures := Conclusion(d)
+	m.add("## ocena: %s\n\n%s\n\n", verdict.Text, strings.ReplaceAll(figures, "<", "&lt;"))
+	remarks := Remarks(d)
+	for i, remark := range remarks {
+		if i >= len(remarks)-len(d.Notes) && strings.Trim(remark, "abcdefghijklmnopqrstuvwxyz0123456789 ,;") != "" {
+			remark = m.code(remark)
+		}
+		m.add("- %s\n", remark)
+	}
+	m.table(sideRows([]*diff.Side{d.A, d.B}), 1)
+	if transcripts != nil {
+		m.transcripts(transcripts)
+		return
+	}
+	rows := [][]string{{"change", "case", "A", "B", "why"}}
+	for _, row := range CaseRows(d) {
+		rows = append(rows, []string{row.Change.Text, row.ID, row.A, row.B, row.Why})
+	}
+	if m.add("\n### Cases\n"); len(rows) > 1 {
+		m.table(rows, 1)
+	} else {
+		m.add("\nNo case differs.\n")
+	}
+	m.underneath(d)
+}
+
+func (m *markdown) underneath(d *diff.Diff) {
+	m.add("\n### Changed underneath\n")
+	changed := Underneath(d)
+	if changed == nil {
+		m.add("\nNothing that was recorded.\n")
+	}
+	if counts := ToolCounts(d); counts != "" {
+		m.add("\nTools: %s.\n", counts)
+	}
+	for _, c := range changed {
+		if m.add("\n- %s %s\n", m.code(c.Kind), m.code(What(&c))); c.Diff != "" {
+			m.block("diff", Hunks(c.Diff))
+		}
+	}
+}
+
+func (m *markdown) transcripts(t *diff.Transcripts) {
+	m.add("\n### %s\n", m.code(t.ID))
+	for i, trial := range []*ocena.Trial{t.A, t.B} {
+		m.add("\n%s: %s %s\n", letter(i), Mark(trial.Outcome).Text, m.code(Why(&trial.Result)))
+	}
+	if t.Missing {
+		m.add("\n%s\n", NoTranscript)
+		return
+	}
+	var lines []string
+	for i, steps := range [][]diff.Step{t.Shared, t.OnlyA, t.OnlyB} {
+		for _, step := range steps {
+			for line := range strings.SplitSeq(clipped(step.Kind+": "+step.Text, 10*hunkWidth), "\n") {
+				lines = append(lines, " -+"[i:i+1]+line)
+			}
+		}
+	}
+	m.block("diff", lines)
+}
+
+// GridMarkdown writes a grid for a pull request or a job summary.
+func (p *Printer) GridMarkdown(g *diff.Grid) {
+	m := &markdown{printer: p}
+	defer m.end()
+	m.add("## ocena: %s\n", gridRemark(g))
+	if m.table(sideRows(g.Sides), 1); len(g.Rows) > 0 {
+		m.table(gridRows(g), 0)
+	}
+}

@@ -1,0 +1,132 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/summary"
+)
+
+// Past alikeErrors cases with one error, they share a line.
+const (
+	alikeErrors   = 3
+	evidenceLines = 12
+)
+
+// Run writes a run's summary: its score, what failed and why, and the gate.
+func (p *Printer) Run(r *Run) {
+	p.Printf("run %s  sha %s  model %s  %s", When(r.Run), Commit(r.Run), r.AgentModel, Bold.Of(Score(r.Summary)))
+	if r.Label != "" {
+		p.Printf("  [%s]", r.Label)
+	}
+	p.Printf("\n")
+	p.failures(r.Summary)
+	p.errors(r)
+	p.Printf("\n")
+	for _, fact := range Facts(r) {
+		p.Printf("%s %s\n", Dim.Of(fmt.Sprintf("%-9s", fact.Topic)), fact.Style.Of(fact.Text))
+	}
+}
+
+// Cases lists every case with its outcome.
+func (p *Printer) Cases(s *summary.Summary) {
+	rows := [][]any{{}}
+	for i := range s.Cases {
+		c := &s.Cases[i]
+		rows = append(rows, []any{Mark(c.Worst().Outcome), c.ID, fmt.Sprintf("%d/%d", c.Passed, c.Trials), strings.Join(c.Worst().Causes, ", ")})
+	}
+	p.Table(rows)
+}
+
+func (p *Printer) failures(s *summary.Summary) {
+	var rows [][2]string
+	for i := range s.Cases {
+		c := &s.Cases[i]
+		if c.Failed == 0 {
+			continue
+		}
+		why := Why(c.Worst())
+		if c.Trials > 1 {
+			why += fmt.Sprintf("  (%d/%d pass)", c.Passed, c.Trials)
+		}
+		if c.KnownFailure != "" {
+			why += "  (known failure: " + c.KnownFailure + ")"
+		}
+		rows = append(rows, [2]string{c.ID, why})
+	}
+	p.marked(ocena.Fail, rows, "")
+}
+
+// marked writes rows of a name and a reason, behind an outcome. Evidence goes
+// under the first, whose it is.
+func (p *Printer) marked(outcome ocena.Outcome, rows [][2]string, evidence string) {
+	width := 0
+	for _, row := range rows {
+		width = min(40, max(width, len([]rune(row[0]))))
+	}
+	for i, row := range rows {
+		p.Printf("%s %-*s  %s\n", Mark(outcome), width, row[0], row[1])
+		if i == 0 && evidence != "" {
+			p.Block("      | ", tail(evidence))
+		}
+	}
+}
+
+// errorGroup is the cases that met one kind of error, each with its first reason.
+type errorGroup struct {
+	rows     [][2]string
+	evidence string
+}
+
+func errorGroups(r *Run) []*errorGroup {
+	var groups []*errorGroup
+	byCause := map[string]*errorGroup{}
+	for i := range r.Summary.Cases {
+		for j := range r.Summary.Cases[i].Counted {
+			result := &r.Summary.Cases[i].Counted[j]
+			if result.Outcome != ocena.Error {
+				continue
+			}
+			cause := strings.Join(result.Causes, ", ")
+			if byCause[cause] == nil {
+				byCause[cause] = &errorGroup{evidence: r.Evidence[cause]}
+				groups = append(groups, byCause[cause])
+			}
+			if g := byCause[cause]; len(g.rows) == 0 || g.rows[len(g.rows)-1][0] != result.CaseID {
+				g.rows = append(g.rows, [2]string{result.CaseID, Why(result)})
+			}
+		}
+	}
+	return groups
+}
+
+func (p *Printer) errors(r *Run) {
+	for _, g := range errorGroups(r) {
+		if len(g.rows) <= alikeErrors {
+			p.marked(ocena.Error, g.rows, g.evidence)
+			continue
+		}
+		ids, differ := make([]string, len(g.rows)), ""
+		for i, row := range g.rows {
+			if ids[i] = row[0]; row[1] != g.rows[0][1] {
+				differ = "  (their reasons differ; the first's is shown)"
+			}
+		}
+		p.marked(ocena.Error, [][2]string{{plain.Count(len(ids), "case"), g.rows[0][1]}}, g.evidence)
+		p.Printf("      %s%s\n", plain.List(ids), differ)
+	}
+}
+
+// tail keeps the end of long evidence, where a traceback has its point.
+func tail(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if len(lines) > evidenceLines {
+		lines = append([]string{"…"}, lines[len(lines)-evidenceLines:]...)
+	}
+	for i, line := range lines {
+		lines[i] = plain.Clip(line, 300)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,188 @@
+package web
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/jq"
+	"ocena/internal/base/match"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/redact"
+)
+
+// These keep a page usable, whatever an agent sent.
+const (
+	chatBytes    = 1 << 20
+	longestText  = 32 << 10
+	shortestText = 240
+	mostTurns    = 500
+	mostItems    = 100 // calls, messages, sources and changes, each, in one turn
+)
+
+// chat is a transcript made ready for a page.
+type chat struct {
+	System []span
+	Turns  []turn
+	// LeftOut counts the turns after those shown.
+	LeftOut int
+}
+
+type turn struct {
+	N int
+	// Anchored turns are the target of a link.
+	Anchored bool
+	Input    []span
+	Calls    []call
+	Said     [][]span
+	Sources  []string
+	Changes  []change
+	State    []span
+	// LeftOut counts the calls, messages, sources and changes past mostItems.
+	LeftOut int
+}
+
+type call struct {
+	Name, Brief       string
+	Arguments, Result []span
+	// Blamed marks a tool that a failed check names.
+	Blamed bool
+}
+
+// change is one path in the state. An empty side means that it was absent.
+type change struct{ Path, Before, After string }
+
+// cutterFor shares some bytes between a transcript's texts and a number of others.
+func cutterFor(t *ocena.Transcript, others, bytes int, secrets *redact.Secrets) *cutter {
+	var sizes []int
+	for i := 0; t != nil && i < len(t.Turns); i++ {
+		turn := &t.Turns[i]
+		sizes = append(sizes, len(turn.Input), len(turn.Output), len(turn.State))
+		for _, said := range turn.Interim {
+			sizes = append(sizes, len(said))
+		}
+		for _, call := range turn.ToolCalls {
+			sizes = append(sizes, len(call.Arguments), len(call.Result))
+		}
+	}
+	// Short texts stay whole, and leave their share to the long ones.
+	slices.Sort(sizes)
+	left := len(sizes) + others + 1
+	for _, size := range sizes {
+		if size > bytes/left {
+			break
+		}
+		bytes, left = bytes-size, left-1
+	}
+	return &cutter{limit: min(max(bytes/left, shortestText), longestText), secrets: secrets}
+}
+
+// chat marks what the verdicts found in the replies, and the tools that they blame.
+func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
+	if t == nil {
+		return nil
+	}
+	shown := &chat{System: c.text(t.System)}
+	var state json.RawMessage
+	for i, exchange := range first(t.Turns, mostTurns, &shown.LeftOut) {
+		var phrases []string
+		var failed []*ocena.Verdict
+		for j := range verdicts {
+			if v := &verdicts[j]; failedIn(v, i+1) {
+				phrases, failed = append(phrases, v.Found), append(failed, v)
+			}
+		}
+		one := turn{N: i + 1, Input: c.text(exchange.Input)}
+		for _, made := range first(exchange.ToolCalls, mostItems, &one.LeftOut) {
+			one.Calls = append(one.Calls, call{c.line(made.Name, 100), c.line(string(made.Arguments), 120), c.json(made.Arguments), c.json(made.Result),
+				slices.ContainsFunc(failed, func(v *ocena.Verdict) bool { return blames(v, made) })})
+		}
+		for _, said := range slices.Concat(first(exchange.Interim, mostItems, &one.LeftOut), []string{exchange.Output}) {
+			one.Said = append(one.Said, c.text(said, phrases...))
+		}
+		for _, source := range first(exchange.Sources, mostItems, &one.LeftOut) {
+			one.Sources = append(one.Sources, c.line(string(source), 300))
+		}
+		if exchange.StateBefore != nil {
+			state = exchange.StateBefore
+		}
+		if exchange.State != nil {
+			one.State, one.Changes = c.json(exchange.State), first(c.changes(state, exchange.State), mostItems, &one.LeftOut)
+			state = exchange.State
+		}
+		shown.Turns = append(shown.Turns, one)
+		c.cut = c.cut || one.LeftOut+shown.LeftOut > 0
+	}
+	return shown
+}
+
+func failedIn(v *ocena.Verdict, turn int) bool {
+	return v.Outcome == ocena.Fail && (v.Turn == 0 || v.Turn == turn)
+}
+
+func blames(v *ocena.Verdict, call ocena.ToolCall) bool {
+	kind, tool, _ := strings.Cut(v.Cause, ":")
+	return tool == call.Name && (kind == "must_call" || kind == "must_not_call")
+}
+
+// turnOf is the first turn that shows why a verdict failed, or 0.
+func turnOf(v *ocena.Verdict, turns []ocena.Exchange) int {
+	for i, exchange := range turns {
+		says := func(text string) bool { return v.Found != "" && strings.Contains(text, v.Found) }
+		if failedIn(v, i+1) && (v.Turn > 0 || says(exchange.Output) || slices.ContainsFunc(exchange.Interim, says) ||
+			slices.ContainsFunc(exchange.ToolCalls, func(call ocena.ToolCall) bool { return blames(v, call) })) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// first is the start of a list. It adds the length of the rest to leftOut.
+func first[T any](all []T, most int, leftOut *int) []T {
+	*leftOut += max(0, len(all)-most)
+	return all[:min(len(all), most)]
+}
+
+// changes lists the paths at which two states differ. It has nothing to say
+// where the earlier one is unknown.
+func (c *cutter) changes(before, after json.RawMessage) []change {
+	if before == nil || slices.Equal(before, after) {
+		return nil
+	}
+	was, is := c.paths(before), c.paths(after)
+	both := maps.Clone(was)
+	maps.Copy(both, is)
+	var changes []change
+	for _, path := range slices.Sorted(maps.Keys(both)) {
+		// An empty list or object that gains an entry shows as that entry alone.
+		filled := (was[path] == "" || is[path] == "") && (both[path] == "{}" || both[path] == "[]")
+		if was[path] != is[path] && !filled {
+			changes = append(changes, change{c.line(path, 200), was[path], is[path]})
+		}
+	}
+	return changes
+}
+
+func (c *cutter) paths(state json.RawMessage) map[string]string {
+	value, _ := jq.Decode(c.secrets.HideJSON(state)) // a transcript's JSON was validated when it was read
+	paths := map[string]string{}
+	flatten("state", value, paths)
+	return paths
+}
+
+func flatten(path string, value any, into map[string]string) {
+	fields, _ := value.(map[string]any)
+	for key, field := range fields {
+		flatten(path+"."+plain.Clip(key, 100), field, into)
+	}
+	items, _ := value.([]any)
+	for i, item := range items {
+		flatten(path+"["+strconv.Itoa(i)+"]", item, into)
+	}
+	if len(fields)+len(items) == 0 {
+		into[path] = match.Show(value)
+	}
+}

@@ -1,0 +1,142 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/app"
+	"ocena/internal/engine/summary"
+	"ocena/internal/ui/report"
+)
+
+// fileLimits keep a saved file to a size that a browser opens and CI keeps.
+type fileLimits struct {
+	// failing bytes are shared out among the trials that did not pass. Their
+	// texts get shorter before any is left out, which happens only past most.
+	failing, most int
+	// passing is the size up to which passing trials are added.
+	passing int
+	// rows is how many cases are listed, beyond those with a transcript.
+	rows int
+}
+
+var defaultLimits = fileLimits{failing: 12 << 20, most: 32 << 20, passing: 4 << 20, rows: 2000}
+
+// WriteFile writes runs as one page that needs no server.
+func WriteFile(ctx context.Context, w io.Writer, a *app.App, runs ...*report.Run) error {
+	return defaultLimits.write(ctx, w, a, runs)
+}
+
+func (l fileLimits) write(ctx context.Context, w io.Writer, a *app.App, runs []*report.Run) error {
+	l.failing, l.most, l.passing = l.failing/len(runs), l.most/len(runs), l.passing/len(runs)
+	var content strings.Builder
+	for i, r := range runs {
+		saved := savedRun{app: a, report: r, limits: l, Anchor: fmt.Sprintf("run%d", i+1), anchors: map[trialKey]string{}}
+		if err := saved.write(ctx, &content); err != nil {
+			return err
+		}
+	}
+	return frame{Title: "Run " + runs[0].ID, Project: filepath.Base(a.Dir), secrets: a.Secrets()}.write(w, content.String())
+}
+
+type trialKey struct {
+	caseID string
+	n      int
+}
+
+// savedRun is one run in a file, with what had to be left out of it.
+type savedRun struct {
+	View   *runView
+	Anchor string
+
+	FailingLeftOut, PassingLeftOut, RowsLeftOut, Shortened int
+
+	app     *app.App
+	report  *report.Run
+	limits  fileLimits
+	sheets  strings.Builder
+	anchors map[trialKey]string
+}
+
+type savedTrial struct {
+	c *summary.Case
+	n int
+}
+
+// wanted lists the trials in the order in which they get room: one of each
+// failing case before a second of any.
+func (s *savedRun) wanted() (failing, passing []savedTrial) {
+	var further []savedTrial
+	for i := range s.report.Summary.Cases {
+		c := &s.report.Summary.Cases[i]
+		worst := c.Worst().N
+		for _, result := range slices.Concat(c.Counted, c.Extra) {
+			switch trial := (savedTrial{c, result.N}); {
+			case notRun(&result), result.Outcome == ocena.Skipped:
+			case result.Outcome == ocena.Pass:
+				passing = append(passing, trial)
+			case result.N == worst:
+				failing = append(failing, trial)
+			default:
+				further = append(further, trial)
+			}
+		}
+	}
+	return append(failing, further...), passing
+}
+
+func (s *savedRun) write(ctx context.Context, out *strings.Builder) (err error) {
+	failing, passing := s.wanted()
+	if s.FailingLeftOut, err = s.add(ctx, failing, s.limits.failing/max(1, len(failing)), s.limits.most); err != nil {
+		return err
+	}
+	if s.PassingLeftOut, err = s.add(ctx, passing, chatBytes/16, s.limits.passing); err != nil {
+		return err
+	}
+	href := func(caseID string, n int) string { return s.anchors[trialKey{caseID, n}] }
+	s.View = viewRun(s.report, href)
+	var listed []*summary.Case
+	for _, c := range s.View.ordered() {
+		if len(listed) < s.limits.rows || href(c.ID, c.Worst().N) != "" {
+			listed = append(listed, c)
+		}
+	}
+	s.RowsLeftOut = s.report.Summary.CaseCount - len(listed)
+	s.View.list(listed, href)
+	if err := templates().ExecuteTemplate(out, "saved-run", s); err != nil {
+		return err
+	}
+	out.WriteString(s.sheets.String())
+	return nil
+}
+
+// add renders trials, reading one at a time, until the file has reached a size.
+func (s *savedRun) add(ctx context.Context, trials []savedTrial, each, size int) (leftOut int, err error) {
+	for i, wanted := range trials {
+		if s.sheets.Len() >= size {
+			return len(trials) - i, nil
+		}
+		read, err := s.app.Trials(ctx, s.report.Run, wanted.c.ID, wanted.n)
+		if err != nil {
+			return 0, err
+		}
+		sheet := struct {
+			Anchor string
+			View   *trialView
+		}{fmt.Sprintf("%s-%.12s-%d", s.Anchor, ocena.Digest([]byte(wanted.c.ID)), wanted.n),
+			viewTrial(s.report.Run, wanted.c.Case, read[0], min(each, chatBytes), s.app.Secrets())}
+		if sheet.View.RunLink = "#" + s.Anchor; sheet.View.Cut {
+			s.Shortened++
+		}
+		s.anchors[trialKey{wanted.c.ID, wanted.n}] = "#" + sheet.Anchor
+		if err := templates().ExecuteTemplate(&s.sheets, "saved-trial", sheet); err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}

@@ -1,0 +1,51 @@
+package web
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"ocena"
+	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
+)
+
+func (p *project) saved(limits fileLimits, runs ...*report.Run) page {
+	p.Helper()
+	var file strings.Builder
+	p.check(limits.write(p.Context(), &file, p.App, runs))
+	saved := page{p.TB, "the file", file.String()}
+	for _, href := range saved.links() {
+		if id, inside := strings.CutPrefix(href, "#"); !strings.HasPrefix(href, "data:") && (!inside || strings.Count(saved.html, ` id="`+id+`"`) != 1) {
+			p.Errorf("the link %s does not lead to one place in the file", href)
+		}
+	}
+	return saved
+}
+
+func TestAFileStandsAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "")
+	p.saved(defaultLimits, p.latest(), p.run()).
+		says("Content-Security-Policy", "<mark>I CANNOT help</mark>", "Go away.", scolding, "Traceback", "Hello there.", "every trial that did not pass").
+		lacks(secret, "<form", "leaves out", "<main id=\"main\">\n</main>")
+}
+
+func TestALargeRunsFileSaysWhatItLeftOut(t *testing.T) {
+	t.Parallel()
+	p := emptyProject(t, "")
+	cases, padding := numberedCases(60), strings.Repeat("x", 20_000)
+	p.store(&store.Run{}, cases, len(cases), func(i int) *ocena.Trial {
+		return answered(cases[i].ID, []ocena.Outcome{ocena.Fail, ocena.Pass}[i%2], fmt.Sprintf("answer %d. %s SORRY %s", i, padding, padding))
+	})
+	file := p.saved(fileLimits{failing: 60_000, most: 200_000, passing: 10_000, rows: 40}, p.latest()).
+		says("every trial that did not pass", "30 passing trials", "The list leaves out 20 cases", "shortened in 30 transcripts")
+	for i := 0; i < len(cases); i += 2 {
+		file.says(fmt.Sprintf("answer %d.", i))
+	}
+	if marks := strings.Count(file.html, "<mark>SORRY"); marks != 30 || len(file.html) > 200_000 {
+		t.Errorf("%d marks in %d bytes", marks, len(file.html))
+	}
+	tight := p.saved(fileLimits{failing: 60_000, most: 30_000, rows: 40}, p.latest()).lacks("every trial that did not pass")
+	tight.says(fmt.Sprintf("leaves out %d transcripts of trials that did not pass", 30-strings.Count(tight.html, "<mark>SORRY")))
+}

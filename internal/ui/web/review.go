@@ -1,0 +1,168 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ocena"
+	"ocena/internal/app"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/review"
+	"ocena/internal/parts/store"
+)
+
+// reviewView holds nothing that tells the judge's verdict on an answer until
+// the person has given theirs: no outcome, no cause, and no link to the trial.
+type reviewView struct {
+	Given, Total int
+	// Item is nil before a sample is drawn, and after its last answer.
+	Item *reviewItem
+	Chat *chat
+	Cut  bool
+	// Last is the item that was just labelled.
+	Last       *reviewItem
+	Back, Skip string
+	// Problem is why no sample could be drawn.
+	Problem   string
+	MinLabels int
+}
+
+type reviewItem struct {
+	*app.ReviewItem
+	Number int
+	// Judged and Href are set once the whole answer is labelled.
+	Judged []judged
+	Href   string
+}
+
+type judged struct {
+	ocena.Verdict
+	Agrees bool
+}
+
+func reviewPage(r *request) (*view, error) {
+	if _, err := r.app.RunByID(r.ctx, "latest"); err != nil {
+		return nil, err
+	}
+	sample, err := r.app.LastReview(r.ctx)
+	v := &reviewView{MinLabels: calibrate.MinLabels}
+	page := &view{template: "review", title: "Review", data: v}
+	if sample == nil {
+		return page, err
+	}
+	v.Total, v.Given = len(sample.Items), len(sample.Items)-sample.Left()
+	if last := r.position(sample, "last"); last >= 0 && sample.Items[last].Verdict != "" {
+		if v.Last, _, err = openItem(r, sample, last); err != nil {
+			return nil, err
+		}
+	}
+	at := r.position(sample, "item")
+	if at < 0 {
+		at = unlabelledFrom(sample, 0)
+	}
+	if at < 0 {
+		return page, nil
+	}
+	var transcript *ocena.Transcript
+	if v.Item, transcript, err = openItem(r, sample, at); err != nil {
+		// One answer that is gone must not block the way to a new sample.
+		v.Item, v.Problem = nil, err.Error()
+		return page, nil //nolint:nilerr // the page shows it
+	}
+	cut := cutterFor(transcript, 0, chatBytes, r.app.Secrets())
+	if r.query.Has("whole") {
+		cut.limit = ocena.MaxReplyBytes
+	}
+	if v.Chat, v.Cut = cut.chat(transcript, nil), cut.cut; at > 0 {
+		v.Back = link("/review", "item", at)
+	}
+	if next := unlabelledFrom(sample, at+1); next >= 0 && next != at {
+		v.Skip = link("/review", "item", next+1)
+	}
+	return page, nil
+}
+
+// position is the index of the item that a parameter numbers, or -1.
+func (r *request) position(sample *app.Review, parameter string) int {
+	if n, err := strconv.Atoi(r.query.Get(parameter)); err == nil && n >= 1 && n <= len(sample.Items) {
+		return n - 1
+	}
+	return -1
+}
+
+// unlabelledFrom goes round to the items that were skipped. It is -1 if none is left.
+func unlabelledFrom(sample *app.Review, start int) int {
+	for i := range sample.Items {
+		if at := (start + i) % len(sample.Items); sample.Items[at].Verdict == "" {
+			return at
+		}
+	}
+	return -1
+}
+
+func openItem(r *request, sample *app.Review, at int) (*reviewItem, *ocena.Transcript, error) {
+	item := &reviewItem{ReviewItem: &sample.Items[at], Number: at + 1}
+	transcript, verdicts, err := r.app.ReviewAnswer(r.ctx, sample, item.ReviewItem)
+	for _, v := range verdicts {
+		for _, other := range sample.Items {
+			if other.SameAnswer(item.ReviewItem) && other.Criterion == v.Criterion {
+				item.Judged = append(item.Judged, judged{v, ocena.Outcome(other.Verdict) == v.Outcome})
+				item.Href = trialLink(item.RunID, item.CaseID, item.N)
+			}
+		}
+	}
+	return item, transcript, err
+}
+
+func drawSample(r *request) (*view, error) {
+	opts := app.ReviewOptions{New: true}
+	if r.form.Has("calibration") {
+		opts.Count = calibrate.MinLabels
+	}
+	_, err := r.app.Review(r.ctx, opts)
+	if _, broken := errors.AsType[*store.Failure](err); err == nil || broken || errors.Is(err, app.ErrNoRuns) {
+		return &view{redirect: "/review"}, err
+	}
+	return &view{template: "review", title: "Review", data: &reviewView{Problem: err.Error(), MinLabels: calibrate.MinLabels}}, nil
+}
+
+// label takes the answer by name and not by number, since the sample may have
+// been drawn anew while the page was open.
+func label(r *request) (*view, error) {
+	sample, err := r.app.LastReview(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	n, _ := strconv.Atoi(r.form.Get("n"))
+	target := app.Target{RunID: r.form.Get("run"), CaseID: r.query.Get("case"), N: n, Criterion: r.form.Get("criterion")}
+	at := -1
+	if sample != nil {
+		at = slices.IndexFunc(sample.Items, func(item app.ReviewItem) bool { return item.Target == target })
+	}
+	if at < 0 {
+		return nil, refusal{http.StatusConflict, "that answer is not in the current sample, so nothing was saved; open Review again"}
+	}
+	if r.form.Has("undo") {
+		return &view{redirect: link("/review", "item", at+1)}, r.app.Unlabel(r.ctx, target)
+	}
+	opinion := app.Opinion{Note: strings.TrimSpace(strings.ReplaceAll(r.form.Get("note"), "\r\n", "\n"))}
+	if err := opinion.Verdict.UnmarshalText([]byte(r.form.Get("verdict"))); err != nil {
+		return nil, refusal{http.StatusBadRequest, err.Error()}
+	}
+	if err := r.app.Label(r.ctx, target, opinion); err != nil {
+		return nil, err
+	}
+	sample.Items[at].Verdict = opinion.Verdict
+	if next := unlabelledFrom(sample, at); next >= 0 {
+		return &view{redirect: link("/review", "item", next+1, "last", at+1)}, nil
+	}
+	return &view{redirect: link("/review", "last", at+1)}, nil
+}
+
+// Mark is the person's verdict.
+func (i *reviewItem) Mark() mark { return personMark(i.Verdict) }
+
+func personMark(v review.Verdict) mark { return markOf(ocena.Outcome(v)) }

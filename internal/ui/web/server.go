@@ -1,0 +1,146 @@
+// Package web shows results in a browser, a file a page. Pages are rendered on
+// the server from the operations that the commands use. None of them runs an
+// agent or a command, or calls a model.
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"ocena/internal/app"
+	"ocena/internal/parts/store"
+)
+
+// request is what a page has at hand. Its app is opened for it alone.
+type request struct {
+	ctx   context.Context
+	app   *app.App
+	path  string
+	query url.Values
+	form  url.Values
+}
+
+// view is a page's answer: a template with its data, plain text, or a redirect.
+type view struct {
+	template, title string
+	data            any
+	status          int
+	text, redirect  string
+}
+
+type route struct {
+	pattern string
+	// section is the entry of the navigation that the page belongs to.
+	section string
+	serve   func(*request) (*view, error)
+}
+
+var routes = []route{
+	{"GET /{$}", "Trend", trendPage},
+	{"GET /runs", "Runs", runsPage},
+	{"GET /run", "Runs", runPage},
+	{"GET /trial", "Runs", trialPage},
+	{"GET /trial.txt", "Runs", trialText},
+	{"GET /diff", "Diff", diffPage},
+	{"GET /review", "Review", reviewPage},
+	{"POST /review/draw", "Review", drawSample},
+	{"POST /review/label", "Review", label},
+	{"GET /judge", "Judge", judgePage},
+	{"GET /suite", "Suite", suitePage},
+	{"GET /drafts", "Suite", draftsPage},
+	{"GET /draft", "Suite", draftPage},
+	{"POST /draft", "Suite", changeDraft},
+	{"GET /", "", func(*request) (*view, error) { return nil, refusal{http.StatusNotFound, "there is no such page"} }},
+}
+
+// refusal is an error in what was asked for, with its status.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+// Handler serves a project's pages to those whom the guard lets in.
+func Handler(project *app.App, guard Guard) http.Handler {
+	mux := http.NewServeMux()
+	for _, route := range routes {
+		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
+			a := project.Afresh()
+			defer a.Close()
+			v, err := route.answer(a, r)
+			if err != nil {
+				v = explain(err)
+			}
+			v.send(w, r, frame{Project: filepath.Base(a.Dir), Section: route.section, Sections: sections, secrets: a.Secrets()})
+		})
+	}
+	return guard.around(mux)
+}
+
+func (route route) answer(a *app.App, r *http.Request) (*view, error) {
+	if err := r.ParseForm(); err != nil {
+		return nil, refusal{http.StatusBadRequest, "the request cannot be read: " + err.Error()}
+	}
+	return route.serve(&request{r.Context(), a, r.URL.Path, r.URL.Query(), r.PostForm})
+}
+
+// notice is a page that only says something.
+type notice struct{ Heading, Text string }
+
+func explain(err error) *view {
+	status := http.StatusInternalServerError
+	if refused, ok := errors.AsType[refusal](err); ok {
+		status = refused.status
+	} else if errors.Is(err, store.ErrNotFound) {
+		status = http.StatusNotFound
+	} else if errors.Is(err, app.ErrNoRuns) {
+		return &view{template: "empty", title: "No runs yet"}
+	}
+	heading := "This page cannot be shown"
+	if status == http.StatusNotFound {
+		heading = "Not found"
+	}
+	return &view{template: "notice", title: heading, data: notice{heading, err.Error()}, status: status}
+}
+
+func (v *view) send(w http.ResponseWriter, r *http.Request, f frame) {
+	if v.redirect != "" {
+		http.Redirect(w, r, v.redirect, http.StatusSeeOther)
+		return
+	}
+	kind, body := "text/plain", v.text
+	if v.template != "" {
+		var page strings.Builder
+		content, err := render(v.template, v.data)
+		if f.Title = v.title; err == nil {
+			err = f.write(&page, content)
+		}
+		if err != nil {
+			http.Error(w, f.secrets.Hide(err.Error()), http.StatusInternalServerError)
+			return
+		}
+		kind, body = "text/html", page.String()
+	}
+	w.Header().Set("Content-Type", kind+"; charset=utf-8")
+	w.WriteHeader(max(v.status, http.StatusOK))
+	_, _ = w.Write([]byte(body)) // the browser has gone
+}
+
+// run finds the run that a parameter names.
+func (r *request) run(parameter string) (*store.Run, error) {
+	return r.app.RunByID(r.ctx, r.query.Get(parameter))
+}
+
+// previous is the run that the given one is compared with by default, or nil.
+func (r *request) previous(run *store.Run) (*store.Run, error) {
+	before, err := r.app.Previous(r.ctx, run)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	return before, err
+}
