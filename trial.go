@@ -14,7 +14,7 @@ const (
 	Counted Role = ""
 	// Confirmation trials are chosen by outcome, so they stay out of every rate.
 	Confirmation Role = "confirmation"
-	// Replaced trials were spoiled by ocena's own load, and run again.
+	// Replaced trials are only read: format 1 has them for attempts that were run again after an overload.
 	Replaced Role = "replaced"
 )
 

@@ -62,7 +62,9 @@ func (j *Job) startAgent(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	j.runner.Budget = j.models.budget
+	if j.models.budget != nil {
+		j.runner.Budget = &throttle.AgentBudget{Budget: j.models.budget, Usual: j.usualCost}
+	}
 	if j.simulator != nil {
 		// A user cannot wait a day for each message, so this client never batches.
 		client, err := j.models.client(ctx, *j.simulator)
@@ -77,14 +79,4 @@ func (j *Job) startAgent(ctx context.Context) (err error) {
 	}
 	j.runner.Agent, j.closers = started, append(j.closers, started.Close)
 	return nil
-}
-
-// noteEdge owns up to errors that may be ocena's doing.
-func (j *Job) noteEdge() {
-	if j.runner.Limiter == nil {
-		return
-	}
-	if edge, found := j.runner.Limiter.Edge(); found {
-		j.note("load", fmt.Sprintf("the errors came with over %d calls in flight, too few to tell an overload from a crash; the next runs keep to %[1]d", edge.Level), false, nil)
-	}
 }

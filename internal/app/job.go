@@ -38,6 +38,7 @@ type Job struct {
 	saved []ocena.Result // what a resumed run has already
 	// budgetIsTotal says that what a resumed run has spent comes off its budget.
 	budgetIsTotal bool
+	usualCost     float64
 	runner        *runner.Runner
 	models        *models
 	// limits are set if the run is distributed, in its workers too.

@@ -93,7 +93,7 @@ const orderedCases = 2000
 // recall tells the runner what earlier runs know: which cases are slow, what
 // a trial costs, and which cases the strict judge failed when it last saw them.
 func (j *Job) recall(ctx context.Context) error {
-	j.runner.UsualCost = meanCost(j.saved)
+	j.usualCost = meanCost(j.saved)
 	if len(j.judges) < 2 && len(j.cases) > orderedCases && j.opts.Budget == nil {
 		return nil
 	}
@@ -108,7 +108,7 @@ func (j *Job) recall(ctx context.Context) error {
 			return err
 		}
 		if run == runs[0] {
-			j.runner.UsualCost = cmp.Or(j.runner.UsualCost, meanCost(results))
+			j.usualCost = cmp.Or(j.usualCost, meanCost(results))
 		}
 		judged := map[string]bool{}
 		for i := range results {

@@ -41,8 +41,7 @@ type models struct {
 
 // pacing is what a run has learned of an endpoint.
 type pacing struct {
-	Level int           `json:"level"`
-	Edge  throttle.Edge `json:"edge,omitzero"`
+	Level int `json:"level"`
 }
 
 // limiter starts at the level that the endpoint last ended on.
@@ -59,7 +58,7 @@ func (m *models) limiter(ctx context.Context, endpoint string, opts throttle.Opt
 		if err != nil {
 			return nil, err
 		} else if kept != nil {
-			opts.Start, opts.Edge = kept.Level, kept.Edge
+			opts.Start = kept.Level
 		}
 	}
 	opts.Events = func(e throttle.Event) { m.progress(Event{Throttle: &e}) }
@@ -78,8 +77,7 @@ func (m *models) rememberLevels(ctx context.Context) error {
 	var errs []error
 	for key, limiter := range m.limiters {
 		if strings.HasPrefix(key, "pacing:") {
-			edge, _ := limiter.Edge()
-			errs = append(errs, remember(ctx, m.store, key, pacing{limiter.Level(), edge}))
+			errs = append(errs, remember(ctx, m.store, key, pacing{limiter.Level()}))
 		}
 	}
 	return errors.Join(errs...)

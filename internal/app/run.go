@@ -41,7 +41,6 @@ func (j *Job) Run(ctx context.Context) (*report.Run, error) {
 		stopped = ctx.Err()
 	}
 	j.noteSpend()
-	j.noteEdge()
 	// What was learned is stored even after Ctrl-C.
 	r, err := j.conclude(context.WithoutCancel(ctx), stopped)
 	if err != nil {

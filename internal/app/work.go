@@ -81,7 +81,9 @@ func (s *shift) join(ctx context.Context, runID string) (err error) {
 	if err := s.watchLive(ctx); err != nil {
 		return err
 	}
-	_, s.runner.Budget = s.limits.Budgets()
+	if _, budget := s.limits.Budgets(); budget != nil {
+		s.runner.Budget = &throttle.AgentBudget{Budget: budget, Usual: s.usualCost}
+	}
 	s.byID = make(map[string]*ocena.Case, len(s.cases))
 	for i := range s.cases {
 		s.byID[s.cases[i].ID] = &s.cases[i]

@@ -27,8 +27,6 @@ type Options struct {
 	Start int
 	// Max is the highest level that the limiter tries.
 	Max int
-	// Edge is what an earlier run's limiter gave.
-	Edge Edge
 	// Concurrency pins the level. Only an endpoint's refusals hold calls back then.
 	Concurrency int
 	// RPM is the most requests a minute.
@@ -73,7 +71,6 @@ type Limiter struct {
 	pace   pace
 	health health
 	flying []*request
-	faults []mishap // the first few that ended a trial
 }
 
 // request is one try of one call.
@@ -90,9 +87,6 @@ type request struct {
 func New(opts Options) *Limiter {
 	l := &Limiter{opts: opts, turn: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 	most := cmp.Or(opts.Concurrency, opts.Max, DefaultMax)
-	if opts.Edge.Runs > 0 && opts.Concurrency == 0 {
-		most = min(most, opts.Edge.Level)
-	}
 	l.level = level{
 		now: cmp.Or(opts.Concurrency, min(max(opts.Start, Safe), most)), most: most, ceiling: most,
 		pinned: opts.Concurrency > 0, timeout: cmp.Or(opts.Timeout, 2*time.Minute),
@@ -256,9 +250,7 @@ func (s *Slot) arrive(req *request, fault *ocena.Fault, ok bool) {
 			l.refused(fault, now)
 			return
 		case fault.Overload:
-			if s.fault = (mishap{l.level.failed(req), req.load, req.peak}); !s.repeatable && len(l.faults) <= maxStrays {
-				l.faults = append(l.faults, s.fault)
-			}
+			s.fault = mishap{l.level.failed(req), req.load, req.peak}
 		}
 		s.peak = max(s.peak, req.peak)
 	})

@@ -84,7 +84,7 @@ func (x *run) nextInput(c *ocena.Case, t *ocena.Trial) (input string, done bool,
 // send gets one reply. Only waiting ends with the given context.
 func (x *run) send(waiting context.Context, slot *throttle.Slot, session ocena.Session, req ocena.Request) (reply ocena.Reply, err error) {
 	if x.Budget != nil {
-		settle, err := x.spend.reserve(waiting, x.Budget, x.UsualCost)
+		settle, err := x.Budget.Reserve(waiting)
 		if err != nil {
 			return reply, err
 		}

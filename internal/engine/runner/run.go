@@ -30,14 +30,10 @@ type run struct {
 	pool     pool
 	room     *semaphore.Weighted // for trials that wait for a judge
 	audit    grade.Audit
-	// alone means that the run's other trials are elsewhere, so that load
-	// cannot be lowered for a second attempt.
-	alone bool
 
 	mu       sync.Mutex
 	ledger   *ledger
 	deferred []job
-	suspects []suspect
 }
 
 // job is one trial to carry out.
@@ -47,8 +43,6 @@ type job struct {
 	role ocena.Role
 	// saved means that the Recorder has the trial, though unfinished.
 	saved bool
-	// replaces means that the Recorder has an attempt that load spoiled.
-	replaces bool
 	// audit means that the trial is only being audited.
 	audit bool
 	// cheap means that it waits for the cheap judge's batch.
@@ -91,12 +85,10 @@ func (x *run) carryOut(jobs iter.Seq[job]) {
 		return
 	}
 	for j := range jobs {
-		if !x.dispatch(j, nil) {
+		if !x.dispatch(j) {
 			break
 		}
 	}
-	x.pool.calling.Wait()
-	x.replaceSpoiled()
 	x.pool.wait()
 	x.finishJudging()
 }
@@ -104,21 +96,16 @@ func (x *run) carryOut(jobs iter.Seq[job]) {
 // dispatch starts a job once the agent has room for it, so that there are never
 // more goroutines than trials in flight. It reports whether it did, and then
 // calls answered, if set, when the job is done with the agent.
-func (x *run) dispatch(j job, answered func()) bool {
+func (x *run) dispatch(j job) bool {
 	slot, err := x.limiter.Acquire(x.going)
 	if err != nil {
 		return false
 	}
-	x.pool.calling.Add(1)
 	x.pool.do(func() {
 		t := x.answer(j, slot)
 		// The slot is kept until the judges have room, or answers would pile up.
 		leave := x.enter(t)
 		slot.Release()
-		if answered != nil {
-			answered()
-		}
-		x.pool.calling.Done()
 		if leave != nil {
 			defer leave()
 			x.judge(j, t)
@@ -177,9 +164,8 @@ func (x *run) announce(kind Kind, count int) {
 // pool runs each task at once, on a goroutine that it has used before where it
 // can: growing a new stack costs as much as a trial's checks.
 type pool struct {
-	tasks   chan func()
-	busy    sync.WaitGroup
-	calling sync.WaitGroup // the tasks that may still call the agent
+	tasks chan func()
+	busy  sync.WaitGroup
 }
 
 func (p *pool) do(task func()) {

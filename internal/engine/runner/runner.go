@@ -58,10 +58,7 @@ type Runner struct {
 	Limiter *throttle.Limiter
 	// Budget is charged with the cost of the agent's replies. Leave it nil for
 	// an agent whose model client charges the budget itself.
-	Budget throttle.Budget
-	// UsualCost is what a trial has cost before. It is reserved until a reply
-	// has shown today's cost.
-	UsualCost float64
+	Budget *throttle.AgentBudget
 	// Price prices a reply that reports its usage but no cost.
 	Price func(model string, u ocena.Usage) ocena.Cost
 	// Flush submits the requests that judges deferred, and waits for the replies.
@@ -76,7 +73,6 @@ type Runner struct {
 
 	once    sync.Once
 	limiter *throttle.Limiter
-	spend   spend
 }
 
 // Kind says what an Event reports.
@@ -88,8 +84,6 @@ const (
 	Planned Kind = iota + 1
 	// Ended gives a trial's Result, once for each that was Planned.
 	Ended
-	// Replaced gives the Result of an attempt that ocena's own load spoiled.
-	Replaced
 	// Auditing starts a round of the audit, over Count trials.
 	Auditing
 	// Overturned gives the new Result of a trial that the audit failed.
@@ -143,8 +137,8 @@ func (r *Runner) Try(ctx context.Context, recorder Recorder, c *ocena.Case, n in
 	x := r.start(ctx)
 	defer x.close()
 	x.ledger = newLedger(nil, nil, false)
-	x.alone, x.recorder = true, recorder
-	x.dispatch(j, nil)
+	x.recorder = recorder
+	x.dispatch(j)
 	x.pool.wait()
 	return x.err()
 }

@@ -77,12 +77,12 @@ func TestTheBudgetStopsTheAgentBeforeItOverspends(t *testing.T) {
 			time.Sleep(time.Second)
 			return ocena.Reply{Output: "ok", Cost: new(0.1)}, nil
 		})
-		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), throttle.NewBudget(2)
+		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), &throttle.AgentBudget{Budget: throttle.NewBudget(2)}
 		if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, throttle.ErrBudget) {
 			t.Errorf("stopped by %v", err)
 		}
 		rec.want(t, map[string]int{"pass": 19})
-		r.Budget = throttle.NewBudget(100)
+		r.Budget = &throttle.AgentBudget{Budget: throttle.NewBudget(100)}
 		finish(t, r, suite(100))
 		rec.want(t, map[string]int{"pass": 100})
 	})
@@ -99,7 +99,7 @@ func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
 				}
 				return ocena.Reply{Output: "ok", Cost: new(0.1)}, nil
 			})
-			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), throttle.NewBudget(1)
+			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), &throttle.AgentBudget{Budget: throttle.NewBudget(1)}
 			if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, throttle.ErrBudget) || calls.Load() > 10 {
 				t.Errorf("the first call %s: %v after %v", name, err, rec.tally())
 			}
@@ -110,7 +110,7 @@ func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
 func TestABudgetHardlySlowsAnAgentThatReportsNoCost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, _ := newRunner(says("ok", time.Second))
-		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), throttle.NewBudget(1)
+		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), &throttle.AgentBudget{Budget: throttle.NewBudget(1)}
 		if took := finish(t, r, suite(60)); took != 2*time.Second {
 			t.Errorf("took %s, want one call alone and then the rest", took)
 		}

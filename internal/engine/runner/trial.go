@@ -28,7 +28,7 @@ func (x *run) answer(j job, slot *throttle.Slot) *ocena.Trial {
 		}
 	}
 	if t == nil {
-		if t = x.obtain(j, slot); t == nil || j.replaces && !x.setAside(j) {
+		if t = x.obtain(j, slot); t == nil {
 			return nil
 		}
 		if t.Outcome == ocena.Pending && t.Fault == nil && scripted(j.c) {
@@ -44,7 +44,7 @@ func (x *run) answer(j job, slot *throttle.Slot) *ocena.Trial {
 	case !x.save(t):
 	case t.Outcome == ocena.Pending:
 		return t
-	case !x.suspect(j, t, slot):
+	default:
 		x.report(Ended, &t.Result)
 	}
 	return nil

@@ -4,9 +4,8 @@ import (
 	"math"
 	"testing"
 
-	"ocena/internal/base/plain"
-
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 func TestRepeatsDoNotNarrowTheInterval(t *testing.T) {

@@ -13,9 +13,8 @@ import (
 	"text/template"
 	"unicode"
 
-	"ocena/internal/base/plain"
-
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 //go:embed templates

@@ -3,9 +3,8 @@ package report
 import (
 	"time"
 
-	"ocena/internal/base/plain"
-
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 // Estimate is what a run would probably take.

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"ocena/internal/base/plain"
-
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 // Trial writes a whole trial: the transcript, each verdict and each exchange

@@ -1,19 +1,21 @@
-package runner
+package throttle
 
 import (
 	"context"
 	"sync"
-
-	"ocena/internal/base/throttle"
 )
 
 // mostUnsettled bounds the agent's calls in flight under a budget.
 const mostUnsettled = 1024
 
-// spend guesses at the worst case of an agent's reply, which no price table
+// AgentBudget guesses at the worst case of an agent's reply, which no price table
 // gives: twice the dearest so far. A guess from few replies is a poor one, so
 // the first call goes alone, and each reply earns one more call in flight.
-type spend struct {
+type AgentBudget struct {
+	Budget Budget
+	// Usual is what a trial has cost before. It is reserved until a reply has shown today's cost.
+	Usual float64
+
 	once    sync.Once
 	permits chan struct{}
 
@@ -22,7 +24,8 @@ type spend struct {
 	seen    bool
 }
 
-func (s *spend) reserve(ctx context.Context, budget throttle.Budget, usual float64) (settle func(cost *float64, answered bool), err error) {
+// Reserve waits until the agent may be called. The caller settles once, with the reply's cost if it is known.
+func (s *AgentBudget) Reserve(ctx context.Context) (settle func(cost *float64, answered bool), err error) {
 	s.once.Do(func() {
 		s.permits = make(chan struct{}, mostUnsettled)
 		s.permit(1)
@@ -32,7 +35,7 @@ func (s *spend) reserve(ctx context.Context, budget throttle.Budget, usual float
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	release, err := budget.Reserve(ctx, s.worst(usual))
+	release, err := s.Budget.Reserve(ctx, s.worst(s.Usual))
 	if err != nil {
 		s.permit(1)
 		return nil, err
@@ -44,7 +47,7 @@ func (s *spend) reserve(ctx context.Context, budget throttle.Budget, usual float
 		}
 		switch {
 		case answered && cost == nil: // this agent's spending cannot be seen
-			earned = throttle.DefaultMax
+			earned = DefaultMax
 		case answered:
 			earned = 1
 		}
@@ -56,7 +59,7 @@ func (s *spend) reserve(ctx context.Context, budget throttle.Budget, usual float
 	}, nil
 }
 
-func (s *spend) worst(usual float64) float64 {
+func (s *AgentBudget) worst(usual float64) float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.seen {
@@ -65,13 +68,13 @@ func (s *spend) worst(usual float64) float64 {
 	return 2 * s.dearest
 }
 
-func (s *spend) note(usd float64) {
+func (s *AgentBudget) note(usd float64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.dearest, s.seen = max(s.dearest, usd), true
 }
 
-func (s *spend) permit(calls int) {
+func (s *AgentBudget) permit(calls int) {
 	for range calls {
 		select {
 		case s.permits <- struct{}{}:
