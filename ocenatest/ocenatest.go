@@ -28,6 +28,8 @@ import (
 	"ocena"
 	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
+	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
 )
 
@@ -72,7 +74,7 @@ type Suite struct {
 func Run(t *testing.T, suite Suite) {
 	t.Helper()
 	opts := app.RunOptions{Concurrency: suite.Concurrency,
-		Choices: app.Choices{Agent: suite.Agent, Sets: suite.Sets, Repeat: suite.Repeat, ChecksOnly: checksOnly(t)}}
+		Options: store.Options{Agent: suite.Agent, Sets: suite.Sets, Repeat: suite.Repeat, ChecksOnly: checksOnly(t)}}
 	if err := errors.Join(suite.validate(), leaveUncached()); err != nil {
 		t.Fatalf("ocenatest: %v", err)
 	}
@@ -109,7 +111,7 @@ func Run(t *testing.T, suite Suite) {
 	}
 	ctx, cancel := beforeDeadline(t)
 	defer cancel()
-	hosted, err := app.NewHosted(ctx, app.Env{Dir: dir, Getenv: getenv, Now: time.Now,
+	hosted, err := app.NewHosted(ctx, project.Env{WorkDir: dir, Getenv: getenv, Now: time.Now,
 		Warn: func(text string) { t.Log(report.Line(text)) }}, host, opts)
 	if err != nil {
 		t.Fatalf("ocenatest: %v", err)

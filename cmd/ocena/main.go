@@ -8,8 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/worker"
 	"ocena/internal/parts/store"
 	"ocena/internal/parts/store/postgres"
@@ -29,7 +29,7 @@ func main() {
 }
 
 func openStore(ctx context.Context, target string) (*store.Store, error) {
-	if app.IsURL(target) {
+	if project.IsURL(target) {
 		return postgres.Open(ctx, target)
 	}
 	return sqlite.Open(ctx, target)

@@ -13,8 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"ocena/internal/app"
 	"ocena/internal/base/jq"
+	"ocena/internal/engine/project"
 	"ocena/internal/testenv"
 )
 
@@ -85,7 +85,7 @@ func jsonHolds(ts *testscript.TestScript, _ bool, args []string) {
 // sql QUERY [FILE] prints rows from the project's database, or the file, with | between columns.
 func query(ts *testscript.TestScript, _ bool, args []string) {
 	driver, source := "sqlite", ts.MkAbs(append(args, "evals/results.db")[1])+"?_pragma=busy_timeout(30000)"
-	if url := ts.Getenv("OCENA_DB"); len(args) == 1 && app.IsURL(url) {
+	if url := ts.Getenv("OCENA_DB"); len(args) == 1 && project.IsURL(url) {
 		driver, source = "pgx", url
 	}
 	db, err := sql.Open(driver, source)

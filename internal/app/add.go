@@ -11,6 +11,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/strict"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/grade"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/casefile"
@@ -114,7 +115,7 @@ func (a *App) tryOnce(ctx context.Context, name string, c *ocena.Case) (_ *ocena
 	}
 	started, err := a.openAgent(ctx, cfg, a.Dir)
 	if err != nil {
-		return nil, NotMeasured(err)
+		return nil, gate.NotMeasured(err)
 	}
 	defer func() { err = errors.Join(err, started.Close()) }()
 	var last lastTrial
@@ -127,7 +128,7 @@ func (a *App) tryOnce(ctx context.Context, name string, c *ocena.Case) (_ *ocena
 		err = errors.New(trial.Reason)
 	}
 	if err != nil {
-		return nil, NotMeasured(fmt.Errorf("no case was added: %w", err))
+		return nil, gate.NotMeasured(fmt.Errorf("no case was added: %w", err))
 	}
 	return &last.trial, nil
 }
@@ -141,7 +142,7 @@ func (a *App) admits(c *ocena.Case) error {
 	if _, err := a.ParseCase(line); err != nil {
 		return err
 	}
-	cases, err := a.casesSoFar()
+	cases, err := a.CasesIfAny()
 	if err == nil && slices.ContainsFunc(cases, func(other ocena.Case) bool { return other.ID == c.ID }) {
 		return fmt.Errorf("a case has the id %s already; choose another", strict.Quote(c.ID))
 	}
@@ -163,5 +164,5 @@ func (a *App) AddCase(c ocena.Case, to string) error {
 	if err = cmp.Or(err, a.admits(&c)); err != nil {
 		return err
 	}
-	return casefile.Append(a.abs(path), c)
+	return casefile.Append(a.Abs(path), c)
 }

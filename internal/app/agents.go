@@ -22,7 +22,7 @@ func (j *Job) agentModel() string {
 	case j.agent.Loop != nil:
 		return j.agent.Loop.Model.Model
 	}
-	return cmp.Or(j.agent.Model, j.app.env.Getenv("AGENT_MODEL"))
+	return cmp.Or(j.agent.Model, j.app.Getenv("AGENT_MODEL"))
 }
 
 // findSimulator asks for a model to play users only if a selected case has one.
@@ -53,25 +53,25 @@ func (j *Job) startAgent(ctx context.Context) (err error) {
 	pinned := cmp.Or(j.opts.Concurrency, j.agent.Concurrency)
 	if pinned > 1 && agent.Serial(j.agent) {
 		pinned = 1
-		j.app.env.Warn("trials run one at a time, since they share what setup or state touches; if each has its own, set concurrency under the agent")
+		j.app.Warn("trials run one at a time, since they share what setup or state touches; if each has its own, set concurrency under the agent")
 	}
-	j.runner.Limiter, err = j.models.limiter(ctx, j.opts.Source, throttle.Options{
+	j.runner.Limiter, err = j.models.Limiter(ctx, j.opts.Source, throttle.Options{
 		Name: "agent " + j.agent.Name, Max: agent.Concurrency(j.agent), Concurrency: pinned,
 		RPM: j.agent.RPM, Timeout: cmp.Or(time.Duration(j.agent.Timeout), agent.DefaultTimeout),
 	})
 	if err != nil {
 		return err
 	}
-	if j.models.budget != nil {
-		j.runner.Budget = &throttle.AgentBudget{Budget: j.models.budget, Usual: j.usualCost}
+	if j.models.Budget != nil {
+		j.runner.Budget = &throttle.AgentBudget{Budget: j.models.Budget, Usual: j.usualCost}
 	}
 	if j.simulator != nil {
 		// A user cannot wait a day for each message, so this client never batches.
-		client, err := j.models.client(ctx, *j.simulator)
+		client, err := j.models.Client(ctx, *j.simulator)
 		if err != nil {
 			return err
 		}
-		j.runner.User = agent.NewSimulator(*j.simulator, client, j.models.prices)
+		j.runner.User = agent.NewSimulator(*j.simulator, client, j.models.Prices)
 	}
 	started, err := j.app.openAgent(ctx, j.agent, cmp.Or(j.checkout, j.app.Dir))
 	if err != nil {

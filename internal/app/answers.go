@@ -10,7 +10,7 @@ import (
 
 // useAnswers makes the job grade recorded transcripts.
 func (j *Job) useAnswers(all []ocena.Case) error {
-	answers, err := agent.OpenAnswers(j.app.abs(j.opts.Answers))
+	answers, err := agent.OpenAnswers(j.app.Abs(j.opts.Answers))
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (j *Job) useAnswers(all []ocena.Case) error {
 		}
 	}
 	if strays != nil {
-		j.app.env.Warn(fmt.Sprintf("%s has answers for %s that no case has, and they are not graded: %s",
+		j.app.Warn(fmt.Sprintf("%s has answers for %s that no case has, and they are not graded: %s",
 			j.opts.Answers, plain.Count(len(strays), "id"), plain.List(strays)))
 	}
 	j.runner.Recorded = func(c *ocena.Case, n int) (*ocena.Trial, error) {

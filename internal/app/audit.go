@@ -7,6 +7,7 @@ import (
 
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
+	"ocena/internal/parts/store"
 )
 
 // Audit has both judges grade every answer of a run that passed its checks.
@@ -28,7 +29,7 @@ func (a *App) Audit(ctx context.Context, runName string, opts MeasureOptions) (*
 		return nil, err
 	}
 	stored, storedErr := a.storedAnswers(ctx, run)
-	panel, err := m.panel(ctx, ladder)
+	panel, err := panelOf(ctx, m, ladder)
 	if err := errors.Join(storedErr, err); err != nil {
 		return nil, err
 	}
@@ -45,9 +46,9 @@ func (a *App) Audit(ctx context.Context, runName string, opts MeasureOptions) (*
 	if err != nil {
 		return nil, cutShort(err)
 	}
-	audit.RunID, audit.At, audit.Cheap, audit.Strict = run.ID, a.env.Now().UTC(), ladder[0].Model, ladder[1].Model
+	audit.RunID, audit.At, audit.Cheap, audit.Strict = run.ID, a.Now().UTC(), ladder[0].Model, ladder[1].Model
 	if audit.Exit() != gate.Undecided {
-		err = remember(ctx, m.store, memoAudit, audit)
+		err = store.Keep(ctx, m.Store, memoAudit, audit)
 	}
-	return audit, errors.Join(err, m.rememberLevels(ctx))
+	return audit, errors.Join(err, m.KeepConcurrency(ctx))
 }

@@ -56,17 +56,17 @@ func (j *Job) findBaseline(ctx context.Context) error {
 	}
 	j.opts.BaselineRuns = map[string]string{}
 	for _, run := range runs {
-		j.opts.BaselineRuns[run.ID] = j.app.keptName(run)
+		j.opts.BaselineRuns[run.ID] = j.app.Reference(run)
 	}
 	j.runner.Planner = j.regression
-	j.run.Options, err = json.Marshal(j.opts.Choices)
-	return err
+	j.run.Options = j.opts.Options
+	return nil
 }
 
 // keptBaseline finds the runs that a run was held against.
-func (a *App) keptBaseline(ctx context.Context, choices Choices) (runs []*store.Run, err error) {
+func (a *App) keptBaseline(ctx context.Context, choices store.Options) (runs []*store.Run, err error) {
 	for _, id := range slices.Backward(sortedKeys(choices.BaselineRuns)) {
-		run, err := a.resolveKept(ctx, choices.BaselineRuns[id])
+		run, err := a.ResolveReference(ctx, choices.BaselineRuns[id])
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ func (a *App) keptBaseline(ctx context.Context, choices Choices) (runs []*store.
 // standIn is the baseline that "latest" means. A run that did not get past its
 // own baseline hands that on, or running twice would turn any regression green.
 func (j *Job) standIn(ctx context.Context, latest *store.Run) ([]*store.Run, error) {
-	choices := choicesOf(latest)
+	choices := latest.Options
 	if choices.BaselineRuns == nil || latest.Gate == nil || latest.Gate.Exit == gate.Holds || j.opts.Regrade != "" {
 		return []*store.Run{latest}, nil
 	}
@@ -95,15 +95,15 @@ func (j *Job) standIn(ctx context.Context, latest *store.Run) ([]*store.Run, err
 
 func (j *Job) baselineRuns(ctx context.Context) (runs []*store.Run, err error) {
 	if j.opts.BaselineRuns != nil {
-		return j.app.keptBaseline(ctx, j.opts.Choices)
+		return j.app.keptBaseline(ctx, j.opts.Options)
 	}
 	// A part of the suite can be held against a run of all of it, and a regrade
 	// against runs of the agent.
-	plain, name := j.opts.Choices, j.opts.Baseline
+	plain, name := j.opts.Options, j.opts.Baseline
 	plain.Regrade = ""
-	labels := []string{plain.label(), ""}
+	labels := []string{plain.Label(), ""}
 	if plain.ChecksOnly = false; j.opts.ChecksOnly {
-		labels = []string{labels[0], plain.label(), ""}
+		labels = []string{labels[0], plain.Label(), ""}
 	}
 	for _, label := range labels {
 		like := &store.Run{Agent: j.run.Agent, Label: label}
@@ -116,7 +116,7 @@ func (j *Job) baselineRuns(ctx context.Context) (runs []*store.Run, err error) {
 		if name == "latest" {
 			return j.standIn(ctx, run)
 		}
-		if strings.HasPrefix(run.ID, name) || strings.HasPrefix(name, "latest~") || name == "last-good" || j.app.borrowed.pathOf(run) != "" {
+		if strings.HasPrefix(run.ID, name) || strings.HasPrefix(name, "latest~") || name == "last-good" || j.app.FileOf(run) != "" {
 			return []*store.Run{run}, nil
 		}
 		if runs, err = pool(ctx, run); err == nil {
@@ -135,10 +135,10 @@ func pool(ctx context.Context, best *store.Run) ([]*store.Run, error) {
 	// The same recorded answers, graded twice, are one piece of evidence.
 	seen := map[string]bool{}
 	runs = slices.DeleteFunc(runs, func(run *store.Run) bool {
-		if run.GitDirty || seen[answersOf(run)] || slices.ContainsFunc(run.ChangedSince(best), func(kind string) bool { return kind != fingerprint.Cases }) {
+		if run.GitDirty || seen[run.AnswersID()] || slices.ContainsFunc(run.ChangedSince(best), func(kind string) bool { return kind != fingerprint.Cases }) {
 			return true
 		}
-		seen[answersOf(run)] = true
+		seen[run.AnswersID()] = true
 		return false
 	})
 	return runs[:min(len(runs), maxPooled)], err
@@ -146,7 +146,7 @@ func pool(ctx context.Context, best *store.Run) ([]*store.Run, error) {
 
 func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 	r := &gate.Regression{Rules: j.rules(), Name: "run " + runs[0].ID, Cases: j.cases, Baseline: map[string]stats.Tally{},
-		Recorded: j.runner.Recorded != nil, SameAnswers: len(runs) == 1 && j.runner.Recorded != nil && answersOf(runs[0]) == j.opts.Source}
+		Recorded: j.runner.Recorded != nil, SameAnswers: len(runs) == 1 && j.runner.Recorded != nil && runs[0].AnswersID() == j.opts.Source}
 	if len(runs) > 1 {
 		r.Name = fmt.Sprintf("%d runs of commit %s", len(runs), git.Short(runs[0].GitSHA))
 	}
@@ -163,7 +163,7 @@ func (j *Job) readBaseline(ctx context.Context, runs []*store.Run) error {
 		if !run.Finished() {
 			return fmt.Errorf("run %s is unfinished; `ocena run --resume` finishes it", run.ID)
 		}
-		s, err := summaryOf(ctx, run)
+		s, err := summary.OfRun(ctx, run)
 		if err != nil {
 			return err
 		}

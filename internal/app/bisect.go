@@ -11,11 +11,13 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
 	"ocena/internal/base/stats"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/agent"
 	"ocena/internal/parts/store"
 	"ocena/internal/tools/bisect"
 	"ocena/internal/tools/diff"
-	"ocena/internal/ui/report"
 )
 
 // BisectOptions are how a search is asked for.
@@ -27,7 +29,7 @@ type BisectOptions struct {
 	// Lend are more paths, from the project folder, that no commit has.
 	Lend []string
 	// Visited is told of each commit's run, or why there was none.
-	Visited func(sha string, run *report.Run, skipped error)
+	Visited func(sha string, run *summary.Run, skipped error)
 }
 
 // Bisect finds the commit at which cases broke. The agent is that of each
@@ -61,7 +63,7 @@ func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, e
 	opts.sharedBudget = plan.budget()
 	began := false
 	result, err := bisect.Search(ctx, history, likely, others, func(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
-		var r *report.Run
+		var r *summary.Run
 		err := checkouts.With(ctx, sha, func(dir string) (err error) {
 			r, err = a.runAt(ctx, opts.RunOptions, moved, sha, dir, ids, trials)
 			return err
@@ -82,7 +84,7 @@ func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, e
 		err = fmt.Errorf("%w\nGOOD and BAD must both run; if the agent needs a file that git does not have, name it with --lend", err)
 	}
 	if err != nil && began {
-		return nil, NotMeasured(err)
+		return nil, gate.NotMeasured(err)
 	}
 	return result, err
 }
@@ -108,7 +110,7 @@ func (a *App) moveAgent(cfg config.Agent, checkouts *bisect.Checkouts) (_ config
 		}
 	}
 	cfg.Python, cfg.Node = checkouts.Moved(cfg.Python), checkouts.Moved(cfg.Node)
-	cfg.Env, err = checkouts.Env(cfg.Env, a.env.Getenv)
+	cfg.Env, err = checkouts.Env(cfg.Env, a.Getenv)
 	return cfg, err
 }
 
@@ -118,7 +120,7 @@ func (a *App) ownFiles(cfg config.Agent) (files []string) {
 	python, _, _ := strings.Cut(cfg.Python, ":")
 	node, _, _ := strings.Cut(cfg.Node, ":")
 	for word := range strings.FieldsSeq(strings.Join(slices.Concat(cfg.Command, cfg.Start, cfg.Setup, cfg.State, []string{python, node}), " ")) {
-		if _, err := os.Stat(a.abs(word)); err == nil && strings.HasPrefix(strings.TrimPrefix(word, "./"), Folder+"/") {
+		if _, err := os.Stat(a.Abs(word)); err == nil && strings.HasPrefix(strings.TrimPrefix(word, "./"), project.Folder+"/") {
 			files = append(files, word)
 		}
 	}
@@ -133,7 +135,7 @@ func (a *App) between(ctx context.Context, good, bad string) (*bisect.History, e
 			continue
 		}
 		run, err := a.Resolve(ctx, name, nil)
-		if errors.Is(err, ErrNoRuns) || errors.Is(err, store.ErrNotFound) {
+		if errors.Is(err, project.ErrNoRuns) || errors.Is(err, store.ErrNotFound) {
 			return nil, fmt.Errorf("%q is neither a git revision nor a stored run", name)
 		} else if err != nil {
 			return nil, err
@@ -142,7 +144,7 @@ func (a *App) between(ctx context.Context, good, bad string) (*bisect.History, e
 			return nil, fmt.Errorf("the commit of run %s (%s) is not in this repository", run.ID, git.Short(run.GitSHA))
 		}
 		if run.GitDirty {
-			a.env.Warn(fmt.Sprintf("run %s had uncommitted changes, which bisect cannot see", run.ID))
+			a.Warn(fmt.Sprintf("run %s had uncommitted changes, which bisect cannot see", run.ID))
 		}
 	}
 	return bisect.ReadHistory(ctx, a.Dir, shas[0], shas[1])
@@ -172,7 +174,7 @@ func (j *Job) regressed(ctx context.Context, good, bad string) (likely, others [
 }
 
 // runAt runs some cases against the agent in a checkout, and stores that.
-func (a *App) runAt(ctx context.Context, opts RunOptions, moved config.Agent, sha, dir string, ids []string, trials int) (*report.Run, error) {
+func (a *App) runAt(ctx context.Context, opts RunOptions, moved config.Agent, sha, dir string, ids []string, trials int) (*summary.Run, error) {
 	opts.IDs = ids
 	j, err := a.Prepare(ctx, opts)
 	if err != nil {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -14,9 +13,7 @@ import (
 // showsJudge reports whether a run had a judge, and a fair set of answers to
 // measure it on. Those of --failed were chosen by its own verdicts.
 func showsJudge(run *store.Run) bool {
-	var chosen Choices
-	_ = json.Unmarshal(run.Options, &chosen) // an adopted run has none
-	return run.Kind != store.KindBisect && chosen.IDs == nil && slices.ContainsFunc(run.Fingerprint, store.Part.IsJudge)
+	return run.Kind != store.KindBisect && run.Options.IDs == nil && slices.ContainsFunc(run.Fingerprint, store.Part.IsJudge)
 }
 
 // candidates lists the run's distinct judged answers, with what they lack of
@@ -24,7 +21,7 @@ func showsJudge(run *store.Run) bool {
 // answers to the same cases and criteria.
 func (a *App) candidates(ctx context.Context, run *store.Run, wanted int) ([]review.Candidate, error) {
 	policy, policyErr := a.Redaction()
-	labels, labelsErr := a.Labels()
+	labels, labelsErr := review.Labels(a.Project)
 	cases, casesErr := run.Store().Cases(ctx, run)
 	earlier, err := run.Store().Runs(ctx, store.Filter{Agent: run.Agent, Before: run, Finished: true, Limit: 50})
 	if err := errors.Join(policyErr, labelsErr, casesErr, err); err != nil {

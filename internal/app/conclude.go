@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"ocena/internal/engine/runner"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
-	"ocena/internal/ui/report"
 )
 
 const unknownModel = "unknown"
@@ -30,11 +28,11 @@ func (j *Job) rules() gate.Rules {
 
 // conclude reads the run back from its rows, decides the gate, and stores that.
 // stopped is why the runner ended early, if it did.
-func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) {
+func (j *Job) conclude(ctx context.Context, stopped error) (*summary.Run, error) {
 	if err := j.store.Flush(); err != nil {
 		return nil, err
 	}
-	r, err := reportOf(ctx, j.store, j.run, j.cases)
+	r, err := summary.ReadWith(ctx, j.run, j.cases)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +47,7 @@ func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) 
 	findings := j.believed(r.Summary, j.check)
 	j.run.Gate = new(store.Decision)
 	if stopped == nil {
-		j.run.FinishedAt = j.app.env.Now()
+		j.run.FinishedAt = j.app.Now()
 		j.run.Gate.Exit, j.run.Gate.Reasons = gate.Decide(findings)
 	} else if err := j.stop(stopped, findings); err != nil {
 		return nil, err
@@ -57,7 +55,7 @@ func (j *Job) conclude(ctx context.Context, stopped error) (*report.Run, error) 
 	if err := j.store.Update(ctx, j.run); err != nil {
 		return nil, err
 	}
-	return r, j.models.rememberLevels(ctx)
+	return r, j.models.KeepConcurrency(ctx)
 }
 
 // stop decides the gate of a run that ended early, which can fail but never hold.
@@ -76,7 +74,7 @@ func (j *Job) stop(why error, findings []gate.Finding) (err error) {
 		decision.Exit = gate.Undecided
 		reason = "the budget is spent; `ocena run --resume` goes on, with no limit unless given a new --budget"
 		j.opts.Budget = nil
-		j.run.Options, err = json.Marshal(j.opts.Choices)
+		j.run.Options = j.opts.Options
 	}
 	decision.Reasons = append(decision.Reasons, reason)
 	return err
@@ -85,7 +83,7 @@ func (j *Job) stop(why error, findings []gate.Finding) (err error) {
 // noteCheckout keeps a run that may hold another commit's answers from standing
 // for its own. A very short run is spared the extra process.
 func (j *Job) noteCheckout(ctx context.Context) {
-	if j.run.Kind != store.KindRun || j.run.GitSHA == "" || j.runner.Agent == nil || j.app.env.Now().Sub(j.run.StartedAt) < 200*time.Millisecond {
+	if j.run.Kind != store.KindRun || j.run.GitSHA == "" || j.runner.Agent == nil || j.app.Now().Sub(j.run.StartedAt) < 200*time.Millisecond {
 		return
 	}
 	if head, err := git.Commit(ctx, j.app.Dir, "HEAD"); err == nil && head != j.run.GitSHA {

@@ -3,14 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/tools/diff"
@@ -48,24 +47,6 @@ func (a *App) ToCompare(ctx context.Context, names []string) ([]*store.Run, erro
 	return []*store.Run{previous, latest}, err
 }
 
-// Previous is the run that a regrade regraded, or else the finished, comparable
-// run before this one. If there is none the error is a store.ErrNotFound.
-func (a *App) Previous(ctx context.Context, run *store.Run) (*store.Run, error) {
-	if name := choicesOf(run).Regrade; name != "" {
-		if regraded, err := a.resolveKept(ctx, name); !errors.Is(err, store.ErrNotFound) {
-			return regraded, err
-		}
-	}
-	return newest(ctx, run.Store(), store.Filter{Like: run, Before: run, Finished: true},
-		fmt.Sprintf("no finished run before %s is comparable with it; name the two to compare", run.ID))
-}
-
-// choicesOf is empty for a run that was adopted from another harness.
-func choicesOf(run *store.Run) (choices Choices) {
-	_ = json.Unmarshal(run.Options, &choices)
-	return choices
-}
-
 // Diff says how run to differs from run from.
 func (a *App) Diff(ctx context.Context, from, to *store.Run) (*diff.Diff, error) {
 	sides, err := sidesOf(ctx, from, to)
@@ -74,9 +55,9 @@ func (a *App) Diff(ctx context.Context, from, to *store.Run) (*diff.Diff, error)
 	}
 	var notCode []string
 	for _, name := range []string{"cases", "cases.jsonl", "cases.yaml", "cases.yml", "cases.json", "cases.csv", "ocena.yaml", "ocena.yml", "labels.jsonl", ".gitignore"} {
-		notCode = append(notCode, Folder+"/"+name)
+		notCode = append(notCode, project.Folder+"/"+name)
 	}
-	for _, file := range slices.Concat(choicesOf(from).CaseFiles, choicesOf(to).CaseFiles) {
+	for _, file := range slices.Concat(from.Options.CaseFiles, to.Options.CaseFiles) {
 		notCode = append(notCode, filepath.ToSlash(file))
 	}
 	d := diff.Compare(sides[0], sides[1])
@@ -94,11 +75,11 @@ func (a *App) Grid(ctx context.Context, runs []*store.Run) (*diff.Grid, error) {
 
 // DiffCase aligns a case's transcripts in two runs.
 func (a *App) DiffCase(ctx context.Context, from, to *store.Run, caseID string) (*diff.Transcripts, error) {
-	before, err := a.Trials(ctx, from, caseID, 0)
+	before, err := project.Trials(ctx, from, caseID, 0)
 	if err != nil {
 		return nil, err
 	}
-	after, err := a.Trials(ctx, to, caseID, 0)
+	after, err := project.Trials(ctx, to, caseID, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -108,15 +89,16 @@ func (a *App) DiffCase(ctx context.Context, from, to *store.Run, caseID string) 
 func sidesOf(ctx context.Context, runs ...*store.Run) ([]*diff.Side, error) {
 	sides := make([]*diff.Side, len(runs))
 	for i, run := range runs {
-		s, err := summaryOf(ctx, run)
+		s, err := summary.OfRun(ctx, run)
 		if err != nil {
 			return nil, err
 		}
-		choices := choicesOf(run)
+		choices := run.Options
+		choices.CaseFiles = slices.Clone(choices.CaseFiles)
 		for i, file := range choices.CaseFiles {
 			choices.CaseFiles[i] = filepath.Base(file)
 		}
-		sides[i] = &diff.Side{Run: run, Summary: s, Answers: answersOf(run),
+		sides[i] = &diff.Side{Run: run, Summary: s, Answers: run.AnswersID(),
 			Selection: fmt.Sprintf("%q", [][]string{choices.CaseFiles, choices.Sets, choices.Globs, choices.IDs})}
 		// A gate that was left undecided, as by a judge that cannot be believed, proves nothing.
 		if found := baselineOf(run); found.Alarm && run.Gate != nil && run.Gate.Exit == gate.Fails {
@@ -128,23 +110,6 @@ func sidesOf(ctx context.Context, runs ...*store.Run) ([]*diff.Side, error) {
 		}
 	}
 	return sides, nil
-}
-
-func summaryOf(ctx context.Context, run *store.Run) (*summary.Summary, error) {
-	cases, err := run.Store().Cases(ctx, run)
-	if err != nil {
-		return nil, err
-	}
-	results, err := run.Store().Results(ctx, run)
-	return summary.Of(cases, results), err
-}
-
-// answersOf is equal for runs that graded the same transcripts.
-func answersOf(run *store.Run) string {
-	if choices := choicesOf(run); choices.Answers != "" || run.Kind == store.KindRegrade {
-		return choices.Source
-	}
-	return run.ID
 }
 
 func judgesOf(ctx context.Context, side *diff.Side) (models []string, err error) {

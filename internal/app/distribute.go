@@ -10,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/agent"
 	"ocena/internal/parts/store"
@@ -26,11 +27,11 @@ func (a *App) fleet(ctx context.Context) (fleet.Fleet, error) {
 	if _, err := a.Store(ctx); err != nil {
 		return nil, err
 	}
-	return a.env.OpenFleet(ctx, a.env.DB)
+	return a.OpenFleet(ctx, a.DB)
 }
 
 func (a *App) needServer() error {
-	if !IsURL(a.env.DB) || a.env.OpenFleet == nil {
+	if !project.IsURL(a.DB) || a.OpenFleet == nil {
 		return errors.New("workers meet in a shared PostgreSQL; name one with --db postgres://... or OCENA_DB")
 	}
 	return nil
@@ -61,8 +62,8 @@ func (j *Job) distribute(ctx context.Context) error {
 		}
 	}
 	if j.limits != nil {
-		j.models.shared = j.limits
-		j.models.budget, _ = j.limits.Budgets()
+		j.models.Shared = j.limits.Pace
+		j.models.Budget, _ = j.limits.Budgets()
 	}
 	return nil
 }

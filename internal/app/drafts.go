@@ -10,20 +10,9 @@ import (
 
 	"ocena"
 	"ocena/internal/base/redact"
+	"ocena/internal/engine/project"
 	"ocena/internal/tools/importer/drafts"
 )
-
-// DraftsFile is the file in evals/ that holds the imported cases that nobody has looked at yet.
-const DraftsFile = "drafts.jsonl"
-
-// Redaction is what the project hides in drafts, labels and added cases.
-func (a *App) Redaction() (*redact.Policy, error) {
-	settings, err := a.Settings()
-	if err != nil {
-		return nil, err
-	}
-	return redact.NewPolicy(settings.Redact.Patterns, settings.Secrets())
-}
 
 func (a *App) redactionUnless(off bool) (*redact.Policy, error) {
 	policy, err := a.Redaction()
@@ -33,26 +22,17 @@ func (a *App) redactionUnless(off bool) (*redact.Policy, error) {
 	return policy, err
 }
 
-// casesSoFar is Cases for a project that may be about to get its first.
-func (a *App) casesSoFar() ([]ocena.Case, error) {
-	cases, err := a.Cases(nil)
-	if errors.Is(err, ErrNoCases) {
-		_, err = a.Settings()
-	}
-	return cases, err
-}
-
 // writableDrafts makes git ignore the file, and those that go with it, before any exists.
 func (a *App) writableDrafts() (drafts.File, error) {
-	return drafts.File(a.Path(DraftsFile)), errors.Join(a.Ignore(DraftsFile), a.Ignore(DraftsFile+".*"))
+	return drafts.File(a.Path(project.DraftsFile)), errors.Join(a.Ignore(project.DraftsFile), a.Ignore(project.DraftsFile+".*"))
 }
 
 // Drafts lists the drafts: import by import, the most interesting of each first.
-func (a *App) Drafts() ([]ocena.Case, error) { return drafts.File(a.Path(DraftsFile)).List() }
+func (a *App) Drafts() ([]ocena.Case, error) { return drafts.File(a.Path(project.DraftsFile)).List() }
 
 // AddDrafts adds, as they are, the drafts whose ids the project has never had, and returns them.
 func (a *App) AddDrafts(ctx context.Context, list ...ocena.Case) ([]ocena.Case, error) {
-	cases, err := a.casesSoFar()
+	cases, err := a.CasesIfAny()
 	if err != nil {
 		return nil, err
 	}
@@ -106,17 +86,17 @@ func (a *App) PromoteDrafts(ctx context.Context, opts PromoteOptions, ids ...str
 	if err != nil {
 		return nil, err
 	}
-	suite := drafts.Suite{Path: a.abs(path), Defaults: settings.Defaults, Cases: a.casesSoFar, Tags: opts.Tags}
+	suite := drafts.Suite{Path: a.Abs(path), Defaults: settings.Defaults, Cases: a.CasesIfAny, Tags: opts.Tags}
 	return file.Promote(ctx, suite, opts.AllowLost, ids...)
 }
 
 // CaseFile is the file that new cases go to, from the project folder. It must
 // be one that runs read, or the cases would silently never be tried.
 func (a *App) CaseFile(chosen string) (string, error) {
-	usual := filepath.Join(Folder, "cases.jsonl")
+	usual := filepath.Join(project.Folder, "cases.jsonl")
 	path := filepath.Clean(cmp.Or(chosen, usual))
-	if path != usual && (!strings.HasPrefix(filepath.ToSlash(path), Folder+"/cases/") || filepath.Ext(path) != ".jsonl") {
-		return "", fmt.Errorf("%s: new cases go to %s, or to a .jsonl file in %s/cases/", chosen, usual, Folder)
+	if path != usual && (!strings.HasPrefix(filepath.ToSlash(path), project.Folder+"/cases/") || filepath.Ext(path) != ".jsonl") {
+		return "", fmt.Errorf("%s: new cases go to %s, or to a .jsonl file in %s/cases/", chosen, usual, project.Folder)
 	}
 	return path, nil
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/agent"
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/store"
@@ -86,15 +88,15 @@ func expectedTurns(c *ocena.Case) int {
 }
 
 // lastRun prefers a run that is comparable with the job's. It is nil if there is none.
-func (j *Job) lastRun(ctx context.Context) (*report.Run, error) {
+func (j *Job) lastRun(ctx context.Context) (*summary.Run, error) {
 	for _, filter := range []store.Filter{{Like: j.run}, {Agent: j.run.Agent, Kind: store.KindRun}} {
 		filter.Finished, filter.Limit = true, 1
 		runs, err := j.app.History(ctx, filter)
-		if err != nil && !errors.Is(err, ErrNoRuns) {
+		if err != nil && !errors.Is(err, project.ErrNoRuns) {
 			return nil, err
 		}
 		if len(runs) > 0 {
-			return j.app.Report(ctx, runs[0].Run)
+			return summary.Read(ctx, runs[0].Run)
 		}
 	}
 	return nil, nil
@@ -102,7 +104,7 @@ func (j *Job) lastRun(ctx context.Context) (*report.Run, error) {
 
 // scale carries the last run's time and the agent's cost over to the estimate,
 // and returns the share of verdicts that went to the strict judge.
-func (j *Job) scale(e *report.Estimate, last *report.Run) (strictShare float64) {
+func (j *Job) scale(e *report.Estimate, last *summary.Run) (strictShare float64) {
 	s := last.Summary
 	ratio := float64(e.Trials) / float64(max(1, s.Tried()))
 	if e.AgentCalls > 0 {
@@ -123,7 +125,7 @@ func (j *Job) scale(e *report.Estimate, last *report.Run) (strictShare float64) 
 
 // costOfOne is the mean price of a verdict, on the last run's answers where
 // there are any, and else on the cases' own text.
-func (j *Job) costOfOne(ctx context.Context, asked *judge.Judge, cases []*ocena.Case, last *report.Run) (ocena.Cost, error) {
+func (j *Job) costOfOne(ctx context.Context, asked *judge.Judge, cases []*ocena.Case, last *summary.Run) (ocena.Cost, error) {
 	var total ocena.Cost
 	questions := 0
 	for i := 0; i < len(cases); i += 1 + len(cases)/estimateSample {
@@ -133,7 +135,7 @@ func (j *Job) costOfOne(ctx context.Context, asked *judge.Judge, cases []*ocena.
 			transcript.Turns = append(transcript.Turns, ocena.Exchange{Input: input, Reply: ocena.Reply{Output: input + c.Expected}})
 		}
 		if last != nil {
-			trials, err := j.app.Trials(ctx, last.Run, c.ID, 1)
+			trials, err := project.Trials(ctx, last.Run, c.ID, 1)
 			if err != nil && !errors.Is(err, store.ErrNotFound) {
 				return total, err
 			}

@@ -9,6 +9,8 @@ import (
 
 	"ocena/internal/base/config"
 	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/review"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/store"
 	"ocena/internal/tools/health"
@@ -24,7 +26,7 @@ type HealthOptions struct {
 // Health finds what is wrong with the suite. It needs no database, writes
 // nothing, runs no command and calls no model.
 func (a *App) Health(ctx context.Context, opts HealthOptions) (*health.Report, error) {
-	cases, places, err := a.placedCases(opts.CaseFiles)
+	cases, places, err := a.PlacedCases(opts.CaseFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +34,7 @@ func (a *App) Health(ctx context.Context, opts HealthOptions) (*health.Report, e
 		places[id] = casefile.Place{File: a.Rel(place.File), Line: place.Line}
 	}
 	settings, _ := a.Settings() // placedCases has reported their problems
-	suite := &health.Suite{Cases: cases, Places: places, Question: a.question, Secrets: a.Secrets(), FailureTypes: settings.FailureTypes, Now: a.env.Now()}
+	suite := &health.Suite{Cases: cases, Places: places, Question: a.InputHash, Secrets: a.Secrets(), FailureTypes: settings.FailureTypes, Now: a.Now()}
 	if suite.Policy, err = a.Redaction(); err != nil {
 		return nil, err
 	}
@@ -41,7 +43,7 @@ func (a *App) Health(ctx context.Context, opts HealthOptions) (*health.Report, e
 		name = settings.Agents[0].Name
 	}
 	// A database that was named and is not there must not look like a clean history.
-	if err := a.recallHealth(ctx, suite, opts, name); err != nil && (a.env.DB != "" || !errors.Is(err, ErrNoRuns)) {
+	if err := a.recallHealth(ctx, suite, opts, name); err != nil && (a.DB != "" || !errors.Is(err, project.ErrNoRuns)) {
 		return nil, err
 	}
 	if suite.Latest != nil && suite.Latest.Agent != store.Recorded {
@@ -60,11 +62,11 @@ func (a *App) Health(ctx context.Context, opts HealthOptions) (*health.Report, e
 
 // recallHealth finds the runs to read, and when the judge was last looked after.
 func (a *App) recallHealth(ctx context.Context, suite *health.Suite, opts HealthOptions, agent string) (err error) {
-	if suite.Store, err = a.Stored(ctx); err != nil {
+	if suite.Store, err = a.ExistingStore(ctx); err != nil {
 		return err
 	}
 	// Full runs say most, and those of the usual agent.
-	full := &store.Run{Agent: agent, Label: (&Choices{CaseFiles: opts.CaseFiles}).label()}
+	full := &store.Run{Agent: agent, Label: (store.Options{CaseFiles: opts.CaseFiles}).Label()}
 	filters := []store.Filter{{Like: full}, {Like: &store.Run{Agent: cmp.Or(opts.Agent, store.Recorded), Label: full.Label}}}
 	if opts.CaseFiles == nil {
 		filters = append(filters, store.Filter{Agent: agent}, store.Filter{Agent: opts.Agent})
@@ -78,13 +80,13 @@ func (a *App) recallHealth(ctx context.Context, suite *health.Suite, opts Health
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	labels, labelsErr := a.Labels()
+	labels, labelsErr := review.Labels(a.Project)
 	for _, label := range labels {
 		if label.LabelledAt.After(suite.LastReview) {
 			suite.LastReview = label.LabelledAt
 		}
 	}
-	audit, err := recalled[calibrate.Audit](ctx, suite.Store, memoAudit)
+	audit, err := store.Kept[calibrate.Audit](ctx, suite.Store, memoAudit)
 	if audit != nil {
 		suite.LastAudit = audit.At
 	}

@@ -12,9 +12,12 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/grade"
+	"ocena/internal/engine/models"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/runner"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/agent"
+	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/store"
 )
@@ -28,17 +31,6 @@ type Host struct {
 	Checks []check.Func
 }
 
-// checked are the defaults to load cases with. Under the host's checks a case
-// needs none of its own, so a stand-in lets it load, and NewHosted takes that out.
-func (h Host) checked(defaults *ocena.Checks) *ocena.Checks {
-	if len(h.Checks) == 0 {
-		return defaults
-	}
-	standIn := *cmp.Or(defaults, new(ocena.Checks))
-	standIn.StateUnchanged = true
-	return &standIn
-}
-
 // Hosted is a run inside a Go program. It needs no database, and stores nothing.
 type Hosted struct {
 	job   *Job
@@ -46,11 +38,15 @@ type Hosted struct {
 }
 
 // NewHosted loads the cases that opts select. No call is made.
-func NewHosted(ctx context.Context, env Env, host Host, opts RunOptions) (*Hosted, error) {
+func NewHosted(ctx context.Context, env project.Env, host Host, opts RunOptions) (*Hosted, error) {
 	a := New(env)
 	a.host = host
 	j := &Job{app: a, opts: opts, runner: new(runner.Runner)}
-	all, err := a.Cases(opts.CaseFiles)
+	var loading []casefile.Option
+	if len(host.Checks) > 0 {
+		loading = append(loading, casefile.AllowNoChecks)
+	}
+	all, err := a.Cases(opts.CaseFiles, loading...)
 	if err := errors.Join(err, opts.validate()); err != nil {
 		return nil, err
 	}
@@ -77,8 +73,8 @@ func (h *Hosted) Run(ctx context.Context, ids []string) (_ *summary.Summary, _ *
 	if err := errors.Join(h.findAgent(), j.findSimulator(), j.findJudges(), j.limitTrials()); err != nil {
 		return nil, nil, err
 	}
-	j.models = &models{prices: j.settings.Prices, budget: j.budget(), concurrency: j.opts.Concurrency, progress: func(Event) {}}
-	j.runner.Price, j.runner.Recorder = j.models.prices.Cost, &h.saved
+	j.models = models.NewPool(models.Options{Prices: j.settings.Prices, Budget: j.budget(), Concurrency: j.opts.Concurrency})
+	j.runner.Price, j.runner.Recorder = j.models.Prices.Cost, &h.saved
 	if err := j.hireJudges(ctx); err != nil {
 		return nil, nil, err
 	}

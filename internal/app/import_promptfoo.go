@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"ocena"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/tools/importer/promptfoo"
 )
@@ -35,13 +36,13 @@ type PromptfooImport struct {
 // ImportPromptfoo adds a config's tests as cases and drafts, and its providers
 // as agents. It overwrites nothing that a person wrote.
 func (a *App) ImportPromptfoo(ctx context.Context, path string) (*PromptfooImport, error) {
-	conversion, err := promptfoo.Convert(a.abs(a.Rel(path)), func(path string) string { return filepath.ToSlash(a.Rel(path)) })
+	conversion, err := promptfoo.Convert(a.Abs(a.Rel(path)), func(path string) string { return filepath.ToSlash(a.Rel(path)) })
 	if err != nil {
 		return nil, err
 	}
-	r := &PromptfooImport{Cases: []string{}, Drafts: []string{}, Differing: []string{}, CaseFile: Folder + "/cases/promptfoo.jsonl", DraftFile: Folder + "/" + DraftsFile,
+	r := &PromptfooImport{Cases: []string{}, Drafts: []string{}, Differing: []string{}, CaseFile: project.Folder + "/cases/promptfoo.jsonl", DraftFile: project.Folder + "/" + project.DraftsFile,
 		Assertions: conversion.Assertions, Listed: append([]promptfoo.Item{}, conversion.Listed...), Agents: conversion.Agents}
-	cases, casesErr := a.casesSoFar()
+	cases, casesErr := a.CasesIfAny()
 	drafts, err := a.Drafts()
 	if err := errors.Join(casesErr, err); err != nil {
 		return nil, err
@@ -58,8 +59,8 @@ func (a *App) ImportPromptfoo(ctx context.Context, path string) (*PromptfooImpor
 			if err != nil {
 				return nil, err
 			}
-			c, err := casefile.Parse(line, &ocena.Checks{StateUnchanged: true})
-			if c.Defaults = nil; err != nil {
+			c, err := casefile.Parse(line, nil, casefile.AllowNoChecks)
+			if err != nil {
 				return nil, errors.New("the test at " + all[i].Source.Ref + " makes no valid case: " + err.Error())
 			}
 			if hash, exists := known[c.ID]; !exists {
@@ -80,7 +81,7 @@ func (a *App) ImportPromptfoo(ctx context.Context, path string) (*PromptfooImpor
 			return nil, err
 		}
 	}
-	if err := casefile.Append(a.abs(r.CaseFile), cases...); err != nil {
+	if err := casefile.Append(a.Abs(r.CaseFile), cases...); err != nil {
 		return nil, err
 	}
 	for i := range cases {
@@ -97,7 +98,7 @@ func (a *App) ImportPromptfoo(ctx context.Context, path string) (*PromptfooImpor
 // adoptAgents writes the settings if there are none, or only init's own.
 func (a *App) adoptAgents(ctx context.Context, conversion *promptfoo.Conversion) (string, error) {
 	if conversion.System != "" {
-		if err := CreateFile(a.abs(conversion.SystemFile), []byte(conversion.System), 0o666); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := CreateFile(a.Abs(conversion.SystemFile), []byte(conversion.System), 0o666); err != nil && !errors.Is(err, fs.ErrExist) {
 			return "", err
 		}
 	}

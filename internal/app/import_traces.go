@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"ocena/internal/engine/gate"
 	"ocena/internal/parts/traces"
 	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/tools/importer/langfuse"
@@ -32,7 +33,7 @@ func (a *App) ImportTraces(ctx context.Context, opts TraceImport) (*drafts.Repor
 	if err != nil {
 		return nil, err
 	}
-	cases, err := a.casesSoFar()
+	cases, err := a.CasesIfAny()
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func (a *App) traceImport(ctx context.Context, opts TraceImport) (in drafts.Impo
 	}
 	window, fromAPI := opts.Window, len(opts.Files) == 0
 	if fromAPI || !window.From.IsZero() || !window.To.IsZero() {
-		if window.To = cmp.Or(window.To, a.env.Now()); fromAPI {
+		if window.To = cmp.Or(window.To, a.Now()); fromAPI {
 			window.From = cmp.Or(window.From, window.To.Add(-24*time.Hour))
 		}
 		if !window.From.Before(window.To) {
@@ -77,14 +78,14 @@ func (a *App) traceImport(ctx context.Context, opts TraceImport) (in drafts.Impo
 		in.Source = func(emit traces.Emit) error { return a.readExports(opts, emit) }
 		return in, nil
 	}
-	client, err := langfuse.NewClient(a.env.Getenv)
+	client, err := langfuse.NewClient(a.Getenv)
 	if err != nil {
 		return in, err
 	}
-	client.Notify = a.env.Warn
+	client.Notify = a.Warn
 	in.Source = func(emit traces.Emit) error {
 		if err := client.Fetch(ctx, window, emit); err != nil {
-			return NotMeasured(err)
+			return gate.NotMeasured(err)
 		}
 		return nil
 	}
@@ -101,7 +102,7 @@ func (a *App) readExports(opts TraceImport, emit traces.Emit) error {
 			return err
 		}
 		if empty && len(opts.Files) > 1 {
-			a.env.Warn(path + " holds no traces")
+			a.Warn(path + " holds no traces")
 		}
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/casefile"
 )
 
@@ -43,13 +44,13 @@ func (a *App) Init(ctx context.Context, opts InitOptions) (*Started, error) {
 	if problem := config.TargetProblem(opts.Adapter, opts.Target); problem != "" && !strings.Contains(opts.Target, "${") {
 		return nil, fmt.Errorf("--%s: %s", opts.Adapter, problem)
 	}
-	a.Dir = a.env.Dir
+	a.Dir = a.WorkDir
 	prompts := a.likelyPrompts(ctx)
 	settings, err := starterSettings(opts, prompts)
 	if err != nil {
 		return nil, err
 	}
-	for _, pattern := range []string{"results.db*", DraftsFile, DraftsFile + ".*", labelsFile + ".lock"} {
+	for _, pattern := range []string{"results.db*", project.DraftsFile, project.DraftsFile + ".*", project.LabelsFile + ".lock"} {
 		if err := a.Ignore(pattern); err != nil {
 			return nil, err
 		}
@@ -104,7 +105,7 @@ func (a *App) likelyPrompts(ctx context.Context) []string {
 		if start == "" || !plain.MatchString(file) || others.MatchString(file) {
 			continue
 		}
-		if _, deleted := os.Stat(a.abs(file)); deleted != nil {
+		if _, deleted := os.Stat(a.Abs(file)); deleted != nil {
 			continue
 		}
 		if start != file {

@@ -11,13 +11,14 @@ import (
 
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
+	"ocena/internal/engine/project"
 	"ocena/internal/tools/install"
 )
 
 // Installable says why there is no project to automate, if so.
 func (a *App) Installable() error {
 	if _, err := os.Stat(a.Path("")); err != nil {
-		return fmt.Errorf("there is no %s/ in or above %s; type `ocena init` to start a project", Folder, a.Dir)
+		return fmt.Errorf("there is no %s/ in or above %s; type `ocena init` to start a project", project.Folder, a.Dir)
 	}
 	_, err := a.Settings()
 	return err
@@ -59,7 +60,7 @@ func (a *App) InWorkingTree(ctx context.Context, path string) bool {
 func (a *App) CI(ctx context.Context, ci install.CI) install.CI {
 	var err error
 	if ci.Top, ci.Folder, err = a.folder(ctx); err != nil {
-		a.env.Warn(a.Dir + " is in no git working tree, so it is taken for the repository's top")
+		a.Warn(a.Dir + " is in no git working tree, so it is taken for the repository's top")
 		ci.Top, ci.Folder = a.Dir, "."
 	}
 	// The branch that is checked out is the last resort, as it is often a feature's.
@@ -73,7 +74,7 @@ func (a *App) CI(ctx context.Context, ci install.CI) install.CI {
 
 // Variables names those that a machine must be given to run the project.
 func (a *App) Variables() []string {
-	names := []string{WebhookVariable}
+	names := []string{project.WebhookVariable}
 	// Loading the settings is the one way to know all that they read.
 	_, _ = config.Load(a.Dir, func(name string) string {
 		names = append(names, name)

@@ -14,6 +14,7 @@ import (
 	"ocena/internal/base/git"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/grade"
+	"ocena/internal/engine/models"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/agent"
 	"ocena/internal/parts/check"
@@ -40,7 +41,7 @@ type Job struct {
 	budgetIsTotal bool
 	usualCost     float64
 	runner        *runner.Runner
-	models        *models
+	models        *models.Pool
 	// limits are set if the run is distributed, in its workers too.
 	limits fleet.Limits
 	// regression is set by --baseline.
@@ -78,21 +79,21 @@ func (j *Job) prepare(ctx context.Context) error {
 		return err
 	}
 	if j.opts.Distributed {
-		j.opts.Crew = Crew{j.opts.Concurrency, j.opts.NoCache}
+		j.opts.Workers = store.WorkerOptions{Concurrency: j.opts.Concurrency, NoCache: j.opts.NoCache}
 	}
 	// git is a process of its own, so it works while the cases load.
 	var state git.State
 	gitDone := make(chan error, 1)
 	go func() {
 		var err error
-		state, err = j.app.gitState(ctx)
+		state, err = j.app.GitState(ctx)
 		gitDone <- err
 	}()
 	if err := j.load(ctx); err != nil {
 		return err
 	}
 	if err := <-gitDone; err != nil && ctx.Err() == nil {
-		j.app.env.Warn(fmt.Sprintf("the run is stored without a commit, since git could not read the repository: %v", err))
+		j.app.Warn(fmt.Sprintf("the run is stored without a commit, since git could not read the repository: %v", err))
 	}
 	if err := j.describe(ctx, state); err != nil {
 		return err
@@ -161,10 +162,8 @@ func (j *Job) describe(ctx context.Context, state git.State) (err error) {
 		j.opts.AgentModel = j.agentModel()
 		j.run.GitChanges, j.run.Uncommitted, j.run.AgentModel = state.Changes, state.Files, cmp.Or(j.opts.AgentModel, unknownModel)
 	}
-	j.run.StartedAt, j.run.Label, j.run.ChecksOnly = j.app.env.Now(), j.opts.label(), j.opts.ChecksOnly
-	if j.run.Options, err = json.Marshal(j.opts.Choices); err != nil {
-		return err
-	}
+	j.run.StartedAt, j.run.Label, j.run.ChecksOnly = j.app.Now(), j.opts.Label(), j.opts.ChecksOnly
+	j.run.Options = j.opts.Options
 	return j.fingerprint(ctx)
 }
 

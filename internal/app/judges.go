@@ -3,42 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ocena"
-	"ocena/internal/base/config"
 	"ocena/internal/parts/store"
 )
-
-// Ladder lists the judges that grade, cheap first: the one that is named, or
-// else those called cheap and strict. The last has the final word.
-func (a *App) Ladder(name string) ([]config.Model, error) {
-	settings, err := a.Settings()
-	if err != nil {
-		return nil, err
-	}
-	names := []string{name}
-	if name == "" {
-		names = settings.Ladder()
-	}
-	if len(names) == 0 && len(settings.Judges) > 0 {
-		return nil, fmt.Errorf("no judge is named cheap or strict; rename one, or choose with --judge: %s", strings.Join(sortedKeys(settings.Judges), ", "))
-	}
-	if len(names) == 0 {
-		return nil, errors.New("no judge is configured; set ANTHROPIC_API_KEY, or add `judges` to evals/ocena.yaml")
-	}
-	ladder := make([]config.Model, len(names))
-	for i, name := range names {
-		if ladder[i], err = settings.Judge(name); err != nil {
-			return nil, err
-		}
-	}
-	return ladder, nil
-}
 
 func rungOf(position, judges int) ocena.Rung {
 	if position == judges-1 {
@@ -71,7 +42,7 @@ func (j *Job) findJudges() error {
 
 func (j *Job) hireJudges(ctx context.Context) error {
 	for i, model := range j.judges {
-		hired, err := j.models.judge(ctx, model)
+		hired, err := j.models.Judge(ctx, model)
 		if err != nil {
 			return err
 		}
@@ -81,9 +52,7 @@ func (j *Job) hireJudges(ctx context.Context) error {
 			j.runner.Grader.Cheap = hired
 		}
 	}
-	if j.models.batchers != nil {
-		j.runner.Flush = j.models.flush
-	}
+	j.runner.Flush = j.models.Flusher()
 	return nil
 }
 

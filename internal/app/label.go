@@ -11,14 +11,10 @@ import (
 	"ocena"
 	"ocena/internal/base/git"
 	"ocena/internal/base/redact"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
 )
-
-const labelsFile = "labels.jsonl"
-
-// Labels reads the project's labels file. It needs no database.
-func (a *App) Labels() ([]*review.Label, error) { return review.Load(a.Path(labelsFile)) }
 
 // Target is what a label is about.
 type Target struct {
@@ -66,12 +62,12 @@ func (a *App) Label(ctx context.Context, target Target, opinion Opinion) error {
 	if opinion.Labeller == "" {
 		opinion.Labeller, _ = git.Run(ctx, a.Dir, "config", "user.name") // a label needs no name
 	}
-	drawn, err := recalled[sample](ctx, on.store, memoSample)
+	drawn, err := store.Kept[sample](ctx, on.store, memoSample)
 	if err != nil {
 		return err
 	}
 	chance, earlier := drawn.chanceOf(on)
-	now := a.env.Now()
+	now := a.Now()
 	return a.editLabels(ctx, func(f *review.File) error {
 		given := review.ByAnswer(f.Labels).Given(on.blanks[0].Answer, on.c)
 		errs := []error{f.Reweigh(earlier)}
@@ -110,10 +106,10 @@ func (a *App) Unlabel(ctx context.Context, target Target) error {
 // editLabels changes the file, and then each chosen criterion's row. The file's
 // lock covers both, so that two labellers leave the two in agreement.
 func (a *App) editLabels(ctx context.Context, change func(*review.File) error, on *subject, row func(context.Context, *review.Label) error) error {
-	if err := a.Ignore(labelsFile + ".lock"); err != nil {
+	if err := a.Ignore(project.LabelsFile + ".lock"); err != nil {
 		return err
 	}
-	return review.Edit(ctx, a.Path(labelsFile), change, func() error {
+	return review.Edit(ctx, a.Path(project.LabelsFile), change, func() error {
 		var errs []error
 		for _, at := range on.chosen {
 			errs = append(errs, row(context.WithoutCancel(ctx), on.blanks[at]))
@@ -130,7 +126,7 @@ func (a *App) subject(ctx context.Context, target Target) (_ *subject, err error
 	if on.store, err = a.ownStore(ctx, on.run); err != nil {
 		return nil, err
 	}
-	trials, err := a.Trials(ctx, on.run, target.CaseID, target.N)
+	trials, err := project.Trials(ctx, on.run, target.CaseID, target.N)
 	if err != nil {
 		return nil, err
 	}
@@ -182,8 +178,8 @@ func listCriteria(c *ocena.Case) string {
 
 // ownStore is the project's database, if the run is in it and so can be labelled.
 func (a *App) ownStore(ctx context.Context, run *store.Run) (*store.Store, error) {
-	s, err := a.Stored(ctx)
-	if (err == nil && s != run.Store()) || errors.Is(err, ErrNoRuns) {
+	s, err := a.ExistingStore(ctx)
+	if (err == nil && s != run.Store()) || errors.Is(err, project.ErrNoRuns) {
 		return nil, errors.New("labels are kept beside their run, so first add the file to the database with `ocena import run`")
 	}
 	return s, err

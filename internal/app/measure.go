@@ -10,6 +10,10 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/models"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
 )
 
@@ -19,8 +23,7 @@ type MeasureOptions struct {
 	Budget      *float64
 	Concurrency int
 	NoCache     bool
-	// Progress is called from many goroutines.
-	Progress func(Event)
+	Progress    models.Progress
 }
 
 // JudgeRecord is what is known about the judge. Each part is zero if it has
@@ -38,7 +41,7 @@ type JudgeRecord struct {
 
 // JudgeRecord reads the last measurements. It calls no model, and needs no key.
 func (a *App) JudgeRecord(ctx context.Context) (*JudgeRecord, error) {
-	labels, err := a.Labels()
+	labels, err := review.Labels(a.Project)
 	if err != nil {
 		return nil, err
 	}
@@ -48,23 +51,23 @@ func (a *App) JudgeRecord(ctx context.Context) (*JudgeRecord, error) {
 			record.Reviewed = l.LabelledAt
 		}
 	}
-	s, err := a.Stored(ctx)
-	if errors.Is(err, ErrNoRuns) {
+	s, err := a.ExistingStore(ctx)
+	if errors.Is(err, project.ErrNoRuns) {
 		return record, nil
 	} else if err != nil {
 		return nil, err
 	}
 	var probesErr, auditErr error
-	record.Probes, probesErr = recalled[calibrate.Probes](ctx, s, memoProbes)
-	record.Audit, auditErr = recalled[calibrate.Audit](ctx, s, memoAudit)
-	calibrations, err := recalled[[]*calibrate.Calibration](ctx, s, memoCalibration)
+	record.Probes, probesErr = store.Kept[calibrate.Probes](ctx, s, memoProbes)
+	record.Audit, auditErr = store.Kept[calibrate.Audit](ctx, s, memoAudit)
+	calibrations, err := store.Kept[[]*calibrate.Calibration](ctx, s, memoCalibration)
 	if calibrations != nil {
 		record.Calibrations = *calibrations
 	}
 	return record, errors.Join(err, probesErr, auditErr)
 }
 
-func (a *App) measuring(ctx context.Context, opts MeasureOptions) (*models, error) {
+func (a *App) measuring(ctx context.Context, opts MeasureOptions) (*models.Pool, error) {
 	settings, err := a.Settings()
 	if err != nil {
 		return nil, err
@@ -73,36 +76,16 @@ func (a *App) measuring(ctx context.Context, opts MeasureOptions) (*models, erro
 	if err != nil {
 		return nil, err
 	}
-	m := &models{store: s, prices: settings.Prices, concurrency: opts.Concurrency, progress: opts.Progress}
-	if m.progress == nil {
-		m.progress = func(Event) {}
-	}
+	pool := models.Options{Store: s, Prices: settings.Prices, Concurrency: opts.Concurrency, NoCache: opts.NoCache, Progress: opts.Progress}
 	if opts.Budget != nil {
-		m.budget = throttle.NewBudget(*opts.Budget)
+		pool.Budget = throttle.NewBudget(*opts.Budget)
 	}
-	if !opts.NoCache {
-		m.cache = s.JudgeCache()
-	}
-	return m, nil
+	return models.NewPool(pool), nil
 }
 
-func (m *models) panel(ctx context.Context, ladder []config.Model) (*calibrate.Panel, error) {
-	p := &calibrate.Panel{Secrets: m.store.Secrets}
-	for _, model := range ladder {
-		hired, err := m.judge(ctx, model)
-		if err != nil {
-			return nil, err
-		}
-		p.Cheap, p.Strict = p.Strict, hired
-	}
-	return p, nil
-}
-
-func modelsOf(ladder []config.Model) (ids []string) {
-	for _, model := range ladder {
-		ids = append(ids, model.Model)
-	}
-	return ids
+func panelOf(ctx context.Context, pool *models.Pool, ladder []config.Model) (*calibrate.Panel, error) {
+	cheap, strict, err := pool.Judges(ctx, ladder)
+	return &calibrate.Panel{Cheap: cheap, Strict: strict, Secrets: pool.Store.Secrets}, err
 }
 
 // cutShort words the error of a measurement that was stopped.
@@ -110,7 +93,7 @@ func cutShort(err error) error {
 	if errors.Is(err, throttle.ErrBudget) {
 		err = fmt.Errorf("%w; try again with a larger --budget", err)
 	}
-	return NotMeasured(fmt.Errorf("not measured: %w", err))
+	return gate.NotMeasured(fmt.Errorf("not measured: %w", err))
 }
 
 // storedAnswer is one criterion on a stored trial.
@@ -125,7 +108,7 @@ type storedAnswer struct {
 // that a new wording can be tried. A case that is gone, or now asks something
 // else, keeps those that it had.
 func (a *App) storedAnswers(ctx context.Context, run *store.Run) ([]storedAnswer, error) {
-	cases, err := a.casesIfAny()
+	cases, err := a.CasesIfAny()
 	if err != nil {
 		return nil, err
 	}
@@ -136,8 +119,8 @@ func (a *App) storedAnswers(ctx context.Context, run *store.Run) ([]storedAnswer
 	var answers []storedAnswer
 	hide := a.Secrets().Hide
 	err = eachAnswer(ctx, run, func(c *ocena.Case, t *ocena.Trial) error {
-		asked := a.question(c)
-		if now := today[c.ID]; now != nil && a.question(now) == asked {
+		asked := a.InputHash(c)
+		if now := today[c.ID]; now != nil && a.InputHash(now) == asked {
 			c = now
 		}
 		passedChecks := true
@@ -151,12 +134,4 @@ func (a *App) storedAnswers(ctx context.Context, run *store.Run) ([]storedAnswer
 		return nil
 	})
 	return answers, err
-}
-
-func (a *App) casesIfAny() ([]ocena.Case, error) {
-	cases, err := a.Cases(nil)
-	if _, settingsErr := a.Settings(); errors.Is(err, ErrNoCases) {
-		return nil, settingsErr
-	}
-	return cases, err
 }

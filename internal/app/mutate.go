@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/store"
 	"ocena/internal/tools/mutate"
@@ -31,13 +32,13 @@ func (a *App) Mutate(ctx context.Context, opts MutateOptions) (_ *mutate.Report,
 		return nil, errors.New("--judge needs --budget, without which no judge is asked")
 	}
 	// A regrade that is never begun has just the parts that are needed.
-	j := &Job{app: a, runner: new(runner.Runner), opts: RunOptions{Choices: Choices{Regrade: opts.Run, CaseFiles: opts.CaseFiles,
+	j := &Job{app: a, runner: new(runner.Runner), opts: RunOptions{Options: store.Options{Regrade: opts.Run, CaseFiles: opts.CaseFiles,
 		Sets: opts.Sets, Globs: opts.Globs, Budget: opts.Budget, Judge: opts.Judge, ChecksOnly: opts.Budget == nil}}}
 	defer func() { err = errors.Join(err, j.Close()) }()
 	if err := j.load(ctx); err != nil {
 		return nil, err
 	}
-	j.run.StartedAt, j.runner.Grader.ChecksOnly = a.env.Now(), false
+	j.run.StartedAt, j.runner.Grader.ChecksOnly = a.Now(), false
 	if err := j.assemble(ctx); err != nil {
 		return nil, err
 	}
@@ -51,7 +52,7 @@ func (a *App) Mutate(ctx context.Context, opts MutateOptions) (_ *mutate.Report,
 	}
 	r, err := m.Run(ctx, j.cases)
 	if err != nil {
-		return nil, NotMeasured(err)
+		return nil, gate.NotMeasured(err)
 	}
 	if r.RunID = run.ID; r.Mutants > 0 {
 		return r, nil

@@ -2,18 +2,18 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 )
 
 // CutOffBatches lists each agent's newest run with batches, where that was cut
 // off, as by a reboot. One that a spent budget stopped is left to a person.
 func (a *App) CutOffBatches(ctx context.Context) (ids []string, err error) {
-	s, err := a.Stored(ctx)
-	if errors.Is(err, ErrNoRuns) {
+	s, err := a.ExistingStore(ctx)
+	if errors.Is(err, project.ErrNoRuns) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -21,8 +21,7 @@ func (a *App) CutOffBatches(ctx context.Context) (ids []string, err error) {
 	runs, err := s.Runs(ctx, store.Filter{Kind: store.KindRun, Limit: 200})
 	seen := map[string]bool{}
 	for _, run := range runs {
-		var kept Choices
-		if json.Unmarshal(run.Options, &kept) != nil || !kept.Batch || seen[run.Agent] {
+		if !run.Options.Batch || seen[run.Agent] {
 			continue
 		}
 		unlock, err := s.Lock(ctx, run.ID)

@@ -12,10 +12,8 @@ import (
 	"time"
 
 	"ocena/internal/base/throttle"
+	"ocena/internal/engine/project"
 )
-
-// WebhookVariable names the webhook where the settings do not, or cannot be read.
-const WebhookVariable = "OCENA_WEBHOOK"
 
 // ErrNoWebhook means that there is nobody to tell.
 var ErrNoWebhook = errors.New("no webhook is set")
@@ -32,10 +30,10 @@ func (a *App) webhook() (string, error) {
 		address, err = settings.WebhookURL()
 	}
 	if err != nil || address == "" {
-		address = strings.TrimSpace(a.env.Getenv(WebhookVariable))
+		address = strings.TrimSpace(a.Getenv(project.WebhookVariable))
 	}
 	if address == "" {
-		return "", fmt.Errorf("%w; set %s, or webhook in evals/ocena.yaml and any variable that it names", ErrNoWebhook, WebhookVariable)
+		return "", fmt.Errorf("%w; set %s, or webhook in evals/ocena.yaml and any variable that it names", ErrNoWebhook, project.WebhookVariable)
 	}
 	return address, nil
 }

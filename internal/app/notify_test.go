@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"ocena/internal/engine/project"
 )
 
 func TestAWebhookThatFailsIsNeverNamed(t *testing.T) {
@@ -20,7 +22,9 @@ func TestAWebhookThatFailsIsNeverNamed(t *testing.T) {
 	misleads := httptest.NewServer(http.RedirectHandler("http://[bad/made-up-path", http.StatusTemporaryRedirect))
 	defer misleads.Close()
 	for _, address := range []string{misleads.URL, strings.Replace(misleads.URL, "http", "ftp", 1), hangs.URL} {
-		a := New(Env{Dir: t.TempDir(), Getenv: func(name string) string { return map[string]string{WebhookVariable: address + "/made-up-path"}[name] }})
+		a := New(project.Env{WorkDir: t.TempDir(), Getenv: func(name string) string {
+			return map[string]string{project.WebhookVariable: address + "/made-up-path"}[name]
+		}})
 		if err := a.Notify(ctx, "text"); err == nil || strings.Contains(err.Error(), "made-up") || strings.Contains(err.Error(), "127.0.0.1") {
 			t.Errorf("%s gives %v", address, err)
 		}

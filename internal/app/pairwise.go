@@ -23,7 +23,7 @@ func (a *App) Pairwise(ctx context.Context, before, after *store.Run, judgeName 
 	}
 	answers, answersErr := a.storedAnswers(ctx, after)
 	pairs, pairsErr := a.pairs(ctx, before, answers)
-	hired, err := m.judge(ctx, ladder[len(ladder)-1])
+	hired, err := m.Judge(ctx, ladder[len(ladder)-1])
 	if err := errors.Join(answersErr, pairsErr, err); err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (a *App) Pairwise(ctx context.Context, before, after *store.Run, judgeName 
 		return nil, cutShort(err)
 	}
 	result.Judge = hired.Model()
-	return result, m.rememberLevels(ctx)
+	return result, m.KeepConcurrency(ctx)
 }
 
 // pairs sets each case's first answer beside the other run's first, where both

@@ -9,6 +9,7 @@ import (
 
 	"ocena/internal/base/config"
 	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/models"
 	"ocena/internal/parts/store"
 )
 
@@ -47,24 +48,24 @@ func (a *App) Probe(ctx context.Context, opts ProbeOptions) (*calibrate.Probes, 
 		return nil, err
 	}
 	prober := &calibrate.Prober{AgentModel: run.AgentModel, Limit: opts.Count}
-	if err := errors.Join(a.hireProbed(ctx, prober, m, ladder), a.probedAnswers(ctx, prober, m.store, run, opts.Against)); err != nil {
+	if err := errors.Join(a.hireProbed(ctx, prober, m, ladder), a.probedAnswers(ctx, prober, m.Store, run, opts.Against)); err != nil {
 		return nil, err
 	}
 	probes, err := prober.Run(ctx, opts.Probes)
 	if err != nil {
 		return nil, cutShort(err)
 	}
-	probes.RunID, probes.At, probes.Models = run.ID, a.env.Now().UTC(), modelsOf(ladder)
-	return probes, errors.Join(remember(ctx, m.store, memoProbes, probes), m.rememberLevels(ctx))
+	probes.RunID, probes.At, probes.Models = run.ID, a.Now().UTC(), models.IDs(ladder)
+	return probes, errors.Join(store.Keep(ctx, m.Store, memoProbes, probes), m.KeepConcurrency(ctx))
 }
 
-func (a *App) hireProbed(ctx context.Context, p *calibrate.Prober, m *models, ladder []config.Model) error {
-	panel, err := m.panel(ctx, ladder)
+func (a *App) hireProbed(ctx context.Context, p *calibrate.Prober, m *models.Pool, ladder []config.Model) error {
+	panel, err := panelOf(ctx, m, ladder)
 	if err != nil {
 		return err
 	}
 	p.Panel = *panel
-	if p.Comparer, err = m.judge(ctx, ladder[len(ladder)-1]); err != nil {
+	if p.Comparer, err = m.Judge(ctx, ladder[len(ladder)-1]); err != nil {
 		return err
 	}
 	// Each family is represented by its first judge here, so the ladder's top comes first.
@@ -78,14 +79,14 @@ func (a *App) hireProbed(ctx context.Context, p *calibrate.Prober, m *models, la
 		if model, err := settings.Judge(name); err == nil {
 			all = append(all, model)
 		} else {
-			a.env.Warn(fmt.Sprintf("the judge %s is left out: %v", name, err))
+			a.Warn(fmt.Sprintf("the judge %s is left out: %v", name, err))
 		}
 	}
 	for _, model := range all {
-		if hired, err := m.judge(ctx, model); err == nil {
+		if hired, err := m.Judge(ctx, model); err == nil {
 			p.Judges = append(p.Judges, calibrate.Named{Model: model.Model, Judge: hired})
 		} else {
-			a.env.Warn(fmt.Sprintf("the judge %s is left out: %v", model.Model, err))
+			a.Warn(fmt.Sprintf("the judge %s is left out: %v", model.Model, err))
 		}
 	}
 	return nil

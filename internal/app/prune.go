@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 )
 
@@ -44,14 +45,14 @@ func (p *Pruning) Empty() bool { return p.Transcripts.Count+p.Cache.Count == 0 }
 // and so is one whose review is.
 func (a *App) PlanPruning(ctx context.Context, opts PruneOptions) (*Pruning, error) {
 	plan := &Pruning{Runs: []PrunedRun{}, cutoff: opts.Before}
-	s, err := a.Stored(ctx)
-	if errors.Is(err, ErrNoRuns) && a.env.DB == "" {
+	s, err := a.ExistingStore(ctx)
+	if errors.Is(err, project.ErrNoRuns) && a.DB == "" {
 		return plan, nil
 	} else if err != nil {
 		return nil, err
 	}
 	if opts == (PruneOptions{}) {
-		plan.cutoff = a.env.Now().AddDate(0, 0, -DefaultPruneDays)
+		plan.cutoff = a.Now().AddDate(0, 0, -DefaultPruneDays)
 	}
 	runs, runsErr := s.Runs(ctx, store.Filter{Finished: true})
 	open, err := a.LastReview(ctx)
@@ -86,7 +87,7 @@ func (a *App) PlanPruning(ctx context.Context, opts PruneOptions) (*Pruning, err
 
 // Prune carries out a plan a run at a time, so that no other process waits long.
 func (a *App) Prune(ctx context.Context, plan *Pruning) error {
-	s, err := a.Stored(ctx)
+	s, err := a.ExistingStore(ctx)
 	if err != nil {
 		return err
 	}
@@ -99,16 +100,7 @@ func (a *App) Prune(ctx context.Context, plan *Pruning) error {
 		return err
 	}
 	if err := s.Shrink(ctx); err != nil {
-		a.env.Warn(fmt.Sprintf("the space is free for new runs, but could not be given back: %v", err))
+		a.Warn(fmt.Sprintf("the space is free for new runs, but could not be given back: %v", err))
 	}
 	return nil
-}
-
-// unpruned refuses a run that has lost transcripts which the caller needs.
-func unpruned(ctx context.Context, s *store.Store, run *store.Run, consequence string) error {
-	pruned, err := s.Pruned(ctx, run)
-	if err == nil && pruned {
-		return fmt.Errorf("the transcripts of run %s were pruned, so %s", run.ID, consequence)
-	}
-	return err
 }

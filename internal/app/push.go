@@ -10,6 +10,7 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
 	"ocena/internal/tools/install"
 )
 
@@ -87,17 +88,17 @@ func (a *App) addPathsAt(ctx context.Context, paths *install.Paths, commit strin
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if err := os.Mkdir(filepath.Join(scratch, Folder), 0o700); err != nil {
+	if err := os.Mkdir(filepath.Join(scratch, project.Folder), 0o700); err != nil {
 		return err
 	}
-	for _, name := range []string{Folder + "/ocena.yaml", Folder + "/ocena.yml"} {
+	for _, name := range []string{project.Folder + "/ocena.yaml", project.Folder + "/ocena.yml"} {
 		if text, absent := git.Run(ctx, a.Dir, "cat-file", "blob", commit+":./"+name); absent == nil {
 			if err := os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o600); err != nil {
 				return err
 			}
 		}
 	}
-	settings, err := config.Load(scratch, a.env.Getenv)
+	settings, err := config.Load(scratch, a.Getenv)
 	if err != nil {
 		return fmt.Errorf("the settings of %s cannot be read", git.Short(commit))
 	}

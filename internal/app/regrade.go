@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +15,7 @@ import (
 // inherit finds the run whose transcripts a regrade uses, and takes over its
 // selection where the options make none.
 func (j *Job) inherit(ctx context.Context) (*store.Run, error) {
-	if path := j.app.abs(j.opts.Regrade); j.opts.Resume && store.IsExport(path) {
+	if path := j.app.Abs(j.opts.Regrade); j.opts.Resume && store.IsExport(path) {
 		j.opts.Regrade = path
 	}
 	named, err := j.app.Resolve(ctx, j.opts.Regrade, nil)
@@ -26,11 +25,8 @@ func (j *Job) inherit(ctx context.Context) (*store.Run, error) {
 	if named.Kind == store.KindAdopted {
 		return nil, fmt.Errorf("run %s was adopted from another harness, and has no transcripts to grade", named.ID)
 	}
-	var theirs Choices
-	if err := json.Unmarshal(named.Options, &theirs); err != nil {
-		return nil, err
-	}
-	j.opts.Regrade = j.app.keptName(named)
+	theirs := named.Options
+	j.opts.Regrade = j.app.Reference(named)
 	if j.opts.CaseFiles == nil {
 		j.opts.CaseFiles = theirs.CaseFiles
 	}
@@ -52,7 +48,7 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 	}
 	asked := make(map[string]string, len(theirs))
 	for i := range theirs {
-		asked[theirs[i].ID] = j.app.question(&theirs[i])
+		asked[theirs[i].ID] = j.app.InputHash(&theirs[i])
 	}
 	j.keep(sortedKeys(asked))
 	if len(j.cases) == 0 {
@@ -67,14 +63,14 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 
 	j.run = &store.Run{Kind: store.KindRegrade, Agent: parent.Agent, AgentModel: parent.AgentModel, GitSHA: parent.GitSHA, GitDirty: parent.GitDirty}
 	j.run.GitChanges, j.run.Uncommitted, j.run.Parent = parent.GitChanges, parent.Uncommitted, parent.ID
-	j.opts.Source = answersOf(parent)
+	j.opts.Source = parent.AnswersID()
 	if parent.Parent != "" {
 		j.run.Parent = parent.Parent
 	}
 	j.run.Fingerprint = slices.DeleteFunc(slices.Clone(parent.Fingerprint), func(p store.Part) bool { return p.Kind == fingerprint.Judge })
 	stored := s.Recorder(parent)
 	j.runner.Recorded = func(c *ocena.Case, n int) (*ocena.Trial, error) {
-		if asked[c.ID] != j.app.question(c) {
+		if asked[c.ID] != j.app.InputHash(c) {
 			return nil, &ocena.Fault{Cause: "transcript:stale", Message: "the case's input has changed since this answer was given; run the agent again"}
 		}
 		trial, err := stored.Load(ctx, c.ID, n)
@@ -89,12 +85,6 @@ func (j *Job) useStored(ctx context.Context, parent *store.Run) error {
 	return nil
 }
 
-// question identifies what the agent was asked, apart from how it is graded.
-func (a *App) question(c *ocena.Case) string {
-	encoded, _ := json.Marshal([]any{c.Inputs(), c.User, c.Context, c.Tools}) // raw fields were validated on load
-	return ocena.Digest([]byte(a.Secrets().Hide(string(encoded))))
-}
-
 func (j *Job) warnGone(theirs []ocena.Case) {
 	kept := map[string]bool{}
 	for i := range j.cases {
@@ -106,5 +96,5 @@ func (j *Job) warnGone(theirs []ocena.Case) {
 			gone = append(gone, theirs[i].ID)
 		}
 	}
-	j.app.env.Warn(fmt.Sprintf("left out %s that the case files no longer have: %s", plain.Count(len(gone), "case"), plain.List(gone)))
+	j.app.Warn(fmt.Sprintf("left out %s that the case files no longer have: %s", plain.Count(len(gone), "case"), plain.List(gone)))
 }

@@ -3,13 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 )
 
@@ -20,11 +20,11 @@ func (j *Job) adoptChoices(ctx context.Context) (*store.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	var kept Choices
-	if err := json.Unmarshal(run.Options, &kept); err != nil || run.Kind == store.KindBisect {
+	kept := run.Options
+	if run.Kind == store.KindAdopted || run.Kind == store.KindBisect {
 		return nil, fmt.Errorf("run %s (%s) cannot be resumed", run.ID, run.Kind)
 	}
-	given := j.opts.Choices
+	given := j.opts.Options
 	for _, option := range []struct {
 		flag    string
 		differs bool
@@ -43,7 +43,7 @@ func (j *Job) adoptChoices(ctx context.Context) (*store.Run, error) {
 			return nil, fmt.Errorf("%s differs from how run %s was started; leave it out to resume that run, or drop --resume", option.flag, run.ID)
 		}
 	}
-	j.opts.Choices = kept
+	j.opts.Options = kept
 	j.opts.Distributed = given.Distributed || kept.Distributed && !j.opts.Here
 	j.opts.Batch, j.opts.MinPassRate = given.Batch || kept.Batch, cmp.Or(given.MinPassRate, kept.MinPassRate)
 	if j.opts.Budget = cmp.Or(given.Budget, kept.Budget); given.Budget == nil {
@@ -58,12 +58,12 @@ func (j *Job) adoptChoices(ctx context.Context) (*store.Run, error) {
 func (j *Job) toResume(ctx context.Context) (*store.Run, error) {
 	if j.opts.ResumeRun != "" {
 		run, err := j.app.Resolve(ctx, j.opts.ResumeRun, nil)
-		if err == nil && j.app.borrowed.pathOf(run) != "" {
+		if err == nil && j.app.FileOf(run) != "" {
 			return nil, fmt.Errorf("a file cannot be resumed; add it with `ocena import run`, and resume run %s", run.ID)
 		}
 		return run, err
 	}
-	s, err := j.app.Stored(ctx)
+	s, err := j.app.ExistingStore(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("there is nothing to resume: %w", err)
 	}
@@ -73,7 +73,7 @@ func (j *Job) toResume(ctx context.Context) (*store.Run, error) {
 	}
 	runs = slices.DeleteFunc(runs, func(r *store.Run) bool { return r.Kind == store.KindBisect || r.Kind == store.KindAdopted })
 	if len(runs) == 0 {
-		return nil, fmt.Errorf("there is nothing to resume: %w", ErrNoRuns)
+		return nil, fmt.Errorf("there is nothing to resume: %w", project.ErrNoRuns)
 	}
 	results, err := s.Results(ctx, runs[0])
 	if err != nil || slices.ContainsFunc(results, ocena.Result.Ungraded) {
@@ -86,18 +86,15 @@ func (j *Job) toResume(ctx context.Context) (*store.Run, error) {
 // resume puts the stored run in place of the new one that was just described,
 // unless they would test different things.
 func (j *Job) resume(ctx context.Context, run *store.Run) (err error) {
-	if j.store, err = j.app.Stored(ctx); err != nil {
+	if j.store, err = j.app.ExistingStore(ctx); err != nil {
 		return err
 	}
-	var kept Choices
-	if err := json.Unmarshal(run.Options, &kept); err != nil {
-		return err
-	}
+	kept := run.Options
 	if changed := j.changesSince(run, kept); changed != nil {
 		return fmt.Errorf("run %s cannot be resumed, since its trials would not be of one thing. What has changed: %s. Undo that, or start a new run",
 			run.ID, strings.Join(changed, "; "))
 	}
-	if err := unpruned(ctx, j.store, run, "it cannot be resumed; `ocena show` reports it"); err != nil {
+	if err := project.RequireTranscripts(ctx, run, "it cannot be resumed; `ocena show` reports it"); err != nil {
 		return err
 	}
 	run.Options, j.run = j.run.Options, run
@@ -110,7 +107,7 @@ func (j *Job) resume(ctx context.Context, run *store.Run) (err error) {
 
 // changesSince lists how the run that was just described differs from a stored
 // one, which was asked for with the kept choices.
-func (j *Job) changesSince(run *store.Run, kept Choices) (changed []string) {
+func (j *Job) changesSince(run *store.Run, kept store.Options) (changed []string) {
 	note := func(differs bool, what string) {
 		if differs {
 			changed = append(changed, what)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
 )
@@ -85,11 +86,11 @@ func (a *App) LastReview(ctx context.Context) (*Review, error) {
 }
 
 func (a *App) lastSample(ctx context.Context) (*sample, *Review, error) {
-	s, err := a.Stored(ctx)
+	s, err := a.ExistingStore(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	last, err := recalled[sample](ctx, s, memoSample)
+	last, err := store.Kept[sample](ctx, s, memoSample)
 	if last == nil {
 		return nil, nil, err
 	}
@@ -103,7 +104,7 @@ func (a *App) lastSample(ctx context.Context) (*sample, *Review, error) {
 // Review goes on with the unfinished sample, or else draws one.
 func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	last, open, err := a.lastSample(ctx)
-	if err != nil && !errors.Is(err, ErrNoRuns) {
+	if err != nil && !errors.Is(err, project.ErrNoRuns) {
 		return nil, err
 	}
 	resume := open != nil && open.Left() > 0 && !opts.New && (opts.Count == 0 || opts.Count == last.Count)
@@ -131,9 +132,9 @@ func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	}
 	// Two processes that draw at once get the same sample.
 	seed := sha256.Sum256(fmt.Append(nil, run.ID, opts.Count, candidates))
-	drawn := &sample{RunID: run.ID, At: a.env.Now().Truncate(time.Microsecond), Count: opts.Count}
+	drawn := &sample{RunID: run.ID, At: a.Now().Truncate(time.Microsecond), Count: opts.Count}
 	drawn.Drawn, drawn.Earlier = review.Draw(candidates, opts.Count, rand.New(rand.NewChaCha8(seed)))
-	switch pruned := unpruned(ctx, s, run, "there is nothing to review in it"); {
+	switch pruned := project.RequireTranscripts(ctx, run, "there is nothing to review in it"); {
 	case len(drawn.Drawn) == 0 && pruned != nil:
 		return nil, pruned
 	case len(candidates) == 0:
@@ -141,7 +142,7 @@ func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 	case len(drawn.Drawn) == 0:
 		return nil, fmt.Errorf("%w: every judged answer of run %s has a label", ErrNothingToReview, run.ID)
 	}
-	if err := remember(ctx, s, memoSample, drawn); err != nil {
+	if err := store.Keep(ctx, s, memoSample, drawn); err != nil {
 		return nil, err
 	}
 	r, err := a.blind(ctx, s, drawn)
@@ -153,11 +154,11 @@ func (a *App) Review(ctx context.Context, opts ReviewOptions) (*Review, error) {
 
 // EndReview gives up the rest of the sample, so that the next Review draws anew.
 func (a *App) EndReview(ctx context.Context) error {
-	s, err := a.Stored(ctx)
+	s, err := a.ExistingStore(ctx)
 	if err != nil {
 		return err
 	}
-	return remember(ctx, s, memoSample, nil)
+	return store.Keep(ctx, s, memoSample, nil)
 }
 
 // judgedRun is the named run or, without a name, the newest finished one that
@@ -167,7 +168,7 @@ func (a *App) judgedRun(ctx context.Context, name string) (*store.Run, error) {
 	if name != "" || err != nil {
 		return named, err
 	}
-	s, err := a.Stored(ctx)
+	s, err := a.ExistingStore(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -7,10 +7,12 @@ import (
 
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/grade"
+	"ocena/internal/engine/models"
 	"ocena/internal/engine/runner"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/llm/batch"
-	"ocena/internal/ui/report"
 )
 
 // Event is a step in an operation's progress. One field is set.
@@ -26,7 +28,7 @@ type Event struct {
 // Run carries out the job. Once trials have begun it returns a report, whose
 // gate says how the run ended, even if it was stopped or interrupted. An error
 // beside no report means that nothing ran, or that the database failed.
-func (j *Job) Run(ctx context.Context) (*report.Run, error) {
+func (j *Job) Run(ctx context.Context) (*summary.Run, error) {
 	if err := j.assemble(ctx); err != nil {
 		return nil, err
 	}
@@ -44,18 +46,10 @@ func (j *Job) Run(ctx context.Context) (*report.Run, error) {
 	// What was learned is stored even after Ctrl-C.
 	r, err := j.conclude(context.WithoutCancel(ctx), stopped)
 	if err != nil {
-		return nil, NotMeasured(err)
+		return nil, gate.NotMeasured(err)
 	}
 	return r, nil
 }
-
-// Unmeasured is an error that struck after trials had begun.
-type Unmeasured struct{ error }
-
-// NotMeasured marks an error as Unmeasured.
-func NotMeasured(err error) error { return &Unmeasured{err} }
-
-func (u *Unmeasured) Unwrap() error { return u.error }
 
 // assemble builds the runner's parts, and starts the agent.
 func (j *Job) assemble(ctx context.Context) (err error) {
@@ -69,14 +63,11 @@ func (j *Job) assemble(ctx context.Context) (err error) {
 	if err := j.recallSpend(); err != nil {
 		return err
 	}
-	j.models = &models{store: j.store, prices: j.settings.Prices, budget: j.budget(), concurrency: j.opts.Concurrency, progress: j.opts.Progress}
-	if !j.opts.NoCache {
-		j.models.cache = j.store.JudgeCache()
-	}
+	j.models = models.NewPool(models.Options{Store: j.store, Prices: j.settings.Prices, Budget: j.budget(), Concurrency: j.opts.Concurrency, Progress: j.opts.Progress, NoCache: j.opts.NoCache})
 	if j.opts.Batch {
-		j.models.batches = runMemos{j.store, j.run.ID}
+		j.models.Batches = runMemos{j.store, j.run.ID}
 	}
-	j.runner.Price = j.models.prices.Cost
+	j.runner.Price = j.models.Prices.Cost
 	j.runner.Events = func(e runner.Event) { j.opts.Progress(Event{Runner: &e}) }
 	if j.opts.FailFast {
 		j.runner.Stop = j.rules().Doomed(j.cases)

@@ -34,15 +34,13 @@ type trust struct {
 // readLabels comes before any call, so that a broken labels file costs nothing.
 func (j *Job) readLabels(all []ocena.Case) (err error) {
 	if j.judges != nil {
-		j.trust.questions, err = j.app.questions(all)
+		j.trust.questions, err = review.ProjectQuestions(j.app.Project, all)
 	}
 	return err
 }
 
-func (j *Job) exam() *exam {
-	g := j.runner.Grader
-	panel := &calibrate.Panel{Cheap: g.Cheap, Strict: g.Strict, Secrets: g.Secrets, Flush: j.runner.Flush}
-	return &exam{app: j.app, name: j.opts.Judge, ladder: j.judges, panel: panel, questions: j.trust.questions}
+func (j *Job) exam() *calibrate.Calibrator {
+	return &calibrate.Calibrator{Project: j.app.Project, Name: j.opts.Judge, Ladder: j.judges, Questions: j.trust.questions}
 }
 
 // calibrationDue recalls the current calibration, and reports whether the job
@@ -52,7 +50,7 @@ func (j *Job) calibrationDue(ctx context.Context) (due bool, err error) {
 	if len(t.questions) == 0 {
 		return false, nil
 	}
-	if t.calibration, err = j.exam().current(ctx); err != nil {
+	if t.calibration, err = j.exam().Current(ctx); err != nil {
 		return false, err
 	}
 	return len(t.questions) >= calibrate.MinLabels && (t.calibration == nil || t.calibration.Confusion.Errors() > 0), nil
@@ -76,9 +74,10 @@ func (j *Job) calibrate(ctx context.Context, stopped error) error {
 	if err == nil && slices.ContainsFunc(results, judged) {
 		j.opts.Progress(Event{Calibrating: len(t.questions)})
 		var c *calibrate.Calibration
-		c, err = j.exam().sit(ctx, j.store)
+		g := j.runner.Grader
+		c, err = j.exam().Calibrate(ctx, &calibrate.Panel{Cheap: g.Cheap, Strict: g.Strict, Secrets: g.Secrets, Flush: j.runner.Flush})
 		if t.spent.Calls, t.spent.Cost = t.spent.Calls+c.Calls, t.spent.Cost.Add(c.Cost); err == nil {
-			t.calibration, t.renewed, err = c, true, remember(ctx, j.store, memoCalibration, []*calibrate.Calibration{c})
+			t.calibration, t.renewed, err = c, true, store.Keep(ctx, j.store, memoCalibration, []*calibrate.Calibration{c})
 		}
 	}
 	if err != nil {

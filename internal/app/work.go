@@ -13,6 +13,7 @@ import (
 	"ocena/internal/base/git"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/agent"
 	"ocena/internal/parts/judge"
@@ -23,8 +24,8 @@ import (
 // Work makes trials for distributed runs until ctx ends. Concurrency, unless 0,
 // is how many at once, whatever a run asks for.
 func (a *App) Work(ctx context.Context, concurrency int, progress func(Event)) error {
-	if _, err := a.Cases(nil); errors.Is(err, ErrNoCases) && a.needServer() == nil {
-		a.env.Warn(fmt.Sprintf("there are no cases in %s, and a worker takes them from its own checkout", a.Path("")))
+	if _, err := a.Cases(nil); errors.Is(err, project.ErrNoCases) && a.needServer() == nil {
+		a.Warn(fmt.Sprintf("there are no cases in %s, and a worker takes them from its own checkout", a.Path("")))
 	}
 	workers, err := a.fleet(ctx)
 	if err != nil {
@@ -36,7 +37,8 @@ func (a *App) Work(ctx context.Context, concurrency int, progress func(Event)) e
 	}
 	return workers.Serve(ctx, func(ctx context.Context, runID string, limits fleet.Limits) (fleet.Shift, error) {
 		// The checkout is read afresh, as it may have moved on since the last run.
-		s := &shift{Job: &Job{app: New(a.env), runner: new(runner.Runner), limits: limits}}
+		s := &shift{Job: &Job{app: New(a.Env), runner: new(runner.Runner), limits: limits}}
+		s.app.OpenFleet = a.OpenFleet
 		s.opts.Concurrency, s.opts.Progress = concurrency, progress
 		if err := s.join(ctx, runID); err != nil {
 			return nil, s.hide(errors.Join(err, s.Close()))
@@ -60,9 +62,7 @@ func (s *shift) join(ctx context.Context, runID string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(run.Options, &s.opts.Choices); err != nil {
-		return err
-	}
+	s.opts.Options = run.Options
 	s.opts.Distributed = true
 	if err := s.distributable(); err != nil {
 		return err
@@ -70,7 +70,7 @@ func (s *shift) join(ctx context.Context, runID string) (err error) {
 	if err := s.match(ctx, run); err != nil {
 		return err
 	}
-	s.run, s.opts.Concurrency, s.opts.NoCache = run, cmp.Or(s.opts.Concurrency, s.opts.Crew.Concurrency), s.opts.Crew.NoCache
+	s.run, s.opts.Concurrency, s.opts.NoCache = run, cmp.Or(s.opts.Concurrency, s.opts.Workers.Concurrency), s.opts.Workers.NoCache
 	batched := s.opts.Batch
 	if s.opts.Batch = false; batched {
 		s.runner.Grader.Cheap, s.runner.Grader.Strict, s.judges = leftForBatch{}, leftForBatch{}, nil
@@ -93,8 +93,8 @@ func (s *shift) join(ctx context.Context, runID string) (err error) {
 
 // match loads the checkout, and says how it differs from what the run tests.
 func (s *shift) match(ctx context.Context, run *store.Run) error {
-	kept := s.opts.Choices
-	state, err := s.app.gitState(ctx)
+	kept := s.opts.Options
+	state, err := s.app.GitState(ctx)
 	if err != nil {
 		return err
 	}

@@ -27,11 +27,17 @@ type Place struct {
 
 func (p Place) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
 
+// Option changes what counts as a valid case.
+type Option int
+
+// AllowNoChecks admits a case that has no check, for a caller that knows of others.
+const AllowNoChecks Option = 1
+
 // Load reads and validates the cases in the given files and folders, and gives
 // each the defaults, which may be nil. It says where each is, by id. All faults
 // come back together as strict.Problems. A file whose extension tells nothing is read as JSONL.
-func Load(paths []string, defaults *ocena.Checks) ([]ocena.Case, map[string]Place, error) {
-	l := loader{defaults: defaults, places: map[string]Place{}, read: map[string]bool{}}
+func Load(paths []string, defaults *ocena.Checks, options ...Option) ([]ocena.Case, map[string]Place, error) {
+	l := loader{defaults: defaults, options: options, places: map[string]Place{}, read: map[string]bool{}}
 	if defaults != nil {
 		check.Validate(defaults, func(key, message string) {
 			l.problems = append(l.problems, strict.Problem{Message: "defaults." + key + ": " + message})
@@ -48,14 +54,14 @@ func Load(paths []string, defaults *ocena.Checks) ([]ocena.Case, map[string]Plac
 
 // Parse reads and validates one case that is given as JSON. Its error is
 // strict.Problems, with lines counted within data.
-func Parse(data []byte, defaults *ocena.Checks) (ocena.Case, error) {
+func Parse(data []byte, defaults *ocena.Checks, options ...Option) (ocena.Case, error) {
 	var c ocena.Case
 	if len(data) > ocena.MaxCaseBytes {
 		return c, strict.Problems{{Message: tooLarge}}
 	}
 	node, problems := strict.ParseJSON(data, 1)
 	if problems == nil {
-		problems = decode(node, defaults, &c)
+		problems = decode(node, defaults, options, &c)
 	}
 	return c, problems.Err()
 }
@@ -67,6 +73,7 @@ func Schema() []byte {
 
 type loader struct {
 	defaults *ocena.Checks
+	options  []Option
 	cases    []ocena.Case
 	places   map[string]Place
 	read     map[string]bool
@@ -175,7 +182,7 @@ func (l *loader) add(node strict.Node) {
 	}
 	l.cases = append(l.cases, ocena.Case{})
 	c := &l.cases[len(l.cases)-1]
-	l.problems = append(l.problems, decode(node, l.defaults, c).In(l.file)...)
+	l.problems = append(l.problems, decode(node, l.defaults, l.options, c).In(l.file)...)
 	if first, taken := l.places[c.ID]; taken {
 		l.report(node.Line, "the id "+strict.Quote(c.ID)+" is already used at "+first.String())
 	} else if c.ID != "" {

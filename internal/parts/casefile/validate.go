@@ -17,11 +17,11 @@ import (
 
 // decode fills c. It is validated only if it was read without a problem, since
 // a misspelt check would also be reported as a missing one.
-func decode(node strict.Node, defaults *ocena.Checks, c *ocena.Case) strict.Problems {
+func decode(node strict.Node, defaults *ocena.Checks, options []Option, c *ocena.Case) strict.Problems {
 	const unwritten = math.MinInt // tells a repeat of 0 from none, without a second look at every case
 	c.Repeat = unwritten
 	problems := node.Decode(c)
-	v := validator{node: node, repeats: c.Repeat != unwritten}
+	v := validator{node: node, repeats: c.Repeat != unwritten, needsCheck: !slices.Contains(options, AllowNoChecks)}
 	if !v.repeats {
 		c.Repeat = 0
 	}
@@ -47,9 +47,10 @@ func splitTags(written []string) []string {
 }
 
 type validator struct {
-	node     strict.Node
-	repeats  bool
-	problems strict.Problems
+	node       strict.Node
+	repeats    bool
+	needsCheck bool
+	problems   strict.Problems
 }
 
 func (v *validator) report(message string, path ...string) {
@@ -98,7 +99,7 @@ func (v *validator) validate(c *ocena.Case) {
 	case c.MustPass:
 		v.report("contradicts must_pass; keep one", "known_failure")
 	}
-	if v.problems == nil && !c.HasOwnChecks() && (c.Defaults == nil || !c.Defaults.HasFree()) && len(c.Criteria()) == 0 {
+	if v.needsCheck && v.problems == nil && !c.HasOwnChecks() && (c.Defaults == nil || !c.Defaults.HasFree()) && len(c.Criteria()) == 0 {
 		v.report("the case " + strict.Quote(c.ID) + " has no check, so it could not fail; add one such as must_include, must_call or rubric")
 	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"sync"
 	"time"
 )
@@ -49,4 +50,22 @@ func (c *JudgeCache) Cache(key string, value []byte) {
 		t.send("INSERT INTO judge_cache (key, value, used_on) VALUES (?, ?, ?) "+
 			"ON CONFLICT (key) DO UPDATE SET value = excluded.value, used_on = excluded.used_on", key, value, day(time.Now()))
 	})
+}
+
+// Keep stores a value as JSON for later runs, even after Ctrl-C.
+func Keep(ctx context.Context, s *Store, key string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return s.Remember(context.WithoutCancel(ctx), key, s.Secrets.HideJSON(data))
+}
+
+// Kept is what Keep stored, or nil.
+func Kept[T any](ctx context.Context, s *Store, key string) (value *T, err error) {
+	data, err := s.Memo(ctx, key)
+	if err == nil && data != nil {
+		err = s.Explain(json.Unmarshal(data, &value))
+	}
+	return value, err
 }

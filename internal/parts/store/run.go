@@ -58,10 +58,9 @@ type Detail struct {
 	// project folder. It is nil if there are very many.
 	Uncommitted map[string]string `json:"uncommitted,omitempty"`
 	// Parent is the run whose transcripts a regrade used.
-	Parent     string `json:"parent,omitempty"`
-	ChecksOnly bool   `json:"checks_only,omitempty"`
-	// Options are how the run was asked for, so that it can be resumed.
-	Options json.RawMessage `json:"options,omitempty"`
+	Parent     string  `json:"parent,omitempty"`
+	ChecksOnly bool    `json:"checks_only,omitempty"`
+	Options    Options `json:"options,omitzero"`
 	// Suite and Settings are hashes for Store.Blob.
 	Suite    string `json:"suite,omitempty"`
 	Settings string `json:"settings,omitempty"`

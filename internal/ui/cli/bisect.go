@@ -6,6 +6,7 @@ import (
 	"ocena/internal/app"
 	"ocena/internal/base/git"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/summary"
 	"ocena/internal/ui/report"
 )
 
@@ -59,7 +60,7 @@ explain the answer. The exit code is 3 if no single commit was found.`,
 	return s.jsonFlag(cmd)
 }
 
-func (s *shell) visited(sha string, r *report.Run, skipped error) {
+func (s *shell) visited(sha string, r *summary.Run, skipped error) {
 	if skipped != nil {
 		s.err.Printf("%s  skipped: %s\n", git.Short(sha), skipped)
 		return

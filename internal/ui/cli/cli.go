@@ -17,6 +17,8 @@ import (
 	"ocena/internal/app"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
 )
@@ -48,7 +50,7 @@ type shell struct {
 	json    bool
 	dir, db string
 	// runs are those that the command has made.
-	runs []*report.Run
+	runs []*summary.Run
 }
 
 // exit is an error that only sets the exit code; the command has said why.
@@ -135,7 +137,7 @@ func exitCode(ctx context.Context, err error) int {
 	if ctx.Err() != nil {
 		return gate.Interrupted
 	}
-	if _, begun := errors.AsType[*app.Unmeasured](err); begun {
+	if _, begun := errors.AsType[*gate.Unmeasured](err); begun {
 		return gate.Undecided
 	}
 	return exitUsage
@@ -203,8 +205,8 @@ func (s *shell) open() error {
 	if s.db == "" {
 		s.db = s.env.Getenv("OCENA_DB")
 	}
-	s.app = app.New(app.Env{Dir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, OpenFleet: s.env.OpenFleet,
-		Warn: s.warn})
+	s.app = app.New(project.Env{WorkDir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn})
+	s.app.OpenFleet = s.env.OpenFleet
 	s.out.Secrets = s.app.Secrets()
 	s.err.Secrets = s.out.Secrets
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena/internal/app"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 	"ocena/internal/parts/store"
@@ -73,7 +74,7 @@ func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdo
 	}
 	var bouts *calibrate.Pairwise
 	if err == nil && pairwise.wanted {
-		pairwise.Progress = s.newProgress().event
+		pairwise.Progress = app.Events(s.newProgress().event)
 		bouts, err = s.app.Pairwise(ctx, a, b, pairwise.judge, pairwise.MeasureOptions)
 	}
 	switch {

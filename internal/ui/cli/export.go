@@ -70,9 +70,13 @@ func importRunCommand(s *shell) *cobra.Command {
 		Short: "Add exported runs to the database",
 		Args:  takes(1, -1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			db, err := s.app.Store(cmd.Context())
+			if err != nil {
+				return err
+			}
 			var runs []map[string]any
 			for _, path := range paths {
-				run, added, err := s.app.Import(cmd.Context(), path)
+				run, added, err := db.Import(cmd.Context(), path, false)
 				switch {
 				case err != nil:
 					return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena/internal/engine/summary"
 	"ocena/internal/ui/report"
 	"ocena/internal/ui/web"
 )
@@ -44,12 +45,12 @@ func (f *reportFiles) clear() error {
 }
 
 // deliver writes runs as JSON and to files. Several runs make a JSON list.
-func (s *shell) deliver(ctx context.Context, runs []*report.Run, several bool, files reportFiles) error {
+func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, files reportFiles) error {
 	var err error
 	if s.json && several {
 		list := make([]any, len(runs))
 		for i, r := range runs {
-			list[i] = r.Full()
+			list[i] = report.FullRunJSON(r)
 		}
 		err = s.out.JSON(list)
 	} else if s.json {

@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
+	"ocena/internal/ui/report"
 )
 
 func init() { register("", historyCommand) }
@@ -23,13 +24,13 @@ func historyCommand(s *shell) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			filter.Finished, filter.NoBisects = !all, !all
 			runs, err := s.app.History(cmd.Context(), filter)
-			if err != nil && !errors.Is(err, app.ErrNoRuns) {
+			if err != nil && !errors.Is(err, project.ErrNoRuns) {
 				return err
 			}
 			if s.json {
 				briefs := make([]any, len(runs))
 				for i, r := range runs {
-					briefs[i] = r.With(nil)
+					briefs[i] = report.RunJSON(r, nil)
 				}
 				return s.out.JSON(map[string]any{"runs": briefs})
 			}

@@ -5,6 +5,7 @@ import (
 
 	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
 	"ocena/internal/ui/report"
 )
 
@@ -53,11 +54,11 @@ func showPromptfoo(p *report.Printer, r *app.PromptfooImport) {
 	}
 	switch r.Settings {
 	case "written":
-		p.Printf("\nWrote to %s/ocena.yaml:\n", app.Folder)
+		p.Printf("\nWrote to %s/ocena.yaml:\n", project.Folder)
 	case "kept":
 		p.Printf("\nYour settings were kept. To use the providers, add to them:\n")
 	case "none":
-		p.Printf("\nNo provider converted; name your agent in %s/ocena.yaml, which `ocena init` writes.\n", app.Folder)
+		p.Printf("\nNo provider converted; name your agent in %s/ocena.yaml, which `ocena init` writes.\n", project.Folder)
 		return
 	default:
 		return

@@ -12,6 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/traces/otlp"
 	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/tools/importer/langfuse"
@@ -103,7 +104,7 @@ func (s *shell) importTraces(ctx context.Context, opts app.TraceImport) error {
 	if s.json {
 		err = s.out.JSON(r)
 	} else if r.Traces > 0 {
-		s.out.Printf("%s read, %s added to %s/%s\n", plain.Count(r.Traces, "trace"), plain.Count(r.Added, "draft"), app.Folder, app.DraftsFile)
+		s.out.Printf("%s read, %s added to %s/%s\n", plain.Count(r.Traces, "trace"), plain.Count(r.Added, "draft"), project.Folder, project.DraftsFile)
 		s.draftTable(r.Top)
 		if more := r.Added - len(r.Top); more > 0 {
 			s.out.Printf("and %d more\n", more)

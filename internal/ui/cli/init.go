@@ -8,6 +8,7 @@ import (
 
 	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
 	"ocena/internal/ui/report"
 )
 
@@ -59,7 +60,7 @@ func (s *shell) nextSteps(started *app.Started, opts app.InitOptions) {
 		s.out.Printf("The settings watch %s as the prompt.\n", plain.List(started.Watched))
 	}
 	s.out.Printf("\n%s\n", report.Bold.Of("Next:"))
-	newSettings := slices.Contains(started.Created, filepath.Join(app.Folder, "ocena.yaml"))
+	newSettings := slices.Contains(started.Created, filepath.Join(project.Folder, "ocena.yaml"))
 	var steps [][]any
 	switch {
 	case opts.Adapter != "" && !newSettings:

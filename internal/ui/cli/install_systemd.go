@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
 	"ocena/internal/tools/install"
 	"ocena/internal/ui/report"
 )
@@ -64,7 +64,7 @@ func (s *shell) placeNightly(n *install.Nightly, system bool) (err error) {
 	if n.Program, err = os.Executable(); err != nil {
 		return err
 	}
-	if s.db != "" && !app.IsURL(s.db) { // a URL may hold a password, so it goes with the keys
+	if s.db != "" && !project.IsURL(s.db) { // a URL may hold a password, so it goes with the keys
 		path, err := filepath.Abs(s.db)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"ocena/internal/app"
 	"ocena/internal/base/throttle"
+	"ocena/internal/engine/gate"
 )
 
 func init() { register("", nightlyCommand) }
@@ -24,7 +25,7 @@ func nightlyCommand(s *shell) *cobra.Command {
 		Args:  takes(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			if result := s.env.Getenv("SERVICE_RESULT"); slices.Contains([]string{"signal", "core-dump", "oom-kill", "timeout"}, result) {
-				s.notify(cmd.Context(), app.NotMeasured(fmt.Errorf("the nightly run was killed (%s); `ocena run --resume` goes on", result)), true)
+				s.notify(cmd.Context(), gate.NotMeasured(fmt.Errorf("the nightly run was killed (%s); `ocena run --resume` goes on", result)), true)
 			}
 		},
 	})

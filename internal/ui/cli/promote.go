@@ -13,6 +13,7 @@ import (
 	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/base/strict"
+	"ocena/internal/engine/project"
 	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/ui/report"
 )
@@ -96,7 +97,7 @@ func (p *promotion) run(ctx context.Context, ids []string) (err error) {
 		err = p.takeAll(ctx, chosen, len(ids) > 0)
 	}
 	if errors.Is(err, drafts.ErrLost) {
-		err = fmt.Errorf("%w\nwrite its checks in %s/%s, then give --allow-lost", err, app.Folder, app.DraftsFile)
+		err = fmt.Errorf("%w\nwrite its checks in %s/%s, then give --allow-lost", err, project.Folder, project.DraftsFile)
 	}
 	p.Left -= len(p.Promoted) + len(p.Discarded)
 	switch {

@@ -100,7 +100,7 @@ func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, f
 	if opts.DryRun {
 		return s.estimate(ctx, jobs)
 	}
-	var runs []*report.Run
+	var runs []*summary.Run
 	var failure error
 	for i, job := range jobs {
 		r, err := job.Run(ctx)
@@ -122,12 +122,12 @@ func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, f
 		return failure
 	}
 	if err := errors.Join(failure, s.deliver(ctx, runs, len(jobs) > 1, files)); err != nil {
-		return app.NotMeasured(err)
+		return gate.NotMeasured(err)
 	}
 	return exitWith(worstExit(runs))
 }
 
-func (s *shell) summary(r *report.Run, position, of int) {
+func (s *shell) summary(r *summary.Run, position, of int) {
 	if position > 0 {
 		s.out.Printf("\n")
 	}
@@ -145,9 +145,9 @@ func (s *shell) summary(r *report.Run, position, of int) {
 }
 
 // worstExit lets an interruption outweigh a failure, and a failure an undecided gate.
-func worstExit(runs []*report.Run) int {
+func worstExit(runs []*summary.Run) int {
 	order := []int{gate.Holds, gate.Undecided, gate.Fails, gate.Interrupted}
-	return slices.MaxFunc(runs, func(a, b *report.Run) int {
+	return slices.MaxFunc(runs, func(a, b *summary.Run) int {
 		return cmp.Compare(slices.Index(order, a.Gate.Exit), slices.Index(order, b.Gate.Exit))
 	}).Gate.Exit
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
+	"ocena/internal/engine/project"
 	"ocena/internal/ui/web"
 )
 
@@ -47,7 +47,7 @@ func (s *shell) serve(ctx context.Context, addr string, names []string) error {
 		return err
 	}
 	// A database that needs upgrading, or is not ocena's, is met here and not by a page.
-	if _, err := s.app.Stored(ctx); err != nil && !errors.Is(err, app.ErrNoRuns) {
+	if _, err := s.app.ExistingStore(ctx); err != nil && !errors.Is(err, project.ErrNoRuns) {
 		return err
 	}
 	if err := s.app.Close(); err != nil {

@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
 )
@@ -45,7 +47,7 @@ revision, or an exported file.`,
 			case len(args) == 2:
 				return s.showCase(ctx, run, args[1], trial)
 			}
-			r, err := s.app.Report(ctx, run)
+			r, err := summary.Read(ctx, run)
 			if err != nil {
 				return err
 			}
@@ -55,7 +57,7 @@ revision, or an exported file.`,
 			if all && !s.json {
 				s.out.Cases(r.Summary)
 			}
-			return s.deliver(ctx, []*report.Run{r}, false, files)
+			return s.deliver(ctx, []*summary.Run{r}, false, files)
 		},
 	}
 	cmd.Flags().Var(word(&caseID), "case", "show the case with this `ID`; the same as CASE")
@@ -78,7 +80,7 @@ func (s *shell) showLatestCase(ctx context.Context, caseID string, n int, notARu
 }
 
 func (s *shell) showCase(ctx context.Context, run *store.Run, caseID string, n int) error {
-	trials, err := s.app.Trials(ctx, run, caseID, n)
+	trials, err := project.Trials(ctx, run, caseID, n)
 	if err != nil {
 		return err
 	}
@@ -87,11 +89,11 @@ func (s *shell) showCase(ctx context.Context, run *store.Run, caseID string, n i
 			ID     string         `json:"id"`
 			Trials []*ocena.Trial `json:"trials"`
 		}
-		r, err := s.app.Report(ctx, run)
+		r, err := summary.Read(ctx, run)
 		if err != nil {
 			return err
 		}
-		return s.out.JSON(r.With([]caseTrials{{caseID, trials}}))
+		return s.out.JSON(report.RunJSON(r, []caseTrials{{caseID, trials}}))
 	}
 	s.out.Printf("run %s  sha %s  model %s\n", run.ID, report.Commit(run), run.AgentModel)
 	for _, trial := range trials {

@@ -11,6 +11,7 @@ import (
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/summary"
 	"ocena/internal/tools/diff"
 )
 
@@ -302,7 +303,7 @@ func sideJSON(s *diff.Side) any {
 	return struct {
 		runJSON
 		Judges []string `json:"judges,omitempty"`
-	}{(&Run{Run: s.Run, Summary: s.Summary}).With(nil).(runJSON), s.Judges}
+	}{RunJSON(&summary.Run{Run: s.Run, Summary: s.Summary}, nil).(runJSON), s.Judges}
 }
 
 // DiffJSON is a diff for programs. transcripts may be nil.

@@ -20,7 +20,7 @@ type Fact struct {
 }
 
 // Facts are the lines that follow a run's score in every format, the gate last.
-func Facts(r *Run) []Fact {
+func Facts(r *summary.Run) []Fact {
 	s := r.Summary
 	var facts []Fact
 	add := func(topic, text string, style Style) {
@@ -159,7 +159,7 @@ func audit(l *summary.Ladder) string {
 // CostTopic is that of a note on what a run spent beside its trials. It joins the cost line.
 const CostTopic = "cost"
 
-func cost(r *Run) string {
+func cost(r *summary.Run) string {
 	s := r.Summary
 	var parts []string
 	// Recorded answers cost nothing now, and an agent that reports no usage has no figure.

@@ -47,7 +47,7 @@ func golden(t *testing.T, name, got string) {
 }
 
 // everyOutcome is a run with a case for each way that one can be reported.
-func everyOutcome() *Run {
+func everyOutcome() *summary.Run {
 	var cases []ocena.Case
 	var results []ocena.Result
 	add := func(c ocena.Case, trials ...ocena.Result) {
@@ -85,7 +85,7 @@ func everyOutcome() *Run {
 	at := time.Date(2026, 8, 5, 9, 14, 22, 0, time.UTC)
 	run := &store.Run{ID: "2026-08-05T09:14:22Z-abcde", StartedAt: at, FinishedAt: at, Kind: store.KindRun, Label: "set smoke",
 		Agent: "main", AgentModel: "claude-sonnet-5-5", GitSHA: "4f1c9ab0123456789", GitDirty: true}
-	r := &Run{Run: run, Summary: summary.Of(cases, results), Evidence: map[string]string{
+	r := &summary.Run{Run: run, Summary: summary.Of(cases, results), Evidence: map[string]string{
 		"agent:exception": "Traceback (most recent call last):\nValueError: no such order", "agent:malformed": "<html>" + unruly}}
 	run.Gate = new(store.Decision)
 	run.Gate.Exit, run.Gate.Reasons = gate.Decide(gate.Rules{}.Check(r.Summary))
@@ -157,7 +157,7 @@ func TestJSONKeepsTextThatATerminalWouldActOn(t *testing.T) {
 	if err := (&Printer{Out: &streamed}).FullJSON(r); err != nil {
 		t.Fatal(err)
 	}
-	if err := (&Printer{Out: &whole}).JSON(r.Full()); err != nil || whole.String() != streamed.String() {
+	if err := (&Printer{Out: &whole}).JSON(FullRunJSON(r)); err != nil || whole.String() != streamed.String() {
 		t.Errorf("%v\n%s", err, cmp.Diff(whole.String(), streamed.String()))
 	}
 	var got struct {

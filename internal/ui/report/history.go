@@ -5,15 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 )
 
 // History writes one table for each series of comparable runs, full runs first.
 // The runs come newest first.
-func (p *Printer) History(runs []*Run) {
+func (p *Printer) History(runs []*summary.Run) {
 	type key struct{ agent, label string }
 	var order []key
-	series := map[key][]*Run{}
+	series := map[key][]*summary.Run{}
 	for _, r := range runs {
 		k := key{r.Agent, r.Label}
 		if series[k] == nil {
@@ -39,7 +40,7 @@ func Series(run *store.Run) string {
 	return "agent " + run.Agent + ", " + run.Label
 }
 
-func historyRows(runs []*Run) [][]any {
+func historyRows(runs []*summary.Run) [][]any {
 	var heads []any
 	for _, head := range []string{"run", "sha", "model", "score", "interval", "errors", "change", "gate", "changed"} {
 		heads = append(heads, Dim.Of(head))

@@ -20,11 +20,11 @@ func (p *Printer) JSON(value any) error {
 	return p.writeJSON(text + "\n")
 }
 
-// FullJSON is JSON of r.Full, written a case at a time: the whole text of a
+// FullJSON is JSON of FullRunJSON, written a case at a time: the whole text of a
 // large run would take more memory than the run did.
-func (p *Printer) FullJSON(r *Run) error {
+func (p *Printer) FullJSON(r *summary.Run) error {
 	const caseIndent = "    "
-	head, err := indented(r.With([]caseJSON{}), "")
+	head, err := indented(RunJSON(r, []caseJSON{}), "")
 	if err != nil {
 		return err
 	}
@@ -63,14 +63,6 @@ func (p *Printer) writeJSON(text string) error {
 	}
 }
 
-// Run is a run with its figures: what every format is made from.
-type Run struct {
-	*store.Run
-	Summary *summary.Summary
-	// Evidence has, for each cause of an error, what one such trial left behind.
-	Evidence map[string]string
-}
-
 type caseJSON struct {
 	ID           string         `json:"id"`
 	Tags         []string       `json:"tags,omitempty"`
@@ -99,19 +91,19 @@ type runJSON struct {
 	Cases      any              `json:"cases,omitempty"`
 }
 
-// With is the run's JSON, with the given value as its cases unless that is nil.
-func (r *Run) With(cases any) any {
+// RunJSON is the run's JSON, with the given value as its cases unless that is nil.
+func RunJSON(r *summary.Run, cases any) any {
 	return runJSON{r.ID, When(r.Run), r.Finished(), r.Kind, r.Label, r.Parent, r.ChecksOnly, r.GitSHA, r.GitDirty,
 		r.Agent, r.AgentModel, r.Summary, r.Gate, r.Notes, cases}
 }
 
-// Full is the run's JSON with every case and trial.
-func (r *Run) Full() any {
+// FullRunJSON is the run's JSON with every case and trial.
+func FullRunJSON(r *summary.Run) any {
 	cases := make([]caseJSON, len(r.Summary.Cases))
 	for i := range cases {
 		cases[i] = caseOf(&r.Summary.Cases[i])
 	}
-	return r.With(cases)
+	return RunJSON(r, cases)
 }
 
 func caseOf(c *summary.Case) caseJSON {

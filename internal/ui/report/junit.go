@@ -46,7 +46,7 @@ type junitFinding struct {
 
 // JUnit writes runs as test suites. A case is one test however many trials it
 // had, since CI servers keep only the first test of a name.
-func JUnit(w io.Writer, runs ...*Run) error {
+func JUnit(w io.Writer, runs ...*summary.Run) error {
 	document := struct {
 		XMLName xml.Name     `xml:"testsuites"`
 		Suites  []junitSuite `xml:"testsuite"`
@@ -61,7 +61,7 @@ func JUnit(w io.Writer, runs ...*Run) error {
 	return err
 }
 
-func suiteOf(r *Run) junitSuite {
+func suiteOf(r *summary.Run) junitSuite {
 	suite := junitSuite{Name: "ocena." + r.Agent, Tests: r.Summary.CaseCount, Timestamp: When(r.Run), Properties: []junitProperty{
 		{"run_id", r.ID}, {"git_sha", r.GitSHA}, {"agent_model", r.AgentModel}, {"gate", Gate(r.Run).Text}}}
 	var total time.Duration

@@ -16,7 +16,7 @@ const (
 )
 
 // Run writes a run's summary: its score, what failed and why, and the gate.
-func (p *Printer) Run(r *Run) {
+func (p *Printer) Run(r *summary.Run) {
 	p.Printf("run %s  sha %s  model %s  %s", When(r.Run), Commit(r.Run), r.AgentModel, Bold.Of(Score(r.Summary)))
 	if r.Label != "" {
 		p.Printf("  [%s]", r.Label)
@@ -80,7 +80,7 @@ type errorGroup struct {
 	evidence string
 }
 
-func errorGroups(r *Run) []*errorGroup {
+func errorGroups(r *summary.Run) []*errorGroup {
 	var groups []*errorGroup
 	byCause := map[string]*errorGroup{}
 	for i := range r.Summary.Cases {
@@ -102,7 +102,7 @@ func errorGroups(r *Run) []*errorGroup {
 	return groups
 }
 
-func (p *Printer) errors(r *Run) {
+func (p *Printer) errors(r *summary.Run) {
 	for _, g := range errorGroups(r) {
 		if len(g.rows) <= alikeErrors {
 			p.marked(ocena.Error, g.rows, g.evidence)

@@ -13,7 +13,7 @@ import (
 	"ocena/internal/parts/store"
 )
 
-func (p *project) bench(b *testing.B, name, target string) {
+func (p *fixture) bench(b *testing.B, name, target string) {
 	b.Run(name, func(b *testing.B) {
 		p.get(target) // the templates are parsed once
 		b.ReportAllocs()
@@ -40,7 +40,7 @@ func BenchmarkMillionTrials(b *testing.B) {
 }
 
 // millionTrials stores two runs, and copies the first until there are enough.
-func millionTrials(b *testing.B, size int) *project {
+func millionTrials(b *testing.B, size int) *fixture {
 	p := newProject(b, "")
 	p.measure()
 	cases := numberedCases(size)

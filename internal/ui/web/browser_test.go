@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"ocena"
+	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
 	"ocena/internal/testenv"
 )
@@ -141,7 +142,7 @@ func TestInABrowser(t *testing.T) {
 	b.goes(chromedp.KeyEvent("s"), "2 of 3 ·")
 	b.enters("n", "puff piece"+escape)
 	b.goes(chromedp.KeyEvent("f"), "1 of 3 verdicts given")
-	labels, err := p.Labels()
+	labels, err := review.Labels(p.Project)
 	if p.check(err); len(labels) != 1 || labels[0].Verdict != "fail" || labels[0].Note != "puff piece" {
 		t.Errorf("the labels are:\n%s", p.read("evals/labels.jsonl"))
 	}

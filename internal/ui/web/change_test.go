@@ -10,7 +10,7 @@ import (
 	"ocena/internal/app"
 )
 
-func (p *project) verdict(criterion, verdict string) url.Values {
+func (p *fixture) verdict(criterion, verdict string) url.Values {
 	return url.Values{"run": {p.latest().ID}, "n": {"1"}, "criterion": {criterion}, "verdict": {verdict}}
 }
 

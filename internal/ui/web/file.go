@@ -10,8 +10,8 @@ import (
 
 	"ocena"
 	"ocena/internal/app"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
-	"ocena/internal/ui/report"
 )
 
 // fileLimits keep a saved file to a size that a browser opens and CI keeps.
@@ -28,11 +28,11 @@ type fileLimits struct {
 var defaultLimits = fileLimits{failing: 12 << 20, most: 32 << 20, passing: 4 << 20, rows: 2000}
 
 // WriteFile writes runs as one page that needs no server.
-func WriteFile(ctx context.Context, w io.Writer, a *app.App, runs ...*report.Run) error {
+func WriteFile(ctx context.Context, w io.Writer, a *app.App, runs ...*summary.Run) error {
 	return defaultLimits.write(ctx, w, a, runs)
 }
 
-func (l fileLimits) write(ctx context.Context, w io.Writer, a *app.App, runs []*report.Run) error {
+func (l fileLimits) write(ctx context.Context, w io.Writer, a *app.App, runs []*summary.Run) error {
 	l.failing, l.most, l.passing = l.failing/len(runs), l.most/len(runs), l.passing/len(runs)
 	var content strings.Builder
 	for i, r := range runs {
@@ -57,7 +57,7 @@ type savedRun struct {
 	FailingLeftOut, PassingLeftOut, RowsLeftOut, Shortened int
 
 	app     *app.App
-	report  *report.Run
+	report  *summary.Run
 	limits  fileLimits
 	sheets  strings.Builder
 	anchors map[trialKey]string
@@ -121,7 +121,7 @@ func (s *savedRun) add(ctx context.Context, trials []savedTrial, each, size int)
 		if s.sheets.Len() >= size {
 			return len(trials) - i, nil
 		}
-		read, err := s.app.Trials(ctx, s.report.Run, wanted.c.ID, wanted.n)
+		read, err := project.Trials(ctx, s.report.Run, wanted.c.ID, wanted.n)
 		if err != nil {
 			return 0, err
 		}

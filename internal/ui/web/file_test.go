@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"ocena"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
-	"ocena/internal/ui/report"
 )
 
-func (p *project) saved(limits fileLimits, runs ...*report.Run) page {
+func (p *fixture) saved(limits fileLimits, runs ...*summary.Run) page {
 	p.Helper()
 	var file strings.Builder
 	p.check(limits.write(p.Context(), &file, p.App, runs))

@@ -21,7 +21,7 @@ import (
 )
 
 // measure gives the Review and Judge pages something to show.
-func (p *project) measure() {
+func (p *fixture) measure() {
 	p.Helper()
 	run := p.latest()
 	_, err := p.Review(p.Context(), app.ReviewOptions{})
@@ -36,7 +36,7 @@ func (p *project) measure() {
 }
 
 // crawl follows every link, and returns the paths that it came to.
-func (p *project) crawl() (paths []string) {
+func (p *fixture) crawl() (paths []string) {
 	p.Helper()
 	var queue []string
 	for _, s := range sections {
@@ -64,7 +64,7 @@ func (p *project) crawl() (paths []string) {
 
 var everyPath = []string{"/", "/diff", "/draft", "/drafts", "/judge", "/review", "/run", "/runs", "/suite", "/trial", "/trial.txt"}
 
-func (p *project) files() map[string]string {
+func (p *fixture) files() map[string]string {
 	all := map[string]string{}
 	p.check(fs.WalkDir(os.DirFS(p.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {

@@ -20,11 +20,12 @@ import (
 
 	"ocena"
 	"ocena/internal/app"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/parts/store/postgres"
 	"ocena/internal/parts/store/sqlite"
 	"ocena/internal/testenv/fakellm"
-	"ocena/internal/ui/report"
 )
 
 const (
@@ -34,8 +35,8 @@ const (
 	scolding = "JUDGE-DISLIKED-IT"
 )
 
-// project is a real project with an agent and a judge on local servers.
-type project struct {
+// fixture is a real project with an agent and a judge on local servers.
+type fixture struct {
 	testing.TB
 	*app.App
 	handler http.Handler
@@ -45,8 +46,8 @@ type project struct {
 	calls  atomic.Int64
 }
 
-func emptyProject(t testing.TB, db string) *project {
-	p := &project{TB: t}
+func emptyProject(t testing.TB, db string) *fixture {
+	p := &fixture{TB: t}
 	agent := httptest.NewServer(http.HandlerFunc(p.answer))
 	t.Cleanup(agent.Close)
 	p.judge = fakellm.New(t, func(r fakellm.Request) fakellm.Reply {
@@ -56,9 +57,9 @@ func emptyProject(t testing.TB, db string) *project {
 		return fakellm.Pass()
 	})
 	env := map[string]string{"AGENT_URL": agent.URL, "AGENT_TOKEN": secret, "JUDGE_URL": p.judge.URL}
-	p.App = app.New(app.Env{Dir: t.TempDir(), DB: db, Now: time.Now, Getenv: func(name string) string { return env[name] },
+	p.App = app.New(project.Env{WorkDir: t.TempDir(), DB: db, Now: time.Now, Getenv: func(name string) string { return env[name] },
 		OpenStore: func(ctx context.Context, target string) (*store.Store, error) {
-			if app.IsURL(target) {
+			if project.IsURL(target) {
 				return postgres.Open(ctx, target)
 			}
 			return sqlite.Open(ctx, target)
@@ -69,7 +70,7 @@ func emptyProject(t testing.TB, db string) *project {
 }
 
 // newProject has two runs. In the second, "refund" and the case with the odd id break.
-func newProject(t testing.TB, db string) *project {
+func newProject(t testing.TB, db string) *fixture {
 	p := emptyProject(t, db)
 	p.write("evals/ocena.yaml", `
 agents:
@@ -96,7 +97,7 @@ watch:
 	return p
 }
 
-func (p *project) answer(w http.ResponseWriter, r *http.Request) {
+func (p *fixture) answer(w http.ResponseWriter, r *http.Request) {
 	p.calls.Add(1)
 	var request ocena.Request
 	_ = json.NewDecoder(r.Body).Decode(&request)
@@ -118,26 +119,26 @@ func (p *project) answer(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(reply)
 }
 
-func (p *project) check(err error) {
+func (p *fixture) check(err error) {
 	p.Helper()
 	if err != nil {
 		p.Fatal(err)
 	}
 }
 
-func (p *project) write(name, text string) {
+func (p *fixture) write(name, text string) {
 	p.Helper()
 	path := filepath.Join(p.Dir, name)
 	p.check(os.MkdirAll(filepath.Dir(path), 0o777))
 	p.check(os.WriteFile(path, []byte(text), 0o666))
 }
 
-func (p *project) read(name string) string {
+func (p *fixture) read(name string) string {
 	data, _ := os.ReadFile(filepath.Join(p.Dir, name))
 	return string(data)
 }
 
-func (p *project) run() *report.Run {
+func (p *fixture) run() *summary.Run {
 	p.Helper()
 	job, err := p.Prepare(p.Context(), app.RunOptions{})
 	p.check(err)
@@ -147,17 +148,17 @@ func (p *project) run() *report.Run {
 	return r
 }
 
-func (p *project) latest() *report.Run {
+func (p *fixture) latest() *summary.Run {
 	p.Helper()
 	run, err := p.RunByID(p.Context(), "latest")
 	p.check(err)
-	r, err := p.Report(p.Context(), run)
+	r, err := summary.Read(p.Context(), run)
 	p.check(err)
 	return r
 }
 
 // store saves a run of made-up trials, which is left unfinished if there are fewer than cases.
-func (p *project) store(run *store.Run, cases []ocena.Case, trials int, trial func(i int) *ocena.Trial) *store.Run {
+func (p *fixture) store(run *store.Run, cases []ocena.Case, trials int, trial func(i int) *ocena.Trial) *store.Run {
 	p.Helper()
 	s, err := p.Store(p.Context())
 	p.check(err)
@@ -193,7 +194,7 @@ func answered(id string, outcome ocena.Outcome, output string) *ocena.Trial {
 	return t
 }
 
-func (p *project) do(method, target string, form url.Values) *httptest.ResponseRecorder {
+func (p *fixture) do(method, target string, form url.Values) *httptest.ResponseRecorder {
 	r := httptest.NewRequest(method, "http://127.0.0.1:7357"+target, strings.NewReader(form.Encode()))
 	if method == http.MethodPost {
 		r.Header.Set("Origin", "http://127.0.0.1:7357")
@@ -210,7 +211,7 @@ type page struct {
 	target, html string
 }
 
-func (p *project) page(target string, status int, w *httptest.ResponseRecorder) page {
+func (p *fixture) page(target string, status int, w *httptest.ResponseRecorder) page {
 	p.Helper()
 	body, _ := io.ReadAll(w.Body)
 	content := string(body)
@@ -223,13 +224,13 @@ func (p *project) page(target string, status int, w *httptest.ResponseRecorder) 
 	return page{p.TB, target, content}
 }
 
-func (p *project) get(target string) page {
+func (p *fixture) get(target string) page {
 	p.Helper()
 	return p.page(target, http.StatusOK, p.do(http.MethodGet, target, nil))
 }
 
 // post follows the redirect that a change ends in.
-func (p *project) post(target string, form url.Values) page {
+func (p *fixture) post(target string, form url.Values) page {
 	p.Helper()
 	w := p.do(http.MethodPost, target, form)
 	p.page(target, http.StatusSeeOther, w)
@@ -274,7 +275,7 @@ func (p page) links() (all []string) {
 }
 
 // sql changes the SQLite file as no operation would.
-func (p *project) sql(statements string) {
+func (p *fixture) sql(statements string) {
 	p.Helper()
 	db, err := sql.Open("sqlite", p.Path("results.db"))
 	p.check(err)

@@ -10,6 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/app"
 	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
 )
@@ -123,7 +124,7 @@ func drawSample(r *request) (*view, error) {
 		opts.Count = calibrate.MinLabels
 	}
 	_, err := r.app.Review(r.ctx, opts)
-	if _, broken := errors.AsType[*store.Failure](err); err == nil || broken || errors.Is(err, app.ErrNoRuns) {
+	if _, broken := errors.AsType[*store.Failure](err); err == nil || broken || errors.Is(err, project.ErrNoRuns) {
 		return &view{redirect: "/review"}, err
 	}
 	return &view{template: "review", title: "Review", data: &reviewView{Problem: err.Error(), MinLabels: calibrate.MinLabels}}, nil

@@ -22,7 +22,7 @@ const (
 
 // runView is one run, on a page or in a saved file.
 type runView struct {
-	*report.Run
+	*summary.Run
 	Facts []report.Fact
 	// Live is a run that has not ended: under way, or cut off.
 	Live bool
@@ -66,7 +66,7 @@ type caseRow struct {
 // hrefs gives a trial's link, or "" where its transcript is not at hand.
 type hrefs func(caseID string, n int) string
 
-func viewRun(r *report.Run, href hrefs) *runView {
+func viewRun(r *summary.Run, href hrefs) *runView {
 	v := &runView{Run: r, Live: r.Gate == nil && !r.Finished(), Done: r.Summary.Counts}
 	if v.Live {
 		v.Done.Trials, v.Done.Errors = v.Done.Trials-r.Summary.NotRun, v.Done.Errors-r.Summary.NotRun
@@ -233,7 +233,7 @@ func runPage(r *request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	figures, err := r.app.Report(r.ctx, run)
+	figures, err := summary.Read(r.ctx, run)
 	if err != nil {
 		return nil, err
 	}

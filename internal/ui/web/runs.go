@@ -1,9 +1,9 @@
 package web
 
 import (
-	"ocena/internal/app"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
-	"ocena/internal/ui/report"
 )
 
 // runsPage lists every run, whatever its series, newest first.
@@ -17,10 +17,10 @@ func runsPage(r *request) (*view, error) {
 		return nil, err
 	}
 	if len(runs) == 0 && before == nil {
-		return nil, app.ErrNoRuns
+		return nil, project.ErrNoRuns
 	}
 	v := struct {
-		Runs []*report.Run
+		Runs []*summary.Run
 		Ages ages
 	}{runs, r.ages(runs, more)}
 	return &view{template: "runs", title: "Runs", data: v}, nil
@@ -37,7 +37,7 @@ func (r *request) olderThan() (*store.Run, error) {
 // ages are the links from a list of runs to older ones, and back to the newest.
 type ages struct{ Older, Newest string }
 
-func (r *request) ages(runs []*report.Run, more bool) (a ages) {
+func (r *request) ages(runs []*summary.Run, more bool) (a ages) {
 	if more {
 		a.Older = r.with("before", runs[len(runs)-1].ID)
 	}

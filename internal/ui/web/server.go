@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"ocena/internal/app"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 )
 
@@ -98,7 +99,7 @@ func explain(err error) *view {
 		status = refused.status
 	} else if errors.Is(err, store.ErrNotFound) {
 		status = http.StatusNotFound
-	} else if errors.Is(err, app.ErrNoRuns) {
+	} else if errors.Is(err, project.ErrNoRuns) {
 		return &view{template: "empty", title: "No runs yet"}
 	}
 	heading := "This page cannot be shown"

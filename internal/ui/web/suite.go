@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ocena/internal/app"
+	"ocena/internal/engine/project"
 	"ocena/internal/tools/health"
 )
 
@@ -31,7 +32,7 @@ func suitePage(r *request) (*view, error) {
 	report, err := r.app.Health(r.ctx, app.HealthOptions{})
 	v := &suiteView{Report: report, Only: r.query.Has("finding")}
 	page := &view{template: "suite", title: "Suite", data: v}
-	if errors.Is(err, app.ErrNoRuns) {
+	if errors.Is(err, project.ErrNoRuns) {
 		return nil, err
 	} else if err != nil {
 		v.Problem = err.Error()

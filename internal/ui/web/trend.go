@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/app"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
@@ -26,7 +26,7 @@ type trendView struct {
 	Series, MoreSeries []choice
 	// Unfinished is the series' newest run, if that is not in the trend yet.
 	Unfinished     *store.Run
-	Latest, Before *report.Run
+	Latest, Before *summary.Run
 	Step           string
 	Columns        []column
 	Rate           chart
@@ -37,7 +37,7 @@ type trendView struct {
 
 // column is one run of the trend.
 type column struct {
-	*report.Run
+	*summary.Run
 	Href string
 	// Name is the commit, with a + for uncommitted changes.
 	Name string
@@ -50,7 +50,7 @@ type column struct {
 }
 
 func trendPage(r *request) (*view, error) {
-	s, err := r.app.Stored(r.ctx)
+	s, err := r.app.ExistingStore(r.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func trendPage(r *request) (*view, error) {
 		return nil, err
 	}
 	if len(all) == 0 {
-		return nil, app.ErrNoRuns
+		return nil, project.ErrNoRuns
 	}
 	v := &trendView{Like: &store.Run{Agent: all[0].Agent, Label: all[0].Label}}
 	if r.query.Get("agent") != "" {
@@ -98,7 +98,7 @@ func (v *trendView) offer(all []store.Series) {
 }
 
 // plot takes runs newest first, and draws them from left to right.
-func (v *trendView) plot(runs []*report.Run) {
+func (v *trendView) plot(runs []*summary.Run) {
 	if v.Latest = runs[0]; len(runs) > 1 {
 		v.Before = runs[1]
 		v.Step = step(v.Latest.Summary.PassRate - v.Before.Summary.PassRate)

@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/redact"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
 )
@@ -124,7 +125,7 @@ func trialPage(r *request) (*view, error) {
 		return nil, err
 	}
 	n = cmp.Or(n, slices.MinFunc(attempts.Results, func(a, b ocena.Result) int { return urgency(a.Outcome) - urgency(b.Outcome) }).N)
-	trials, err := r.app.Trials(r.ctx, run, id, n)
+	trials, err := project.Trials(r.ctx, run, id, n)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +161,7 @@ func trialText(r *request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	trials, err := r.app.Trials(r.ctx, run, r.query.Get("case"), max(1, n))
+	trials, err := project.Trials(r.ctx, run, r.query.Get("case"), max(1, n))
 	if err != nil {
 		return nil, err
 	}

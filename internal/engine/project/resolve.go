@@ -1,4 +1,4 @@
-package app
+package project
 
 import (
 	"context"
@@ -18,15 +18,12 @@ import (
 // "latest" (or nothing), "latest~N", "last-good", a git revision, or an exported
 // file. Where a name leaves a choice, like, if not nil, says which runs are
 // comparable. Only its id names a run that bisect made.
-func (a *App) Resolve(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
-	path := name
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(a.env.Dir, path)
-	}
+func (p *Project) Resolve(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
+	path := from(p.WorkDir, name)
 	if store.IsExport(path) {
-		return a.borrow(ctx, path)
+		return p.openExport(ctx, path)
 	}
-	run, err := a.resolveStored(ctx, name, like)
+	run, err := p.resolveStored(ctx, name, like)
 	if errors.Is(err, ErrNoRuns) || errors.Is(err, store.ErrNotFound) {
 		if info, statErr := os.Stat(path); statErr == nil && info.Mode().IsRegular() {
 			return nil, missing(name + " is not an exported run, as `ocena export` writes one")
@@ -37,8 +34,8 @@ func (a *App) Resolve(ctx context.Context, name string, like *store.Run) (*store
 	return run, err
 }
 
-func (a *App) resolveStored(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
-	s, err := a.Stored(ctx)
+func (p *Project) resolveStored(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
+	s, err := p.ExistingStore(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -59,16 +56,16 @@ func (a *App) resolveStored(ctx context.Context, name string, like *store.Run) (
 	}
 	if name == "last-good" {
 		if like == nil {
-			if like, err = a.resolveStored(ctx, "latest", nil); err != nil {
+			if like, err = p.resolveStored(ctx, "latest", nil); err != nil {
 				return nil, err
 			}
 		}
 		return newest(ctx, s, store.Filter{Like: like, Held: true}, "there is no last-good run: no comparable run's gate has held")
 	}
-	return a.byIDOrCommit(ctx, s, name, like)
+	return p.byIDOrCommit(ctx, s, name, like)
 }
 
-func (a *App) byIDOrCommit(ctx context.Context, s *store.Store, name string, like *store.Run) (*store.Run, error) {
+func (p *Project) byIDOrCommit(ctx context.Context, s *store.Store, name string, like *store.Run) (*store.Run, error) {
 	runs, err := s.Runs(ctx, store.Filter{IDPrefix: name, Limit: 100})
 	if err != nil {
 		return nil, err
@@ -80,7 +77,7 @@ func (a *App) byIDOrCommit(ctx context.Context, s *store.Store, name string, lik
 		}
 		ids = append(ids, run.ID)
 	}
-	sha, err := git.Commit(ctx, a.Dir, name)
+	sha, err := git.Commit(ctx, p.Dir, name)
 	switch {
 	case err != nil && ids != nil:
 		return nil, fmt.Errorf("%q begins the ids of several runs: %s", name, plain.List(ids))
@@ -127,4 +124,39 @@ func newest(ctx context.Context, s *store.Store, filter store.Filter, otherwise 
 		return nil, missing(otherwise)
 	}
 	return run, err
+}
+
+// RunByID is Resolve for a name that comes over the network: it takes an id,
+// or "latest" or nothing, and never opens a file or asks git.
+func (p *Project) RunByID(ctx context.Context, id string) (*store.Run, error) {
+	if id == "" || id == "latest" {
+		return p.resolveStored(ctx, id, nil)
+	}
+	s, err := p.ExistingStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := s.Runs(ctx, store.Filter{IDPrefix: id})
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		if run.ID == id {
+			return run, nil
+		}
+	}
+	return nil, missing(fmt.Sprintf("no run has the id %q", id))
+}
+
+// Previous is the run that a regrade regraded, or else the finished, comparable
+// run before this one. If there is none the error is a store.ErrNotFound.
+func (p *Project) Previous(ctx context.Context, run *store.Run) (*store.Run, error) {
+	if name := run.Options.Regrade; name != "" {
+		regraded, err := p.ResolveReference(ctx, name)
+		if !errors.Is(err, store.ErrNotFound) {
+			return regraded, err
+		}
+	}
+	return newest(ctx, run.Store(), store.Filter{Like: run, Before: run, Finished: true},
+		fmt.Sprintf("no finished run before %s is comparable with it; name the two to compare", run.ID))
 }

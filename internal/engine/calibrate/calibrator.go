@@ -1,0 +1,84 @@
+package calibrate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"ocena/internal/base/config"
+	"ocena/internal/engine/models"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/review"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/store"
+)
+
+const memoCalibration = "judge:calibration"
+
+// Calibrator measures one ladder, or one judge, against the labels, and keeps the result.
+type Calibrator struct {
+	Project *project.Project
+	// Name is "" for the ladder.
+	Name      string
+	Ladder    []config.Model
+	Questions []review.Question
+}
+
+// Calibrate asks the panel, and keeps the result. Beside an error, that has what was spent.
+func (k *Calibrator) Calibrate(ctx context.Context, panel *Panel) (*Calibration, error) {
+	c, err := panel.Calibrate(ctx, k.Questions)
+	if err != nil {
+		return c, err
+	}
+	s, err := k.Project.Store(ctx)
+	if err != nil {
+		return c, err
+	}
+	memo, of := k.identify()
+	c.Judge = cmp.Or(k.Name, "ladder")
+	c.Models = models.IDs(k.Ladder)
+	c.At = k.Project.Now().UTC()
+	c.Of = of
+	c.Bar = k.bar()
+	return c, store.Keep(ctx, s, memo, c)
+}
+
+// Current is the kept result, or nil if the judges, labels or wording have changed.
+func (k *Calibrator) Current(ctx context.Context) (*Calibration, error) {
+	s, err := k.Project.ExistingStore(ctx)
+	if errors.Is(err, project.ErrNoRuns) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	memo, of := k.identify()
+	c, err := store.Kept[Calibration](ctx, s, memo)
+	if c == nil || c.Of != of {
+		return nil, err
+	}
+	c.Bar = k.bar()
+	return c, err
+}
+
+// identify names the memo of these judges' last calibration, and what a current
+// one must be of.
+func (k *Calibrator) identify() (memo, of string) {
+	var judges []string
+	for _, model := range k.Ladder {
+		judges = append(judges, judge.New(model, nil, nil, nil).Identity())
+	}
+	return memoCalibration + ":" + Identify(judges, nil), Identify(judges, k.Questions)
+}
+
+func (k *Calibrator) bar() float64 {
+	if settings, err := k.Project.Settings(); err == nil && settings.Gate.MinAgreement != nil {
+		return *settings.Gate.MinAgreement / 100
+	}
+	return DefaultBar
+}
+
+// KeepLatest stores the calibrations that were last made, side by side.
+func KeepLatest(ctx context.Context, s *store.Store, calibrations ...*Calibration) error {
+	return store.Keep(ctx, s, memoCalibration, calibrations)
+}

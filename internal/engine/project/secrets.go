@@ -1,0 +1,33 @@
+package project
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+
+	"ocena/internal/base/redact"
+)
+
+func (p *Project) secrets() *redact.Secrets {
+	values := map[string]string{WebhookVariable: p.Getenv(WebhookVariable), "OCENA_TOKEN": p.Getenv("OCENA_TOKEN")}
+	if settings, err := p.Settings(); err == nil {
+		maps.Copy(values, settings.Secrets())
+	}
+	if address, err := url.Parse(p.DB); err == nil {
+		password, _ := address.User.Password()
+		values["OCENA_DB"] = cmp.Or(address.Query().Get("password"), password)
+	}
+	if IsURL(p.DB) {
+		values["PGPASSWORD"] = p.Getenv("PGPASSWORD")
+	}
+	return redact.NewSecrets(values)
+}
+
+// Redaction is what the project hides in drafts, labels and added cases.
+func (p *Project) Redaction() (*redact.Policy, error) {
+	settings, err := p.Settings()
+	if err != nil {
+		return nil, err
+	}
+	return redact.NewPolicy(settings.Redact.Patterns, settings.Secrets())
+}

@@ -1,0 +1,80 @@
+package store
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// Options are how a run was asked for. It keeps them, so that it can be resumed.
+// An adopted run has none.
+type Options struct {
+	Agent       string   `json:"agent,omitempty"`
+	CaseFiles   []string `json:"case_files,omitempty"`
+	Sets        []string `json:"sets,omitempty"`
+	Globs       []string `json:"globs,omitempty"`
+	IDs         []string `json:"ids,omitempty"`
+	Repeat      int      `json:"repeat,omitempty"`
+	Answers     string   `json:"answers,omitempty"`
+	Regrade     string   `json:"regrade,omitempty"`
+	Judge       string   `json:"judge,omitempty"`
+	ChecksOnly  bool     `json:"checks_only,omitempty"`
+	Batch       bool     `json:"batch,omitempty"`
+	Distributed bool     `json:"distributed,omitempty"`
+
+	Workers WorkerOptions `json:"crew,omitzero"`
+
+	// Baseline is as it was typed. BaselineRuns has, by id, where to find the runs
+	// that it then meant.
+	Baseline     string            `json:"baseline,omitempty"`
+	BaselineRuns map[string]string `json:"baseline_runs,omitempty"`
+	// PassedOver is the latest run, if its own baseline stands in for it.
+	PassedOver string `json:"passed_over,omitempty"`
+
+	// MinPassRate is in percent, and Budget in US dollars.
+	MinPassRate *float64 `json:"min_pass_rate,omitempty"`
+	Budget      *float64 `json:"budget,omitempty"`
+
+	// Source identifies where the answers came from: the agent's endpoint, or the
+	// content of the recorded answers.
+	Source string `json:"source,omitempty"`
+	// AgentModel is the model that the settings name.
+	AgentModel string `json:"agent_model,omitempty"`
+}
+
+// WorkerOptions reach a run's workers, though a resume may change them.
+type WorkerOptions struct {
+	Concurrency int  `json:"concurrency,omitempty"`
+	NoCache     bool `json:"no_cache,omitempty"`
+}
+
+// Label says what sets the run apart from a full one. Runs with one label can be compared.
+func (o Options) Label() string {
+	var parts []string
+	if o.Regrade != "" {
+		parts = append(parts, "regrade")
+	}
+	for _, file := range o.CaseFiles {
+		parts = append(parts, "cases "+filepath.Base(file))
+	}
+	if o.Sets != nil {
+		parts = append(parts, "set "+strings.Join(o.Sets, " "))
+	}
+	if o.Globs != nil {
+		parts = append(parts, "case "+strings.Join(o.Globs, " "))
+	}
+	if o.IDs != nil {
+		parts = append(parts, "failed")
+	}
+	if o.ChecksOnly {
+		parts = append(parts, "checks only")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// AnswersID is equal for runs that graded the same transcripts.
+func (r *Run) AnswersID() string {
+	if r.Options.Answers != "" || r.Kind == KindRegrade {
+		return r.Options.Source
+	}
+	return r.ID
+}
