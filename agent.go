@@ -9,7 +9,22 @@ import (
 // Agent is what is under test. It is safe for concurrent use.
 type Agent interface {
 	// Open starts a fresh session for one trial of c.
-	Open(ctx context.Context, c *Case, sessionID string) (Session, error)
+	Open(ctx context.Context, c *Case, env Environment) (Session, error)
+}
+
+// Environment is what belongs to one trial, besides its requests. Whatever
+// wraps an agent may add to it on the way in.
+type Environment struct {
+	// SessionID is unique to the trial.
+	SessionID string
+	// Dir is where the trial's commands run; empty for the project folder.
+	Dir string
+	// Vars are more environment variables for them, as NAME=value.
+	Vars []string
+	// Headers, if set, is called for each request. A command finds what it gives
+	// in its environment, in capitals (TRACEPARENT); a Python or JavaScript
+	// function runs in the OpenTelemetry context that it describes.
+	Headers func() map[string]string
 }
 
 // Session is one trial's conversation with an agent. Its errors are a *Fault,
@@ -23,7 +38,7 @@ type Session interface {
 type AgentFunc func(ctx context.Context, req Request) (Reply, error)
 
 // Open returns f itself.
-func (f AgentFunc) Open(context.Context, *Case, string) (Session, error) { return f, nil }
+func (f AgentFunc) Open(context.Context, *Case, Environment) (Session, error) { return f, nil }
 
 // Send calls f.
 func (f AgentFunc) Send(ctx context.Context, req Request) (Reply, error) { return f(ctx, req) }

@@ -22,7 +22,7 @@ func (x *run) converse(c *ocena.Case, t *ocena.Trial, slot *throttle.Slot) error
 	id := sessionID()
 	var session ocena.Session
 	if err := guard("agent", func() (err error) {
-		session, err = x.Agent.Open(x.ctx, c, id)
+		session, err = x.Agent.Open(x.ctx, c, ocena.Environment{SessionID: id})
 		return err
 	}); err != nil {
 		return err

@@ -55,6 +55,13 @@ type Env struct {
 	InProcess ocena.AgentFunc
 }
 
+// forTrial is e with a trial's folder and variables.
+func (e Env) forTrial(trial ocena.Environment) Env {
+	e.Dir = cmp.Or(trial.Dir, e.Dir)
+	e.Vars = slices.Concat(e.Vars, trial.Vars)
+	return e
+}
+
 func (e Env) command(ctx context.Context, argv []string, vars ...string) *exec.Cmd {
 	cmd := proc.Command(ctx, e.Dir, argv)
 	cmd.Env = slices.Concat(cmd.Environ(), e.Vars, vars)
@@ -168,19 +175,10 @@ func place(address string) string {
 	return parsed.Host + " " + ocena.Digest([]byte(parsed.Path))[:8]
 }
 
-type headersKey struct{}
-
-// WithHeader adds a header to the requests that are sent under ctx. A command
-// finds it in its environment, in capitals (TRACEPARENT); a Python or
-// JavaScript function runs in the OpenTelemetry context that it describes.
-func WithHeader(ctx context.Context, name, value string) context.Context {
-	all := map[string]string{}
-	maps.Copy(all, headers(ctx))
-	all[name] = value
-	return context.WithValue(ctx, headersKey{}, all)
-}
-
-func headers(ctx context.Context) map[string]string {
-	all, _ := ctx.Value(headersKey{}).(map[string]string)
-	return all
+// requestHeaders are the headers of a trial's next request.
+func requestHeaders(trial ocena.Environment) map[string]string {
+	if trial.Headers == nil {
+		return nil
+	}
+	return trial.Headers()
 }

@@ -39,7 +39,7 @@ func newChat(cfg config.Chat, env Env) (*chatAgent, error) {
 
 func (a *chatAgent) Close() error { return nil }
 
-func (a *chatAgent) Open(context.Context, *ocena.Case, string) (ocena.Session, error) {
+func (a *chatAgent) Open(context.Context, *ocena.Case, ocena.Environment) (ocena.Session, error) {
 	c := &conversation{chatAgent: a}
 	return ocena.AgentFunc(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 		turn := c.begin(req)

@@ -22,18 +22,19 @@ type commandAgent struct {
 
 func (a *commandAgent) Close() error { return nil }
 
-func (a *commandAgent) Open(_ context.Context, c *ocena.Case, sessionID string) (ocena.Session, error) {
-	d := &dialogue{mapping: a.mapping, id: sessionID}
+func (a *commandAgent) Open(_ context.Context, _ *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
+	d := &dialogue{mapping: a.mapping, id: trial.SessionID}
+	env := a.env.forTrial(trial)
 	return ocena.AgentFunc(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 		body, err := d.encode(ctx, req)
 		if err != nil {
 			return ocena.Reply{}, err
 		}
-		vars := trialVars(c.ID, sessionID)
-		for name, value := range headers(ctx) {
+		var vars []string
+		for name, value := range requestHeaders(trial) {
 			vars = append(vars, strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+value)
 		}
-		out, fault := execute(ctx, a.env, a.argv, append(body, '\n'), vars)
+		out, fault := execute(ctx, env, a.argv, append(body, '\n'), vars)
 		if fault != nil {
 			fault.Message = "the agent's command " + fault.Message
 			return ocena.Reply{}, fault

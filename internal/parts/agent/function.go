@@ -36,12 +36,12 @@ func newFunction(ctx context.Context, lang language, env Env, m *mapping, limit 
 	return a, nil
 }
 
-func (a *functionAgent) Open(ctx context.Context, _ *ocena.Case, sessionID string) (ocena.Session, error) {
+func (a *functionAgent) Open(ctx context.Context, _ *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
 	h, err := a.join(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &functionSession{dialogue: dialogue{mapping: a.mapping, id: sessionID}, agent: a, host: h}, nil
+	return &functionSession{dialogue: dialogue{mapping: a.mapping, id: trial.SessionID}, trial: trial, agent: a, host: h}, nil
 }
 
 // join counts a session into a process that is fit for it.
@@ -96,6 +96,7 @@ func (a *functionAgent) Close() error {
 
 type functionSession struct {
 	dialogue
+	trial ocena.Environment
 	agent *functionAgent
 	host  *host
 	leave sync.Once
@@ -111,7 +112,7 @@ func (s *functionSession) Send(ctx context.Context, req ocena.Request) (ocena.Re
 	if err != nil {
 		return ocena.Reply{}, err
 	}
-	value, err := s.host.call(ctx, body)
+	value, err := s.host.call(ctx, requestHeaders(s.trial), body)
 	if errors.Is(err, context.DeadlineExceeded) {
 		// Nothing can take the call back, and it may be blocking all others.
 		s.host.retired.Store(true)

@@ -46,7 +46,7 @@ func TestFunctions(t *testing.T) {
 			equal(t, ask(t, a, "pid").Output, pid)
 
 			// A conversation must not go on in a process that has forgotten it.
-			begun, _ := a.Open(t.Context(), &ocena.Case{}, "s")
+			begun, _ := a.Open(t.Context(), &ocena.Case{}, ocena.Environment{SessionID: "s"})
 			equal(t, refuse(t, a, "crash", causeCrashed, "last words").Overload, false)
 			equal(t, ask(t, a, "pid").Output != pid, true)
 			_, err := begun.Send(t.Context(), ocena.Request{Input: "hi"})
@@ -58,7 +58,7 @@ func TestFunctions(t *testing.T) {
 func TestAHungProcessLetsItsOtherSessionsFinish(t *testing.T) {
 	t.Parallel()
 	a := start(t, subjects["python"].config(t), "")
-	begun, _ := a.Open(t.Context(), &ocena.Case{}, "s")
+	begun, _ := a.Open(t.Context(), &ocena.Case{}, ocena.Environment{SessionID: "s"})
 	old := a.adapter.(*functionAgent).current
 	pid := ask(t, a, "pid").Output
 	a.timeout = 50 * time.Millisecond
@@ -167,7 +167,7 @@ export async function answer() { await null; return trace.getActiveSpan()?.spanC
 	installed(t, dir, "node_modules")
 	for _, cfg := range []config.Agent{{Python: "agent.py:answer"}, {Python: "agent.py:later"}, {Node: "agent.mjs:answer"}} {
 		a := start(t, cfg, dir)
-		reply, err := talk(WithHeader(t.Context(), "traceparent", "00-"+traceID+"-b7ad6b7169203331-01"), a, &ocena.Case{}, "hi")
+		reply, err := talkIn(t.Context(), a, &ocena.Case{}, traced("00-"+traceID+"-b7ad6b7169203331-01"), "hi")
 		equal(t, err, nil)
 		equal(t, reply.Output, traceID)
 		equal(t, ask(t, a, "hi").Output != traceID, true)

@@ -200,7 +200,7 @@ func (h *host) write() {
 }
 
 // call returns the function's value for a request, as JSON.
-func (h *host) call(ctx context.Context, request []byte) (string, error) {
+func (h *host) call(ctx context.Context, headers map[string]string, request []byte) (string, error) {
 	reply := make(chan hostReply, 1)
 	h.mu.Lock()
 	h.lastID++
@@ -212,7 +212,7 @@ func (h *host) call(ctx context.Context, request []byte) (string, error) {
 		delete(h.pending, id)
 		h.mu.Unlock()
 	}()
-	carrier, _ := json.Marshal(headers(ctx))
+	carrier, _ := json.Marshal(headers)
 	select {
 	case h.outbox <- fmt.Appendf(nil, "[%d,%s,%s]\n", id, carrier, request):
 	case <-ctx.Done():

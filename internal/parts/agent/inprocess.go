@@ -12,7 +12,9 @@ type inProcess ocena.AgentFunc
 
 func (f inProcess) Close() error { return nil }
 
-func (f inProcess) Open(context.Context, *ocena.Case, string) (ocena.Session, error) { return f, nil }
+func (f inProcess) Open(context.Context, *ocena.Case, ocena.Environment) (ocena.Session, error) {
+	return f, nil
+}
 
 // Send takes the reply through JSON, as every other adapter's has come. So raw
 // fields are valid, and the function cannot change a reply that it has given.

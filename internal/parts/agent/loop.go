@@ -70,7 +70,7 @@ func (a *loopAgent) Close() error {
 	return nil
 }
 
-func (a *loopAgent) Open(_ context.Context, c *ocena.Case, _ string) (ocena.Session, error) {
+func (a *loopAgent) Open(_ context.Context, c *ocena.Case, _ ocena.Environment) (ocena.Session, error) {
 	tools, err := a.tools.with(c.Tools)
 	if err != nil {
 		return nil, &ocena.Fault{Cause: causeMock, Message: err.Error()}

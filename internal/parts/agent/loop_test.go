@@ -123,7 +123,7 @@ func TestSendingAgainRunsNoToolTwice(t *testing.T) {
 		}
 		return obey(r)
 	})
-	s, _ := start(t, looping(model, config.Loop{MCP: &config.MCP{Command: self("as-mcp")}}), "").Open(t.Context(), &ocena.Case{}, "s")
+	s, _ := start(t, looping(model, config.Loop{MCP: &config.MCP{Command: self("as-mcp")}}), "").Open(t.Context(), &ocena.Case{}, ocena.Environment{SessionID: "s"})
 	req := ocena.Request{Input: `refund {"id":7}`}
 	_, err := s.Send(t.Context(), req)
 	equal(t, wantFault(t, err, "agent:rate_limit").Unsent, true)

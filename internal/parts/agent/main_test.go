@@ -70,7 +70,7 @@ var roles = map[string]func(args []string){
 		if err != nil {
 			panic(err)
 		}
-		s, _ := a.Open(ctx, &ocena.Case{}, "")
+		s, _ := a.Open(ctx, &ocena.Case{}, ocena.Environment{SessionID: ""})
 		reply, _ := s.Send(ctx, ocena.Request{Input: "pid"})
 		time.AfterFunc(50*time.Millisecond, func() { fmt.Println(reply.Output) })
 		_, _ = s.Send(ctx, ocena.Request{Input: "hang"})
@@ -163,16 +163,24 @@ func start(t testing.TB, cfg config.Agent, dir string) *managed {
 }
 
 // talk is one trial, held as the runner holds it. It returns the last reply.
-func talk(ctx context.Context, a ocena.Agent, c *ocena.Case, inputs ...string) (reply ocena.Reply, err error) {
-	id := rand.Text()
-	s, err := a.Open(ctx, c, id)
+func talk(ctx context.Context, a ocena.Agent, c *ocena.Case, inputs ...string) (ocena.Reply, error) {
+	return talkIn(ctx, a, c, ocena.Environment{SessionID: rand.Text()}, inputs...)
+}
+
+// traced is the environment of a trial whose requests carry a traceparent.
+func traced(parent string) ocena.Environment {
+	return ocena.Environment{Headers: func() map[string]string { return map[string]string{"traceparent": parent} }}
+}
+
+func talkIn(ctx context.Context, a ocena.Agent, c *ocena.Case, env ocena.Environment, inputs ...string) (reply ocena.Reply, err error) {
+	s, err := a.Open(ctx, c, env)
 	if err != nil {
 		return reply, err
 	}
 	defer s.Close()
 	req := ocena.Request{Context: c.Context}
 	if len(inputs) > 1 {
-		req.SessionID = id
+		req.SessionID = env.SessionID
 	}
 	for _, req.Input = range inputs {
 		if reply, err = s.Send(ctx, req); err != nil {

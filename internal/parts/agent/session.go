@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,8 +34,9 @@ func (m *managed) stopServer() {
 	}
 }
 
-func (m *managed) Open(ctx context.Context, c *ocena.Case, sessionID string) (ocena.Session, error) {
-	s := &session{managed: m, caseID: c.ID, id: sessionID, state: m.cfg.InitialState}
+func (m *managed) Open(ctx context.Context, c *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
+	trial.Vars = append(slices.Clip(trial.Vars), "OCENA_CASE_ID="+c.ID, "OCENA_SESSION_ID="+trial.SessionID)
+	s := &session{managed: m, trial: trial, state: m.cfg.InitialState}
 	var err error
 	if len(m.cfg.Setup) > 0 {
 		if _, err = s.run(ctx, "setup", m.cfg.Setup); err != nil {
@@ -46,7 +48,7 @@ func (m *managed) Open(ctx context.Context, c *ocena.Case, sessionID string) (oc
 			return nil, err
 		}
 	}
-	if s.inner, err = m.adapter.Open(ctx, c, sessionID); err != nil {
+	if s.inner, err = m.adapter.Open(ctx, c, trial); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -54,8 +56,8 @@ func (m *managed) Open(ctx context.Context, c *ocena.Case, sessionID string) (oc
 
 type session struct {
 	*managed
-	inner      ocena.Session
-	caseID, id string
+	inner ocena.Session
+	trial ocena.Environment
 	// state is what is known of the state before the next turn.
 	state json.RawMessage
 }
@@ -105,7 +107,7 @@ func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, err
 func (s *session) run(ctx context.Context, name string, argv []string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
-	out, fault := execute(limited, s.env, argv, nil, trialVars(s.caseID, s.id))
+	out, fault := execute(limited, s.env.forTrial(s.trial), argv, nil, nil)
 	switch {
 	case fault == nil:
 		return out, nil
@@ -127,8 +129,4 @@ func (s *session) readState(ctx context.Context) (json.RawMessage, error) {
 		return nil, &ocena.Fault{Cause: "agent:state", Message: "what the state command printed " + err.Error(), Detail: wire.Excerpt(out)}
 	}
 	return json.RawMessage(strings.TrimSpace(out)), nil
-}
-
-func trialVars(caseID, sessionID string) []string {
-	return []string{"OCENA_CASE_ID=" + caseID, "OCENA_SESSION_ID=" + sessionID}
 }

@@ -64,7 +64,7 @@ func TestCommand(t *testing.T) {
 	dir := project(t, "agent.sh", "#!/bin/sh\necho noise >&2\nprintf '{\"output\": \"%s %s %s\"}' \"$A\" \"$B\" \"$TRACEPARENT\"")
 	a, err := New(t.Context(), config.Agent{Command: []string{"./agent.sh"}, Env: map[string]string{"A": "settings"}}, Env{Dir: dir, Vars: []string{"A=caller", "B=caller"}})
 	equal(t, err, nil)
-	reply, _ := talk(WithHeader(t.Context(), "traceparent", "00-1"), a, &ocena.Case{}, strings.Repeat("unread ", 100_000))
+	reply, _ := talkIn(t.Context(), a, &ocena.Case{}, traced("00-1"), strings.Repeat("unread ", 100_000))
 	equal(t, reply.Output, "settings caller 00-1")
 
 	equal(t, refuse(t, start(t, config.Agent{Command: []string{"./absent"}}, dir), "hi", causeStart).Fatal, true)

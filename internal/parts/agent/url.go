@@ -57,10 +57,10 @@ func (a *urlAgent) Close() error {
 	return nil
 }
 
-func (a *urlAgent) Open(_ context.Context, _ *ocena.Case, sessionID string) (ocena.Session, error) {
+func (a *urlAgent) Open(_ context.Context, _ *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
 	jar, err := cookiejar.New(nil)
 	client := http.Client{Transport: a.transport, Jar: jar, CheckRedirect: sameServer}
-	return &urlSession{dialogue{mapping: a.mapping, id: sessionID}, a.template, client}, err
+	return &urlSession{dialogue{mapping: a.mapping, id: trial.SessionID}, trial, a.template, client}, err
 }
 
 // sameServer follows a redirect only if it repeats the request on the configured
@@ -75,6 +75,7 @@ func sameServer(next *http.Request, via []*http.Request) error {
 
 type urlSession struct {
 	dialogue
+	trial    ocena.Environment
 	template *http.Request
 	client   http.Client
 }
@@ -88,7 +89,7 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 	}
 	post := s.template.WithContext(ctx)
 	post.Header = post.Header.Clone()
-	setHeaders(post.Header, headers(ctx))
+	setHeaders(post.Header, requestHeaders(s.trial))
 	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	post.Body, post.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 

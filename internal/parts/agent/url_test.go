@@ -31,7 +31,7 @@ func answering(t *testing.T, contentType, body string) string {
 }
 
 func TestRequestHoldsNothingExtra(t *testing.T) {
-	s, _ := start(t, config.Agent{URL: serve(t, mirror)}, "").Open(t.Context(), &ocena.Case{}, "s1")
+	s, _ := start(t, config.Agent{URL: serve(t, mirror)}, "").Open(t.Context(), &ocena.Case{}, ocena.Environment{SessionID: "s1"})
 	for want, req := range map[string]ocena.Request{
 		`{"input":"a<b"}`: {Input: "a<b"},
 		`{"input":"hi","context":{"n":12345678901234567890}}`:                        {Input: "hi", Context: json.RawMessage("{\"n\":\n 12345678901234567890}")},
@@ -48,7 +48,7 @@ func TestHeaders(t *testing.T) {
 	a := start(t, config.Agent{Headers: map[string]string{"authorization": "Bearer t", "Host": "agent.test"}, URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"output": "%s|%s|%s|%s"}`, r.Host, r.Header.Get("Content-Type"), r.Header.Get("Authorization"), r.Header.Get("Traceparent"))
 	})}, "")
-	reply, _ := talk(WithHeader(t.Context(), "traceparent", "00-1"), a, &ocena.Case{}, "hi")
+	reply, _ := talkIn(t.Context(), a, &ocena.Case{}, traced("00-1"), "hi")
 	equal(t, reply.Output, "agent.test|application/json|Bearer t|00-1")
 	equal(t, ask(t, a, "hi").Output, "agent.test|application/json|Bearer t|")
 }

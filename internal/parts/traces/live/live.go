@@ -77,17 +77,21 @@ type traced struct {
 // Close stops the agent first, so that its last export finds a listener.
 func (t *traced) Close() error { return errors.Join(t.Agent.Close(), t.server.Close()) }
 
-func (t *traced) Open(ctx context.Context, c *ocena.Case, sessionID string) (ocena.Session, error) {
-	inner, err := t.Agent.Open(ctx, c, sessionID)
+func (t *traced) Open(ctx context.Context, c *ocena.Case, env ocena.Environment) (ocena.Session, error) {
+	headers := map[string]string{}
+	env.Headers = func() map[string]string { return headers }
+	inner, err := t.Agent.Open(ctx, c, env)
 	if err != nil {
 		return nil, err
 	}
-	return session{inner, t}, nil
+	return session{inner, t, headers}, nil
 }
 
 type session struct {
 	ocena.Session
 	traced *traced
+	// headers go with the next request; each has a trace of its own.
+	headers map[string]string
 }
 
 func randomID(size int) string {
@@ -110,7 +114,8 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 	}()
 
 	start := time.Now()
-	reply, err := s.Session.Send(agent.WithHeader(ctx, "traceparent", "00-"+traceID+"-"+in.parent+"-01"), request)
+	s.headers["traceparent"] = "00-" + traceID + "-" + in.parent + "-01"
+	reply, err := s.Session.Send(ctx, request)
 	if err != nil {
 		return reply, err
 	}

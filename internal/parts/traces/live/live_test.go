@@ -64,7 +64,7 @@ func answer(provider *sdk.TracerProvider, carrier propagation.TextMapCarrier, in
 }
 
 func send(ctx context.Context, a ocena.Agent, input string) (ocena.Reply, error) {
-	s, err := a.Open(ctx, &ocena.Case{}, "s")
+	s, err := a.Open(ctx, &ocena.Case{}, ocena.Environment{SessionID: "s"})
 	if err != nil {
 		return ocena.Reply{}, err
 	}
@@ -168,7 +168,7 @@ func TestWaiting(t *testing.T) {
 					return ocena.Reply{Output: "Done."}, nil
 				})
 				start := time.Now().Add(time.Second)
-				reply, err := session{inner, traced}.Send(t.Context(), ocena.Request{})
+				reply, err := session{inner, traced, map[string]string{}}.Send(t.Context(), ocena.Request{})
 				got := fmt.Sprintf("%d calls", len(reply.ToolCalls))
 				if fault, ok := errors.AsType[*ocena.Fault](err); ok {
 					got = fault.Cause
@@ -186,7 +186,7 @@ func TestWaiting(t *testing.T) {
 func TestAnAgentThatNeverTracesStopsTheRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		silent := ocena.AgentFunc(func(context.Context, ocena.Request) (ocena.Reply, error) { return ocena.Reply{}, nil })
-		s := session{silent, &traced{receiver: &receiver{expected: map[string]*inbox{}}, waits: usualWaits}}
+		s := session{silent, &traced{receiver: &receiver{expected: map[string]*inbox{}}, waits: usualWaits}, map[string]string{}}
 		for n := 1; n <= hopeless; n++ {
 			_, err := s.Send(t.Context(), ocena.Request{})
 			if fault, _ := errors.AsType[*ocena.Fault](err); fault.Fatal != (n == hopeless) {
