@@ -12,7 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/base/plain"
 	"ocena/internal/base/strict"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/judge"
 )
 
@@ -120,7 +120,7 @@ func (l *Label) conversation() (*ocena.Transcript, error) {
 		read, err := readMessages(l.Messages)
 		if err == nil {
 			t = read
-		} else if l.Output == nil || !errors.Is(err, wire.ErrNoReply) {
+		} else if l.Output == nil || !errors.Is(err, chat.ErrNoReply) {
 			return nil, err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // message is OpenAI's chat format, with the sources that a reply cited.
@@ -64,7 +64,7 @@ func textOf(value json.RawMessage) string {
 }
 
 func readMessages(data json.RawMessage) (*ocena.Transcript, error) {
-	t, err := wire.Transcript(data)
+	t, err := chat.Transcript(data)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/strict"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // Answers is a file of recorded transcripts. Only an index is held in memory;
@@ -51,7 +51,7 @@ func (a *Answers) index() error {
 	var offset int64
 	out := bufio.NewWriterSize(io.MultiWriter(a.scratch, a.content), 64<<10)
 	err := strict.Lines(a.path, ocena.MaxReplyBytes, func(line int, data []byte) error {
-		id, _, err := wire.Recorded(data)
+		id, _, err := chat.Recorded(data)
 		if _, recordedFault := errors.AsType[*ocena.Fault](err); err != nil && !recordedFault {
 			if problems = append(problems, strict.Problem{File: a.path, Line: line, Message: err.Error()}); problems.Full() {
 				return strict.Problems{}
@@ -100,7 +100,7 @@ func (a *Answers) Transcript(id string, n int) (*ocena.Transcript, error) {
 	if _, err := a.scratch.ReadAt(data, at.offset); err != nil {
 		return nil, fmt.Errorf("reading the copy of %s: %w", a.path, err)
 	}
-	_, t, err := wire.Recorded(data)
+	_, t, err := chat.Recorded(data)
 	if fault, ok := errors.AsType[*ocena.Fault](err); ok {
 		fault.Message = fmt.Sprintf("%s:%d: %s", a.path, at.line, fault.Message)
 	}

@@ -10,7 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/strict"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/llm"
 	"ocena/internal/parts/llm/provider"
 )
@@ -116,7 +116,7 @@ func (c *conversation) end(turn *modelTurn) (ocena.Reply, error) {
 	if n := len(turn.said); n > 0 {
 		reply.Output, reply.Interim = turn.said[n-1], turn.said[:n-1]
 	} else if len(reply.ToolCalls) == 0 {
-		return ocena.Reply{}, &ocena.Fault{Cause: wire.NoOutput, Message: "the agent's model sent neither text nor a tool call"}
+		return ocena.Reply{}, &ocena.Fault{Cause: chat.NoOutput, Message: "the agent's model sent neither text nor a tool call"}
 	}
 	if !turn.uncounted {
 		reply.Usage = &turn.usage
@@ -132,10 +132,10 @@ func (c *conversation) end(turn *modelTurn) (ocena.Reply, error) {
 // whole message is a fault of the part that the model plays.
 func wholeText(response llm.Response, part, who string) (string, error) {
 	text, unclosed := llm.DropReasoning(response.Text)
-	fault := &ocena.Fault{Cause: part + ":truncated", Detail: wire.Excerpt(response.Text)}
+	fault := &ocena.Fault{Cause: part + ":truncated", Detail: chat.Excerpt(response.Text)}
 	switch {
 	case response.Stop == llm.StopRefusal:
-		fault.Cause, fault.Message = part+":refusal", "the vendor of "+who+" refused the request: "+wire.Headline(cmp.Or(response.Refusal, "no reason given"))
+		fault.Cause, fault.Message = part+":refusal", "the vendor of "+who+" refused the request: "+chat.Headline(cmp.Or(response.Refusal, "no reason given"))
 	case response.Stop == llm.StopMaxTokens:
 		fault.Message = who + " was cut off at its token limit; raise max_tokens"
 	case response.Stop != llm.StopEnd && response.Stop != llm.StopTools, unclosed != nil:

@@ -10,7 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/proc"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // commandAgent starts a process for each turn.
@@ -67,7 +67,7 @@ func execute(ctx context.Context, env Env, argv []string, stdin []byte, vars []s
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a child left running is no failure
 		fault := &ocena.Fault{Cause: "agent:exit", Message: "failed: " + err.Error(), Detail: stderr.String()}
 		if fault.Detail == "" {
-			fault.Detail = wire.Excerpt(stdout.String())
+			fault.Detail = chat.Excerpt(stdout.String())
 		} else {
 			fault.Message += ": " + lastLine(fault.Detail)
 		}
@@ -78,5 +78,5 @@ func execute(ctx context.Context, env Env, argv []string, stdin []byte, vars []s
 
 func lastLine(text string) string {
 	text = strings.TrimSpace(text)
-	return wire.Headline(text[strings.LastIndexByte(text, '\n')+1:])
+	return chat.Headline(text[strings.LastIndexByte(text, '\n')+1:])
 }

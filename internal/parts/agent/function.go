@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // functionAgent calls a function of the user's in a process that stays warm.
@@ -62,7 +62,7 @@ func (a *functionAgent) join(ctx context.Context) (*host, error) {
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			return nil, &ocena.Fault{Cause: causeStart, Message: "on restarting, " + wire.Headline(err.Error()), Detail: err.Error(), Fatal: true}
+			return nil, &ocena.Fault{Cause: causeStart, Message: "on restarting, " + chat.Headline(err.Error()), Detail: err.Error(), Fatal: true}
 		}
 		a.current = fresh
 	}
@@ -122,7 +122,7 @@ func (s *functionSession) Send(ctx context.Context, req ocena.Request) (ocena.Re
 		return ocena.Reply{}, err
 	}
 	if strings.TrimSpace(value) == "null" {
-		return ocena.Reply{}, &ocena.Fault{Cause: wire.NoOutput, Message: `the agent's function returned nothing; return a string, or an object with "output"`}
+		return ocena.Reply{}, &ocena.Fault{Cause: chat.NoOutput, Message: `the agent's function returned nothing; return a string, or an object with "output"`}
 	}
 	if s.response == nil {
 		value = asReply(value)

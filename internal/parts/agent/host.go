@@ -20,7 +20,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/proc"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // A host is a Python or Node.js process that runs a script from runners/. It
@@ -246,7 +246,7 @@ func (r hostReply) result() (string, error) {
 	}
 	var thrown struct{ Message, Detail string }
 	_ = json.Unmarshal([]byte(r.value), &thrown) // it is a fault whatever it says
-	return "", &ocena.Fault{Cause: causeException, Message: wire.Headline(thrown.Message), Detail: thrown.Detail}
+	return "", &ocena.Fault{Cause: causeException, Message: chat.Headline(thrown.Message), Detail: thrown.Detail}
 }
 
 // stop closes the connection, on which a runner exits by itself, running the

@@ -12,7 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/parts/agent/mcpclient"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/llm"
 )
 
@@ -29,11 +29,11 @@ type loopAgent struct {
 }
 
 func newLoop(ctx context.Context, cfg config.Loop, env Env, limit time.Duration) (Agent, error) {
-	chat, err := newChat(cfg.Chat, env)
+	base, err := newChat(cfg.Chat, env)
 	if err != nil {
 		return nil, err
 	}
-	a := &loopAgent{chatAgent: chat, tools: toolbox{}, maxSteps: cmp.Or(cfg.MaxSteps, defaultMaxSteps)}
+	a := &loopAgent{chatAgent: base, tools: toolbox{}, maxSteps: cmp.Or(cfg.MaxSteps, defaultMaxSteps)}
 	if cfg.MCP != nil {
 		limited, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
@@ -121,7 +121,7 @@ func (s *loopSession) runTools(ctx context.Context, turn *modelTurn, calls []llm
 			return err
 		}
 		results.ToolResults = append(results.ToolResults, llm.ToolResult{CallID: call.ID, Content: text, IsError: failed})
-		turn.reply.ToolCalls = append(turn.reply.ToolCalls, ocena.ToolCall{Name: call.Name, Arguments: call.Arguments, Result: wire.Value(text)})
+		turn.reply.ToolCalls = append(turn.reply.ToolCalls, ocena.ToolCall{Name: call.Name, Arguments: call.Arguments, Result: chat.Value(text)})
 	}
 	turn.messages = append(turn.messages, results)
 	turn.reply.Latency += ocena.Duration(time.Since(start))
@@ -131,11 +131,11 @@ func (s *loopSession) runTools(ctx context.Context, turn *modelTurn, calls []llm
 func endless(turn *modelTurn) *ocena.Fault {
 	var calls strings.Builder
 	for _, call := range turn.reply.ToolCalls {
-		fmt.Fprintf(&calls, "%s %s\n", call.Name, wire.Headline(string(call.Arguments)))
+		fmt.Fprintf(&calls, "%s %s\n", call.Name, chat.Headline(string(call.Arguments)))
 	}
 	return &ocena.Fault{
 		Cause:   "agent:max_steps",
 		Message: fmt.Sprintf("the agent's model was still calling tools after %d steps; raise max_steps if it needs more", turn.steps),
-		Detail:  wire.Excerpt(calls.String()),
+		Detail:  chat.Excerpt(calls.String()),
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/jq"
 	"ocena/internal/base/plain"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // mapping translates between ocena's JSON and an agent's. A nil query leaves
@@ -56,7 +56,7 @@ func (d *dialogue) encode(ctx context.Context, req ocena.Request) ([]byte, error
 		body = []byte(mapped)
 	}
 	if err != nil {
-		return nil, &ocena.Fault{Cause: "agent:request_mapping", Message: "the request mapping failed: " + wire.Excerpt(err.Error())}
+		return nil, &ocena.Fault{Cause: "agent:request_mapping", Message: "the request mapping failed: " + chat.Excerpt(err.Error())}
 	}
 	return body, nil
 }
@@ -65,33 +65,33 @@ func (d *dialogue) encode(ctx context.Context, req ocena.Request) ([]byte, error
 func (d *dialogue) decode(ctx context.Context, body string) (ocena.Reply, error) {
 	body = strings.TrimPrefix(body, "\uFEFF")
 	if d.response == nil || strings.TrimSpace(body) == "" {
-		return d.accept(wire.Reply(body))
+		return d.accept(chat.Reply(body))
 	}
-	if err := wire.Valid(body); err != nil && (!errors.Is(err, wire.ErrNotJSON) || strings.HasPrefix(body, `{"`)) {
-		return d.accept(wire.Reply(body))
+	if err := chat.Valid(body); err != nil && (!errors.Is(err, chat.ErrNotJSON) || strings.HasPrefix(body, `{"`)) {
+		return d.accept(chat.Reply(body))
 	}
 	mapped, err := one(apply(ctx, d.response, body))
 	if err != nil {
 		return ocena.Reply{}, mappingFault(err, body)
 	}
-	answer, err := wire.Reply(asReply(mapped))
+	answer, err := chat.Reply(asReply(mapped))
 	if fault, ok := errors.AsType[*ocena.Fault](err); ok {
 		problem, _, _ := strings.Cut(fault.Message, "; this setting")
 		fault.Message = "after the response mapping, " + problem
-		if better := wire.Suggest(body); better != "" && better != d.response.String() && fault.Cause != wire.Reported {
-			fault.Message += wire.Advice(better)
+		if better := chat.Suggest(body); better != "" && better != d.response.String() && fault.Cause != chat.Reported {
+			fault.Message += chat.Advice(better)
 		}
-		fault.Detail = "The reply:\n" + wire.Excerpt(body) + "\n\nAfter the mapping:\n" + wire.Excerpt(mapped)
+		fault.Detail = "The reply:\n" + chat.Excerpt(body) + "\n\nAfter the mapping:\n" + chat.Excerpt(mapped)
 	}
 	return d.accept(answer, err)
 }
 
 // stream makes a reader whose events pass through the response mapping.
-func (d *dialogue) stream(ctx context.Context) *wire.Stream {
+func (d *dialogue) stream(ctx context.Context) *chat.Stream {
 	if d.response == nil {
-		return &wire.Stream{}
+		return &chat.Stream{}
 	}
-	return &wire.Stream{Map: func(event string) ([]string, error) {
+	return &chat.Stream{Map: func(event string) ([]string, error) {
 		pieces, err := apply(ctx, d.response, event)
 		if err != nil {
 			return nil, mappingFault(err, event)
@@ -100,7 +100,7 @@ func (d *dialogue) stream(ctx context.Context) *wire.Stream {
 	}}
 }
 
-func (d *dialogue) accept(answer wire.Answer, err error) (ocena.Reply, error) {
+func (d *dialogue) accept(answer chat.Answer, err error) (ocena.Reply, error) {
 	d.assigned = cmp.Or(answer.SessionID, d.assigned)
 	return answer.Reply, err
 }
@@ -114,7 +114,7 @@ func asReply(value string) string {
 }
 
 func mappingFault(err error, body string) *ocena.Fault {
-	return &ocena.Fault{Cause: "agent:response_mapping", Message: "the response mapping failed: " + wire.Excerpt(err.Error()), Detail: wire.Excerpt(body)}
+	return &ocena.Fault{Cause: "agent:response_mapping", Message: "the response mapping failed: " + chat.Excerpt(err.Error()), Detail: chat.Excerpt(body)}
 }
 
 // apply runs a query on JSON, or else on the text as a string, and returns its

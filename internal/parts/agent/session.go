@@ -11,7 +11,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // managed adds to an adapter what every agent has.
@@ -125,8 +125,8 @@ func (s *session) readState(ctx context.Context) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := wire.Valid(out); err != nil {
-		return nil, &ocena.Fault{Cause: "agent:state", Message: "what the state command printed " + err.Error(), Detail: wire.Excerpt(out)}
+	if err := chat.Valid(out); err != nil {
+		return nil, &ocena.Fault{Cause: "agent:state", Message: "what the state command printed " + err.Error(), Detail: chat.Excerpt(out)}
 	}
 	return json.RawMessage(strings.TrimSpace(out)), nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/llm"
 )
 
@@ -67,7 +67,7 @@ func (s *Simulator) Next(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 	input = strings.TrimSpace(strings.ReplaceAll(text, endMark, ""))
 	switch ended := strings.Contains(text, endMark) && strings.Trim(input, "\"'`*. \n") == ""; {
 	case ended && len(turns) == 0:
-		return "", false, cost, &ocena.Fault{Cause: "user:ended_early", Message: "the simulated user ended the conversation before its first message; give it a goal that needs the agent", Detail: wire.Excerpt(text)}
+		return "", false, cost, &ocena.Fault{Cause: "user:ended_early", Message: "the simulated user ended the conversation before its first message; give it a goal that needs the agent", Detail: chat.Excerpt(text)}
 	case ended:
 		return "", true, cost, nil
 	case input == "":

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // streamReader returns the reader for a streamed content type, or else nil.
-func streamReader(contentType string) func(io.Reader, *wire.Stream) error {
+func streamReader(contentType string) func(io.Reader, *chat.Stream) error {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 	switch _, subtype, _ := strings.Cut(strings.TrimSpace(media), "/"); strings.TrimPrefix(subtype, "x-") {
 	case "event-stream":
@@ -22,7 +22,7 @@ func streamReader(contentType string) func(io.Reader, *wire.Stream) error {
 	return nil
 }
 
-func readNDJSON(body io.Reader, stream *wire.Stream) error {
+func readNDJSON(body io.Reader, stream *chat.Stream) error {
 	return eachLine(body, func(line string) error {
 		if strings.TrimSpace(line) == "" {
 			return nil
@@ -31,7 +31,7 @@ func readNDJSON(body io.Reader, stream *wire.Stream) error {
 	})
 }
 
-func readSSE(body io.Reader, stream *wire.Stream) error {
+func readSSE(body io.Reader, stream *chat.Stream) error {
 	var name string
 	var data []string
 	dispatch := func() error {
@@ -73,7 +73,7 @@ func eachLine(body io.Reader, each func(line string) error) error {
 		case limited.N == 0:
 			return tooLarge()
 		case err != nil && !errors.Is(err, io.EOF):
-			return &ocena.Fault{Cause: wire.BrokenOff, Message: "the agent's stream broke off: " + err.Error(), Overload: true}
+			return &ocena.Fault{Cause: chat.BrokenOff, Message: "the agent's stream broke off: " + err.Error(), Overload: true}
 		case line == "":
 			return nil
 		case first:

@@ -15,7 +15,7 @@ import (
 	"ocena/internal/base/jq"
 	"ocena/internal/base/plain"
 	"ocena/internal/parts/agent/mcpclient"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/llm"
 )
 
@@ -93,7 +93,7 @@ func computed(name string, query *jq.Query) toolFunc {
 			return unquote(string(data)), true, err
 		}
 		if err != nil {
-			return "", false, &ocena.Fault{Cause: causeMock, Message: "the mock of " + name + " failed: " + err.Error(), Detail: wire.Excerpt(string(arguments))}
+			return "", false, &ocena.Fault{Cause: causeMock, Message: "the mock of " + name + " failed: " + err.Error(), Detail: chat.Excerpt(string(arguments))}
 		}
 		return unquote(value), false, nil
 	}
@@ -103,7 +103,7 @@ func remote(server *mcpclient.Client, name string) toolFunc {
 	return func(ctx context.Context, arguments json.RawMessage) (string, bool, error) {
 		text, failed, err := server.Call(ctx, name, arguments)
 		if err != nil {
-			return "", false, &ocena.Fault{Cause: "agent:mcp", Message: wire.Headline(err.Error()), Detail: err.Error()}
+			return "", false, &ocena.Fault{Cause: "agent:mcp", Message: chat.Headline(err.Error()), Detail: err.Error()}
 		}
 		return text, failed, nil
 	}

@@ -18,7 +18,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/throttle"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	llmwire "ocena/internal/parts/llm/wire"
 )
 
@@ -168,7 +168,7 @@ func statusFault(response *http.Response) *ocena.Fault {
 	fault := &ocena.Fault{
 		Cause:    "agent:http_" + strconv.Itoa(code),
 		Message:  strings.TrimSpace(fmt.Sprintf("the agent answered HTTP %d %s", code, http.StatusText(code))),
-		Detail:   wire.Excerpt(string(body)),
+		Detail:   chat.Excerpt(string(body)),
 		Unsent:   code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable,
 		Overload: code == http.StatusTooManyRequests || code >= 500,
 		Limited:  code == http.StatusTooManyRequests,

@@ -15,7 +15,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 func mirror(w http.ResponseWriter, r *http.Request) {
@@ -191,13 +191,13 @@ func TestMappingFaults(t *testing.T) {
 		return start(t, config.Agent{URL: address, Request: request, Response: response}, "")
 	}
 	equal(t, ask(t, mapped("", ".answer"), "hi").Output, "hi")
-	refuse(t, mapped("", "{output: .anwser}"), "hi", wire.NoOutput, `{"output":null}`, `"answer": "hi"`, "{output: .answer}")
+	refuse(t, mapped("", "{output: .anwser}"), "hi", chat.NoOutput, `{"output":null}`, `"answer": "hi"`, "{output: .answer}")
 	refuse(t, mapped("", ".list[]"), "hi", "agent:response_mapping", "2 values")
 	refuse(t, mapped("", ".answer.text"), "hi", "agent:response_mapping")
 	refuse(t, mapped("empty", ""), "hi", "agent:request_mapping", "0 values")
 
 	// A mapping for plain text must not turn a reply that was cut short into an answer.
-	refuse(t, start(t, config.Agent{URL: answering(t, "", `{"output": "cut sho`), Response: "tostring"}, ""), "hi", wire.Malformed)
+	refuse(t, start(t, config.Agent{URL: answering(t, "", `{"output": "cut sho`), Response: "tostring"}, ""), "hi", chat.Malformed)
 }
 
 func TestStreamFraming(t *testing.T) {
@@ -219,10 +219,10 @@ func TestStreamFraming(t *testing.T) {
 func TestAStreamThatBreaksIsNeverAShortAnswer(t *testing.T) {
 	const begun = "data: {\"delta\": \"Your refund is\"}\n\n"
 	for rest, cause := range map[string]string{
-		"":                                 wire.BrokenOff,
-		`data: {"delta": " not`:            wire.Malformed,
-		`{"error": "out of quota"}` + "\n": wire.Reported,
-		"event: error\ndata: out of quota\n\ndata: [DONE]\n\n": wire.Reported,
+		"":                                 chat.BrokenOff,
+		`data: {"delta": " not`:            chat.Malformed,
+		`{"error": "out of quota"}` + "\n": chat.Reported,
+		"event: error\ndata: out of quota\n\ndata: [DONE]\n\n": chat.Reported,
 	} {
 		for _, response := range []string{"", ".delta"} {
 			refuse(t, start(t, config.Agent{URL: answering(t, "text/event-stream", begun+rest), Response: response}, ""), "hi", cause)
@@ -234,7 +234,7 @@ func TestAStreamThatBreaksIsNeverAShortAnswer(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		panic(http.ErrAbortHandler)
 	})
-	refuse(t, start(t, config.Agent{URL: dropped, Response: "{delta, done: true}"}, ""), "hi", wire.BrokenOff)
+	refuse(t, start(t, config.Agent{URL: dropped, Response: "{delta, done: true}"}, ""), "hi", chat.BrokenOff)
 }
 
 // BenchmarkURL includes the server's share, which runs in the same process.

@@ -12,7 +12,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 type timedCall struct {
@@ -235,7 +235,7 @@ func rawOf(value gjson.Result) json.RawMessage {
 	case gjson.Null:
 		return nil
 	case gjson.String:
-		return wire.Value(value.Str)
+		return chat.Value(value.Str)
 	}
 	return json.RawMessage(strings.ToValidUTF8(value.Raw, "\uFFFD"))
 }

@@ -13,7 +13,7 @@ const (
 	assistant = "assistant"
 )
 
-// message is a chat message in no vendor's shape. Package wire refuses what it
+// message is a chat message in no vendor's shape. Package chat refuses what it
 // does not know, as it must for a reply under test; spans hold any object at
 // all, so here messages are looked for, and the rest is passed over.
 type message struct {

@@ -12,7 +12,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/jq"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // Turn is what one trace says happened.
@@ -98,7 +98,7 @@ func (m Mapping) Compile() (Mapper, error) {
 			for _, item := range value.Array() {
 				items = append(items, item.Raw)
 			}
-			t.ToolCalls, err = wire.ToolCalls([]byte("[" + strings.Join(items, ",") + "]"))
+			t.ToolCalls, err = chat.ToolCalls([]byte("[" + strings.Join(items, ",") + "]"))
 			return err
 		}},
 	} {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 )
 
 // maxDepth bounds how far wrappers are followed.
@@ -21,8 +21,8 @@ func Decode(value gjson.Result) gjson.Result {
 		if text == "" || !strings.Contains(`{["`, text[:1]) && text != "null" {
 			break
 		}
-		if wire.Valid(text) != nil {
-			if text = fromPython(text); wire.Valid(text) != nil {
+		if chat.Valid(text) != nil {
+			if text = fromPython(text); chat.Valid(text) != nil {
 				break
 			}
 		}

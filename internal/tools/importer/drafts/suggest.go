@@ -13,7 +13,7 @@ import (
 	"ocena"
 	"ocena/internal/base/jq"
 	"ocena/internal/base/redact"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/check"
 )
 
@@ -59,7 +59,7 @@ func checksFor(e *ocena.Exchange, given string, scope *redact.Scope) ocena.Check
 		if e.Output != "" {
 			needReply(&checks)
 		}
-	case wire.Value(e.Output)[0] != '"':
+	case chat.Value(e.Output)[0] != '"':
 		checks.MustBeJSON = json.RawMessage("true")
 	default:
 		if checks.MustInclude = keyFacts(e.Output, e.Input, given, scope); checks.MustInclude == nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ocena/internal/base/throttle"
-	"ocena/internal/parts/agent/wire"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 )
 
@@ -246,11 +246,11 @@ func (c *Client) once(ctx context.Context, path string, query url.Values, backof
 	case status >= 300 && status < 400:
 		return nil, -1, fmt.Errorf("%s to %s; set LANGFUSE_HOST to where the server is", response.Status, response.Header.Get("Location"))
 	case status != http.StatusOK:
-		return nil, -1, fmt.Errorf("%s: %s", response.Status, wire.Headline(string(body)))
+		return nil, -1, fmt.Errorf("%s: %s", response.Status, chat.Headline(string(body)))
 	case len(body) > maxPageBytes:
 		return nil, -1, errors.New("the reply is over the limit of 256 MiB; import a shorter window")
 	}
-	if err := wire.Valid(strings.ToValidUTF8(string(body), "?")); err != nil {
+	if err := chat.Valid(strings.ToValidUTF8(string(body), "?")); err != nil {
 		return nil, -1, fmt.Errorf("the reply %w; check LANGFUSE_HOST", err)
 	}
 	return body, 0, nil

@@ -1,4 +1,4 @@
-package wire
+package chat
 
 import (
 	"encoding/json"

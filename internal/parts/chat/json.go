@@ -1,10 +1,10 @@
-// Package wire reads what agents say, in the shapes that they really use:
+// Package chat reads what agents say, in the shapes that they really use:
 // ocena's reply, the tool calls, usage and chat messages of OpenAI, Anthropic
 // and the common frameworks, and streams of any of these.
 //
 // What is not understood is an error, never an omission: a tool call that was
 // passed over would let a must_not_call pass.
-package wire
+package chat
 
 import (
 	"encoding/json"
