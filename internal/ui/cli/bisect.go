@@ -29,7 +29,7 @@ explain the answer. The exit code is 3 if no single commit was found.`,
 			opts.Good, opts.Bad, opts.Visited = args[0], args[1], s.visited
 			for _, paths := range [][]string{opts.CaseFiles, opts.Lend} {
 				for i := range paths {
-					paths[i] = s.app.Rel(paths[i])
+					paths[i] = s.project.Rel(paths[i])
 				}
 			}
 			result, err := s.app.Bisect(cmd.Context(), opts)

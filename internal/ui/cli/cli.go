@@ -40,8 +40,9 @@ type Env struct {
 
 // shell is what every command has at hand.
 type shell struct {
-	env Env
-	app *app.App
+	env     Env
+	project *project.Project
+	app     *app.App
 	// out takes results, and err takes progress and warnings. out is buffered:
 	// a command that waits after writing to it calls flush first.
 	out, err *report.Printer
@@ -94,8 +95,8 @@ func Main(ctx context.Context, env Env) int {
 
 	// A result that was not stored or not delivered must not end as a success.
 	lost := s.flush()
-	if s.app != nil {
-		lost = errors.Join(lost, s.app.Close())
+	if s.project != nil {
+		lost = errors.Join(lost, s.project.Close())
 	}
 	code := s.explain(ctx, err)
 	if lost != nil && code == 0 {
@@ -206,8 +207,9 @@ func (s *shell) open() error {
 		s.db = s.env.Getenv("OCENA_DB")
 	}
 	s.app = app.New(project.Env{WorkDir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn})
+	s.project = s.app.Project
 	s.app.OpenFleet = s.env.OpenFleet
-	s.out.Secrets = s.app.Secrets()
+	s.out.Secrets = s.project.Secrets()
 	s.err.Secrets = s.out.Secrets
 	return nil
 }

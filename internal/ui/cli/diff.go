@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 	"ocena/internal/parts/store"
@@ -74,7 +73,7 @@ func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdo
 	}
 	var bouts *calibrate.Pairwise
 	if err == nil && pairwise.wanted {
-		pairwise.Progress = app.Events(s.newProgress().event)
+		pairwise.Progress = s.newProgress()
 		bouts, err = s.app.Pairwise(ctx, a, b, pairwise.judge, pairwise.MeasureOptions)
 	}
 	switch {

@@ -30,7 +30,7 @@ database. It holds the agent's answers and the watched text, but no secret.`,
   ocena run --baseline baseline.jsonl`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := s.app.Resolve(cmd.Context(), runName(args), nil)
+			run, err := s.project.Resolve(cmd.Context(), runName(args), nil)
 			if err != nil {
 				return err
 			}
@@ -70,7 +70,7 @@ func importRunCommand(s *shell) *cobra.Command {
 		Short: "Add exported runs to the database",
 		Args:  takes(1, -1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			db, err := s.app.Store(cmd.Context())
+			db, err := s.project.Store(cmd.Context())
 			if err != nil {
 				return err
 			}

@@ -61,7 +61,7 @@ func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, 
 		if err := report.JUnit(&xml, runs...); err != nil {
 			return err
 		}
-		_, err := io.WriteString(w, s.app.Secrets().Hide(xml.String()))
+		_, err := io.WriteString(w, s.project.Secrets().Hide(xml.String()))
 		return err
 	}), writeFile(files.html, func(w io.Writer) error {
 		// An interrupted run gets its page too.

@@ -20,7 +20,7 @@ cases, bent expectations, personal data and more. Nothing is run and nothing is 
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			for i, file := range opts.CaseFiles {
-				opts.CaseFiles[i] = s.app.Rel(file)
+				opts.CaseFiles[i] = s.project.Rel(file)
 			}
 			r, err := s.app.Health(cmd.Context(), opts)
 			if err != nil {

@@ -23,7 +23,7 @@ func historyCommand(s *shell) *cobra.Command {
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			filter.Finished, filter.NoBisects = !all, !all
-			runs, err := s.app.History(cmd.Context(), filter)
+			runs, err := s.project.History(cmd.Context(), filter)
 			if err != nil && !errors.Is(err, project.ErrNoRuns) {
 				return err
 			}
@@ -38,7 +38,7 @@ func historyCommand(s *shell) *cobra.Command {
 				return nil
 			}
 			filter.Finished, filter.Limit = false, 1
-			if unfinished, _ := s.app.History(cmd.Context(), filter); len(unfinished) > 0 {
+			if unfinished, _ := s.project.History(cmd.Context(), filter); len(unfinished) > 0 {
 				s.out.Printf("No finished run is stored yet; --all lists the unfinished, and `ocena run --resume` goes on.\n")
 			} else {
 				s.out.Printf("No finished run is stored yet; type `ocena run` to make one.\n")

@@ -122,7 +122,7 @@ unless the gate holds. Someone else's hook is left alone.`,
 				"install it without --checks-only and type `git config " + app.ChecksOnlySetting + " true`")
 		}
 		var chosen []ocena.Case
-		cases, err := s.app.Cases(nil)
+		cases, err := s.project.Cases(nil)
 		if err == nil {
 			chosen, err = casefile.Select(cases, flags.sets(), nil)
 		}

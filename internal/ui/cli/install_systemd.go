@@ -60,7 +60,7 @@ run that a reboot cut off. Nothing is enabled, and no key is written.`,
 }
 
 func (s *shell) placeNightly(n *install.Nightly, system bool) (err error) {
-	n.Dir, n.Path, n.Name = s.app.Dir, s.env.Getenv("PATH"), cmp.Or(n.Name, install.UnitName(s.app.Dir))
+	n.Dir, n.Path, n.Name = s.project.Dir, s.env.Getenv("PATH"), cmp.Or(n.Name, install.UnitName(s.project.Dir))
 	if n.Program, err = os.Executable(); err != nil {
 		return err
 	}

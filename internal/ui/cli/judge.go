@@ -52,7 +52,7 @@ that turns on labels which the judge failed to answer.`,
   ocena judge calibrate --judge cheap --judge strict`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts.Progress = app.Events(s.newProgress().event)
+			opts.Progress = s.newProgress()
 			all, err := s.app.Calibrate(cmd.Context(), judges, opts)
 			if err != nil {
 				return err
@@ -91,7 +91,7 @@ comes from the cache: expect about ten calls for each criterion and answer.`,
   ocena judge probe --judge cheap --probe length --count 20`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opts.Run, opts.Progress = optional(args), app.Events(s.newProgress().event)
+			opts.Run, opts.Progress = optional(args), s.newProgress()
 			probes, err := s.app.Probe(cmd.Context(), opts)
 			if err != nil {
 				return err
@@ -119,7 +119,7 @@ It exits 1 if they differ on more than 5% of the verdicts, and 3 if a judge
 failed to answer. The stored run is not changed.`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opts.Progress = app.Events(s.newProgress().event)
+			opts.Progress = s.newProgress()
 			audit, err := s.app.Audit(cmd.Context(), optional(args), opts)
 			if err != nil {
 				return err

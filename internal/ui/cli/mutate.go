@@ -27,7 +27,7 @@ Exit codes: 0 all were caught, 1 some survived, 3 none survived but some were no
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Run = runName(args)
 			for i, file := range opts.CaseFiles {
-				opts.CaseFiles[i] = s.app.Rel(file)
+				opts.CaseFiles[i] = s.project.Rel(file)
 			}
 			told := time.Now()
 			opts.Progress = func(done, total int) {

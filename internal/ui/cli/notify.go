@@ -31,14 +31,14 @@ func (s *shell) notifying(cmd *cobra.Command) *cobra.Command {
 // notify tells the webhook of a run that ended with this error, if any. It only
 // ever warns; of a missing webhook, only if one is expected.
 func (s *shell) notify(ctx context.Context, ended error, expected bool) {
-	alert := report.Alert{Project: filepath.Base(s.app.Dir), Exit: exitCode(ctx, ended), Link: s.jobLink()}
+	alert := report.Alert{Project: filepath.Base(s.project.Dir), Exit: exitCode(ctx, ended), Link: s.jobLink()}
 	if alert.Exit == gate.Holds || alert.Exit == gate.Interrupted {
 		return
 	}
 	if _, said := errors.AsType[exit](ended); !said {
 		alert.Error = ended.Error()
 	}
-	alert.Describe(s.runs, s.app.Secrets())
+	alert.Describe(s.runs, s.project.Secrets())
 	_ = s.flush() // Main reports the error
 	if err := s.app.Notify(ctx, alert); err != nil && (expected || !errors.Is(err, app.ErrNoWebhook)) {
 		s.warn("the webhook was not told: " + err.Error())

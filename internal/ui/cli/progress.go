@@ -13,7 +13,9 @@ import (
 	"ocena"
 	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/base/throttle"
 	"ocena/internal/engine/runner"
+	"ocena/internal/parts/llm/batch"
 	"ocena/internal/ui/report"
 )
 
@@ -44,6 +46,14 @@ func (s *shell) newProgress() *progress {
 }
 
 func (p *progress) event(e app.Event) {
+	switch {
+	case e.Throttle != nil:
+		p.Throttled(*e.Throttle)
+		return
+	case e.Batch != nil:
+		p.Batched(*e.Batch)
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -51,18 +61,34 @@ func (p *progress) event(e app.Event) {
 		p.step(e.Runner)
 	case e.Fleet != nil:
 		p.fleet(e.Fleet)
-	case e.Throttle != nil && e.Throttle.Fault != nil && p.due(e.Throttle.Endpoint+e.Throttle.Fault.Cause):
-		message := e.Throttle.Fault.Message
-		if !strings.HasPrefix(message, e.Throttle.Endpoint) {
-			message = e.Throttle.Endpoint + ": " + message
-		}
-		p.log.Printf("%s (trying again in %s)\n", message, report.Time(e.Throttle.Wait))
 	case e.Calibrating > 0:
 		p.log.Printf("calibrating the judge on %s\n", plain.Count(e.Calibrating, "label"))
-	case e.Batch != nil && e.Batch.Ended:
-		p.log.Printf("batch %s of %s has ended\n", e.Batch.ID, e.Batch.Model)
-	case e.Batch != nil && p.due(e.Batch.ID):
-		p.log.Printf("batch %s of %s: %d of %d done\n", e.Batch.ID, e.Batch.Model, e.Batch.Done, e.Batch.Total)
+	}
+}
+
+// Throttled says that a call is to be tried again.
+func (p *progress) Throttled(e throttle.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if e.Fault == nil || !p.due(e.Endpoint+e.Fault.Cause) {
+		return
+	}
+	message := e.Fault.Message
+	if !strings.HasPrefix(message, e.Endpoint) {
+		message = e.Endpoint + ": " + message
+	}
+	p.log.Printf("%s (trying again in %s)\n", message, report.Time(e.Wait))
+}
+
+// Batched says how far a batch is.
+func (p *progress) Batched(b batch.Progress) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case b.Ended:
+		p.log.Printf("batch %s of %s has ended\n", b.ID, b.Model)
+	case p.due(b.ID):
+		p.log.Printf("batch %s of %s: %d of %d done\n", b.ID, b.Model, b.Done, b.Total)
 	}
 }
 

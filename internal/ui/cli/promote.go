@@ -59,7 +59,7 @@ func (p *promotion) run(ctx context.Context, ids []string) (err error) {
 	if p.all && len(ids) > 0 {
 		return errors.New("name drafts or give --all, not both")
 	}
-	if p.opts.To, err = p.app.CaseFile(p.app.Rel(p.opts.To)); err != nil {
+	if p.opts.To, err = p.app.CaseFile(p.project.Rel(p.opts.To)); err != nil {
 		return err
 	}
 	chosen, err := p.app.Drafts()

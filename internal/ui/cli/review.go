@@ -60,7 +60,7 @@ With --json it lists the sample, and asks nothing.`,
 }
 
 func (s *shell) labelOne(ctx context.Context, target app.Target, opinion app.Opinion) error {
-	run, err := s.app.Resolve(ctx, target.RunID, nil)
+	run, err := s.project.Resolve(ctx, target.RunID, nil)
 	if err != nil {
 		return err
 	}

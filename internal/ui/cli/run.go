@@ -74,9 +74,9 @@ func gradingFlags(cmd *cobra.Command, opts *app.RunOptions, files *reportFiles) 
 
 // run makes one run for each agent. All are checked before the first begins.
 func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, files reportFiles) error {
-	opts.Answers = s.app.Rel(opts.Answers)
+	opts.Answers = s.project.Rel(opts.Answers)
 	for i, file := range opts.CaseFiles {
-		opts.CaseFiles[i] = s.app.Rel(file)
+		opts.CaseFiles[i] = s.project.Rel(file)
 	}
 	if agents == nil {
 		agents = []string{""}

@@ -47,10 +47,10 @@ func (s *shell) serve(ctx context.Context, addr string, names []string) error {
 		return err
 	}
 	// A database that needs upgrading, or is not ocena's, is met here and not by a page.
-	if _, err := s.app.ExistingStore(ctx); err != nil && !errors.Is(err, project.ErrNoRuns) {
+	if _, err := s.project.ExistingStore(ctx); err != nil && !errors.Is(err, project.ErrNoRuns) {
 		return err
 	}
-	if err := s.app.Close(); err != nil {
+	if err := s.project.Close(); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", addr)

@@ -38,7 +38,7 @@ revision, or an exported file.`,
 				}
 				args = []string{runName(args), caseID}
 			}
-			run, err := s.app.Resolve(ctx, runName(args), nil)
+			run, err := s.project.Resolve(ctx, runName(args), nil)
 			switch {
 			case len(args) == 1 && errors.Is(err, store.ErrNotFound):
 				return s.showLatestCase(ctx, args[0], trial, err)
@@ -69,7 +69,7 @@ revision, or an exported file.`,
 
 // showLatestCase reads a lone argument that names no run as a case of the latest.
 func (s *shell) showLatestCase(ctx context.Context, caseID string, n int, notARun error) error {
-	run, err := s.app.Resolve(ctx, "latest", nil)
+	run, err := s.project.Resolve(ctx, "latest", nil)
 	if err == nil {
 		err = s.showCase(ctx, run, caseID, n)
 	}
