@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strconv"
 )
 
@@ -87,13 +88,40 @@ func (c *Case) Inputs() []string {
 	return inputs
 }
 
-// Hash identifies what the case measures. Its name, tags, note, repeats and
-// place in the gate are left out, since they change no verdict.
+// Measured is the case without what changes no verdict: its name, tags, note,
+// repeats, place in the gate and source. Fields are taken away by name, so that
+// a new one counts unless someone decides otherwise.
+func (c *Case) Measured() Case {
+	measured := *c
+	measured.ID = ""
+	measured.Tags = nil
+	measured.Note = ""
+	measured.Repeat = 0
+	measured.MustPass = false
+	measured.KnownFailure = ""
+	measured.Source = nil
+	return measured
+}
+
+// Question is the case reduced to what the agent is asked: what it measures,
+// without its own checks, its turns' or the defaults.
+func (c *Case) Question() Case {
+	question := c.Measured()
+	question.Checks = Checks{}
+	question.Defaults = nil
+	question.Turns = slices.Clone(c.Turns)
+	for i := range question.Turns {
+		question.Turns[i].Checks = Checks{}
+	}
+	return question
+}
+
+// Hash identifies what the case measures, the suite's defaults included.
 func (c *Case) Hash() string {
 	measured := struct {
 		Case
 		Defaults *Checks `json:"defaults,omitempty"`
-	}{Case{Input: c.Input, Turns: c.Turns, User: c.User, Context: c.Context, Tools: c.Tools, Checks: c.Checks}, c.Defaults}
+	}{c.Measured(), c.Defaults}
 	data, _ := json.Marshal(measured) // raw fields were validated on load
 	return Digest(data)
 }

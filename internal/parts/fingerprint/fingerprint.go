@@ -114,7 +114,7 @@ func Definition(c *ocena.Case) string {
 	return Pretty(struct {
 		ocena.Case
 		ID string `json:"id,omitempty"`
-	}{Case: ocena.Case{Input: c.Input, Turns: c.Turns, User: c.User, Context: c.Context, Tools: c.Tools, Checks: c.Checks}})
+	}{Case: c.Measured()})
 }
 
 // Edited reports whether two versions of a case measure different things. A
