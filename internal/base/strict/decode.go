@@ -108,7 +108,7 @@ func (d *decoder) object(n Node, v reflect.Value, s *shape) {
 		default:
 			seen[at] = true
 			if f := &s.fields[at]; member.Kind != Null || f.required {
-				d.child(f.key, member, v.FieldByIndex(f.Index))
+				d.field(f, member, v)
 			}
 		}
 	}
@@ -117,6 +117,16 @@ func (d *decoder) object(n Node, v reflect.Value, s *shape) {
 			d.report(n, "the key "+Quote(s.keys[at])+" is missing")
 		}
 	}
+}
+
+func (d *decoder) field(f *field, n Node, owner reflect.Value) {
+	if f.Index != nil {
+		d.child(f.key, n, owner.FieldByIndex(f.Index))
+		return
+	}
+	extra := reflect.New(f.Type).Elem()
+	d.child(f.key, n, extra)
+	owner.Addr().Interface().(Extensible).SetExtra(f.key, extra.Interface())
 }
 
 // mapping fills a map, or a slice of Named.

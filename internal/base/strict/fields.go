@@ -12,6 +12,14 @@ import (
 // of its keys matters. It is given its key.
 type Named interface{ SetName(string) }
 
+// Extensible is a struct with keys that come from a table, and not from its fields.
+type Extensible interface {
+	// ExtraFields describes those keys by Type and Tag. They are listed first.
+	ExtraFields() []reflect.StructField
+	// SetExtra is given the decoded value of each one that is written.
+	SetExtra(key string, value any)
+}
+
 var (
 	rawType   = reflect.TypeFor[json.RawMessage]()
 	namedType = reflect.TypeFor[Named]()
@@ -49,6 +57,11 @@ func shapeOf(t reflect.Type) *shape {
 		named: t.Kind() == reflect.Slice && reflect.PointerTo(t.Elem()).Implements(namedType),
 		byKey: map[string]int{},
 	}
+	if extensible, ok := reflect.New(t).Interface().(Extensible); ok {
+		for _, f := range extensible.ExtraFields() {
+			s.addField(f)
+		}
+	}
 	if t.Kind() == reflect.Struct {
 		s.addFields(t, nil)
 	}
@@ -59,16 +72,21 @@ func shapeOf(t reflect.Type) *shape {
 func (s *shape) addFields(t reflect.Type, outer []int) {
 	for f := range t.Fields() {
 		f.Index = append(outer[:len(outer):len(outer)], f.Index...)
-		key, options, _ := strings.Cut(f.Tag.Get("json"), ",")
+		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		switch {
 		case f.Anonymous && key == "":
 			s.addFields(f.Type, f.Index)
 		case f.IsExported() && key != "" && key != "-":
-			s.byKey[key] = len(s.fields)
-			s.keys = append(s.keys, key)
-			s.fields = append(s.fields, field{f, key, !strings.Contains(options, "omit")})
+			s.addField(f)
 		}
 	}
+}
+
+func (s *shape) addField(f reflect.StructField) {
+	key, options, _ := strings.Cut(f.Tag.Get("json"), ",")
+	s.byKey[key] = len(s.fields)
+	s.keys = append(s.keys, key)
+	s.fields = append(s.fields, field{f, key, !strings.Contains(options, "omit")})
 }
 
 // Keys lists the keys of the struct T.
