@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 	"ocena/internal/engine/project"
 	"ocena/internal/tools/importer/drafts"
 )
 
-func (a *App) redactionUnless(off bool) (*redact.Policy, error) {
+func (a *App) redactionUnless(off bool) (*pii.Policy, error) {
 	policy, err := a.Redaction()
 	if err == nil && off {
 		policy = policy.SecretsOnly()

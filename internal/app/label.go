@@ -10,7 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/git"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
@@ -43,7 +43,7 @@ type subject struct {
 	// blanks has an entry for each criterion, and chosen the positions that are meant.
 	blanks []*review.Label
 	chosen []int
-	scope  *redact.Scope
+	scope  *pii.Scope
 }
 
 // Label stores a person's verdict in the labels file and the database, in place

@@ -12,7 +12,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/grade"
 	"ocena/internal/parts/llm"
 )
@@ -23,7 +23,7 @@ const inFlight = 128
 // Panel is the judges that are measured: a ladder, or one alone as Strict.
 type Panel struct {
 	Cheap, Strict grade.Judge
-	Secrets       *redact.Secrets
+	Secrets       *secret.Set
 	// Flush waits for the batches of judges that defer their calls.
 	Flush func(context.Context) error
 }

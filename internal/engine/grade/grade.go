@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/judge"
 )
@@ -28,7 +28,7 @@ type Grader struct {
 	// Distrusted are the ids of cases that the strict judge failed last time.
 	Distrusted map[string]bool
 	// Secrets are kept from the judges.
-	Secrets *redact.Secrets
+	Secrets *secret.Set
 }
 
 // Skips reports whether setting rubrics aside leaves the case nothing of its

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/llm"
@@ -157,7 +157,7 @@ func TestNothingPassesUnmeasured(t *testing.T) {
 
 func TestJudgesSeeNoSecretButChecksDo(t *testing.T) {
 	g, cheap, _ := ladder(map[string]string{"r": "pass"}, nil)
-	g.Secrets = redact.NewSecrets(map[string]string{"KEY": "made-up-token-1"})
+	g.Secrets = secret.NewSet(map[string]string{"KEY": "made-up-token-1"})
 	c, trial := rubric("r"), answered("it is made-up-token-1")
 	c.MustMatch = []string{`token-\d`}
 	if err := g.Judge(t.Context(), c, trial); err != nil || trial.Outcome != ocena.Pass || strings.Contains(cheap.asked[0].Transcript.Output(), "made-up") {

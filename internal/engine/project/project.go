@@ -12,7 +12,7 @@ import (
 
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/store"
 )
@@ -51,7 +51,7 @@ type Project struct {
 	// Settings are read on first use.
 	Settings func() (*config.Settings, error)
 	// Secrets are the values that must not be stored or shown.
-	Secrets func() *redact.Secrets
+	Secrets func() *secret.Set
 
 	mu      sync.Mutex
 	store   *store.Store

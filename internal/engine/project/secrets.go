@@ -5,10 +5,11 @@ import (
 	"maps"
 	"net/url"
 
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
+	"ocena/internal/base/secret"
 )
 
-func (p *Project) secrets() *redact.Secrets {
+func (p *Project) secrets() *secret.Set {
 	values := map[string]string{WebhookVariable: p.Getenv(WebhookVariable), "OCENA_TOKEN": p.Getenv("OCENA_TOKEN")}
 	if settings, err := p.Settings(); err == nil {
 		maps.Copy(values, settings.Secrets())
@@ -20,14 +21,14 @@ func (p *Project) secrets() *redact.Secrets {
 	if IsURL(p.DB) {
 		values["PGPASSWORD"] = p.Getenv("PGPASSWORD")
 	}
-	return redact.NewSecrets(values)
+	return secret.NewSet(values)
 }
 
 // Redaction is what the project hides in drafts, labels and added cases.
-func (p *Project) Redaction() (*redact.Policy, error) {
+func (p *Project) Redaction() (*pii.Policy, error) {
 	settings, err := p.Settings()
 	if err != nil {
 		return nil, err
 	}
-	return redact.NewPolicy(settings.Redact.Patterns, settings.Secrets())
+	return pii.NewPolicy(settings.Redact.Patterns, settings.Secrets())
 }

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"ocena"
+	"ocena/internal/base/pii"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
 	"ocena/internal/parts/judge"
 )
 
@@ -96,7 +96,7 @@ func TestEveryProblemIsNamedWithItsLine(t *testing.T) {
 
 func labelled(t *testing.T, c *ocena.Case, turns ...ocena.Exchange) []*Label {
 	t.Helper()
-	blanks, _, err := Blanks(new(redact.Policy), c, &ocena.Transcript{Turns: turns})
+	blanks, _, err := Blanks(new(pii.Policy), c, &ocena.Transcript{Turns: turns})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -140,11 +140,11 @@ func TestOneStandInServesTheWholeLabelAndItsNewWording(t *testing.T) {
 	if line, _ := plain.JSON(l); strings.Contains(string(line), "fastmail") || strings.Count(string(line), standIn) != 4 {
 		t.Errorf("got %s", line)
 	}
-	if q := Questions(labels, []ocena.Case{*c}, new(redact.Policy))[0]; q.Reworded || q.Outdated {
+	if q := Questions(labels, []ocena.Case{*c}, new(pii.Policy))[0]; q.Reworded || q.Outdated {
 		t.Error("redaction was taken for a new wording")
 	}
 	c.Rubric = []string{"Its one recipient is ola.berg@fastmail.fm"}
-	if q := Questions(labels, []ocena.Case{*c}, new(redact.Policy))[0]; q.Criteria[0].Text != "Its one recipient is "+standIn {
+	if q := Questions(labels, []ocena.Case{*c}, new(pii.Policy))[0]; q.Criteria[0].Text != "Its one recipient is "+standIn {
 		t.Errorf("reworded as %q", q.Criteria[0].Text)
 	}
 }
@@ -168,7 +168,7 @@ func TestLabelsFollowTheirCriterionThroughEdits(t *testing.T) {
 		{load(t, file(t, clean)), asking("hi", "A2"), "It greets."},
 	} {
 		var got []string
-		for _, q := range Questions(c.labels, []ocena.Case{*c.today}, new(redact.Policy)) {
+		for _, q := range Questions(c.labels, []ocena.Case{*c.today}, new(pii.Policy)) {
 			got = append(got, q.Criteria[0].Text)
 		}
 		if strings.Join(got, " ") != c.want {

@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 )
 
 // Blanks makes the labels of one answer, one for each of the case's criteria,
 // all but their verdicts. One private value has one stand-in throughout, also
 // in text that goes through the scope later.
-func Blanks(policy *redact.Policy, c *ocena.Case, t *ocena.Transcript) ([]*Label, *redact.Scope, error) {
+func Blanks(policy *pii.Policy, c *ocena.Case, t *ocena.Transcript) ([]*Label, *pii.Scope, error) {
 	hidden := *t
 	scope := scopeOf(policy, c, &hidden)
 	messages, err := writeMessages(&hidden)
@@ -35,7 +35,7 @@ func Blanks(policy *redact.Policy, c *ocena.Case, t *ocena.Transcript) ([]*Label
 
 // scopeOf redacts t, which may be nil. Stand-ins are numbered by the case's
 // inputs and criteria first, so that the case alone can give the same ones later.
-func scopeOf(policy *redact.Policy, c *ocena.Case, t *ocena.Transcript) *redact.Scope {
+func scopeOf(policy *pii.Policy, c *ocena.Case, t *ocena.Transcript) *pii.Scope {
 	texts := c.Inputs()
 	for _, criterion := range c.Criteria() {
 		texts = append(texts, criterion.Expected, criterion.Text)
@@ -138,7 +138,7 @@ type Question struct {
 }
 
 // Questions gives each label today's wording of its case's criterion.
-func Questions(labels []*Label, cases []ocena.Case, policy *redact.Policy) []Question {
+func Questions(labels []*Label, cases []ocena.Case, policy *pii.Policy) []Question {
 	byID := make(map[string]*ocena.Case, len(cases))
 	for i := range cases {
 		byID[cases[i].ID] = &cases[i]
@@ -170,7 +170,7 @@ func Questions(labels []*Label, cases []ocena.Case, policy *redact.Policy) []Que
 
 // reword refuses where the new wording may be about another question, or would
 // name a person by another name than the label's text does.
-func (l *Label) reword(now ocena.Criterion, c *ocena.Case, policy *redact.Policy) (_ ocena.Criterion, ok bool) {
+func (l *Label) reword(now ocena.Criterion, c *ocena.Case, policy *pii.Policy) (_ ocena.Criterion, ok bool) {
 	if l.Origin.Wording == "" { // written by a person, so nothing was redacted
 		if now.Expected == "" {
 			now.Expected = l.Expected

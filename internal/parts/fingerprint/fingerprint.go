@@ -11,7 +11,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 )
 
 // The kinds of thing that can change.
@@ -49,7 +49,7 @@ type Snapshot struct {
 	Form  Form   `json:"form"`
 	Items []Item `json:"items"`
 
-	secrets *redact.Secrets
+	secrets *secret.Set
 	kept    int
 }
 
@@ -69,7 +69,7 @@ type Tool struct {
 }
 
 // Of is the snapshot of one text.
-func Of(name, text string, secrets *redact.Secrets) *Snapshot {
+func Of(name, text string, secrets *secret.Set) *Snapshot {
 	s := &Snapshot{Form: Text, secrets: secrets}
 	s.add(name, text)
 	return s
@@ -119,7 +119,7 @@ func Definition(c *ocena.Case) string {
 
 // Edited reports whether two versions of a case measure different things. A
 // stored version has its secrets hidden, so they are hidden in both.
-func Edited(a, b *ocena.Case, secrets *redact.Secrets) bool {
+func Edited(a, b *ocena.Case, secrets *secret.Set) bool {
 	x, y := *a, *b
 	x.Defaults, y.Defaults = nil, nil
 	return x.Hash() != y.Hash() && secrets.Hide(Definition(a)) != secrets.Hide(Definition(b))

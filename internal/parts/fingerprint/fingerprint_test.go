@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"ocena/internal/base/config"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 )
 
 func snapshotOf(t *testing.T, files map[string]string, globs ...string) *Snapshot {
@@ -25,7 +25,7 @@ func snapshotOf(t *testing.T, files map[string]string, globs ...string) *Snapsho
 			t.Fatal(err)
 		}
 	}
-	reader := Reader{Dir: dir, Secrets: redact.NewSecrets(map[string]string{"TOKEN": "made-up-token-1"})}
+	reader := Reader{Dir: dir, Secrets: secret.NewSet(map[string]string{"TOKEN": "made-up-token-1"})}
 	s, err := reader.Read(t.Context(), "x", config.Watch{Files: globs})
 	if err != nil {
 		t.Fatal(err)

@@ -25,7 +25,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/proc"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 	"ocena/internal/parts/agent/mcpclient"
 )
@@ -41,7 +41,7 @@ type Reader struct {
 	Dir string
 	// Vars are more environment variables for an MCP server, as NAME=value.
 	Vars    []string
-	Secrets *redact.Secrets
+	Secrets *secret.Set
 }
 
 // Read takes the snapshot of a watch. A source that gives nothing is an error,

@@ -14,7 +14,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 )
 
 // VersionTable records which migrations have run, and marks a database as ocena's.
@@ -51,7 +51,7 @@ type Dialect struct {
 // Store is safe for concurrent use, also by several processes.
 type Store struct {
 	// Secrets are hidden in all that is written. Set it before the first write.
-	Secrets *redact.Secrets
+	Secrets *secret.Set
 
 	db      *sql.DB
 	dialect Dialect

@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/pii"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/grade"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/check"
@@ -75,8 +76,8 @@ type Suite struct {
 	Places map[string]casefile.Place
 	// Question identifies what the agent is asked, apart from how it is graded.
 	Question func(*ocena.Case) string
-	Policy   *redact.Policy
-	Secrets  *redact.Secrets
+	Policy   *pii.Policy
+	Secrets  *secret.Set
 	// Tools and InitialState are what the settings say of the agent.
 	Tools        []string
 	InitialState json.RawMessage

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/store"
 	"ocena/internal/parts/store/sqlite"
@@ -20,7 +20,7 @@ var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func suiteOf(t testing.TB, lines ...string) *Suite {
 	t.Helper()
-	s := &Suite{Policy: &redact.Policy{}, Now: now, Question: func(c *ocena.Case) string { return fmt.Sprint(inputs(c), string(c.Context)) }}
+	s := &Suite{Policy: &pii.Policy{}, Now: now, Question: func(c *ocena.Case) string { return fmt.Sprint(inputs(c), string(c.Context)) }}
 	for i, line := range lines {
 		if !strings.Contains(line, `"id"`) {
 			line = fmt.Sprintf(`"id": "c%d", %s`, i+1, line)

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/pii"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
 )
 
 // fictional matches what is reserved for examples: domains, 555-01xx numbers,
@@ -40,7 +40,7 @@ func (e *exam) personalData() {
 }
 
 // hint shows enough of a value to find it on its line, and no more.
-func hint(p redact.Private) string {
+func hint(p pii.Private) string {
 	runes := []rune(p.Value)
 	return string(p.Kind) + " " + string(runes[:min(2, len(runes)/4)]) + "…"
 }

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
 )
@@ -51,7 +51,7 @@ type alertCase struct {
 }
 
 // Describe fills in the rest from the Project, Exit, Error and Link, and the runs.
-func (a *Alert) Describe(runs []*summary.Run, secrets *redact.Secrets) {
+func (a *Alert) Describe(runs []*summary.Run, secrets *secret.Set) {
 	// Secrets go first: once clipped or defused, they would not be recognised.
 	clean := func(text string) string { return plain.Clip(Line(secrets.Hide(text)), 400) }
 	all := func(texts []string) []string {

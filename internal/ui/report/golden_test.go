@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
@@ -112,7 +112,7 @@ func TestTrialView(t *testing.T) {
 			Sources:   []json.RawMessage{json.RawMessage(`"refunds.md"`)}}},
 	}
 	var out strings.Builder
-	p := Printer{Out: &out, Secrets: redact.NewSecrets(map[string]string{"AGENT_TOKEN": "made-up-token-1"})}
+	p := Printer{Out: &out, Secrets: secret.NewSet(map[string]string{"AGENT_TOKEN": "made-up-token-1"})}
 	for _, trial := range []*ocena.Trial{{
 		Result: ocena.Result{CaseID: "refund", N: 1, Outcome: ocena.Fail, Model: "claude-sonnet-5-5", Latency: 1234567 * time.Microsecond,
 			ToolCalls: new(1), Tokens: 1200, AgentCost: ocena.Cost{USD: 0.02}},

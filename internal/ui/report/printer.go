@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 )
 
 // Printer writes to a terminal or a pipe. Only its format strings are trusted:
@@ -18,7 +18,7 @@ import (
 type Printer struct {
 	Out     io.Writer
 	Color   bool
-	Secrets *redact.Secrets
+	Secrets *secret.Set
 }
 
 // Style is a terminal's code for a colour or weight.

@@ -73,7 +73,7 @@ const draftURL = "/draft?id=draft%2F1"
 func TestDraftsAreEditedPromotedAndDiscarded(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
-	p.get(draftURL).says("<b>where</b> is my parcel? [secret:AGENT_TOKEN]", "On its way.").lacks(secret)
+	p.get(draftURL).says("<b>where</b> is my parcel? [secret:AGENT_TOKEN]", "On its way.").lacks(agentToken)
 	refused := func(form url.Values, says ...string) {
 		t.Helper()
 		p.page(draftURL, http.StatusUnprocessableEntity, p.do(http.MethodPost, draftURL, form)).says(says...)

@@ -11,7 +11,7 @@ import (
 	"ocena/internal/base/jq"
 	"ocena/internal/base/match"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 )
 
 // These keep a page usable, whatever an agent sent.
@@ -56,7 +56,7 @@ type call struct {
 type change struct{ Path, Before, After string }
 
 // cutterFor shares some bytes between a transcript's texts and a number of others.
-func cutterFor(t *ocena.Transcript, others, bytes int, secrets *redact.Secrets) *cutter {
+func cutterFor(t *ocena.Transcript, others, bytes int, secrets *secret.Set) *cutter {
 	var sizes []int
 	for i := 0; t != nil && i < len(t.Turns); i++ {
 		turn := &t.Turns[i]

@@ -28,7 +28,7 @@ func TestAFileStandsAlone(t *testing.T) {
 	p := newProject(t, "")
 	p.saved(defaultLimits, p.latest(), p.run()).
 		says("Content-Security-Policy", "<mark>I CANNOT help</mark>", "Go away.", scolding, "Traceback", "Hello there.", "every trial that did not pass").
-		lacks(secret, "<form", "leaves out", "<main id=\"main\">\n</main>")
+		lacks(agentToken, "<form", "leaves out", "<main id=\"main\">\n</main>")
 }
 
 func TestALargeRunsFileSaysWhatItLeftOut(t *testing.T) {

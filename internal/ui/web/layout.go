@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 )
 
 //go:embed templates assets
@@ -63,7 +63,7 @@ type frame struct {
 	Assets                  bundle
 	Content                 template.HTML
 
-	secrets *redact.Secrets
+	secrets *secret.Set
 }
 
 // write takes content that render has made.

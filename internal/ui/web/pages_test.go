@@ -46,10 +46,10 @@ func (p *fixture) crawl() (paths []string) {
 		page := p.get(queue[i])
 		path, _, _ := strings.Cut(queue[i], "?")
 		if paths = append(paths, path); path == "/trial.txt" {
-			page.lacks(secret)
+			page.lacks(agentToken)
 			continue
 		}
-		if page.lacks(secret, "ZgotmplZ"); strings.Contains(page.html, "<script") || strings.Contains(page.html, "<img") {
+		if page.lacks(agentToken, "ZgotmplZ"); strings.Contains(page.html, "<script") || strings.Contains(page.html, "<img") {
 			p.Errorf("%s lets text become markup", queue[i])
 		}
 		for _, href := range page.links() {

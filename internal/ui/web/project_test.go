@@ -29,10 +29,10 @@ import (
 )
 
 const (
-	hostile  = `<script>document.title="owned"</script><img src=x onerror="alert(1)"> <b>&amp; {{.}}</b></textarea></pre>`
-	oddID    = `a/../b?c=d&e#f <i>"ż%20`
-	secret   = "made+up&token-1"
-	scolding = "JUDGE-DISLIKED-IT"
+	hostile    = `<script>document.title="owned"</script><img src=x onerror="alert(1)"> <b>&amp; {{.}}</b></textarea></pre>`
+	oddID      = `a/../b?c=d&e#f <i>"ż%20`
+	agentToken = "made+up&token-1"
+	scolding   = "JUDGE-DISLIKED-IT"
 )
 
 // fixture is a real project with an agent and a judge on local servers.
@@ -56,7 +56,7 @@ func emptyProject(t testing.TB, db string) *fixture {
 		}
 		return fakellm.Pass()
 	})
-	env := map[string]string{"AGENT_URL": agent.URL, "AGENT_TOKEN": secret, "JUDGE_URL": p.judge.URL}
+	env := map[string]string{"AGENT_URL": agent.URL, "AGENT_TOKEN": agentToken, "JUDGE_URL": p.judge.URL}
 	p.App = app.New(project.Env{WorkDir: t.TempDir(), DB: db, Now: time.Now, Getenv: func(name string) string { return env[name] },
 		OpenStore: func(ctx context.Context, target string) (*store.Store, error) {
 			if project.IsURL(target) {
@@ -88,7 +88,7 @@ watch:
 {"id": "polite", "input": "hello", "rubric": ["It is polite.", "It is short."]}
 {"id": "rude", "input": "rude", "rubric": "It is polite."}
 `)
-	p.write("evals/drafts.jsonl", `{"id": "draft/1", "input": "<b>where</b> is my parcel? `+secret+`", "must_include": ["parcel"], "source": {"from": "otlp", "output": "On its way."}}`+"\n")
+	p.write("evals/drafts.jsonl", `{"id": "draft/1", "input": "<b>where</b> is my parcel? `+agentToken+`", "must_include": ["parcel"], "source": {"from": "otlp", "output": "On its way."}}`+"\n")
 	p.write("prompt.md", "Be helpful.\n")
 	p.run()
 	p.broken.Store(true)

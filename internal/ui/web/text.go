@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
@@ -26,7 +26,7 @@ type span struct {
 // cutter shortens texts to a limit in bytes, and notes whether it had to.
 type cutter struct {
 	limit   int
-	secrets *redact.Secrets
+	secrets *secret.Set
 	cut     bool
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 )
 
 func TestCuttingKeepsTextValidAndMarksWhatWasFound(t *testing.T) {
@@ -32,7 +32,7 @@ func TestCuttingKeepsTextValidAndMarksWhatWasFound(t *testing.T) {
 }
 
 func TestACutLeavesNoHalfOfASecret(t *testing.T) {
-	c := cutter{limit: 400, secrets: redact.NewSecrets(map[string]string{"KEY": "made-up-key-value"})}
+	c := cutter{limit: 400, secrets: secret.NewSet(map[string]string{"KEY": "made-up-key-value"})}
 	for _, s := range c.text(strings.Repeat("x", 290) + "made-up-key-value" + strings.Repeat("x", 1000)) {
 		if strings.Contains(s.Text, "made-up") {
 			t.Errorf("shown: %q", s.Text)

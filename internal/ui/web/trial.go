@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
@@ -50,7 +50,7 @@ type trialMark struct {
 }
 
 // viewTrial spends about so many bytes on the trial's texts.
-func viewTrial(run *store.Run, c *ocena.Case, t *ocena.Trial, bytes int, secrets *redact.Secrets) *trialView {
+func viewTrial(run *store.Run, c *ocena.Case, t *ocena.Trial, bytes int, secrets *secret.Set) *trialView {
 	judged := 0
 	for _, v := range t.Verdicts {
 		if v.Judgement != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/store"
 )
 
@@ -217,7 +217,7 @@ func sharing(t *testing.T, db Database) {
 func secrets(t *testing.T, db Database) {
 	const value = `made-up/"token"`
 	s := db.Open()
-	s.Secrets = redact.NewSecrets(map[string]string{"TOKEN": value})
+	s.Secrets = secret.NewSet(map[string]string{"TOKEN": value})
 	run := start(t, s, "r", 0, ocena.Case{ID: "a", Repeat: 1, Checks: ocena.Checks{MustNotInclude: []string{value}}})
 	leak := trial("a", 1, ocena.Fail, ocena.ByChecks, "says "+value)
 	leak.Transcript = &ocena.Transcript{Turns: []ocena.Exchange{{Reply: ocena.Reply{Output: "it is " + value, State: json.RawMessage(`"made-up/\"token\""`)}}}}

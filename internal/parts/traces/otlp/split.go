@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 	"ocena/internal/parts/traces"
 )
 
@@ -97,7 +97,7 @@ func (b *batch) end(resource gjson.Result) error {
 	ids := b.ids
 	b.ids = nil
 	attributes := attributesOf(resource.Get("attributes"), 0).JSON()
-	if redact.Fields(attributes) == nil {
+	if pii.Fields(attributes) == nil {
 		return nil
 	}
 	slices.Sort(ids)

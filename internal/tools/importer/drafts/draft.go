@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 )
 
 // manyCalls is how many calls in one turn are worth a look.
@@ -45,7 +45,7 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 		t.Turns = append(t.Turns, ocena.Exchange{Input: input})
 	}
 	earlier := len(t.Turns)
-	var private []redact.Private
+	var private []pii.Private
 	var failed, low []string
 	most := 0
 	for _, turn := range turns {
@@ -106,7 +106,7 @@ var (
 
 // reference is a trace's id, unless the application put something else in it,
 // such as an address or the user's id.
-func reference(id string, scope *redact.Scope) string {
+func reference(id string, scope *pii.Scope) string {
 	if randomID().MatchString(id) || plainID().MatchString(id) && scope.Text(id) == id {
 		return id
 	}

@@ -17,7 +17,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/traces"
@@ -34,7 +34,7 @@ func must[T any](value T, err error) T {
 }
 
 func from(format traces.Format, path, text string) Import {
-	return Import{Format: format, Policy: new(redact.Policy), Source: func(emit traces.Emit) error {
+	return Import{Format: format, Policy: new(pii.Policy), Source: func(emit traces.Emit) error {
 		return format.Read(path, strings.NewReader(text), emit)
 	}}
 }
@@ -162,8 +162,8 @@ func FuzzSuggest(f *testing.F) {
 			e.ToolCalls = slices.Repeat([]ocena.ToolCall{{Name: "tool", Arguments: json.RawMessage(arguments)}}, 13)
 		}
 		c, transcript := ocena.Case{ID: "a"}, ocena.Transcript{Turns: []ocena.Exchange{e}}
-		new(redact.Policy).Apply(nil, &transcript)
-		Suggest(&c, nil, &transcript, new(redact.Policy).Apply(nil, nil))
+		new(pii.Policy).Apply(nil, &transcript)
+		Suggest(&c, nil, &transcript, new(pii.Policy).Apply(nil, nil))
 		if _, err := validLine(&c, nil); err != nil || failures(t, &c, &transcript) != nil {
 			t.Fatalf("%s: %v, %q", must(casefile.Marshal(&c)), err, failures(t, &c, &transcript))
 		}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ocena"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 	"ocena/internal/parts/traces"
 )
 
@@ -25,7 +25,7 @@ type Import struct {
 	// Source passes on every record, in any order.
 	Source func(traces.Emit) error
 	Mapper traces.Mapper
-	Policy *redact.Policy
+	Policy *pii.Policy
 	// Keep, if set, chooses traces by their start. The others are not counted.
 	Keep func(start time.Time) bool
 	// Limit is the most drafts to add; 0 means no limit.
@@ -109,7 +109,7 @@ type storedTurn struct {
 // reading is a trace as it was read, not yet redacted.
 type reading struct {
 	traces.Turn
-	Private []redact.Private `json:"private,omitempty"`
+	Private []pii.Private `json:"private,omitempty"`
 }
 
 // outcome is what became of a trace or a conversation. At most one field is set.
@@ -183,7 +183,7 @@ func (im *importer) read(ctx context.Context, t *traces.Trace) (*reading, *Skip)
 		return nil, nil
 	}
 	document := t.Document()
-	r.Private = redact.Fields(document)
+	r.Private = pii.Fields(document)
 	skip := &Skip{Traces: 1, Example: t.ID}
 	switch err := im.Mapper.Apply(ctx, document, &r.Turn); {
 	case t.Internal:

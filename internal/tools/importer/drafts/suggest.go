@@ -12,7 +12,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/jq"
-	"ocena/internal/base/redact"
+	"ocena/internal/base/pii"
 	"ocena/internal/parts/chat"
 	"ocena/internal/parts/check"
 )
@@ -20,7 +20,7 @@ import (
 // Suggest gives c the transcript's inputs, after any earlier ones whose replies
 // are unknown, and free checks that pin what happened. They hold on the
 // transcript, unless a turn has neither a reply nor a call. scope has redacted it.
-func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript, scope *redact.Scope) {
+func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript, scope *pii.Scope) {
 	given := string(c.Context) + "\n" + strings.Join(earlier, "\n")
 	var turns []ocena.Turn
 	for _, input := range earlier {
@@ -38,7 +38,7 @@ func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript, scope *redact
 }
 
 // checksFor takes all that the user has given the agent so far.
-func checksFor(e *ocena.Exchange, given string, scope *redact.Scope) ocena.Checks {
+func checksFor(e *ocena.Exchange, given string, scope *pii.Scope) ocena.Checks {
 	var checks ocena.Checks
 	if e.ToolCalls != nil {
 		checks.MaxToolCalls = new(len(e.ToolCalls))
@@ -116,7 +116,7 @@ var figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 
 // keyFacts are the first figures that a reply adds, or else the longest word of
 // the question that it takes up.
-func keyFacts(reply, input, given string, scope *redact.Scope) []string {
+func keyFacts(reply, input, given string, scope *pii.Scope) []string {
 	var facts []string
 	for _, number := range figure().FindAllString(reply, 8) {
 		if len(facts) < 2 && !slices.Contains(facts, number) && !holds(given, number) && holds(reply, number) && !scope.Invented(number) {

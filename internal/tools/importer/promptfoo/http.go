@@ -9,8 +9,8 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	"ocena/internal/base/pii"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/redact"
 	"ocena/internal/base/strict"
 )
 
@@ -105,7 +105,7 @@ func withParam(address string, param value) string {
 func literalKey(name, text string) bool {
 	text = strings.Trim(references().ReplaceAllString(scheme().ReplaceAllString(text, ""), ""), " :;=")
 	return text != "" && (config.Credential(name, text) ||
-		slices.ContainsFunc(new(redact.Policy).Find(ocena.Case{Input: text}), func(p redact.Private) bool { return p.Kind == redact.Key }))
+		slices.ContainsFunc(new(pii.Policy).Find(ocena.Case{Input: text}), func(p pii.Private) bool { return p.Kind == pii.Key }))
 }
 
 func (c *converter) header(p *provider, header value) (string, error) {

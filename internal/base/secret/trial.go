@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 )
 
 // HideTrial is the trial with no secret's value in it. The original is unchanged.
-func (s *Secrets) HideTrial(t *ocena.Trial) *ocena.Trial {
+func (s *Set) HideTrial(t *ocena.Trial) *ocena.Trial {
 	if s == nil {
 		return t
 	}
@@ -36,7 +36,7 @@ func (s *Secrets) HideTrial(t *ocena.Trial) *ocena.Trial {
 }
 
 // HideTranscript is the transcript with no secret's value in it.
-func (s *Secrets) HideTranscript(t *ocena.Transcript) *ocena.Transcript {
+func (s *Set) HideTranscript(t *ocena.Transcript) *ocena.Transcript {
 	if s == nil {
 		return t
 	}
@@ -46,7 +46,7 @@ func (s *Secrets) HideTranscript(t *ocena.Transcript) *ocena.Transcript {
 // RevealTranscript puts known values back, so that checks see what the agent
 // really said: a hidden leak would otherwise pass. It reports whether all
 // values were known.
-func (s *Secrets) RevealTranscript(t *ocena.Transcript) (revealed *ocena.Transcript, whole bool) {
+func (s *Set) RevealTranscript(t *ocena.Transcript) (revealed *ocena.Transcript, whole bool) {
 	whole = true
 	revealed = rewriteTranscript(t, func(text string) string {
 		text = s.Reveal(text)

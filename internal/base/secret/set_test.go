@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import (
 	"encoding/json"
@@ -11,7 +11,7 @@ import (
 )
 
 func TestSecretsAreHiddenInEverySpelling(t *testing.T) {
-	s := NewSecrets(map[string]string{"KEY": "a/b+c<d>e", "LONG": "a/b+c<d>e-more", "SHORT": "on", "PIN": "12345678"})
+	s := NewSet(map[string]string{"KEY": "a/b+c<d>e", "LONG": "a/b+c<d>e-more", "SHORT": "on", "PIN": "12345678"})
 	for text, want := range map[string]string{
 		"a/b+c<d>e-more":         "[secret:LONG]",
 		"?key=a%2Fb%2Bc%3Cd%3Ee": "?key=[secret:KEY]",
@@ -44,7 +44,7 @@ func trialSaying(text string) *ocena.Trial {
 }
 
 func TestHidingATrialChangesNothingElse(t *testing.T) {
-	s := NewSecrets(map[string]string{"KEY": "made-up-token-1"})
+	s := NewSet(map[string]string{"KEY": "made-up-token-1"})
 	trial := trialSaying("made-up-token-1")
 	hidden := s.HideTrial(trial)
 	revealed, whole := s.RevealTranscript(hidden.Transcript)
@@ -56,7 +56,7 @@ func TestHidingATrialChangesNothingElse(t *testing.T) {
 
 func TestASecretIsHiddenWhereverACutGoesThroughIt(t *testing.T) {
 	const token = "made-up.token.with-three-parts-0123456789"
-	s := NewSecrets(map[string]string{"KEY": token, "HOOK": "https://example.com/hooks/made-up-path"})
+	s := NewSet(map[string]string{"KEY": token, "HOOK": "https://example.com/hooks/made-up-path"})
 	for n := 12; n <= len(token); n++ {
 		for _, mark := range []string{"…", "..."} {
 			text := `reply is "Bearer ` + token[:n] + mark + `, want "y"`
@@ -74,7 +74,7 @@ func TestASecretIsHiddenWhereverACutGoesThroughIt(t *testing.T) {
 
 func TestAWellKnownPlaceholderIsNoSecret(t *testing.T) {
 	const text = "reset my password for order 123456"
-	if got := NewSecrets(map[string]string{"OCENA_DB": "password", "KEY": "123456"}).Hide(text); got != text {
+	if got := NewSet(map[string]string{"OCENA_DB": "password", "KEY": "123456"}).Hide(text); got != text {
 		t.Errorf("it became %s", got)
 	}
 }

@@ -1,4 +1,5 @@
-package redact
+// Package secret keeps credentials out of what ocena stores, shows and sends.
+package secret
 
 import (
 	"cmp"
@@ -20,19 +21,19 @@ var placeholders = []string{"123456", "changeme", "default", "example", "ollama"
 
 const secretMark = "[secret:"
 
-// Secrets hides the values of keys and tokens behind their names. A nil
-// *Secrets hides nothing.
-type Secrets struct {
+// Set hides the values of keys and tokens behind their names. A nil
+// *Set hides nothing.
+type Set struct {
 	forms              []string
 	hide, reveal, json *strings.Replacer
 }
 
-// NewSecrets takes values by name.
-func NewSecrets(values map[string]string) *Secrets {
+// NewSet takes values by name.
+func NewSet(values map[string]string) *Set {
 	names := slices.Collect(maps.Keys(values))
 	// Longest first, since one value may hold another.
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(len(values[b])-len(values[a]), cmp.Compare(a, b)) })
-	s := new(Secrets)
+	s := new(Set)
 	var hide, reveal, inJSON []string
 	for _, name := range names {
 		value, mark := values[name], secretMark+inString(name, false)+"]"
@@ -64,12 +65,12 @@ func inString(text string, escapeHTML bool) string {
 }
 
 // In reports whether text holds a secret's value.
-func (s *Secrets) In(text string) bool {
+func (s *Set) In(text string) bool {
 	return s != nil && slices.ContainsFunc(s.forms, func(form string) bool { return strings.Contains(text, form) })
 }
 
 // Hide replaces each value with "[secret:NAME]".
-func (s *Secrets) Hide(text string) string {
+func (s *Set) Hide(text string) string {
 	if !s.In(text) {
 		return text
 	}
@@ -77,7 +78,7 @@ func (s *Secrets) Hide(text string) string {
 }
 
 // HideJSON is Hide for JSON, which stays valid.
-func (s *Secrets) HideJSON(data json.RawMessage) json.RawMessage {
+func (s *Set) HideJSON(data json.RawMessage) json.RawMessage {
 	if !s.In(string(data)) {
 		return data
 	}
@@ -91,7 +92,7 @@ func (s *Secrets) HideJSON(data json.RawMessage) json.RawMessage {
 func hasMark(text string) bool { return strings.Contains(text, secretMark) }
 
 // Reveal undoes Hide, for the secrets that are known.
-func (s *Secrets) Reveal(text string) string {
+func (s *Set) Reveal(text string) string {
 	if s == nil || !hasMark(text) {
 		return text
 	}
@@ -99,7 +100,7 @@ func (s *Secrets) Reveal(text string) string {
 }
 
 // RevealJSON undoes HideJSON, for the secrets that are known.
-func (s *Secrets) RevealJSON(data json.RawMessage) json.RawMessage {
+func (s *Set) RevealJSON(data json.RawMessage) json.RawMessage {
 	if s == nil || !hasMark(string(data)) {
 		return data
 	}

@@ -1,9 +1,9 @@
-package redact
+package secret
 
 import "strings"
 
 // HideEscaped is Hide for a document, such as a page, whose text went through escape.
-func (s *Secrets) HideEscaped(document string, escape func(string) string) string {
+func (s *Set) HideEscaped(document string, escape func(string) string) string {
 	if s == nil {
 		return document
 	}

@@ -1,4 +1,4 @@
-package redact
+package pii
 
 import (
 	"encoding/json"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
+
+	"ocena/internal/base/plain"
 )
 
 // Scope gives each private value of one case one stand-in. Stand-ins are
@@ -216,7 +218,8 @@ func mapScalars(data string, edit func(string) string) string {
 			end = min(end+1, len(data))
 			before = gjson.Parse(data[i:end]).Str
 			if after = edit(before); after != before {
-				before, after = "", `"`+inString(after, false)+`"`
+				quoted, _ := plain.JSON(after) // a string always encodes
+				before, after = "", string(quoted)
 			}
 		case isDigit(c):
 			for end < len(data) && (isDigit(data[end]) || strings.IndexByte(".eE+-", data[end]) >= 0) {

@@ -1,5 +1,5 @@
-// Package redact keeps secrets and personal data out of what ocena writes.
-package redact
+// Package pii replaces personal data with stand-ins.
+package pii
 
 import (
 	"encoding/json"

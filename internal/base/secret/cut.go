@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 // HideMessage is Hide for a message that may quote text cut short. A secret
 // that the cut went through is no longer found whole, so this also hides the
 // start of one that ends in an ellipsis. Reveal cannot undo that.
-func (s *Secrets) HideMessage(text string) string {
+func (s *Set) HideMessage(text string) string {
 	if text = s.Hide(text); s == nil || (!strings.Contains(text, "…") && !strings.Contains(text, "...")) {
 		return text
 	}
@@ -52,7 +52,7 @@ func ellipsis(rest string) bool {
 
 // hideFound hides the pieces of a secret that checks quote: a pattern such as
 // sk-\w{20} finds only a part of a key that the agent gave away.
-func (s *Secrets) hideFound(t *ocena.Trial, said *ocena.Transcript) {
+func (s *Set) hideFound(t *ocena.Trial, said *ocena.Transcript) {
 	if said == nil || !slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Found != "" }) {
 		return
 	}
