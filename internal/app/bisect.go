@@ -154,8 +154,8 @@ func (a *App) between(ctx context.Context, good, bad string) (*bisect.History, e
 // show to have broken, and the others.
 func (j *Job) regressed(ctx context.Context, good, bad string) (likely, others []string, err error) {
 	broke := map[string]bool{}
-	if runs, err := j.app.ToCompare(ctx, []string{good, bad}); err == nil {
-		sides, err := sidesOf(ctx, runs...)
+	if runs, err := diff.Resolve(ctx, j.app.Project, []string{good, bad}); err == nil {
+		sides, err := diff.Sides(ctx, runs...)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -4,11 +4,29 @@ import (
 	"context"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"ocena/internal/base/git"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/fingerprint"
+	"ocena/internal/parts/store"
 )
+
+// notCode lists the files and folders that hold the runs' cases and settings.
+func notCode(a, b *store.Run) []string {
+	var paths []string
+	for _, name := range []string{
+		"cases", "cases.jsonl", "cases.yaml", "cases.yml", "cases.json", "cases.csv",
+		"ocena.yaml", "ocena.yml", project.LabelsFile, ".gitignore",
+	} {
+		paths = append(paths, path.Join(project.Folder, name))
+	}
+	for _, file := range slices.Concat(a.Options.CaseFiles, b.Options.CaseFiles) {
+		paths = append(paths, filepath.ToSlash(file))
+	}
+	return paths
+}
 
 // compareCode adds the files that differ between the runs' working trees, apart
 // from those that are reported under another kind.

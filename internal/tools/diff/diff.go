@@ -4,32 +4,19 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"ocena/internal/base/plain"
 	"ocena/internal/base/stats"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 )
 
 // significance is the two-sided level at which a difference stops being noise.
 const significance = 0.05
-
-// Side is one of the runs that are compared.
-type Side struct {
-	*store.Run
-	Summary *summary.Summary
-	// Selection is equal for runs whose cases were chosen in the same way, and
-	// Answers for runs that graded the same transcripts.
-	Selection, Answers string
-	// Judges are the models that were set to grade, cheap first.
-	Judges []string
-	// Confirmed are the cases that the run's regression gate found broken, and
-	// WorseThan the ids of its baseline's runs, if that raised an alarm.
-	Confirmed []gate.Suspect
-	WorseThan []string
-}
 
 // Verdict is the conclusion.
 type Verdict string
@@ -74,7 +61,17 @@ type Diff struct {
 	Notes []string `json:"notes"`
 }
 
-// Compare compares the cases of two runs. Explain then adds their fingerprints.
+// Runs says how run b differs from run a, in its cases and in what was under test.
+func Runs(ctx context.Context, p *project.Project, a, b *store.Run) (*Diff, error) {
+	sides, err := Sides(ctx, a, b)
+	if err != nil {
+		return nil, err
+	}
+	d := Compare(sides[0], sides[1])
+	return d, d.explain(ctx, p.Dir, notCode(a, b))
+}
+
+// Compare compares only the cases of two runs.
 func Compare(a, b *Side) *Diff {
 	d := &Diff{A: a, B: b, Verdict: NotMeasured, P: 1, SameAnswers: a.Answers == b.Answers,
 		Cases: []Case{}, Flaky: []Case{}, Unmeasured: []Case{}, Changed: []Changed{}, Notes: []string{}}

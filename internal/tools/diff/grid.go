@@ -20,8 +20,8 @@ type Row struct {
 	States []*State `json:"runs"`
 }
 
-// Lay makes the grid of some runs.
-func Lay(sides []*Side) *Grid {
+// NewGrid makes the grid of some runs.
+func NewGrid(sides []*Side) *Grid {
 	g := &Grid{Sides: sides, Rows: []Row{}}
 	g.SameAnswers = !slices.ContainsFunc(sides, func(s *Side) bool { return s.Answers != sides[0].Answers })
 	states := map[string][]*State{}

@@ -1,11 +1,14 @@
 package diff
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
+	"ocena/internal/parts/store"
 )
 
 // Step is one thing that happened in a trial.
@@ -28,6 +31,19 @@ type Transcripts struct {
 	Shared []Step `json:"shared"`
 	OnlyA  []Step `json:"only_a"`
 	OnlyB  []Step `json:"only_b"`
+}
+
+// CaseTranscripts sets a case's transcripts in two runs side by side.
+func CaseTranscripts(ctx context.Context, a, b *store.Run, caseID string) (*Transcripts, error) {
+	before, err := project.Trials(ctx, a, caseID, 0)
+	if err != nil {
+		return nil, err
+	}
+	after, err := project.Trials(ctx, b, caseID, 0)
+	if err != nil {
+		return nil, err
+	}
+	return Align(before, after), nil
 }
 
 // Align picks from a case's trials in two runs the pair that best shows how

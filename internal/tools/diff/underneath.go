@@ -71,10 +71,10 @@ func (d *Diff) Tools() (counts ToolCounts) {
 	return counts
 }
 
-// Explain adds what differs in the runs' models, fingerprints and code. dir is
+// explain adds what differs in the runs' models, fingerprints and code. dir is
 // the project folder, and the paths in cases, which may be folders, hold cases
 // and settings rather than code.
-func (d *Diff) Explain(ctx context.Context, dir string, cases []string) error {
+func (d *Diff) explain(ctx context.Context, dir string, cases []string) error {
 	if d.A.AgentModel != d.B.AgentModel {
 		d.Changed = append(d.Changed, Changed{Kind: fingerprint.Model, Name: d.B.AgentModel, Change: Edited, From: d.A.AgentModel, To: d.B.AgentModel})
 	}
@@ -86,11 +86,11 @@ func (d *Diff) Explain(ctx context.Context, dir string, cases []string) error {
 		if now == nil || now.Hash == then.Hash || (then.IsJudge() && !slices.Equal(d.A.Judges, d.B.Judges)) {
 			continue
 		}
-		a, err := d.A.Snapshot(ctx, then)
+		a, err := d.A.snapshot(ctx, then)
 		if err != nil {
 			return err
 		}
-		b, err := d.B.Snapshot(ctx, *now)
+		b, err := d.B.snapshot(ctx, *now)
 		if err != nil {
 			return err
 		}
@@ -123,19 +123,6 @@ func (d *Diff) counterpart(part store.Part, other, own *Side) *store.Part {
 		d.note(fmt.Sprintf("only run %s recorded %s, so a change in it would not show", own.ID, part.Name))
 	}
 	return nil
-}
-
-// Snapshot reads a part of the run's fingerprint.
-func (s *Side) Snapshot(ctx context.Context, part store.Part) (*fingerprint.Snapshot, error) {
-	data, err := s.Store().Blob(ctx, part.Hash)
-	if err != nil {
-		return nil, err
-	}
-	snapshot := new(fingerprint.Snapshot)
-	if err := json.Unmarshal(data, snapshot); err != nil {
-		return nil, fmt.Errorf("the fingerprint of run %s is damaged at %s: %w", s.ID, part.Name, err)
-	}
-	return snapshot, nil
 }
 
 func (d *Diff) compareSnapshots(part store.Part, a, b *fingerprint.Snapshot) {

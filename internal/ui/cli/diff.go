@@ -40,7 +40,7 @@ latest, latest~N, last-good, a git revision, or an exported file.`,
 			if err := pairwise.check(len(args), caseID); err != nil {
 				return err
 			}
-			runs, err := s.app.ToCompare(cmd.Context(), args)
+			runs, err := diff.Resolve(cmd.Context(), s.project, args)
 			if err != nil {
 				return err
 			}
@@ -66,10 +66,10 @@ func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdo
 	if a.ID == b.ID {
 		s.err.Printf("%s both names mean run %s\n", report.Yellow.Of("warning:"), a.ID)
 	}
-	d, err := s.app.Diff(ctx, a, b)
+	d, err := diff.Runs(ctx, s.project, a, b)
 	var transcripts *diff.Transcripts
 	if err == nil && caseID != "" {
-		transcripts, err = s.app.DiffCase(ctx, a, b, caseID)
+		transcripts, err = diff.CaseTranscripts(ctx, a, b, caseID)
 	}
 	var bouts *calibrate.Pairwise
 	if err == nil && pairwise.wanted {
@@ -99,7 +99,11 @@ func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdo
 }
 
 func (s *shell) grid(ctx context.Context, runs []*store.Run, markdown bool) error {
-	g, err := s.app.Grid(ctx, runs)
+	sides, err := diff.Sides(ctx, runs...)
+	if err != nil {
+		return err
+	}
+	g := diff.NewGrid(sides)
 	switch {
 	case err != nil:
 	case s.json:

@@ -70,7 +70,7 @@ func diffPage(r *request) (*view, error) {
 	}
 	v := &diffView{From: offerRuns(recent, from), To: offerRuns(recent, to)}
 	if from != nil {
-		d, err := r.app.Diff(r.ctx, from, to)
+		d, err := diff.Runs(r.ctx, r.app.Project, from, to)
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +139,7 @@ type trialSide struct {
 }
 
 func transcriptsPage(r *request, from, to *store.Run) (*view, error) {
-	t, err := r.app.DiffCase(r.ctx, from, to, r.query.Get("case"))
+	t, err := diff.CaseTranscripts(r.ctx, from, to, r.query.Get("case"))
 	if err != nil {
 		return nil, err
 	}
