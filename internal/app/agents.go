@@ -63,7 +63,7 @@ func (j *Job) startAgent(ctx context.Context) (err error) {
 		return err
 	}
 	if j.models.Budget != nil {
-		j.runner.Budget = &throttle.AgentBudget{Budget: j.models.Budget, Usual: j.usualCost}
+		j.runner.Budget = j.models.Budget.ForAgent(j.usualCost)
 	}
 	if j.simulator != nil {
 		// A user cannot wait a day for each message, so this client never batches.

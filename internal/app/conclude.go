@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"ocena/internal/base/budget"
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/throttle"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/runner"
 	"ocena/internal/engine/summary"
@@ -70,7 +70,7 @@ func (j *Job) stop(why error, findings []gate.Finding) (err error) {
 		decision.Exit, decision.Reasons, reason = gate.Interrupted, nil, "interrupted; `ocena run --resume` goes on"
 	case errors.Is(why, runner.ErrFailFast):
 		reason = "--fail-fast stopped the run"
-	case errors.Is(why, throttle.ErrBudget):
+	case errors.Is(why, budget.ErrSpent):
 		decision.Exit = gate.Undecided
 		reason = "the budget is spent; `ocena run --resume` goes on, with no limit unless given a new --budget"
 		j.opts.Budget = nil

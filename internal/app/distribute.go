@@ -62,8 +62,8 @@ func (j *Job) distribute(ctx context.Context) error {
 		}
 	}
 	if j.limits != nil {
-		j.models.Shared = j.limits.Pace
-		j.models.Budget, _ = j.limits.Budgets()
+		j.models.Shared = j.limits.RateLimit
+		j.models.Budget = j.limits.Budget()
 	}
 	return nil
 }
@@ -74,17 +74,17 @@ func (j *Job) offer(ctx context.Context) error {
 		return err
 	}
 	j.closers = append(j.closers, func() error { workers.Close(); return nil })
-	offer, err := workers.Offer(ctx, fleet.Terms{
-		RunID: j.run.ID, Budget: j.budgetLeft(), Wait: cmp.Or(j.opts.WorkerWait, DefaultWorkerWait),
+	offer, err := workers.Coordinate(ctx, fleet.Run{
+		ID: j.run.ID, Budget: j.budgetLeft(), WorkerWait: cmp.Or(j.opts.WorkerWait, DefaultWorkerWait),
 		// Trials that reset or read one shared state would spoil each other's.
 		Serial: agent.Serial(j.agent),
 	}, func(e fleet.Event) { j.opts.Progress(Event{Fleet: &e}) })
 	if err != nil {
 		return j.store.Explain(err)
 	}
-	j.limits, j.closers = offer, append(j.closers, offer.Withdraw)
+	j.limits, j.closers = offer, append(j.closers, offer.Close)
 	j.runner.Elsewhere = func(ctx, going context.Context, tasks []runner.Task, ended func(*ocena.Result)) error {
-		return offer.Carry(ctx, going, tasks, func(done []runner.Task) error {
+		return offer.Dispatch(ctx, going, tasks, func(done []runner.Task) error {
 			keys := make([]store.Key, len(done))
 			for i, task := range done {
 				keys[i] = store.Key{CaseID: task.CaseID, N: task.N}

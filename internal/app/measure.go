@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
-	"ocena/internal/base/throttle"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/models"
@@ -78,7 +78,7 @@ func (a *App) measuring(ctx context.Context, opts MeasureOptions) (*models.Pool,
 	}
 	pool := models.Options{Store: s, Prices: settings.Prices, Concurrency: opts.Concurrency, NoCache: opts.NoCache, Progress: opts.Progress}
 	if opts.Budget != nil {
-		pool.Budget = throttle.NewBudget(*opts.Budget)
+		pool.Budget = budget.New(*opts.Budget)
 	}
 	return models.NewPool(pool), nil
 }
@@ -90,7 +90,7 @@ func panelOf(ctx context.Context, pool *models.Pool, ladder []config.Model) (*ca
 
 // cutShort words the error of a measurement that was stopped.
 func cutShort(err error) error {
-	if errors.Is(err, throttle.ErrBudget) {
+	if errors.Is(err, budget.ErrSpent) {
 		err = fmt.Errorf("%w; try again with a larger --budget", err)
 	}
 	return gate.NotMeasured(fmt.Errorf("not measured: %w", err))

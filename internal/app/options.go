@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/base/throttle"
+	"ocena/internal/base/budget"
 	"ocena/internal/parts/store"
 )
 
@@ -33,7 +33,7 @@ type RunOptions struct {
 	Progress Events
 
 	// sharedBudget is one budget for several runs.
-	sharedBudget throttle.Budget
+	sharedBudget *budget.Budget
 }
 
 func (o *RunOptions) validate() error {

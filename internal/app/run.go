@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/gate"
@@ -81,12 +82,12 @@ func (j *Job) assemble(ctx context.Context) (err error) {
 	return j.startAgent(ctx)
 }
 
-func (j *Job) budget() throttle.Budget {
+func (j *Job) budget() *budget.Budget {
 	if j.opts.sharedBudget != nil {
 		return j.opts.sharedBudget
 	}
 	if left := j.budgetLeft(); left != nil {
-		return throttle.NewBudget(*left)
+		return budget.New(*left)
 	}
 	return nil
 }

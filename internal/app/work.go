@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/git"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/fleet"
@@ -35,7 +36,7 @@ func (a *App) Work(ctx context.Context, concurrency int, progress func(Event)) e
 	if err := a.Close(); err != nil { // each run gets connections of its own
 		return err
 	}
-	return workers.Serve(ctx, func(ctx context.Context, runID string, limits fleet.Limits) (fleet.Shift, error) {
+	return workers.Serve(ctx, func(ctx context.Context, runID string, limits fleet.Limits) (fleet.Executor, error) {
 		// The checkout is read afresh, as it may have moved on since the last run.
 		s := &shift{Job: &Job{app: New(a.Env), runner: new(runner.Runner), limits: limits}}
 		s.app.OpenFleet = a.OpenFleet
@@ -80,9 +81,6 @@ func (s *shift) join(ctx context.Context, runID string) (err error) {
 	}
 	if err := s.watchLive(ctx); err != nil {
 		return err
-	}
-	if _, budget := s.limits.Budgets(); budget != nil {
-		s.runner.Budget = &throttle.AgentBudget{Budget: budget, Usual: s.usualCost}
 	}
 	s.byID = make(map[string]*ocena.Case, len(s.cases))
 	for i := range s.cases {
@@ -135,12 +133,12 @@ func differingKeys(ours, theirs []byte) []string {
 	return slices.Compact(keys)
 }
 
-// Slots is fixed, since a worker sees too little of the load to find a level.
-func (s *shift) Slots() int {
+// Concurrency is fixed, since a worker sees too little of the load to adapt it.
+func (s *shift) Concurrency() int {
 	return cmp.Or(s.opts.Concurrency, s.agent.Concurrency, min(cmp.Or(agent.Concurrency(s.agent), throttle.Safe), throttle.Safe))
 }
 
-func (s *shift) Try(ctx context.Context, task runner.Task) error {
+func (s *shift) Execute(ctx context.Context, task runner.Task) error {
 	c := s.byID[task.CaseID]
 	if c == nil {
 		return fmt.Errorf("case %q is not among the run's", task.CaseID)
@@ -186,7 +184,7 @@ func (p pinned) Save(t *ocena.Trial) error {
 
 // hide keeps secrets out of an error that the coordinator will be shown.
 func (s *shift) hide(err error) error {
-	if err == nil || errors.Is(err, throttle.ErrBudget) {
+	if err == nil || errors.Is(err, budget.ErrSpent) {
 		return err
 	}
 	message := s.app.Secrets().Hide(err.Error())

@@ -52,8 +52,8 @@ func TestLevelIsNotEarnedWithoutLoad(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if l.Level() != throttle.Safe {
-		t.Errorf("level %d after calls one at a time", l.Level())
+	if l.Concurrency() != throttle.Safe {
+		t.Errorf("level %d after calls one at a time", l.Concurrency())
 	}
 }
 

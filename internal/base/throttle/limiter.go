@@ -100,7 +100,7 @@ func New(opts Options) *Limiter {
 
 // Level is the number of calls in flight that the endpoint is trusted with,
 // and the Start for a later run.
-func (l *Limiter) Level() int {
+func (l *Limiter) Concurrency() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.level.now

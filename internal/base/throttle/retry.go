@@ -76,7 +76,7 @@ func (s *Slot) Send(ctx context.Context, call func(context.Context) error) error
 			}
 			return annotate(fault, "tried %d times", progress.made)
 		}
-		l.emit(Event{Level: l.Level(), Fault: fault, Attempt: progress.made, Wait: wait})
+		l.emit(Event{Level: l.Concurrency(), Fault: fault, Attempt: progress.made, Wait: wait})
 		if err := Sleep(ctx, wait); err != nil {
 			return err
 		}

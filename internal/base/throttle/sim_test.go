@@ -62,7 +62,7 @@ func drive(t *testing.T, opts throttle.Options, n int, repeatable bool, build fu
 			})
 		}
 		wg.Wait()
-		out.took, out.failed, out.level = time.Since(start), len(failed), l.Level()
+		out.took, out.failed, out.level = time.Since(start), len(failed), l.Concurrency()
 		for _, slot := range failed {
 			if slot != nil && slot.Overloaded() {
 				out.blamed++

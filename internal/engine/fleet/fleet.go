@@ -7,62 +7,66 @@ import (
 	"context"
 	"time"
 
+	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/runner"
 )
 
+// Task is one trial for a worker.
+type Task = runner.Task
+
 // Fleet is the workers of one database.
 type Fleet interface {
-	// Offer makes ready to hand a run's trials to workers.
-	Offer(ctx context.Context, terms Terms, tell func(Event)) (Offer, error)
+	// Coordinate makes ready to hand a run's trials to workers.
+	Coordinate(ctx context.Context, run Run, events func(Event)) (Coordinator, error)
 	// Serve makes this process a worker, for one run at a time. When ctx ends,
 	// it finishes the trials that it has begun, and returns.
-	Serve(ctx context.Context, join Join, tell func(Event)) error
+	Serve(ctx context.Context, join JoinFunc, events func(Event)) error
 	Close()
 }
 
-// Terms are those on which a run is offered.
-type Terms struct {
-	RunID string
+// Run is what the queue must know of a distributed run.
+type Run struct {
+	ID string
 	// Budget is what all processes may spend together, in US dollars.
 	Budget *float64
 	// Serial allows one trial at a time, however many workers there are.
 	Serial bool
-	// Wait is how long the run goes without a worker that could take it.
-	Wait time.Duration
+	// WorkerWait is how long the run goes without a worker that could take it.
+	WorkerWait time.Duration
 }
 
-// Offer is a coordinator's hold on the workers.
-type Offer interface {
+// Coordinator hands one run's trials to workers.
+type Coordinator interface {
 	Limits
-	// Carry is a runner.Elsewhere that names the tasks that have ended, whose
-	// results are in the store by then.
-	Carry(ctx, going context.Context, tasks []runner.Task, ended func([]runner.Task) error) error
-	// Withdraw ends the offer, and cuts off any trial that is still under way.
-	Withdraw() error
+	// Dispatch has workers carry out tasks, and passes on those that have ended,
+	// whose results are in the store by then. When starting ends, it starts no
+	// more and waits for those under way; when ctx ends, it waits for nothing.
+	Dispatch(ctx, starting context.Context, tasks []Task, ended func([]Task) error) error
+	// Close takes the run from the workers, and cuts off any trial that is still under way.
+	Close() error
 }
 
 // Limits are kept by all of a run's processes together.
 type Limits interface {
-	// Pace keeps to an endpoint's Retry-After, and to rpm unless that is 0.
-	Pace(endpoint string, rpm float64) throttle.Shared
-	// Budgets are two ways into the run's one budget, or nil if it has none: for
-	// models, whose worst cost is known, and for the agent, whose is not.
-	Budgets() (models, agent throttle.Budget)
+	// RateLimit keeps to an endpoint's Retry-After, and to rpm unless that is 0.
+	RateLimit(endpoint string, rpm float64) throttle.Shared
+	// Budget is the run's, or nil if it has none.
+	Budget() *budget.Budget
 }
 
-// Join makes ready to work on a run, for as long as ctx lasts. Its error is the
-// reason for refusing the run, and holds no secret.
-type Join func(ctx context.Context, runID string, limits Limits) (Shift, error)
+// JoinFunc makes ready to work on a run, for as long as ctx lasts. Its error is
+// the reason for refusing the run, and holds no secret.
+type JoinFunc func(ctx context.Context, runID string, limits Limits) (Executor, error)
 
-// Shift is one worker's part in a run.
-type Shift interface {
-	// Slots is how many trials it does at once.
-	Slots() int
-	// Try returns nil once the trial needs no more of any worker. It may be
-	// given a trial that another worker has, or has had. throttle.ErrBudget and
-	// a *ocena.Fault stop the run; after any other error the trial is handed out again.
-	Try(ctx context.Context, task runner.Task) error
+// Executor makes one run's trials on a worker.
+type Executor interface {
+	// Concurrency is how many trials it makes at once.
+	Concurrency() int
+	// Execute returns nil once the trial needs no more of any worker. It may be
+	// given a trial that another worker has, or has had. budget.ErrSpent and a
+	// *ocena.Fault stop the run; after any other error the trial is handed out again.
+	Execute(ctx context.Context, task Task) error
 	Close() error
 }
 
@@ -80,14 +84,14 @@ const (
 	Left
 	// Lost is a worker whose Count trials are handed out again.
 	Lost
-	// Alone is a run that no worker can take, and that will Wait for one.
-	Alone
+	// NoWorkers is a run that no worker can take, and that will Wait for one.
+	NoWorkers
 	// Queued is a run whose workers are all busy with others.
 	Queued
 	// Stopping is a worker that will exit once its Count trials have ended.
 	Stopping
-	// Trouble gives the Reason for a setback that is tried again.
-	Trouble
+	// Retrying gives the Reason for a setback that is tried again.
+	Retrying
 )
 
 // Event is news of the workers. It may come from any goroutine.

@@ -11,7 +11,7 @@ import (
 
 // pacing is what a run has learned of an endpoint.
 type pacing struct {
-	Level int `json:"level"`
+	Concurrency int `json:"concurrency"`
 }
 
 // Limiter drives an endpoint, from the concurrency that it last ended on.
@@ -29,7 +29,7 @@ func (p *Pool) Limiter(ctx context.Context, endpoint string, opts throttle.Optio
 			return nil, err
 		}
 		if kept != nil {
-			opts.Start = kept.Level
+			opts.Start = kept.Concurrency
 		}
 	}
 	if p.Progress != nil {
@@ -47,7 +47,7 @@ func (p *Pool) KeepConcurrency(ctx context.Context) error {
 	var errs []error
 	for key, limiter := range p.limiters {
 		if p.Store != nil && strings.HasPrefix(key, "pacing:") {
-			errs = append(errs, store.Keep(ctx, p.Store, key, pacing{limiter.Level()}))
+			errs = append(errs, store.Keep(ctx, p.Store, key, pacing{limiter.Concurrency()}))
 		}
 	}
 	return errors.Join(errs...)

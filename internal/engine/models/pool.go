@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/grade"
@@ -33,7 +34,7 @@ type Options struct {
 	// Store caches verdicts, unless NoCache is set, and keeps each endpoint's concurrency.
 	Store   *store.Store
 	NoCache bool
-	Budget  throttle.Budget
+	Budget  *budget.Budget
 	// Concurrency pins the calls in flight to each model.
 	Concurrency int
 	// Batches sends the judges' requests through the batch APIs.

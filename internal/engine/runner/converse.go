@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
 )
 
@@ -112,7 +113,7 @@ func guard(part string, call func() error) (err error) {
 			err = &ocena.Fault{Cause: part + ":panic", Message: fmt.Sprintf("the %s panicked: %v", part, p), Detail: string(debug.Stack())}
 		}
 	}()
-	if err = call(); err == nil || errors.Is(err, throttle.ErrBudget) {
+	if err = call(); err == nil || errors.Is(err, budget.ErrSpent) {
 		return err
 	}
 	fault := ocena.Fault{Message: err.Error()}

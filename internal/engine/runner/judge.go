@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/base/throttle"
+	"ocena/internal/base/budget"
 	"ocena/internal/engine/grade"
 	"ocena/internal/parts/llm"
 )
@@ -93,7 +93,7 @@ func (x *run) finishJudging() {
 			err = x.Flush(x.going)
 		}
 		// One judge may be out of money while another's replies are paid for.
-		if err != nil && !errors.Is(err, throttle.ErrBudget) {
+		if err != nil && !errors.Is(err, budget.ErrSpent) {
 			x.stop(err)
 			return
 		}

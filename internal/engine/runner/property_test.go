@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/judge"
@@ -118,7 +119,7 @@ func TestAResumedRunEqualsAnUninterruptedOne(t *testing.T) {
 // and a judge passed that very answer on each criterion.
 func TestNoFaultsAddUpToAPass(t *testing.T) {
 	faults := []error{
-		serverError(), errors.New("plain"), context.Canceled, throttle.ErrBudget, &ocena.Fault{},
+		serverError(), errors.New("plain"), context.Canceled, budget.ErrSpent, &ocena.Fault{},
 		&ocena.Fault{Unsent: true}, &ocena.Fault{Unsent: true, RetryAfter: time.Second}, &ocena.Fault{Fatal: true},
 	}
 	passes := 0

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/grade"
 )
@@ -58,7 +59,7 @@ type Runner struct {
 	Limiter *throttle.Limiter
 	// Budget is charged with the cost of the agent's replies. Leave it nil for
 	// an agent whose model client charges the budget itself.
-	Budget *throttle.AgentBudget
+	Budget *budget.Agent
 	// Price prices a reply that reports its usage but no cost.
 	Price func(model string, u ocena.Usage) ocena.Cost
 	// Flush submits the requests that judges deferred, and waits for the replies.
@@ -107,7 +108,7 @@ type Event struct {
 // Run returns nil once every trial has an outcome. Otherwise the run can be
 // resumed, and the error is the Recorder's, the context's, or the reason for a
 // graceful stop, before which answers in flight were finished and saved:
-// ErrFailFast, throttle.ErrBudget or a fatal *ocena.Fault.
+// ErrFailFast, budget.ErrSpent or a fatal *ocena.Fault.
 func (r *Runner) Run(ctx context.Context, cases []ocena.Case, saved []ocena.Result) error {
 	x := r.start(ctx)
 	defer x.close()

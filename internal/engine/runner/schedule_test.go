@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/judge"
@@ -42,7 +43,7 @@ func TestSixtyJudgedCases(t *testing.T) {
 			}
 			rec.want(t, map[string]int{"pass": 60})
 			for i, l := range limiters {
-				levels[i] = l.Level()
+				levels[i] = l.Concurrency()
 			}
 		}
 	})
@@ -129,14 +130,14 @@ func TestRepliesThatWerePaidForAreKeptWhenTheBudgetEnds(t *testing.T) {
 	r, rec := newRunner(func(_ context.Context, req ocena.Request) (ocena.Reply, error) {
 		return ocena.Reply{Output: "ok " + req.Input}, nil
 	})
-	r.Flush = func(context.Context) error { flushed.Store(true); return throttle.ErrBudget }
+	r.Flush = func(context.Context) error { flushed.Store(true); return budget.ErrSpent }
 	r.Grader.Strict = judgeFunc(func(_ context.Context, q judge.Question) (ocena.Verdict, error) {
 		if !flushed.Load() || q.Transcript.Output() == "ok c0000" {
 			return ocena.Verdict{}, llm.ErrDeferred
 		}
 		return verdict("strict", ocena.Pass), nil
 	})
-	if err := r.Run(t.Context(), suite(3, "polite"), nil); !errors.Is(err, throttle.ErrBudget) {
+	if err := r.Run(t.Context(), suite(3, "polite"), nil); !errors.Is(err, budget.ErrSpent) {
 		t.Errorf("the run ended with %v", err)
 	}
 	rec.want(t, map[string]int{"pass": 2, "pending": 1})

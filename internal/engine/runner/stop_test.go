@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/judge"
@@ -77,12 +78,12 @@ func TestTheBudgetStopsTheAgentBeforeItOverspends(t *testing.T) {
 			time.Sleep(time.Second)
 			return ocena.Reply{Output: "ok", Cost: new(0.1)}, nil
 		})
-		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), &throttle.AgentBudget{Budget: throttle.NewBudget(2)}
-		if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, throttle.ErrBudget) {
+		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(2).ForAgent(0)
+		if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, budget.ErrSpent) {
 			t.Errorf("stopped by %v", err)
 		}
 		rec.want(t, map[string]int{"pass": 19})
-		r.Budget = &throttle.AgentBudget{Budget: throttle.NewBudget(100)}
+		r.Budget = budget.New(100).ForAgent(0)
 		finish(t, r, suite(100))
 		rec.want(t, map[string]int{"pass": 100})
 	})
@@ -99,8 +100,8 @@ func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
 				}
 				return ocena.Reply{Output: "ok", Cost: new(0.1)}, nil
 			})
-			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), &throttle.AgentBudget{Budget: throttle.NewBudget(1)}
-			if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, throttle.ErrBudget) || calls.Load() > 10 {
+			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0)
+			if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, budget.ErrSpent) || calls.Load() > 10 {
 				t.Errorf("the first call %s: %v after %v", name, err, rec.tally())
 			}
 		})
@@ -110,7 +111,7 @@ func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
 func TestABudgetHardlySlowsAnAgentThatReportsNoCost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, _ := newRunner(says("ok", time.Second))
-		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), &throttle.AgentBudget{Budget: throttle.NewBudget(1)}
+		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0)
 		if took := finish(t, r, suite(60)); took != 2*time.Second {
 			t.Errorf("took %s, want one call alone and then the rest", took)
 		}
@@ -122,10 +123,10 @@ func TestASpentBudgetLeavesAnswersPending(t *testing.T) {
 		r, rec := newRunner(says("ok", time.Second))
 		r.Grader.Strict = judgeFunc(func(context.Context, judge.Question) (ocena.Verdict, error) {
 			time.Sleep(time.Millisecond)
-			return ocena.Verdict{}, throttle.ErrBudget
+			return ocena.Verdict{}, budget.ErrSpent
 		})
 		r.Limiter = throttle.New(throttle.Options{Concurrency: 4})
-		if err := r.Run(t.Context(), suite(100, "polite"), nil); !errors.Is(err, throttle.ErrBudget) {
+		if err := r.Run(t.Context(), suite(100, "polite"), nil); !errors.Is(err, budget.ErrSpent) {
 			t.Errorf("stopped by %v", err)
 		}
 		rec.want(t, map[string]int{"pending": 8})

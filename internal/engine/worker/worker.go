@@ -1,8 +1,9 @@
 // Package worker spreads a run's trials over processes, with River as the queue.
 //
-// Each offer of a run has a queue of its own, which a worker listens on only
-// after it has accepted the run, so a worker that refuses one never touches its
-// jobs. A job names a trial and nothing else.
+// Each distributed run has a queue of its own, and a row under the queue's name
+// in the table offers. A worker listens on the queue only after it has accepted
+// the run, so one that refuses never touches its jobs. A job names a trial and
+// nothing else.
 //
 // River takes a job back by its age, which cannot tell a dead worker from a slow
 // trial. So its jobs never time out here: workers send heartbeats, and the
@@ -23,7 +24,6 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"ocena/internal/engine/fleet"
-	"ocena/internal/engine/runner"
 	"ocena/internal/parts/store/postgres"
 )
 
@@ -62,7 +62,7 @@ func Connect(ctx context.Context, url string, timing Timing) (*Fleet, error) {
 		pool.Close()
 		return nil, fmt.Errorf("database %s: setting up the queue: %w", postgres.Name(config), err)
 	}
-	return &Fleet{timing, pool}, nil
+	return &Fleet{Timing: timing, pool: pool}, nil
 }
 
 func migrate(ctx context.Context, pool *pgxpool.Pool) error {
@@ -70,7 +70,8 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	if err != nil {
 		return err
 	}
-	if state, err := migrator.Validate(ctx, nil); err != nil || state.OK {
+	state, err := migrator.Validate(ctx, nil)
+	if err != nil || state.OK {
 		return err
 	}
 	return postgres.Alone(ctx, pool.Config().ConnConfig, func() error {
@@ -83,16 +84,19 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 func (f *Fleet) Close() { f.pool.Close() }
 
 // trialArgs are all that a job holds.
-type trialArgs struct{ runner.Task }
+type trialArgs struct{ fleet.Task }
 
 func (trialArgs) Kind() string { return "trial" }
 
 func (f *Fleet) client(config river.Config) (*river.Client[pgx.Tx], error) {
 	config.Logger = slog.New(slog.DiscardHandler)
 	// The usual 100 ms between fetches would leave a free slot idle.
-	config.FetchCooldown, config.FetchPollInterval = river.FetchCooldownMin, 5*f.Poll
+	config.FetchCooldown = river.FetchCooldownMin
+	config.FetchPollInterval = 5 * f.Poll
 	// The coordinator retries and clears away its own jobs.
-	config.JobTimeout, config.MaxAttempts, config.LeaderElectionDisabled = -1, 1, true
+	config.JobTimeout = -1
+	config.MaxAttempts = 1
+	config.LeaderElectionDisabled = true
 	return river.NewClient(riverpgxv5.New(f.pool), &config)
 }
 
@@ -104,8 +108,19 @@ func (f *Fleet) exec(ctx context.Context, query string, args ...any) error {
 	})
 }
 
-func unanswered(err error) fleet.Event {
-	return fleet.Event{Kind: fleet.Trouble, Reason: fmt.Sprintf("the database does not answer (%v); trying again", postgres.Brief(err))}
+// halt lets no more of a queue's trials start. The first reason stands.
+func (f *Fleet) halt(ctx context.Context, queue string, why error) error {
+	_, err := f.pool.Exec(ctx, "UPDATE offers SET halt = $2 WHERE id = $1 AND halt IS NULL", queue, storable(why.Error()))
+	return err
+}
+
+// reportAfter is how many failures in a row are reported as an outage. One may
+// be a connection that went stale.
+const reportAfter = 2
+
+func outageEvent(err error) fleet.Event {
+	reason := fmt.Sprintf("the database does not answer (%v); trying again", postgres.Brief(err))
+	return fleet.Event{Kind: fleet.Retrying, Reason: reason}
 }
 
 // storable is text without what PostgreSQL refuses.

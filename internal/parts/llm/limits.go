@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
 	"ocena/internal/base/throttle"
 )
@@ -36,10 +37,10 @@ func Throttled(client Client, limiter *throttle.Limiter) Client {
 }
 
 // Budgeted reserves the most that a call can cost before sending it, and fails
-// with throttle.ErrBudget if that does not fit. Wrap it around Throttled, so that
+// with budget.ErrSpent if that does not fit. Wrap it around Throttled, so that
 // waiting for money is not taken for the model's latency. A nil budget is no limit.
-func Budgeted(client Client, m config.Model, prices Prices, budget throttle.Budget) (Client, error) {
-	if budget == nil {
+func Budgeted(client Client, m config.Model, prices Prices, limit *budget.Budget) (Client, error) {
+	if limit == nil {
 		return client, nil
 	}
 	if err := prices.Require(m); err != nil {
@@ -54,7 +55,7 @@ func Budgeted(client Client, m config.Model, prices Prices, budget throttle.Budg
 		mu.Lock()
 		reserved := worst + excess
 		mu.Unlock()
-		settle, err := budget.Reserve(ctx, reserved)
+		settle, err := limit.Reserve(ctx, reserved)
 		if err != nil {
 			return Response{}, err
 		}

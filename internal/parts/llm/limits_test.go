@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
 	"ocena/internal/base/throttle"
 )
@@ -94,9 +95,9 @@ func TestBudgetHolds(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var calls, stopped atomic.Int32
-			client, _ := Budgeted(scripted(&calls, func(int32) (Response, error) { return test.resp, test.err }), m, nil, throttle.NewBudget(1))
+			client, _ := Budgeted(scripted(&calls, func(int32) (Response, error) { return test.resp, test.err }), m, nil, budget.New(1))
 			together(50, func() {
-				if _, err := client.Complete(t.Context(), Request{}); errors.Is(err, throttle.ErrBudget) {
+				if _, err := client.Complete(t.Context(), Request{}); errors.Is(err, budget.ErrSpent) {
 					stopped.Add(1)
 				}
 			})
@@ -108,7 +109,7 @@ func TestBudgetHolds(t *testing.T) {
 }
 
 func TestBudgetNeedsAPrice(t *testing.T) {
-	if _, err := Budgeted(nil, config.Model{Model: "gemma4:26b"}, nil, throttle.NewBudget(1)); err == nil || !strings.Contains(err.Error(), "price for gemma4:26b") {
+	if _, err := Budgeted(nil, config.Model{Model: "gemma4:26b"}, nil, budget.New(1)); err == nil || !strings.Contains(err.Error(), "price for gemma4:26b") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -122,7 +123,7 @@ func TestABudgetHoldsWhereAGatewayBillsMoreThanWasSent(t *testing.T) {
 	})
 	synctest.Test(t, func(t *testing.T) {
 		m := config.Model{Model: "claude-opus-5-5", BaseURL: "http://localhost"}
-		client, err := Budgeted(gateway, m, nil, throttle.NewBudget(1))
+		client, err := Budgeted(gateway, m, nil, budget.New(1))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"ocena"
-	"ocena/internal/base/throttle"
+	"ocena/internal/base/budget"
 	"ocena/internal/engine/grade"
 )
 
@@ -156,7 +156,7 @@ func (m *Mutator) judge(ctx context.Context, c *ocena.Case, t *ocena.Trial) erro
 	if m.Grader.Strict == nil {
 		return nil
 	}
-	if err := m.Grader.Judge(ctx, c, t); err != nil && !errors.Is(err, throttle.ErrBudget) {
+	if err := m.Grader.Judge(ctx, c, t); err != nil && !errors.Is(err, budget.ErrSpent) {
 		return fmt.Errorf("judging case %s: %w", c.ID, err)
 	}
 	return nil

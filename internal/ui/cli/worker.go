@@ -68,13 +68,13 @@ func (p *progress) fleet(e *fleet.Event) {
 		p.log.Printf("worker %s left %s after %s\n", e.Worker, run, trials)
 	case fleet.Lost:
 		p.log.Printf("%s worker %s lost %s, which will be handed out again: %s\n", warning, e.Worker, trials, cmp.Or(e.Reason, "it went silent"))
-	case fleet.Alone:
+	case fleet.NoWorkers:
 		p.log.Printf("no worker can take the run; waiting up to %s for one\n", e.Wait.String())
 	case fleet.Queued:
 		p.log.Printf("the workers are busy with another run; waiting for them\n")
 	case fleet.Stopping:
 		p.log.Printf("worker %s is stopping, with %s to finish; Ctrl-C again stops it at once\n", e.Worker, trials)
-	case fleet.Trouble:
+	case fleet.Retrying:
 		p.log.Printf("%s %s\n", warning, e.Reason)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
-	"ocena/internal/base/throttle"
 	"ocena/internal/parts/llm"
 )
 
@@ -32,7 +32,7 @@ type Options struct {
 	Prices llm.Prices
 	State  State
 	// Budget may be nil.
-	Budget throttle.Budget
+	Budget *budget.Budget
 }
 
 // Client is an llm.Client that answers from collected batches.

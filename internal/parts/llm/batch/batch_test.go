@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"ocena"
+	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
-	"ocena/internal/base/throttle"
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/llm"
 	"ocena/internal/parts/llm/batch"
@@ -77,7 +77,7 @@ type process struct {
 	judge  *judge.Judge
 }
 
-func (r *run) start(budget throttle.Budget) process {
+func (r *run) start(limit *budget.Budget) process {
 	api, err := provider.NewBatcher(r.model)
 	if err != nil {
 		r.Fatal(err)
@@ -85,7 +85,7 @@ func (r *run) start(budget throttle.Budget) process {
 	if r.wrap != nil {
 		api = r.wrap(api)
 	}
-	client, err := batch.New(api, batch.Options{Model: r.model, State: r.state, Budget: budget})
+	client, err := batch.New(api, batch.Options{Model: r.model, State: r.state, Budget: limit})
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -294,12 +294,12 @@ func TestBatchesAreSplitAtTheLimits(t *testing.T) {
 func TestBudgetHolds(t *testing.T) {
 	eachVendor(t, byAnswer, func(r *run) {
 		answers := strings.Fields("a b c d e f g h i j k l m n o p q r s t")
-		_, usd, err := r.start(throttle.NewBudget(0.15)).finish(answers...)
+		_, usd, err := r.start(budget.New(0.15)).finish(answers...)
 		// A request may cost five cents, so the last that fits starts with five cents left.
-		if !errors.Is(err, throttle.ErrBudget) || math.Abs(usd-0.11) > 1e-9 || r.server.Calls() != 11 {
+		if !errors.Is(err, budget.ErrSpent) || math.Abs(usd-0.11) > 1e-9 || r.server.Calls() != 11 {
 			r.Errorf("spent $%v on %d requests: %v", usd, r.server.Calls(), err)
 		}
-		r.start(throttle.NewBudget(1)).expect(strings.Join(answers[11:], " "), strings.TrimSpace(strings.Repeat("pass ", 9)), 9)
+		r.start(budget.New(1)).expect(strings.Join(answers[11:], " "), strings.TrimSpace(strings.Repeat("pass ", 9)), 9)
 	})
 }
 
@@ -310,7 +310,7 @@ func TestBudgetCountsWhatAnEarlierProcessOrdered(t *testing.T) {
 		if err := first.client.Flush(r.Context(), nil); err != nil {
 			r.Fatal(err)
 		}
-		if _, usd, err := r.start(throttle.NewBudget(0.06)).finish("a", "b", "c"); !errors.Is(err, throttle.ErrBudget) || math.Abs(usd-2*price) > 1e-9 {
+		if _, usd, err := r.start(budget.New(0.06)).finish("a", "b", "c"); !errors.Is(err, budget.ErrSpent) || math.Abs(usd-2*price) > 1e-9 {
 			r.Errorf("spent $%v: %v", usd, err)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/base/throttle"
+	"ocena/internal/base/budget"
 	"ocena/internal/parts/llm"
 )
 
@@ -18,7 +18,7 @@ import (
 // queued, and waits for that too. Requests that expired, failed in passing or
 // did not fit the budget are deferred again when they are next asked.
 //
-// It returns throttle.ErrBudget if not one request fits. After any error or
+// It returns budget.ErrSpent if not one request fits. After any error or
 // interrupt, a Client on the same State goes on without submitting twice.
 // progress may be nil.
 func (c *Client) Flush(ctx context.Context, progress func(Progress)) error {
@@ -72,7 +72,7 @@ func (c *Client) takeAffordable(ctx context.Context) ([]item, func(float64), err
 			worst += it.worst
 		}
 		settle, err := c.reserve(ctx, worst)
-		if errors.Is(err, throttle.ErrBudget) && len(items) > 1 {
+		if errors.Is(err, budget.ErrSpent) && len(items) > 1 {
 			items = items[:len(items)*7/8]
 			continue
 		}

@@ -1,4 +1,4 @@
-package throttle_test
+package budget_test
 
 import (
 	"context"
@@ -9,18 +9,18 @@ import (
 	"testing/synctest"
 	"time"
 
-	"ocena/internal/base/throttle"
+	"ocena/internal/base/budget"
 )
 
 func TestBudgetIsUsedUpButNeverOverspent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		budget := throttle.NewBudget(1)
+		b := budget.New(1)
 		var wg sync.WaitGroup
 		var made, refused atomic.Int32
 		for range 200 {
 			wg.Go(func() {
-				settle, err := budget.Reserve(t.Context(), 0.25)
-				if errors.Is(err, throttle.ErrBudget) {
+				settle, err := b.Reserve(t.Context(), 0.25)
+				if errors.Is(err, budget.ErrSpent) {
 					refused.Add(1)
 					return
 				}
@@ -39,15 +39,15 @@ func TestBudgetIsUsedUpButNeverOverspent(t *testing.T) {
 
 func TestBudgetWaitCanBeCancelled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		budget := throttle.NewBudget(1)
-		settle, _ := budget.Reserve(t.Context(), 1)
+		b := budget.New(1)
+		settle, _ := b.Reserve(t.Context(), 1)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		if _, err := budget.Reserve(ctx, 0.5); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := b.Reserve(ctx, 0.5); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("error %v", err)
 		}
 		settle(0.5)
-		if _, err := budget.Reserve(t.Context(), 0.5); err != nil {
+		if _, err := b.Reserve(t.Context(), 0.5); err != nil {
 			t.Error(err)
 		}
 	})
