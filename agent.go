@@ -67,8 +67,12 @@ type Reply struct {
 	Output string `json:"output"`
 	// Interim is what the agent told the user in this turn before Output,
 	// between its tool calls.
-	Interim     []string          `json:"interim,omitempty"`
-	ToolCalls   []ToolCall        `json:"tool_calls,omitzero"`
+	Interim   []string   `json:"interim,omitempty"`
+	ToolCalls []ToolCall `json:"tool_calls,omitzero"`
+	// Order is the kind of each step in turn, which says how the texts and the
+	// calls above interleave. AddText and AddToolCall keep it, and Steps reads
+	// it. It is nil where the calls came first, or the order is not known.
+	Order       []StepKind        `json:"order,omitempty"`
 	State       json.RawMessage   `json:"state,omitempty"`
 	StateBefore json.RawMessage   `json:"state_before,omitempty"`
 	Sources     []json.RawMessage `json:"sources,omitzero"`

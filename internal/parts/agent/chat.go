@@ -49,7 +49,7 @@ func (a *chatAgent) Open(context.Context, *ocena.Case, ocena.Environment) (ocena
 		}
 		// The endpoint may run tools of its own, so no calls here proves nothing.
 		for _, call := range message.ToolCalls {
-			turn.reply.ToolCalls = append(turn.reply.ToolCalls, ocena.ToolCall{Name: call.Name, Arguments: call.Arguments})
+			turn.reply.AddToolCall(ocena.ToolCall{Name: call.Name, Arguments: call.Arguments})
 		}
 		// A server refuses a history in which calls go unanswered.
 		turn.messages[len(turn.messages)-1] = llm.Message{Role: llm.Assistant, Text: cmp.Or(message.Text, "(no text)")}
@@ -68,7 +68,6 @@ type conversation struct {
 type modelTurn struct {
 	system   string
 	messages []llm.Message
-	said     []string
 	reply    ocena.Reply
 	usage    ocena.Usage
 	cost     ocena.Cost
@@ -101,9 +100,7 @@ func (c *conversation) step(ctx context.Context, turn *modelTurn) (llm.Message, 
 	}
 	turn.steps++
 	turn.messages = append(turn.messages, response.Message)
-	if text != "" {
-		turn.said = append(turn.said, text)
-	}
+	turn.reply.AddText(text)
 	turn.usage, turn.cost = turn.usage.Add(response.Usage), turn.cost.Add(c.prices.Charge(c.model, response))
 	turn.uncounted = turn.uncounted || response.Usage.Total() == 0
 	turn.reply.Model = cmp.Or(response.Model, c.model.Model)
@@ -113,9 +110,7 @@ func (c *conversation) step(ctx context.Context, turn *modelTurn) (llm.Message, 
 
 func (c *conversation) end(turn *modelTurn) (ocena.Reply, error) {
 	reply := turn.reply
-	if n := len(turn.said); n > 0 {
-		reply.Output, reply.Interim = turn.said[n-1], turn.said[:n-1]
-	} else if len(reply.ToolCalls) == 0 {
+	if reply.Output == "" && len(reply.ToolCalls) == 0 {
 		return ocena.Reply{}, &ocena.Fault{Cause: chat.NoOutput, Message: "the agent's model sent neither text nor a tool call"}
 	}
 	if !turn.uncounted {

@@ -121,7 +121,7 @@ func (s *loopSession) runTools(ctx context.Context, turn *modelTurn, calls []llm
 			return err
 		}
 		results.ToolResults = append(results.ToolResults, llm.ToolResult{CallID: call.ID, Content: text, IsError: failed})
-		turn.reply.ToolCalls = append(turn.reply.ToolCalls, ocena.ToolCall{Name: call.Name, Arguments: call.Arguments, Result: chat.Value(text)})
+		turn.reply.AddToolCall(ocena.ToolCall{Name: call.Name, Arguments: call.Arguments, Result: chat.Value(text)})
 	}
 	turn.messages = append(turn.messages, results)
 	turn.reply.Latency += ocena.Duration(time.Since(start))

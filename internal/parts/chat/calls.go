@@ -105,7 +105,7 @@ func (r *reader) call(id string, call ocena.ToolCall) {
 		}
 		r.waiting[id] = append(r.waiting[id], place{len(r.turns) - 1, len(turn.ToolCalls)})
 	}
-	turn.ToolCalls = append(turn.ToolCalls, call)
+	turn.AddToolCall(call)
 }
 
 // result gives a result to the oldest call that waits under its id. Some

@@ -104,7 +104,8 @@ func TestUsage(t *testing.T) {
 
 func TestTranscript(t *testing.T) {
 	const want = `{"system":"Be kind.","turns":[` +
-		`{"input":"hi","output":"Done.","interim":["Looking."],"tool_calls":[{"name":"f","arguments":{},"result":{"n":1}},{"name":"g","arguments":{},"result":"two"}]},` +
+		`{"input":"hi","output":"Done.","interim":["Looking."],"tool_calls":[{"name":"f","arguments":{},"result":{"n":1}},{"name":"g","arguments":{},"result":"two"}],` +
+		`"order":["text","tool_call","tool_call","text"]},` +
 		`{"input":"thanks","output":"Bye.","tool_calls":[]}]}`
 	const opening, closing = `[{"role": "system", "content": "Be kind."}, {"role": "user", "content": [{"type": "text", "text": "hi"}]},`,
 		`, {"role": "assistant", "content": "Done."}, {"role": "user", "content": "thanks"}, {"role": "assistant", "content": "Bye."}, {"role": "user", "content": "###STOP###"}]`
@@ -197,7 +198,7 @@ var streams = map[string]string{
 func TestStreamFormats(t *testing.T) {
 	for name, events := range streams {
 		t.Run(name, func(t *testing.T) {
-			table(t, joinEvents, events, `{"output":"Hello","interim":["Wait."],"tool_calls":[{"name":"f","arguments":{"a":1}}]}`)
+			table(t, joinEvents, events, `{"output":"Hello","interim":["Wait."],"tool_calls":[{"name":"f","arguments":{"a":1}}],"order":["text","tool_call","text"]}`)
 			// Wherever it is cut, what is left must not pass for an answer.
 			for cut := range len(events) {
 				if got := joinEvents(events[:cut]); cut > 2 && !strings.HasPrefix(got, "agent:") {
@@ -225,10 +226,10 @@ func TestStreams(t *testing.T) {
 		`{"output": "Hel"}`+"\n"+`{"output": "Hello"}`+"\n[DONE]", hello,
 		`{"output": "Hel"}`+"\n"+`{"output": "Hello"}`, BrokenOff,
 		`{"output": "Hel"}`+"\n"+`{"output": "lo"}`+"\n[DONE]", Malformed,
-		deltas+call("1", "{}")+call("2", "{}")+call("2", "{}")+"[DONE]", `{"output":"Hello","tool_calls":[{"name":"f","arguments":{}},{"name":"f","arguments":{}},{"name":"f","arguments":{}}]}`,
-		deltas+`{"type": "tool_call", "id": "1", "name": "f"}`+"\n"+`{"type": "tool_result", "id": "1", "error": "x", "result": 2}`+"\n[DONE]", `{"output":"Hello","tool_calls":[{"name":"f","result":2}]}`,
-		deltas+`{"type": "tool_call", "name": "f"}`+"\n"+`{"output": "Hello", "tool_calls": ["g"]}`, `{"output":"Hello","tool_calls":[{"name":"f"},{"name":"g"}]}`,
-		deltas+`{"tool_call": {"name": "f"}}`+"\n[DONE]", `{"output":"Hello","tool_calls":[{"name":"f"}]}`,
+		deltas+call("1", "{}")+call("2", "{}")+call("2", "{}")+"[DONE]", `{"output":"Hello","tool_calls":[{"name":"f","arguments":{}},{"name":"f","arguments":{}},{"name":"f","arguments":{}}],"order":["text","tool_call","tool_call","tool_call"]}`,
+		deltas+`{"type": "tool_call", "id": "1", "name": "f"}`+"\n"+`{"type": "tool_result", "id": "1", "error": "x", "result": 2}`+"\n[DONE]", `{"output":"Hello","tool_calls":[{"name":"f","result":2}],"order":["text","tool_call"]}`,
+		deltas+`{"type": "tool_call", "name": "f"}`+"\n"+`{"output": "Hello", "tool_calls": ["g"]}`, `{"output":"Hello","tool_calls":[{"name":"f"},{"name":"g"}],"order":["text","tool_call","tool_call"]}`,
+		deltas+`{"tool_call": {"name": "f"}}`+"\n[DONE]", `{"output":"Hello","tool_calls":[{"name":"f"}],"order":["text","tool_call"]}`,
 		deltas+`{"type": "tool_used", "what": "f"}`+"\n[DONE]", Malformed,
 		deltas+`{"type": "error", "errorText": "quota"}`+"\n[DONE]", Reported,
 		deltas+"[DONE]\n"+`{"error": {"message": "quota"}}`, Reported,

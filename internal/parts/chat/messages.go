@@ -125,13 +125,9 @@ func (r *reader) ask(input string) {
 func (r *reader) say(said string) {
 	turn := r.current()
 	r.answered = true
-	if strings.TrimSpace(said) == "" {
-		return
+	if strings.TrimSpace(said) != "" {
+		turn.AddText(said)
 	}
-	if turn.Output != "" {
-		turn.Interim = append(turn.Interim, turn.Output)
-	}
-	turn.Output = said
 }
 
 func (r *reader) assistant(o object, content gjson.Result) error {

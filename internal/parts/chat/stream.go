@@ -37,6 +37,8 @@ type streamedCall struct {
 	ocena.ToolCall
 	id        string
 	fragments strings.Builder
+	// after counts the texts that came before the call.
+	after int
 }
 
 // Event takes one event: its name, if the transport has names, and its data.
@@ -158,14 +160,23 @@ func (s *Stream) Answer() (Answer, error) {
 	if n := len(answer.Interim); answer.Output == "" && n > 0 {
 		answer.Output, answer.Interim = answer.Interim[n-1], answer.Interim[:n-1]
 	}
+	texts := append(answer.Interim, answer.Output)
+	answer.Interim, answer.Output = nil, ""
+	said := 0
 	for _, call := range s.calls {
+		for ; said < min(call.after, len(texts)); said++ {
+			answer.AddText(texts[said])
+		}
 		if call.Name == "" {
 			return Answer{}, &ocena.Fault{Cause: Malformed, Message: "a tool call in the agent's stream has no name", Detail: Excerpt(call.fragments.String())}
 		}
 		if call.fragments.Len() > 0 {
 			call.Arguments = Arguments(call.fragments.String())
 		}
-		answer.ToolCalls = append(answer.ToolCalls, call.ToolCall)
+		answer.AddToolCall(call.ToolCall)
+	}
+	for _, text := range texts[said:] {
+		answer.AddText(text)
 	}
 	return answer, nil
 }
@@ -208,7 +219,7 @@ func (s *Stream) begin(key string, call ocena.ToolCall) *streamedCall {
 	if s.byKey == nil {
 		s.byKey = map[string]*streamedCall{}
 	}
-	streamed := &streamedCall{ToolCall: call}
+	streamed := &streamedCall{ToolCall: call, after: len(s.answer.Interim)}
 	s.calls, s.byKey[key], s.done = append(s.calls, streamed), streamed, false
 	return streamed
 }

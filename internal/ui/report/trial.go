@@ -74,15 +74,8 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 			p.Printf("\n%s\n", Bold.Of("user"))
 		}
 		p.Block("  | ", turn.Input)
-		for _, call := range turn.ToolCalls {
-			p.Printf("%s %s %s\n", Bold.Of("tool"), call.Name, string(call.Arguments))
-			if call.Result != nil {
-				p.Block("  = ", jsonText(call.Result))
-			}
-		}
-		for _, said := range append(turn.Interim[:len(turn.Interim):len(turn.Interim)], turn.Output) {
-			p.Printf("%s\n", Bold.Of("agent"))
-			p.Block("  | ", said)
+		for _, step := range turn.Steps() {
+			p.step(step)
 		}
 		for _, source := range turn.Sources {
 			p.Printf("%s %s\n", Bold.Of("source"), jsonText(source))
@@ -90,6 +83,18 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 		if turn.State != nil {
 			p.Printf("%s %s\n", Bold.Of("state"), string(turn.State))
 		}
+	}
+}
+
+func (p *Printer) step(step ocena.Step) {
+	if step.Kind == ocena.StepText {
+		p.Printf("%s\n", Bold.Of("agent"))
+		p.Block("  | ", step.Text)
+		return
+	}
+	p.Printf("%s %s %s\n", Bold.Of("tool"), step.Call.Name, string(step.Call.Arguments))
+	if step.Call.Result != nil {
+		p.Block("  = ", jsonText(step.Call.Result))
 	}
 }
 

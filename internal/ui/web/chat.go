@@ -36,13 +36,18 @@ type turn struct {
 	// Anchored turns are the target of a link.
 	Anchored bool
 	Input    []span
-	Calls    []call
-	Said     [][]span
+	Steps    []turnStep
 	Sources  []string
 	Changes  []change
 	State    []span
 	// LeftOut counts the calls, messages, sources and changes past mostItems.
 	LeftOut int
+}
+
+// turnStep is a tool call, or else something said.
+type turnStep struct {
+	Call *call
+	Said []span
 }
 
 type call struct {
@@ -96,12 +101,16 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 			}
 		}
 		one := turn{N: i + 1, Input: c.text(exchange.Input)}
-		for _, made := range first(exchange.ToolCalls, mostItems, &one.LeftOut) {
-			one.Calls = append(one.Calls, call{c.line(made.Name, 100), c.line(string(made.Arguments), 120), c.json(made.Arguments), c.json(made.Result),
-				slices.ContainsFunc(failed, func(v *ocena.Verdict) bool { return blames(v, made) })})
-		}
-		for _, said := range slices.Concat(first(exchange.Interim, mostItems, &one.LeftOut), []string{exchange.Output}) {
-			one.Said = append(one.Said, c.text(said, phrases...))
+		for _, s := range exchange.Steps() {
+			isOutput := s.Kind == ocena.StepText && s.Index == len(exchange.Interim)
+			switch {
+			case s.Index >= mostItems && !isOutput:
+				one.LeftOut++
+			case s.Kind == ocena.StepText:
+				one.Steps = append(one.Steps, turnStep{Said: c.text(s.Text, phrases...)})
+			default:
+				one.Steps = append(one.Steps, turnStep{Call: c.call(*s.Call, failed)})
+			}
 		}
 		for _, source := range first(exchange.Sources, mostItems, &one.LeftOut) {
 			one.Sources = append(one.Sources, c.line(string(source), 300))
@@ -117,6 +126,16 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 		c.cut = c.cut || one.LeftOut+shown.LeftOut > 0
 	}
 	return shown
+}
+
+func (c *cutter) call(made ocena.ToolCall, failed []*ocena.Verdict) *call {
+	return &call{
+		Name:      c.line(made.Name, 100),
+		Brief:     c.line(string(made.Arguments), 120),
+		Arguments: c.json(made.Arguments),
+		Result:    c.json(made.Result),
+		Blamed:    slices.ContainsFunc(failed, func(v *ocena.Verdict) bool { return blames(v, made) }),
+	}
 }
 
 func failedIn(v *ocena.Verdict, turn int) bool {
