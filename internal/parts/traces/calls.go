@@ -16,7 +16,7 @@ import (
 )
 
 type timedCall struct {
-	call
+	chat.Call
 	at  time.Time
 	ran bool
 }
@@ -38,13 +38,13 @@ func (t *Trace) calls(spans tree) ([]ocena.ToolCall, bool) {
 		if n.Kind == Model && strings.Contains(n.finish, "tool") && !n.aboveModel {
 			asked++
 		}
-		if n.Kind == Model && n.finish == "" && !Filled(n.Output) && !n.Failed && !n.aboveModel {
+		if n.Kind == Model && n.finish == "" && !chat.Filled(n.Output) && !n.Failed && !n.aboveModel {
 			blind++
 		}
 	}
 	for _, c := range all {
-		if !carriesReply(c.name) {
-			calls = append(calls, ocena.ToolCall{Name: c.name, Arguments: rawOf(c.arguments), Result: rawOf(plainResult(c.result))})
+		if !carriesReply(c.Name) {
+			calls = append(calls, ocena.ToolCall{Name: c.Name, Arguments: rawOf(c.Arguments), Result: rawOf(plainResult(c.Result))})
 		}
 	}
 	// Between two model calls that recorded nothing, a tool without a span may have run.
@@ -57,13 +57,13 @@ func (t *Trace) requests(spans tree) []*timedCall {
 	var all []*timedCall
 	seen := map[[3]string]bool{}
 	add := func(value gjson.Result, at time.Time) {
-		for _, m := range latest(messages(value, assistant)) {
-			for _, c := range m.calls {
+		for _, m := range chat.Latest(chat.Find(value, chat.Assistant)) {
+			for _, c := range m.Calls {
 				// Local servers give every call one short id, or the tool's name.
-				key := [3]string{c.id, c.name, canonical(c.arguments)}
-				if len(c.id) < 12 || c.id == c.name || !seen[key] {
+				key := [3]string{c.ID, c.Name, canonical(c.Arguments)}
+				if len(c.ID) < 12 || c.ID == c.Name || !seen[key] {
 					seen[key] = true
-					all = append(all, &timedCall{call: c, at: at})
+					all = append(all, &timedCall{Call: c, at: at})
 				}
 			}
 		}
@@ -101,10 +101,10 @@ func executions(spans tree) []*timedCall {
 			}
 			continue
 		}
-		c, outer := &timedCall{call: call{n.callID, name, plainArguments(n.Input), n.Output}, at: n.Start}, callOf[above]
-		if outer != nil && !repeated[above] && (toolKey(outer.name) == toolKey(name) || c.id != "" && c.id == outer.id) {
+		c, outer := &timedCall{Call: chat.Call{ID: n.callID, Name: name, Arguments: plainArguments(n.Input), Result: n.Output}, at: n.Start}, callOf[above]
+		if outer != nil && !repeated[above] && (toolKey(outer.Name) == toolKey(name) || c.ID != "" && c.ID == outer.ID) {
 			repeated[above] = true // a second one inside it is a second call
-			outer.arguments, outer.result = firstFilled(outer.arguments, c.arguments), firstFilled(outer.result, c.result)
+			outer.Arguments, outer.Result = chat.FirstFilled(outer.Arguments, c.Arguments), chat.FirstFilled(outer.Result, c.Result)
 			c = outer
 		} else {
 			all = append(all, c)
@@ -118,13 +118,13 @@ func executions(spans tree) []*timedCall {
 // has the name and arguments as the model wrote them, free of any wrapper.
 func merge(requests, executed []*timedCall) []*timedCall {
 	for _, key := range []func(*timedCall) string{
-		func(c *timedCall) string { return c.id },
-		func(c *timedCall) string { return toolKey(c.name) + canonical(c.arguments) },
-		func(c *timedCall) string { return toolKey(c.name) },
+		func(c *timedCall) string { return c.ID },
+		func(c *timedCall) string { return toolKey(c.Name) + canonical(c.Arguments) },
+		func(c *timedCall) string { return toolKey(c.Name) },
 		// A span may be named after its class, or carry its server's prefix.
 		func(c *timedCall) string {
-			if strings.ContainsAny(c.name, ".:") || !c.ran {
-				return strings.TrimPrefix(canonical(c.arguments), "{}")
+			if strings.ContainsAny(c.Name, ".:") || !c.ran {
+				return strings.TrimPrefix(canonical(c.Arguments), "{}")
 			}
 			return ""
 		},
@@ -146,7 +146,7 @@ func merge(requests, executed []*timedCall) []*timedCall {
 			}
 			request := waiting[k][0]
 			waiting[k] = waiting[k][1:]
-			request.ran, request.result, request.arguments = true, c.result, firstFilled(request.arguments, c.arguments)
+			request.ran, request.Result, request.Arguments = true, c.Result, chat.FirstFilled(request.Arguments, c.Arguments)
 			if request.at.IsZero() {
 				request.at = c.at
 			}
@@ -167,8 +167,8 @@ func merge(requests, executed []*timedCall) []*timedCall {
 func (t *Trace) addResults(calls []*timedCall, spans tree) {
 	missing := map[string]*timedCall{}
 	for _, c := range calls {
-		if !Filled(c.result) {
-			missing[cmp.Or(c.id, c.name)] = c
+		if !chat.Filled(c.Result) {
+			missing[cmp.Or(c.ID, c.Name)] = c
 		}
 	}
 	lists := []gjson.Result{t.Output}
@@ -176,10 +176,10 @@ func (t *Trace) addResults(calls []*timedCall, spans tree) {
 		lists = append(lists, n.Input)
 	}
 	for i := 0; i < len(lists) && len(missing) > 0; i++ {
-		for _, m := range latest(messages(lists[i], user)) {
-			for _, answered := range m.results {
-				if key := cmp.Or(answered.id, answered.name); missing[key] != nil {
-					missing[key].result = answered.result
+		for _, m := range chat.Latest(chat.Find(lists[i], chat.User)) {
+			for _, answered := range m.Results {
+				if key := cmp.Or(answered.ID, answered.Name); missing[key] != nil {
+					missing[key].Result = answered.Result
 					delete(missing, key)
 				}
 			}
@@ -201,16 +201,16 @@ func canonical(value gjson.Result) string { return plain.Sorted([]byte(value.Raw
 
 // plainArguments takes off what decorators record around a function's arguments.
 func plainArguments(value gjson.Result) gjson.Result {
-	value = Decode(value)
-	o := Members(value)
+	value = chat.Decode(value)
+	o := chat.Members(value)
 	switch positional := o["args"].Array(); {
 	case o["inputstr"].Exists():
-		return Decode(o.First("inputs", "inputstr"))
+		return chat.Decode(o.First("inputs", "inputstr"))
 	case o["type"].Str == "tool_call":
 		return o["args"]
 	case o["kwargs"].IsObject() && len(positional) == 0 && len(o) <= 3:
 		return o["kwargs"]
-	case o["kwargs"].IsObject() && len(positional) == 1 && positional[0].IsObject() && !Filled(o["kwargs"]):
+	case o["kwargs"].IsObject() && len(positional) == 1 && positional[0].IsObject() && !chat.Filled(o["kwargs"]):
 		return positional[0]
 	case len(o) == 1 && o["input"].IsObject():
 		return o["input"]
@@ -220,14 +220,14 @@ func plainArguments(value gjson.Result) gjson.Result {
 
 // plainResult takes off LangChain's tool message and MCP's list of blocks.
 func plainResult(value gjson.Result) gjson.Result {
-	value = Decode(value)
-	if o := Members(value); o["toolcallid"].Exists() || isPart(o["content"].Get("0")) {
+	value = chat.Decode(value)
+	if o := chat.Members(value); o["toolcallid"].Exists() || chat.IsPart(o["content"].Get("0")) {
 		value = o["content"]
 	}
-	if value.IsArray() && value.Get("#").Int() == 1 && isPart(value.Get("0")) {
+	if value.IsArray() && value.Get("#").Int() == 1 && chat.IsPart(value.Get("0")) {
 		value = value.Get("0.text")
 	}
-	return Decode(value)
+	return chat.Decode(value)
 }
 
 func rawOf(value gjson.Result) json.RawMessage {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"ocena/internal/parts/chat"
 )
 
 // Attributes are a span's, by their dotted names.
@@ -19,7 +21,7 @@ type Event struct {
 	Attributes Attributes
 }
 
-func (a Attributes) first(keys ...string) gjson.Result { return Object(a).First(keys...) }
+func (a Attributes) first(keys ...string) gjson.Result { return chat.Object(a).First(keys...) }
 
 var kinds = map[string]Kind{
 	"tool": Tool, "execute_tool": Tool, "ai.toolcall": Tool, "function_tool": Tool, "tools/call": Tool,
@@ -43,7 +45,7 @@ func (s *Span) Describe(a Attributes, events []Event) {
 		"openinference.span.kind", "gen_ai.operation.name", "ai.operationId", "traceloop.span.kind", "langsmith.span.kind",
 		"langfuse.observation.type", "mlflow.spanType", "llm.request.type", "mcp.method.name",
 	} {
-		s.Kind = cmp.Or(s.Kind, KindOf(Decode(a[key]).Str))
+		s.Kind = cmp.Or(s.Kind, KindOf(chat.Decode(a[key]).Str))
 	}
 	s.tool = a.first("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "lk.function_tool.name").Str
 	s.callID = a.first("gen_ai.tool.call.id", "ai.toolCall.id", "tool.id", "tool_call.id").Str
@@ -65,12 +67,12 @@ func (s *Span) Describe(a Attributes, events []Event) {
 	s.offered = a.first("gen_ai.tool.definitions", "ai.prompt.tools", "llm.tools.0.tool.json_schema", "llm.request.functions.0.name").Exists()
 	s.finish = a.first("gen_ai.response.finish_reasons", "ai.response.finishReason", "gen_ai.completion.0.finish_reason", "llm.finish_reason").Raw
 	in, out := eventMessages(events)
-	s.Input = firstFilled(s.Input, a.first("langfuse.observation.input", "gen_ai.input.messages"), a.nested("llm.input_messages.", user),
-		a.nested("gen_ai.prompt.", user), in, a.first("gen_ai.prompt", "ai.prompt.messages", "ai.prompt", "input.value",
+	s.Input = chat.FirstFilled(s.Input, a.first("langfuse.observation.input", "gen_ai.input.messages"), a.nested("llm.input_messages.", chat.User),
+		a.nested("gen_ai.prompt.", chat.User), in, a.first("gen_ai.prompt", "ai.prompt.messages", "ai.prompt", "input.value",
 			"traceloop.entity.input", "gcp.vertex.agent.llm_request", "mlflow.spanInputs", "pydantic_ai.all_messages",
 			"all_messages_events", "events", "lk.user_input", "lk.input_text", "prompt", "input"))
-	s.Output = firstFilled(s.Output, a.first("langfuse.observation.output", "gen_ai.output.messages"), a.nested("llm.output_messages.", assistant),
-		a.nested("gen_ai.completion.", assistant), out, a.vercelReply(), a.first("gen_ai.completion", "output.value",
+	s.Output = chat.FirstFilled(s.Output, a.first("langfuse.observation.output", "gen_ai.output.messages"), a.nested("llm.output_messages.", chat.Assistant),
+		a.nested("gen_ai.completion.", chat.Assistant), out, a.vercelReply(), a.first("gen_ai.completion", "output.value",
 			"traceloop.entity.output", "gcp.vertex.agent.llm_response", "mlflow.spanOutputs", "final_result",
 			"pydantic_ai.all_messages", "all_messages_events", "events", "lk.response.text", "output"))
 }
@@ -86,10 +88,10 @@ func (s *Span) describeTool(a Attributes, events []Event) {
 			out = event.Attributes["message"]
 		}
 	}
-	s.Input = firstFilled(s.Input, a.first("gen_ai.tool.call.arguments", "ai.toolCall.args", "ai.toolCall.input", "tool_arguments",
+	s.Input = chat.FirstFilled(s.Input, a.first("gen_ai.tool.call.arguments", "ai.toolCall.args", "ai.toolCall.input", "tool_arguments",
 		"gcp.vertex.agent.tool_call_args", "lk.function_tool.arguments", "langfuse.observation.input", "input.value",
 		"traceloop.entity.input", "mlflow.spanInputs", "gen_ai.tool.input", "gen_ai.prompt", "input"), in)
-	s.Output = firstFilled(s.Output, a.first("gen_ai.tool.call.result", "ai.toolCall.result", "ai.toolCall.output", "tool_response",
+	s.Output = chat.FirstFilled(s.Output, a.first("gen_ai.tool.call.result", "ai.toolCall.result", "ai.toolCall.output", "tool_response",
 		"gcp.vertex.agent.tool_response", "lk.function_tool.output", "langfuse.observation.output", "output.value",
 		"traceloop.entity.output", "mlflow.spanOutputs", "gen_ai.tool.output", "gen_ai.completion", "output"), out)
 }
@@ -105,21 +107,13 @@ func spanToolName(name string) string {
 	return strings.TrimSpace(name)
 }
 
-func firstFilled(values ...gjson.Result) gjson.Result {
-	at := slices.IndexFunc(values, Filled)
-	if at < 0 { // {} is still the arguments of a call that takes none
-		at = max(0, slices.IndexFunc(values, func(value gjson.Result) bool { return value.Type != gjson.Null }))
-	}
-	return values[at]
-}
-
 func (a Attributes) vercelReply() gjson.Result {
 	text := a.first("ai.response.text", "ai.response.object", "ai.result.text", "ai.result.object")
 	calls := a.first("ai.response.toolCalls", "ai.result.toolCalls")
 	if !text.Exists() && !calls.Exists() {
 		return gjson.Result{}
 	}
-	return gjson.Parse(`{"role":"assistant","content":` + Quote(text.String()) + `,"tool_calls":` + cmp.Or(calls.Raw, "[]") + `}`)
+	return gjson.Parse(`{"role":"assistant","content":` + chat.Quote(text.String()) + `,"tool_calls":` + cmp.Or(calls.Raw, "[]") + `}`)
 }
 
 // eventMessages reads the conventions that put messages in events.
@@ -127,23 +121,23 @@ func eventMessages(events []Event) (in, out gjson.Result) {
 	var inputs, outputs []string
 	for _, event := range events {
 		a := event.Attributes
-		in = firstFilled(in, a.first("gen_ai.input.messages", "gen_ai.prompt"))
-		out = firstFilled(out, a.first("gen_ai.output.messages", "gen_ai.completion"))
+		in = chat.FirstFilled(in, a.first("gen_ai.input.messages", "gen_ai.prompt"))
+		out = chat.FirstFilled(out, a.first("gen_ai.output.messages", "gen_ai.completion"))
 		role, isMessage := strings.CutSuffix(strings.TrimPrefix(event.Name, "gen_ai."), ".message")
 		if !isMessage && role != "choice" {
 			continue
 		}
-		body := Decode(a.first("gen_ai.event.content", "body")).Raw
+		body := chat.Decode(a.first("gen_ai.event.content", "body")).Raw
 		if !strings.HasPrefix(body, "{") {
 			body = a.JSON()
 		}
 		if isMessage {
-			inputs = append(inputs, `{"event.name":`+Quote(event.Name)+`,"message":`+body+`}`)
+			inputs = append(inputs, `{"event.name":`+chat.Quote(event.Name)+`,"message":`+body+`}`)
 		} else {
 			outputs = append(outputs, `{"event.name":"gen_ai.choice","message":`+body+`}`)
 		}
 	}
-	return firstFilled(in, list(inputs)), firstFilled(out, list(outputs))
+	return chat.FirstFilled(in, list(inputs)), chat.FirstFilled(out, list(outputs))
 }
 
 func list(items []string) gjson.Result {
@@ -158,10 +152,10 @@ func (a Attributes) JSON() string {
 	members := make([]string, 0, len(a))
 	for _, key := range slices.Sorted(maps.Keys(a)) {
 		value := a[key]
-		if decoded := Decode(value); decoded.Type == gjson.JSON {
+		if decoded := chat.Decode(value); decoded.Type == gjson.JSON {
 			value = decoded
 		}
-		members = append(members, Quote(key)+":"+cmp.Or(value.Raw, "null"))
+		members = append(members, chat.Quote(key)+":"+cmp.Or(value.Raw, "null"))
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }
@@ -201,7 +195,7 @@ func (a Attributes) nested(prefix, role string) gjson.Result {
 	}
 	for _, m := range root.children {
 		if m.children != nil && m.children["role"] == nil {
-			m.children["role"] = &branch{leaf: Quote(role)}
+			m.children["role"] = &branch{leaf: chat.Quote(role)}
 		}
 	}
 	return gjson.Parse(root.json())
@@ -215,7 +209,7 @@ func (b *branch) json() string {
 	_, notList := strconv.Atoi(keys[0])
 	for i, key := range keys {
 		if keys[i] = b.children[key].json(); notList != nil {
-			keys[i] = Quote(key) + ":" + keys[i]
+			keys[i] = chat.Quote(key) + ":" + keys[i]
 		}
 	}
 	if notList != nil {

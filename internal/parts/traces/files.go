@@ -18,6 +18,9 @@ import (
 	"ocena/internal/base/strict"
 )
 
+// maxDepth bounds how far wrappers are followed.
+const maxDepth = 12
+
 // MaxRecordBytes is the limit on one trace, observation or span.
 const MaxRecordBytes = 64 << 20
 

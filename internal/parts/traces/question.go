@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"ocena/internal/parts/chat"
 )
 
 type question struct {
@@ -40,12 +42,12 @@ func (t *Trace) question(spans tree) (q question, from string) {
 	if q.text != "" {
 		return q, from
 	}
-	whole := Decode(t.Input)
+	whole := chat.Decode(t.Input)
 	for _, n := range spans.where(func(n *node) bool { return n.Kind == Step && !n.inner }) {
-		if n.parent == nil && !Filled(whole) {
-			whole = Decode(n.Input)
+		if n.parent == nil && !chat.Filled(whole) {
+			whole = chat.Decode(n.Input)
 		}
-		if q = ask(n.Input, 0); q.text != "" && !Filled(whole) {
+		if q = ask(n.Input, 0); q.text != "" && !chat.Filled(whole) {
 			return q, n.describe()
 		}
 	}
@@ -57,7 +59,7 @@ func (n *node) outer() bool {
 	return !n.inner && (n.Kind == Agent || n.Kind == Step && (n.parent == nil || n.aboveModel))
 }
 
-func (n *node) describe() string { return "the span " + Quote(n.Name) }
+func (n *node) describe() string { return "the span " + chat.Quote(n.Name) }
 
 // wholeText is the last resort for an application's own structure.
 func wholeText(value gjson.Result) string {
@@ -65,7 +67,7 @@ func wholeText(value gjson.Result) string {
 	if len(members) == 1 && members[0].Type == gjson.String {
 		value = members[0]
 	}
-	if !Filled(value) || value.IsObject() && !slices.ContainsFunc(members, Filled) || len(messages(value, user)) > 0 {
+	if !chat.Filled(value) || value.IsObject() && !slices.ContainsFunc(members, chat.Filled) || len(chat.Find(value, chat.User)) > 0 {
 		return ""
 	}
 	return value.String()
@@ -84,13 +86,13 @@ var settingKeys = []string{
 }
 
 func ask(value gjson.Result, depth int) question {
-	if value = Decode(value); depth > maxDepth || !Filled(value) {
+	if value = chat.Decode(value); depth > maxDepth || !chat.Filled(value) {
 		return question{}
 	}
 	if value.Type == gjson.String {
 		return unwrapQuestion(value.Str)
 	}
-	if all := messages(value, user); slices.ContainsFunc(all, message.fromUser) {
+	if all := chat.Find(value, chat.User); slices.ContainsFunc(all, chat.Message.FromUser) {
 		return lastQuestion(all)
 	}
 	if value.IsArray() { // a function's arguments, of which the wordiest is the user's
@@ -102,8 +104,8 @@ func ask(value gjson.Result, depth int) question {
 		}
 		return best
 	}
-	o := Members(value)
-	if role := roleOf(o["role"].Str); role != "" && role != user {
+	o := chat.Members(value)
+	if role := chat.RoleOf(o["role"].Str); role != "" && role != chat.User {
 		return question{}
 	}
 	for _, key := range slices.Concat([]string{"messages"}, questionKeys) {
@@ -122,8 +124,8 @@ func ask(value gjson.Result, depth int) question {
 func besides(request gjson.Result, questionKey string) json.RawMessage {
 	var members []string
 	request.ForEach(func(key, value gjson.Result) bool {
-		plain := plainKey(key.Str)
-		if plain != questionKey && value.Type != gjson.JSON && Filled(value) && len(value.Raw) < 500 && !slices.Contains(settingKeys, plain) {
+		plain := chat.PlainKey(key.Str)
+		if plain != questionKey && value.Type != gjson.JSON && chat.Filled(value) && len(value.Raw) < 500 && !slices.Contains(settingKeys, plain) {
 			members = append(members, key.Raw+":"+value.Raw)
 		}
 		return true
@@ -134,19 +136,19 @@ func besides(request gjson.Result, questionKey string) json.RawMessage {
 	return json.RawMessage("{" + strings.Join(members, ",") + "}")
 }
 
-func lastQuestion(all []message) question {
+func lastQuestion(all []chat.Message) question {
 	var q question
 	var history []string
 	for _, m := range all {
 		switch {
-		case m.fromUser():
+		case m.FromUser():
 			// After a marked task, the framework itself speaks in the user's role.
-			if next := unwrapQuestion(m.text); next.marked {
+			if next := unwrapQuestion(m.Text); next.marked {
 				q = next
 			} else if !q.marked {
 				q, q.history = next, history
 			}
-		case m.role == assistant && m.text != "" && q.text != "" && len(history) == len(q.history):
+		case m.Role == chat.Assistant && m.Text != "" && q.text != "" && len(history) == len(q.history):
 			history = append(history, q.text)
 		}
 	}

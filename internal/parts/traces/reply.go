@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"ocena/internal/parts/chat"
 )
 
 // reply prefers what the application returned to what a model said, since code
@@ -17,7 +19,7 @@ func (t *Trace) reply(spans tree) (text, from string) {
 		return text, "the trace's output"
 	}
 	// Latest first; of spans that end together, the outermost.
-	spans = spans.where(func(n *node) bool { return !n.inner && Filled(n.Output) })
+	spans = spans.where(func(n *node) bool { return !n.inner && chat.Filled(n.Output) })
 	slices.Reverse(spans)
 	slices.SortStableFunc(spans, func(a, b *node) int {
 		if order := b.End.Compare(a.End); order != 0 || a.End.IsZero() {
@@ -25,22 +27,22 @@ func (t *Trace) reply(spans tree) (text, from string) {
 		}
 		return a.depth - b.depth
 	})
-	whole := Decode(t.Output)
+	whole := chat.Decode(t.Output)
 	for _, n := range spans {
-		if n.parent == nil && n.Kind != Tool && !Filled(whole) {
-			whole = Decode(n.Output)
+		if n.parent == nil && n.Kind != Tool && !chat.Filled(whole) {
+			whole = chat.Decode(n.Output)
 		}
 		if n.outer() || n.Kind == Model {
 			if text = answer(n.Output, 0); text != "" {
 				return text, n.describe()
 			}
 			if n.Kind == Model { // an earlier model call is not the final reply
-				return wholeText(firstFilled(whole, Decode(n.Output))), "the whole output"
+				return wholeText(chat.FirstFilled(whole, chat.Decode(n.Output))), "the whole output"
 			}
 		}
 	}
 	for _, n := range spans {
-		if text = answer(n.Output, 0); text != "" && n.Kind == Step && !Filled(whole) {
+		if text = answer(n.Output, 0); text != "" && n.Kind == Step && !chat.Filled(whole) {
 			return text, n.describe()
 		}
 	}
@@ -53,21 +55,21 @@ var replyKeys = []string{
 }
 
 func answer(value gjson.Result, depth int) string {
-	if value = Decode(value); depth > maxDepth || !Filled(value) {
+	if value = chat.Decode(value); depth > maxDepth || !chat.Filled(value) {
 		return ""
 	}
 	if value.Type == gjson.String {
 		return unwrapReply(strings.TrimPrefix(value.Str, "assistant: "))
 	}
-	if all := messages(value, assistant); len(all) > 0 {
-		if text := lastWords(latest(all), depth); text != "" || !value.IsObject() {
+	if all := chat.Find(value, chat.Assistant); len(all) > 0 {
+		if text := lastWords(chat.Latest(all), depth); text != "" || !value.IsObject() {
 			return text
 		}
 	}
-	if items := value.Array(); value.IsArray() && isPart(items[0]) {
-		return newMessage(assistant, nil, value).text
+	if items := value.Array(); value.IsArray() && chat.IsPart(items[0]) {
+		return chat.TextOf(value)
 	}
-	o := Members(value)
+	o := chat.Members(value)
 	if o["role"].Exists() {
 		return ""
 	}
@@ -84,22 +86,22 @@ func answer(value gjson.Result, depth int) string {
 }
 
 // lastWords is the assistant's last text, unless it went on to call a tool.
-func lastWords(turn []message, depth int) string {
+func lastWords(turn []chat.Message, depth int) string {
 	for _, m := range slices.Backward(turn) {
-		if m.role != assistant {
+		if m.Role != chat.Assistant {
 			continue
 		}
-		if at := slices.IndexFunc(m.calls, func(c call) bool { return carriesReply(c.name) }); at >= 0 {
-			if text := answer(m.calls[at].arguments, depth+1); text != "" {
+		if at := slices.IndexFunc(m.Calls, func(c chat.Call) bool { return carriesReply(c.Name) }); at >= 0 {
+			if text := answer(m.Calls[at].Arguments, depth+1); text != "" {
 				return text
 			}
-			return m.calls[at].arguments.String()
+			return m.Calls[at].Arguments.String()
 		}
-		if m.calls != nil {
+		if m.Calls != nil {
 			return ""
 		}
-		if strings.TrimSpace(m.text) != "" {
-			return unwrapReply(m.text)
+		if strings.TrimSpace(m.Text) != "" {
+			return unwrapReply(m.Text)
 		}
 	}
 	return ""

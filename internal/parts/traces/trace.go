@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"ocena/internal/parts/chat"
 )
 
 // Format is a kind of export. Its records may come in any order, so they are
@@ -122,7 +124,7 @@ func newTree(spans []Span) tree {
 	apart := slices.ContainsFunc(all, func(n *node) bool { return n.Kind == Model && !n.inner && !n.inAside })
 	for _, n := range slices.Backward(queue) {
 		n.inner = n.inner || apart && n.inAside
-		if n.parent != nil && n.Kind != Tool && (n.aboveModel || n.Kind == Model && Filled(n.Output)) {
+		if n.parent != nil && n.Kind != Tool && (n.aboveModel || n.Kind == Model && chat.Filled(n.Output)) {
 			n.parent.aboveModel = true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 )
 
@@ -27,7 +28,7 @@ func Parse(id string, records []string) *traces.Trace {
 	events := map[string][]traces.Event{}
 	seen := map[string]bool{}
 	for _, record := range records {
-		o := traces.Members(gjson.Parse(record))
+		o := chat.Members(gjson.Parse(record))
 		if resource := o["resourceattributes"].Raw; resource != "" && len(o) == 1 {
 			if !seen[resource] {
 				seen[resource], resources = true, append(resources, resource)
@@ -102,7 +103,7 @@ func plain(typed gjson.Result, depth int) (value gjson.Result) {
 			value = gjson.Parse("[" + strings.Join(items, ",") + "]")
 		case strings.HasPrefix(key.Str, "kvlist"):
 			for _, item := range inner.Get("values").Array() {
-				items = append(items, traces.Quote(item.Get("key").Str)+":"+cmp.Or(plain(item.Get("value"), depth+1).Raw, "null"))
+				items = append(items, chat.Quote(item.Get("key").Str)+":"+cmp.Or(plain(item.Get("value"), depth+1).Raw, "null"))
 			}
 			value = gjson.Parse("{" + strings.Join(items, ",") + "}")
 		}
@@ -113,17 +114,17 @@ func plain(typed gjson.Result, depth int) (value gjson.Result) {
 
 func document(id string, spans []recorded, events map[string][]traces.Event, resources []string) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, `{"id":%s,"spans":[`, traces.Quote(id))
+	fmt.Fprintf(&out, `{"id":%s,"spans":[`, chat.Quote(id))
 	for i, r := range spans {
 		if i > 0 {
 			out.WriteByte(',')
 		}
 		var listed []string
 		for _, event := range events[r.span.ID] {
-			listed = append(listed, `{"name":`+traces.Quote(event.Name)+`,"attributes":`+event.Attributes.JSON()+`}`)
+			listed = append(listed, `{"name":`+chat.Quote(event.Name)+`,"attributes":`+event.Attributes.JSON()+`}`)
 		}
 		fmt.Fprintf(&out, `{"id":%s,"parent":%s,"name":%s,"start":%q,"failed":%t,"attributes":%s,"events":[%s]}`,
-			traces.Quote(r.span.ID), traces.Quote(r.span.Parent), traces.Quote(r.span.Name), r.span.Start.Format(time.RFC3339Nano),
+			chat.Quote(r.span.ID), chat.Quote(r.span.Parent), chat.Quote(r.span.Name), r.span.Start.Format(time.RFC3339Nano),
 			r.span.Failed, r.attributes.JSON(), strings.Join(listed, ","))
 	}
 	if resources != nil {

@@ -15,6 +15,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/pii"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 )
 
@@ -194,8 +195,8 @@ func (im *importer) read(ctx context.Context, t *traces.Trace) (*reading, *Skip)
 		skip = nil
 	case r.Input != "":
 		skip.Reason, skip.Hint = NoReply, "see where it is with --peek, and name it with --output"
-	case traces.Filled(t.Input) || traces.Filled(t.Output) ||
-		slices.ContainsFunc(t.Spans, func(s traces.Span) bool { return traces.Filled(s.Input) || traces.Filled(s.Output) }):
+	case chat.Filled(t.Input) || chat.Filled(t.Output) ||
+		slices.ContainsFunc(t.Spans, func(s traces.Span) bool { return chat.Filled(s.Input) || chat.Filled(s.Output) }):
 		skip.Reason, skip.Hint = NoQuestion, "see where it is with --peek, and name it with --input"
 	default:
 		skip.Reason, skip.Hint = NoContent, im.Format.NoContent

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 )
 
@@ -20,11 +21,11 @@ type parts struct {
 }
 
 func (p *parts) add(record gjson.Result) {
-	o := traces.Members(record)
-	for _, observation := range traces.Decode(o["observations"]).Array() {
+	o := chat.Members(record)
+	for _, observation := range chat.Decode(o["observations"]).Array() {
 		p.keep(&p.observations, observation)
 	}
-	for _, score := range traces.Decode(o["scores"]).Array() {
+	for _, score := range chat.Decode(o["scores"]).Array() {
 		p.keep(&p.scores, score)
 	}
 	switch {
@@ -60,14 +61,14 @@ func parse(id string, records []string) *traces.Trace {
 	for _, record := range records {
 		p.add(gjson.Parse(record))
 	}
-	head := traces.Members(p.head)
+	head := chat.Members(p.head)
 	t := &traces.Trace{
 		ID: id, Session: head["sessionid"].String(), Start: timeOf(head["timestamp"]),
 		Input: head["input"], Output: head["output"], Document: func() string { return p.document(id) },
 	}
 	environment := head["environment"].Str
 	for _, observation := range p.observations {
-		o := traces.Members(observation)
+		o := chat.Members(observation)
 		t.Spans, environment = append(t.Spans, span(o)), cmp.Or(environment, o["environment"].Str)
 	}
 	t.Internal = strings.HasPrefix(environment, "langfuse-") // a prefix that users cannot choose
@@ -75,13 +76,13 @@ func parse(id string, records []string) *traces.Trace {
 		t.Spans = []traces.Span{{Name: head["name"].Str, Failed: true}}
 	}
 	for _, score := range p.scores {
-		o := traces.Members(score)
+		o := chat.Members(score)
 		t.Scores = append(t.Scores, traces.Score{Name: o["name"].Str, Value: o.First("stringvalue", "value")})
 	}
 	return t
 }
 
-func span(o traces.Object) traces.Span {
+func span(o chat.Object) traces.Span {
 	s := traces.Span{
 		ID: o["id"].String(), Parent: o["parentobservationid"].String(), Name: o["name"].Str, Kind: traces.KindOf(o["type"].Str),
 		Start: timeOf(o["starttime"]), End: timeOf(o["endtime"]), Failed: o["level"].Str == "ERROR",
@@ -89,11 +90,11 @@ func span(o traces.Object) traces.Span {
 	}
 	// Spans that came over OpenTelemetry keep their attributes in the metadata.
 	attributes := traces.Attributes{}
-	traces.Decode(o["metadata"]).ForEach(func(key, value gjson.Result) bool {
+	chat.Decode(o["metadata"]).ForEach(func(key, value gjson.Result) bool {
 		if name, flat := strings.CutPrefix(key.Str, "attributes."); flat {
 			attributes[name] = value
 		} else if key.Str == "attributes" {
-			traces.Decode(value).ForEach(func(name, attribute gjson.Result) bool {
+			chat.Decode(value).ForEach(func(name, attribute gjson.Result) bool {
 				attributes[name.Str] = attribute
 				return true
 			})
@@ -116,7 +117,7 @@ func timeOf(value gjson.Result) time.Time {
 // document has the shape of the API's whole trace, whichever export it came from.
 func (p *parts) document(id string) string {
 	var out strings.Builder
-	out.WriteString(`{"id":` + traces.Quote(id))
+	out.WriteString(`{"id":` + chat.Quote(id))
 	writeMembers(&out, p.head, true)
 	for i, list := range [][]gjson.Result{p.observations, p.scores} {
 		out.WriteString([]string{`,"observations":[`, `],"scores":[`}[i])
@@ -135,7 +136,7 @@ func (p *parts) document(id string) string {
 func writeMembers(out *strings.Builder, record gjson.Result, isTrace bool) {
 	record.ForEach(func(key, value gjson.Result) bool {
 		if key.Str == "input" || key.Str == "output" || key.Str == "metadata" {
-			value = traces.Decode(value)
+			value = chat.Decode(value)
 		}
 		if key.Str != "id" && (!isTrace || key.Str != "observations" && key.Str != "scores") {
 			out.WriteString("," + key.Raw + ":")

@@ -1,4 +1,4 @@
-package traces
+package chat
 
 import (
 	"cmp"
@@ -8,34 +8,34 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// The roles that speak.
 const (
-	user      = "user"
-	assistant = "assistant"
+	User      = "user"
+	Assistant = "assistant"
 )
 
-// message is a chat message in no vendor's shape. Package chat refuses what it
-// does not know, as it must for a reply under test; spans hold any object at
-// all, so here messages are looked for, and the rest is passed over.
-type message struct {
-	role, text     string
-	calls, results []call
+// Message is a chat message in no vendor's shape.
+type Message struct {
+	Role, Text     string
+	Calls, Results []Call
 }
 
-type call struct {
-	id, name          string
-	arguments, result gjson.Result
+// Call is a tool call, or its result.
+type Call struct {
+	ID, Name          string
+	Arguments, Result gjson.Result
 }
 
 var roles = map[string]string{
-	"user": user, "human": user, "humanmessage": user, "usermessage": user, "request": user,
-	"assistant": assistant, "ai": assistant, "model": assistant, "agent": assistant, "bot": assistant, "chatbot": assistant,
-	"aimessage": assistant, "aimessagechunk": assistant, "assistantmessage": assistant, "choice": assistant, "response": assistant,
+	"user": User, "human": User, "humanmessage": User, "usermessage": User, "request": User,
+	"assistant": Assistant, "ai": Assistant, "model": Assistant, "agent": Assistant, "bot": Assistant, "chatbot": Assistant,
+	"aimessage": Assistant, "aimessagechunk": Assistant, "assistantmessage": Assistant, "choice": Assistant, "response": Assistant,
 	"system": "system", "developer": "system", "systemmessage": "system",
-	"tool": "tool", "function": "tool", "toolmessage": "tool", "tool-response": "tool", "tool-call": assistant,
+	"tool": "tool", "function": "tool", "toolmessage": "tool", "tool-response": "tool", "tool-call": Assistant,
 }
 
-// roleOf also reads "MessageRole.USER" and "gen_ai.user.message".
-func roleOf(word string) string {
+// RoleOf also reads "MessageRole.USER" and "gen_ai.user.message".
+func RoleOf(word string) string {
 	word = strings.TrimSuffix(strings.ToLower(word), ".message")
 	return roles[word[strings.LastIndexByte(word, '.')+1:]]
 }
@@ -46,8 +46,9 @@ var wrappers = []string{
 	"output", "outputs", "input", "inputs", "prompt", "response", "kwargs", "args", "update",
 }
 
-// messages finds the chat messages in a value. side is the role of those that name none.
-func messages(value gjson.Result, side string) []message {
+// Find looks for chat messages in any value of a span, and passes over the rest.
+// side is the role of those that name none.
+func Find(value gjson.Result, side string) []Message {
 	f := finder{side: side}
 	f.find(Decode(value), "", 0)
 	return f.found
@@ -55,7 +56,7 @@ func messages(value gjson.Result, side string) []message {
 
 type finder struct {
 	side  string
-	found []message
+	found []Message
 }
 
 // find takes role from an enclosing wrapper, if that had one.
@@ -65,8 +66,8 @@ func (f *finder) find(value gjson.Result, role string, depth int) {
 	}
 	if value.IsArray() {
 		items := value.Array()
-		if len(items) == 2 && roleOf(items[0].Str) != "" && items[1].Type == gjson.String {
-			f.found = append(f.found, message{role: roleOf(items[0].Str), text: items[1].Str})
+		if len(items) == 2 && RoleOf(items[0].Str) != "" && items[1].Type == gjson.String {
+			f.found = append(f.found, Message{Role: RoleOf(items[0].Str), Text: items[1].Str})
 			return
 		}
 		for _, item := range items {
@@ -78,26 +79,26 @@ func (f *finder) find(value gjson.Result, role string, depth int) {
 	if o == nil {
 		return
 	}
-	var part message
+	var part Message
 	if o["role"].Str == "" && o["type"].Str != "tool" && part.addCallOrResult(o) {
-		if part.role = "tool"; part.calls != nil {
-			part.role = assistant
+		if part.Role = "tool"; part.Calls != nil {
+			part.Role = Assistant
 		}
 		f.found = append(f.found, part)
 		return
 	}
 	if o["lc"].Exists() { // LangChain's serialised classes
 		if class := o["id"].Array(); len(class) > 0 {
-			role = roleOf(class[len(class)-1].Str)
+			role = RoleOf(class[len(class)-1].Str)
 		}
 	}
-	role = cmp.Or(roleOf(o["role"].Str), roleOf(o["type"].Str), roleOf(o["source"].Str), roleOf(o["kind"].Str), roleOf(o["event.name"].Str), role)
+	role = cmp.Or(RoleOf(o["role"].Str), RoleOf(o["type"].Str), RoleOf(o["source"].Str), RoleOf(o["kind"].Str), RoleOf(o["event.name"].Str), role)
 	content := o.First("content", "parts", "contents", "blocks", "text")
 	switch inner := o.First("message", "data", "kwargs"); {
 	case role != "" && inner.IsObject() && !content.Exists():
 		f.find(inner, role, depth+1)
 	case role != "" && (content.Exists() || inner.Exists() || o["role"].Exists()), o["parts"].IsArray(), o["toolcalls"].Exists() && !o["messages"].Exists() && !o["output"].Exists():
-		f.found = append(f.found, newMessage(cmp.Or(role, f.side), o, firstFilled(content, inner)))
+		f.found = append(f.found, newMessage(cmp.Or(role, f.side), o, FirstFilled(content, inner)))
 	default:
 		f.unwrap(o, depth)
 	}
@@ -109,7 +110,7 @@ func (f *finder) unwrap(o Object, depth int) {
 		inner, role := Decode(o[key]), ""
 		switch key {
 		case "choices", "candidates": // the others are alternatives, not more of the same
-			inner, role = inner.Get("0"), assistant
+			inner, role = inner.Get("0"), Assistant
 		case "message":
 			role = f.side
 		}
@@ -119,30 +120,30 @@ func (f *finder) unwrap(o Object, depth int) {
 	}
 }
 
-func newMessage(role string, o Object, content gjson.Result) message {
-	m := message{role: role}
+func newMessage(role string, o Object, content gjson.Result) Message {
+	m := Message{Role: role}
 	if id := o.First("toolcallid", "callid", "id"); role == "tool" && !content.IsArray() {
-		m.results = []call{{id: id.Str, name: o["name"].Str, result: content}}
+		m.Results = []Call{{ID: id.Str, Name: o["name"].Str, Result: content}}
 		return m
 	}
 	if strings.HasPrefix(content.Str, "[{") { // parts that were stored as text
-		if parts := Decode(content); isPart(parts.Get("0")) {
+		if parts := Decode(content); IsPart(parts.Get("0")) {
 			content = parts
 		}
 	}
 	for _, part := range content.Array() {
 		m.addPart(part)
 	}
-	if m.text == "" {
-		m.text = o["refusal"].Str
+	if m.Text == "" {
+		m.Text = o["refusal"].Str
 	}
-	if role == "tool" && m.results == nil {
-		m.results = []call{{id: o["toolcallid"].Str, result: gjson.Parse(Quote(m.text))}}
+	if role == "tool" && m.Results == nil {
+		m.Results = []Call{{ID: o["toolcallid"].Str, Result: gjson.Parse(Quote(m.Text))}}
 	}
 	extra := Members(o["additionalkwargs"])
 	// Anthropic's calls stand both in LangChain's content and in its list.
-	if listed := Decode(firstFilled(o.First("toolcalls", "functioncall"), extra.First("toolcalls", "functioncall"))); Filled(listed) {
-		m.calls = nil
+	if listed := Decode(FirstFilled(o.First("toolcalls", "functioncall"), extra.First("toolcalls", "functioncall"))); Filled(listed) {
+		m.Calls = nil
 		for _, item := range listed.Array() {
 			m.addCall(Members(Decode(item)))
 		}
@@ -150,13 +151,14 @@ func newMessage(role string, o Object, content gjson.Result) message {
 	return m
 }
 
-func isPart(value gjson.Result) bool {
+// IsPart reports whether a value is a part of a message.
+func IsPart(value gjson.Result) bool {
 	o := Members(value)
 	return slices.Contains([]string{"text", "input_text", "output_text", "tool_use", "tool_result", "thinking"}, o["type"].Str) ||
 		len(o) == 1 && o.First("text", "tooluse", "toolresult").Exists()
 }
 
-func (m *message) addPart(part gjson.Result) {
+func (m *Message) addPart(part gjson.Result) {
 	text := part.Str
 	if o := Members(part); o != nil && !m.addCallOrResult(o) && !o["thought"].Bool() {
 		switch o.First("type", "partkind", "blocktype").Str {
@@ -164,14 +166,14 @@ func (m *message) addPart(part gjson.Result) {
 			text = o.First("text", "content", "refusal").Str
 		}
 	}
-	if m.text != "" && text != "" {
-		m.text += "\n"
+	if m.Text != "" && text != "" {
+		m.Text += "\n"
 	}
-	m.text += text
+	m.Text += text
 }
 
 // addCallOrResult reports whether o is one.
-func (m *message) addCallOrResult(o Object) bool {
+func (m *Message) addCallOrResult(o Object) bool {
 	kind := strings.ReplaceAll(o.First("type", "partkind", "blocktype").Str, "-", "_")
 	answer := Members(o.First("functionresponse", "toolresult"))
 	switch {
@@ -179,9 +181,9 @@ func (m *message) addCallOrResult(o Object) bool {
 		o = answer
 		fallthrough
 	case strings.HasSuffix(kind, "tool_result"), strings.HasSuffix(kind, "_call_output"), kind == "tool_call_response", kind == "tool_return", kind == "function_result":
-		m.results = append(m.results, call{
-			id: o.First("toolcallid", "tooluseid", "callid", "id").Str, name: o.First("name", "toolname").Str,
-			result: o.First("response", "result", "output", "content"),
+		m.Results = append(m.Results, Call{
+			ID: o.First("toolcallid", "tooluseid", "callid", "id").Str, Name: o.First("name", "toolname").Str,
+			Result: o.First("response", "result", "output", "content"),
 		})
 		return true
 	case kind == "" && o.First("functioncall", "tooluse").IsObject():
@@ -192,7 +194,7 @@ func (m *message) addCallOrResult(o Object) bool {
 	return false
 }
 
-func (m *message) addCall(o Object) bool {
+func (m *Message) addCall(o Object) bool {
 	inner := o
 	if function := Members(o["function"]); function != nil {
 		inner = function
@@ -202,25 +204,28 @@ func (m *message) addCall(o Object) bool {
 		name = cmp.Or(name, builtIn) // the vendor's own tools, such as web_search_call
 	}
 	if name != "" {
-		m.calls = append(m.calls, call{
-			id: o.First("callid", "toolcallid", "tooluseid", "id").Str, name: name,
-			arguments: Decode(inner.First("arguments", "args", "input", "toolkwargs", "parameters", "action")), result: o["output"],
+		m.Calls = append(m.Calls, Call{
+			ID: o.First("callid", "toolcallid", "tooluseid", "id").Str, Name: name,
+			Arguments: Decode(inner.First("arguments", "args", "input", "toolkwargs", "parameters", "action")), Result: o["output"],
 		})
 	}
 	return name != ""
 }
 
-// latest is the messages after the user's last one: this turn's.
-func latest(all []message) []message {
+// Latest is the messages after the user's last one: this turn's.
+func Latest(all []Message) []Message {
 	for i, m := range slices.Backward(all) {
-		if m.fromUser() {
+		if m.FromUser() {
 			return all[i+1:]
 		}
 	}
 	return all
 }
 
-// Anthropic and Gemini send a tool's result in the user's role.
-func (m message) fromUser() bool {
-	return m.role == user && m.results == nil && strings.TrimSpace(m.text) != ""
+// FromUser reports whether the user spoke. Anthropic and Gemini send a tool's result in the user's role.
+func (m Message) FromUser() bool {
+	return m.Role == User && m.Results == nil && strings.TrimSpace(m.Text) != ""
 }
+
+// TextOf is the text of a list of parts.
+func TextOf(parts gjson.Result) string { return newMessage(Assistant, nil, parts).Text }

@@ -1,13 +1,12 @@
-package traces
+package chat
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"ocena/internal/parts/chat"
 )
 
 // maxDepth bounds how far wrappers are followed.
@@ -21,8 +20,8 @@ func Decode(value gjson.Result) gjson.Result {
 		if text == "" || !strings.Contains(`{["`, text[:1]) && text != "null" {
 			break
 		}
-		if chat.Valid(text) != nil {
-			if text = fromPython(text); chat.Valid(text) != nil {
+		if Valid(text) != nil {
+			if text = fromPython(text); Valid(text) != nil {
 				break
 			}
 		}
@@ -59,14 +58,15 @@ func Members(value gjson.Result) Object {
 	o := Object{}
 	value.ForEach(func(key, member gjson.Result) bool {
 		if member.Type != gjson.Null {
-			o[plainKey(key.Str)] = member
+			o[PlainKey(key.Str)] = member
 		}
 		return true
 	})
 	return o
 }
 
-func plainKey(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "")) }
+// PlainKey is a key as an Object has it.
+func PlainKey(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "")) }
 
 // First is the first of the members that holds anything, or else that exists.
 func (o Object) First(keys ...string) gjson.Result {
@@ -127,4 +127,13 @@ func fromPython(text string) string {
 		return ""
 	}
 	return out.String()
+}
+
+// FirstFilled is the first value that holds anything, or else that is not null.
+func FirstFilled(values ...gjson.Result) gjson.Result {
+	at := slices.IndexFunc(values, Filled)
+	if at < 0 { // {} is still the arguments of a call that takes none
+		at = max(0, slices.IndexFunc(values, func(value gjson.Result) bool { return value.Type != gjson.Null }))
+	}
+	return values[at]
 }
