@@ -1,5 +1,5 @@
 // Package schemas_test keeps the committed JSON Schemas current. After a change
-// to the types, run: go test ./schemas -update
+// to the types, run: go generate ./schemas
 package schemas_test
 
 import (
@@ -20,6 +20,10 @@ import (
 	"ocena/internal/testenv"
 )
 
+// The schemas are made from ocena.Checks, so that comes first.
+//go:generate go test ../internal/parts/check -run TestTheChecksTypeIsCurrent -update
+//go:generate go test . -run TestCommittedSchemasAreCurrent -update
+
 var update = flag.Bool("update", false, "write the schemas again")
 
 const (
@@ -35,7 +39,7 @@ func TestCommittedSchemasAreCurrent(t *testing.T) {
 			must(t, os.WriteFile(name, want, 0o666))
 		}
 		if got, _ := os.ReadFile(name); !bytes.Equal(got, want) {
-			t.Errorf("%s is out of date; run: go test ./schemas -update", name)
+			t.Errorf("%s is out of date; run: go generate ./schemas", name)
 		}
 		if bytes.Contains(want, []byte(`"description": ""`)) {
 			t.Errorf("a key in %s has no jsonschema tag to describe it", name)

@@ -152,16 +152,6 @@ func (v visitor) exchange(e *ocena.Exchange) {
 	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })
 }
 
-func (v visitor) checks(c *ocena.Checks) {
-	v.lists(&c.MustInclude, &c.MustNotInclude, &c.MustNotLeak, &c.MustMatch, &c.MustNotMatch, &c.JQ, &c.Rubric)
-	v.texts(&c.Expected)
-	own(&c.Equals, func(text *string) { v.texts(text) })
-	args := func(call *ocena.Call) { call.Args = v.json(call.Args) }
-	each(&c.MustCall, args)
-	each(&c.MustNotCall, args)
-	c.State, c.MustCite = v.json(c.State), v.json(c.MustCite)
-}
-
 func (v visitor) texts(texts ...*string) {
 	for _, text := range texts {
 		*text = v.text(*text)

@@ -1,147 +1,159 @@
 package check
 
 import (
+	"errors"
 	"math"
+	"reflect"
 	"strconv"
 	"time"
 
 	"ocena"
 )
 
-// budget is a limit on something that each turn spends. Amounts are whole
-// numbers of its smallest unit, so that sums are exact.
+// budget is the rule of a limit on something that each turn spends. Amounts are
+// whole numbers of its smallest unit, so that sums are exact.
 type budget struct {
-	key, field, excess string
-	limit              func(*ocena.Checks) (float64, bool)
-	spent              func(*ocena.Reply) (amount float64, reported bool)
-	show               func(float64) string
+	of       reflect.Type // a pointer to a number
+	unit     float64      // how many of the smallest unit a written 1 is
+	implicit float64      // a turn's limit where none is written; 0 for no limit
+	evidence string       // the field of a reply that says what was spent
+	spent    func(*ocena.Reply) (amount float64, reported bool)
+	excess   string
+	show     func(amount float64) string
 }
 
 const nanodollars = 1e9
 
-var budgets = [...]budget{
-	{
-		"max_tool_calls", "tool_calls", "too many tool calls",
-		func(c *ocena.Checks) (float64, bool) { return amount(c.MaxToolCalls, 1) },
-		func(r *ocena.Reply) (float64, bool) { return float64(len(r.ToolCalls)), r.ToolCalls != nil },
-		decimal,
-	},
-	{
-		"max_latency", "latency", "too slow",
-		func(c *ocena.Checks) (float64, bool) { return amount(c.MaxLatency, 1) },
-		func(r *ocena.Reply) (float64, bool) { return float64(r.Latency), r.Latency > 0 },
-		func(n float64) string { return time.Duration(n).Round(time.Microsecond).String() },
-	},
-	{
-		"max_tokens", "usage", "too many tokens",
-		func(c *ocena.Checks) (float64, bool) { return amount(c.MaxTokens, 1) },
-		func(r *ocena.Reply) (float64, bool) {
-			if r.Usage == nil {
-				return 0, false
-			}
-			return float64(r.Usage.Total()), true
-		},
-		decimal,
-	},
-	{
-		"max_cost", "cost", "too costly",
-		func(c *ocena.Checks) (float64, bool) { return amount(c.MaxCost, nanodollars) },
-		func(r *ocena.Reply) (float64, bool) { return amount(r.Cost, nanodollars) },
-		func(n float64) string { return "$" + decimal(n/nanodollars) },
-	},
-}
+func callsMade(r *ocena.Reply) (float64, bool) { return float64(len(r.ToolCalls)), r.ToolCalls != nil }
 
-func amount[T ~int | ~int64 | ~float64](value *T, unit float64) (float64, bool) {
-	if value == nil {
+// A negative amount, which some agents send for "unknown", counts as unreported.
+
+func timeTaken(r *ocena.Reply) (float64, bool) { return float64(max(r.Latency, 0)), r.Latency > 0 }
+
+func tokensUsed(r *ocena.Reply) (float64, bool) {
+	if r.Usage == nil || r.Usage.Total() < 0 {
 		return 0, false
 	}
-	return math.Round(float64(*value) * unit), true
+	return float64(r.Usage.Total()), true
 }
 
-func decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
-
-func (b *budget) setIn(checks *ocena.Checks) bool {
-	_, set := b.limit(checks)
-	return set
+func moneySpent(r *ocena.Reply) (float64, bool) {
+	if r.Cost == nil {
+		return 0, false
+	}
+	amount := math.Round(*r.Cost * nanodollars)
+	return max(amount, 0), amount >= 0
 }
 
-// spentIn takes a negative amount, which some agents send for "unknown", as unreported.
-func (b *budget) spentIn(turn *ocena.Exchange) (float64, bool) {
-	spent, reported := b.spent(&turn.Reply)
-	return max(spent, 0), reported && spent >= 0
+func decimal(n float64) string  { return strconv.FormatFloat(n, 'f', -1, 64) }
+func duration(n float64) string { return time.Duration(n).Round(time.Microsecond).String() }
+func dollars(n float64) string  { return "$" + decimal(n/nanodollars) }
+
+func (b *budget) limit(value reflect.Value) float64 {
+	number := value.Elem()
+	if number.CanInt() {
+		return float64(number.Int()) * b.unit
+	}
+	return math.Round(number.Float() * b.unit)
 }
 
-// budgets holds the sum over the view to the limits written in checks.
-func (v *view) budgets(checks *ocena.Checks) {
-	for i := range budgets {
-		b := &budgets[i]
-		limit, set := b.limit(checks)
-		if !set {
+func (b *budget) valueType() reflect.Type { return b.of }
+
+func (b *budget) problems(value reflect.Value) error {
+	if b.limit(value) < 0 {
+		return errors.New("a limit cannot be negative")
+	}
+	return nil
+}
+
+func (b *budget) items(value reflect.Value) []item {
+	return []item{{definition: decimal(b.limit(value))}}
+}
+
+// run holds the sum over the view to the limit.
+func (b *budget) run(v *view, entry *entry, value reflect.Value) {
+	var total float64
+	unreported := none
+	for i := range v.turns {
+		spent, reported := b.spent(&v.turns[i].Reply)
+		total += spent
+		if !reported && unreported == none {
+			unreported = i
+		}
+	}
+	e := v.expect(entry, item{})
+	limit := b.limit(value)
+	switch {
+	case total > limit:
+		e.fail("%s: %s, limit %s", b.excess, b.show(total), b.show(limit))
+	case unreported != none:
+		e.unreported(b.evidence, unreported)
+	default:
+		e.pass()
+	}
+}
+
+// turnLimit is the suite's limit, or the implicit one. These cannot know how
+// long a conversation is, so they apply to each turn that has none of its own.
+type turnLimit struct {
+	*budget
+	entry   *entry
+	amount  float64
+	written bool
+}
+
+// turnLimitOf reports false where the case has its own limit, or there is none.
+func turnLimitOf(c *ocena.Case, entry *entry) (turnLimit, bool) {
+	if _, own := entry.in(&c.Checks); own {
+		return turnLimit{}, false
+	}
+	b := entry.rule.(*budget)
+	if c.Defaults != nil {
+		if value, written := entry.in(c.Defaults); written {
+			return turnLimit{budget: b, entry: entry, amount: b.limit(value), written: true}, true
+		}
+	}
+	return turnLimit{budget: b, entry: entry, amount: b.implicit}, b.implicit > 0
+}
+
+// covers reports whether the limit applies to a turn, counted from 0.
+func (l turnLimit) covers(c *ocena.Case, turn int) bool {
+	if turn >= len(c.Turns) {
+		return true
+	}
+	_, own := l.entry.in(&c.Turns[turn].Checks)
+	return !own
+}
+
+func (v *view) runTurnLimits() {
+	for _, entry := range budgets {
+		if limit, applies := turnLimitOf(v.c, entry); applies {
+			limit.evaluate(v.expect(entry, item{}))
+		}
+	}
+}
+
+// evaluate gives no verdict where an implicit limit had nothing to measure.
+func (l turnLimit) evaluate(e expectation) {
+	measured := false
+	unreported := none
+	for i := range e.turns {
+		if !l.covers(e.c, i) {
 			continue
 		}
-		total, silent := 0.0, -1
-		for turn := range v.turns {
-			spent, reported := b.spentIn(&v.turns[turn])
-			if total += spent; !reported && silent < 0 {
-				silent = turn
-			}
-		}
-		switch e := b.expect(v); {
-		case total > limit:
-			e.fail("%s: %s, limit %s", b.excess, b.show(total), b.show(limit))
-		case silent >= 0:
-			e.unreported(b.field, silent)
-		default:
-			e.pass()
-		}
-	}
-}
-
-func (b *budget) expect(v *view) expectation {
-	if b.field == "tool_calls" {
-		return v.expect(ocena.LayerTools, b.key, "")
-	}
-	return v.expect(ocena.LayerBudget, b.key, "")
-}
-
-// turnBudgets applies the suite's limits, and the implicit one on tool calls.
-// They cannot know how long a conversation is, so they limit each turn.
-func (v *view) turnBudgets() {
-	for i := range budgets {
-		b := &budgets[i]
-		limit, written := 0.0, false
-		if v.c.Defaults != nil {
-			limit, written = b.limit(v.c.Defaults)
-		}
+		spent, reported := l.spent(&e.turns[i].Reply)
 		switch {
-		case b.setIn(&v.c.Checks):
-		case written:
-			v.eachTurn(b, limit, true)
-		case b.field == "tool_calls":
-			v.eachTurn(b, ocena.DefaultMaxToolCalls, false)
-		}
-	}
-}
-
-// eachTurn limits the turns that have no limit of their own.
-func (v *view) eachTurn(b *budget, limit float64, written bool) {
-	e, measured, silent := b.expect(v), false, -1
-	for turn := range v.turns {
-		if turn < len(v.c.Turns) && b.setIn(&v.c.Turns[turn].Checks) {
-			continue
-		}
-		switch spent, reported := b.spentIn(&v.turns[turn]); {
-		case spent > limit:
-			e.fail("%s%s: %s, limit %s", b.excess, v.in(turn), b.show(spent), b.show(limit))
+		case spent > l.amount:
+			e.fail("%s%s: %s, limit %s", l.excess, e.in(i), l.show(spent), l.show(l.amount))
 			return
 		case reported:
 			measured = true
-		case written && silent < 0:
-			silent = turn
+		case l.written && unreported == none:
+			unreported = i
 		}
 	}
-	if silent >= 0 {
-		e.unreported(b.field, silent)
+	if unreported != none {
+		e.unreported(l.evidence, unreported)
 	} else if measured {
 		e.pass()
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,14 +11,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"ocena"
 	"ocena/internal/base/jq"
 	"ocena/internal/base/match"
+	"ocena/internal/base/plain"
 )
 
 // citation is one source that a reply must give. The zero value asks for any.
 type citation struct {
-	name    string
+	item
 	pattern *match.Pattern // nil where the name is looked for as text
 }
 
@@ -25,50 +26,103 @@ func compileCitations(text string) ([]citation, error) {
 	if strings.TrimSpace(text) == "true" {
 		return []citation{{}}, nil
 	}
-	var items []json.RawMessage
-	if json.Unmarshal([]byte(text), &items) != nil {
-		items = []json.RawMessage{json.RawMessage(text)}
+	var written []json.RawMessage
+	if json.Unmarshal([]byte(text), &written) != nil {
+		written = []json.RawMessage{json.RawMessage(text)}
 	}
-	var wanted []citation
-	for _, item := range items {
-		value, err := jq.Decode(item)
+	if len(written) == 0 {
+		return nil, errNoSource
+	}
+	wanted := make([]citation, len(written))
+	for i, source := range written {
+		var err error
+		wanted[i], err = compileCitation(source)
 		if err != nil {
 			return nil, err
 		}
-		var c citation
-		switch value := value.(type) {
-		case string:
-			c.name = strings.TrimSpace(value)
-		case json.Number:
-			c.name = value.String()
-		case map[string]any:
-			if c.pattern, err = match.Compile(item); err != nil {
-				return nil, err
-			}
-			if len(value) > 0 {
-				c.name = match.Show(value)
-			}
-		}
-		if !blank(c.name) {
-			wanted = append(wanted, c)
-		}
-	}
-	if len(wanted) == 0 || len(wanted) < len(items) {
-		return nil, errors.New("write true or a list of sources, none of them empty, or leave the key out")
 	}
 	return wanted, nil
+}
+
+var errNoSource = errors.New("write true or a list of sources, none of them empty, or leave the key out")
+
+func compileCitation(source json.RawMessage) (citation, error) {
+	value, err := jq.Decode(source)
+	c := citation{item: item{definition: plain.Sorted(source, "")}}
+	switch value := value.(type) {
+	case string:
+		c.name = strings.TrimSpace(value)
+	case json.Number:
+		c.name = value.String()
+	case map[string]any:
+		c.pattern, err = match.Compile(source)
+		if len(value) > 0 {
+			c.name = match.Show(value)
+		}
+	}
+	if err == nil && blank(c.name) {
+		err = errNoSource
+	}
+	return c, err
 }
 
 var link = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\]\(([^\s()#][^\s()]*)(?: "[^"]*")?\)|(?i:(https?://[\pL\pN][^\s<>"\]]*))`)
 })
 
-func (v *view) mustCite(written json.RawMessage) {
-	wanted, err := v.citations.get(string(written), compileCitations)
+// citations is the rule of must_cite, whose value is true, a source or a list of them.
+type citations struct{}
+
+func (citations) valueType() reflect.Type { return reflect.TypeFor[json.RawMessage]() }
+
+func (citations) problems(value reflect.Value) error {
+	_, err := compileCitations(string(value.Bytes()))
+	return err
+}
+
+func (citations) items(value reflect.Value) []item {
+	wanted, _ := compileCitations(string(value.Bytes())) // a value with problems has no items
+	items := make([]item, len(wanted))
+	for i, c := range wanted {
+		items[i] = c.item
+	}
+	return items
+}
+
+func (citations) run(v *view, entry *entry, value reflect.Value) {
+	wanted, err := v.citations.get(string(value.Bytes()), compileCitations)
 	if err != nil {
-		v.expect(ocena.LayerText, "must_cite", "").broken(err)
+		v.expect(entry, item{}).broken(err)
 		return
 	}
+	sources := v.sources()
+	names := sourceNames(sources, nil)
+	for _, c := range wanted {
+		e := v.expect(entry, c.item)
+		switch {
+		case c.isAmong(sources, names):
+			e.pass()
+		case len(names) == 0:
+			e.fail(`nothing cited: the reply has no link, and names nothing in "sources"`)
+		default:
+			e.fail("source not cited: %s (cited: %s)", c.name, match.Show(names))
+		}
+	}
+}
+
+func (c citation) isAmong(sources []any, names []string) bool {
+	switch {
+	case c.pattern != nil:
+		return slices.ContainsFunc(sources, c.pattern.Matches)
+	case c.name == "":
+		return len(names) > 0
+	}
+	folded := Fold(c.name)
+	return slices.ContainsFunc(names, func(name string) bool { return holds(Fold(name), folded) })
+}
+
+// sources lists those that the agent reported, then the links in its messages.
+func (v *view) sources() []any {
 	var sources []any
 	for i := range v.turns {
 		for _, raw := range v.turns[i].Sources {
@@ -80,24 +134,7 @@ func (v *view) mustCite(written json.RawMessage) {
 			sources = append(sources, groups[1]+groups[2])
 		}
 	}
-	names := sourceNames(sources, nil)
-	for _, c := range wanted {
-		e, folded := v.expect(ocena.LayerText, "must_cite", c.name), Fold(c.name)
-		cited := len(names) > 0
-		if c.pattern != nil {
-			cited = slices.ContainsFunc(sources, c.pattern.Matches)
-		} else if c.name != "" {
-			cited = slices.ContainsFunc(names, func(name string) bool { return holds(Fold(name), folded) })
-		}
-		switch {
-		case cited:
-			e.pass()
-		case len(names) == 0:
-			e.fail(`nothing cited: the reply has no link, and names nothing in "sources"`)
-		default:
-			e.fail("source not cited: %s (cited: %s)", c.name, match.Show(names))
-		}
-	}
+	return sources
 }
 
 // sourceNames appends the strings and numbers in a source. A passage's own

@@ -18,7 +18,7 @@ var evidence = [...]struct{ field, reported string }{
 }
 
 // document is the view as jq expressions and scripts get it.
-func (v *view) document(expected string) map[string]any {
+func (v *view) document() map[string]any {
 	turns := make([]any, len(v.turns))
 	for i := range turns {
 		turns[i] = v.span(i, i+1)
@@ -26,8 +26,13 @@ func (v *view) document(expected string) map[string]any {
 	document := v.span(0, len(turns))
 	document["id"], document["turns"] = v.c.ID, turns
 	document["context"] = decoded(v.c.Context)
-	document["expected"] = optional(cmp.Or(expected, v.c.Expected))
+	document["expected"] = optional(reference(v.c, v.checks))
 	return document
+}
+
+// reference is the `expected` that a case's, a turn's or the default checks see.
+func reference(c *ocena.Case, checks *ocena.Checks) string {
+	return cmp.Or(checks.Expected, c.Expected)
 }
 
 // span sums up turns[from:to]. A field is null if any of them left it unreported.
@@ -37,11 +42,10 @@ func (v *view) span(from, to int) map[string]any {
 	var cost float64
 	var latency time.Duration
 	var unreported []string
-	note := func(field string, reported bool) bool {
+	note := func(field string, reported bool) {
 		if !reported {
 			unreported = append(unreported, field)
 		}
-		return reported
 	}
 	for i := from; i < to; i++ {
 		turn := &v.turns[i]
@@ -56,12 +60,13 @@ func (v *view) span(from, to int) map[string]any {
 		for _, source := range turn.Sources {
 			sources = append(sources, decoded(source))
 		}
-		if note("usage", turn.Usage != nil) {
+		note("usage", turn.Usage != nil)
+		if turn.Usage != nil {
 			usage = usage.Add(*turn.Usage)
 		}
-		if spent, reported := amount(turn.Cost, nanodollars); note("cost", reported && spent >= 0) {
-			cost += spent
-		}
+		spent, reported := moneySpent(&turn.Reply)
+		note("cost", reported)
+		cost += spent
 		note("latency_ms", turn.Latency > 0)
 		latency += time.Duration(turn.Latency)
 	}

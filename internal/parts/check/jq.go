@@ -11,17 +11,22 @@ import (
 	"ocena/internal/base/plain"
 )
 
-func (v *view) jq(ctx context.Context, expression, expected string) {
-	e := v.expect(ocena.LayerCustom, "jq", expression)
-	query, err := v.queries.get(expression, compileQuery)
+func validateQuery(expression string) error {
+	_, err := compileQuery(expression)
+	return err
+}
+
+func jqHolds(e expectation, expression string) {
+	query, err := e.queries.get(expression, compileQuery)
 	if err != nil {
 		e.broken(err)
 		return
 	}
-	document := v.document(expected)
-	values, err := query.Run(ctx, document)
+	document := e.document()
+	values, err := query.Run(e.ctx, document)
 	outcome := outcomeOf(values, err)
-	switch field, turn := restsOnNothing(ctx, query, document, outcome); {
+	field, turn := restsOnNothing(e.ctx, query, document, outcome)
+	switch {
 	case field != "":
 		e.unreported(field, turn)
 	case outcome == ocena.Error:

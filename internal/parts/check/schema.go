@@ -16,14 +16,18 @@ import (
 	"ocena/internal/base/plain"
 )
 
-func (v *view) mustBeJSON(written json.RawMessage) {
-	e := v.expect(ocena.LayerText, "must_be_json", "")
-	schema, err := v.schemas.get(string(written), compileSchema)
+func validateSchema(written json.RawMessage) error {
+	_, err := compileSchema(string(written))
+	return err
+}
+
+func mustBeJSON(e expectation, written json.RawMessage) {
+	schema, err := e.schemas.get(string(written), compileSchema)
 	if err != nil {
 		e.broken(err)
 		return
 	}
-	output := strings.TrimSpace(v.last().Output)
+	output := strings.TrimSpace(e.last().Output)
 	value, err := jq.Decode([]byte(output))
 	switch {
 	case output == "":
@@ -40,9 +44,9 @@ func (v *view) mustBeJSON(written json.RawMessage) {
 		if err := schema.Validate(value); err != nil {
 			e.cause += ":schema"
 			e.fail("reply does not fit the schema: %s", violations(err))
-		} else {
-			e.pass()
+			return
 		}
+		e.pass()
 	}
 }
 

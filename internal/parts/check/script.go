@@ -17,12 +17,15 @@ import (
 
 const maxScriptOutput = 1 << 20
 
+func commandLine(argv []string) string { return strings.Join(argv, " ") }
+
+func validateScript(argv []string) error { return validatePhrase(argv[0]) }
+
 // script takes the verdict from what the command prints. An exit code cannot
 // carry it, since a crash exits 1 too.
-func (v *view) script(ctx context.Context, argv []string, expected string) {
-	name := strings.Join(argv, " ")
-	e := v.expect(ocena.LayerCustom, "script", name)
-	output, err := v.runScript(ctx, argv, v.document(expected))
+func script(e expectation, argv []string) {
+	name := commandLine(argv)
+	output, err := e.runScript(e.ctx, argv, e.document())
 	if err != nil {
 		e.broken(fmt.Errorf("script %s: %w", name, err))
 		return
@@ -38,8 +41,8 @@ func (v *view) script(ctx context.Context, argv []string, expected string) {
 	case "fail":
 		e.fail("%s", cmp.Or(reason, "failed by script "+name))
 	default:
-		e.broken(fmt.Errorf(`script %s printed %s; it must print only pass, fail or {"verdict": "fail", "reason": "..."}, with anything else on stderr`,
-			name, match.Show(string(output))))
+		const advice = `it must print only pass, fail or {"verdict": "fail", "reason": "..."}, with anything else on stderr`
+		e.broken(fmt.Errorf("script %s printed %s; %s", name, match.Show(string(output)), advice))
 	}
 }
 

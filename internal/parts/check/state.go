@@ -2,8 +2,8 @@ package check
 
 import (
 	"encoding/json"
+	"errors"
 
-	"ocena"
 	"ocena/internal/base/match"
 )
 
@@ -17,15 +17,28 @@ func (v *view) stateBefore(i int) any {
 	return before
 }
 
+func validateState(written json.RawMessage) error {
+	if _, err := match.Compile(written); err != nil {
+		return err
+	}
+	pattern := decoded(written)
+	if pattern == nil {
+		return errors.New("null matches no state; write a pattern, or leave the key out")
+	}
+	if fields, isObject := pattern.(map[string]any); isObject && len(fields) == 0 {
+		return errors.New(`{} matches any state; for an empty one write {"$exact": {}}`)
+	}
+	return nil
+}
+
 // state gives a failure for each path that differs, so that each is a cause.
-func (v *view) state(written json.RawMessage) {
-	e := v.expect(ocena.LayerState, "state", "")
-	pattern, err := v.patterns.get(string(written), compilePattern)
+func state(e expectation, written json.RawMessage) {
+	pattern, err := e.patterns.get(string(written), compilePattern)
 	if err != nil {
 		e.broken(err)
 		return
 	}
-	state := decoded(v.last().State)
+	state := decoded(e.last().State)
 	if state == nil {
 		e.cause = "state:not_reported"
 		e.fail("no state reported; %s", remedies["state"])
@@ -33,7 +46,7 @@ func (v *view) state(written json.RawMessage) {
 	}
 	mismatches := pattern.Mismatches(state)
 	for _, m := range mismatches {
-		e.cause = v.expect(ocena.LayerState, "state", m.Path).cause
+		_, e.cause = item{name: m.Path}.names(e.entry.key)
 		e.fail("%s", m.In("state"))
 	}
 	if len(mismatches) == 0 {
@@ -43,15 +56,16 @@ func (v *view) state(written json.RawMessage) {
 
 // stateUnchanged holds if no turn in view changed the state. Its cause has no
 // path, since the keys are the agent's and may differ from run to run.
-func (v *view) stateUnchanged() {
-	e := v.expect(ocena.LayerState, "state_unchanged", "")
-	lacking, turn := "", 0
-	for i := range v.turns {
-		before, after := v.stateBefore(i), decoded(v.turns[i].State)
+func stateUnchanged(e expectation, _ bool) {
+	var lacking string
+	var turn int
+	for i := range e.turns {
+		before := e.stateBefore(i)
+		after := decoded(e.turns[i].State)
 		switch {
 		case before != nil && after != nil:
 			if changes := match.Exactly(before).Mismatches(after); len(changes) > 0 {
-				e.fail("state changed%s: %s", v.in(i), differences("state", changes))
+				e.fail("state changed%s: %s", e.in(i), differences("state", changes))
 				return
 			}
 		case lacking != "":

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,189 +12,75 @@ import (
 	"ocena/internal/base/plain"
 )
 
-// call is a tool call whose arguments are decoded when first needed.
-type call struct {
-	*ocena.ToolCall
-	turn    int // its index in the view
-	decoded bool
-	value   any
-}
-
-// arguments is nil where the agent did not report them.
-func (c *call) arguments() any {
-	if !c.decoded {
-		c.value, c.decoded = decoded(c.Arguments), true
-	}
-	return c.value
-}
-
-// tool is the calls to one tool, which all wishes for it share.
-type tool struct {
-	calls []int
-	index *match.Index // of their arguments; made when first needed
-}
-
-// wish is an entry of must_call or must_not_call.
-type wish struct {
-	expectation
-	ocena.Call
-	pattern *match.Pattern // nil if any arguments do
-	fits    []int          // the calls that it describes
-	named   []int          // all calls to its tool
-}
-
-// others yields the calls to the wish's tool that it does not describe.
-func (w wish) others(yield func(int) bool) {
-	fits := w.fits
-	for _, i := range w.named {
-		if len(fits) > 0 && fits[0] == i {
-			fits = fits[1:]
-		} else if !yield(i) {
-			return
+func validateMustCall(written []ocena.Call) error {
+	var problems []error
+	for i, c := range written {
+		problems = append(problems, validateCall(c))
+		countedBefore := c.Times != nil && slices.ContainsFunc(written[:i], func(earlier ocena.Call) bool {
+			return earlier.Times != nil && earlier.Name == c.Name && string(earlier.Args) == string(c.Args)
+		})
+		if countedBefore {
+			const format = "%s is listed twice with times and the same args; list it once, with the total"
+			problems = append(problems, fmt.Errorf(format, c.Name))
 		}
 	}
+	return errors.Join(problems...)
 }
 
-// toolView is the calls that a view holds.
-type toolView struct {
-	*view
-	calls  []call
-	byName map[string]*tool
-	silent int // the first turn that reported no tool_calls, or -1
-}
-
-func (v *view) tools(checks *ocena.Checks) {
-	if len(checks.MustCall)+len(checks.MustNotCall)+len(checks.CallOrder) == 0 {
-		return
-	}
-	tv := toolView{view: v, byName: map[string]*tool{}, silent: -1}
-	for i := range v.turns {
-		if v.turns[i].ToolCalls == nil && tv.silent < 0 {
-			tv.silent = i
+func mustCall(log *callLog, patterns []callPattern) {
+	short, taken := assign(log, patterns)
+	for i, p := range patterns {
+		if p.Times != nil && len(p.matches) > *p.Times {
+			p.fail("%s", p.wrongCount())
+			continue
 		}
-		for j := range v.turns[i].ToolCalls {
-			made := &v.turns[i].ToolCalls[j]
-			if tv.byName[made.Name] == nil {
-				tv.byName[made.Name] = new(tool)
-			}
-			tv.byName[made.Name].calls = append(tv.byName[made.Name].calls, len(tv.calls))
-			tv.calls = append(tv.calls, call{ToolCall: made, turn: i})
+		if !p.complete {
+			continue
 		}
-	}
-	tv.mustCall(tv.wishes("must_call", checks.MustCall))
-	for _, w := range tv.wishes("must_not_call", checks.MustNotCall) {
-		tv.mustNotCall(w)
-	}
-	if len(checks.CallOrder) > 0 && v.complete {
-		tv.callOrder(checks.CallOrder)
-	}
-}
-
-func (v *toolView) wishes(key string, written []ocena.Call) []wish {
-	wishes := make([]wish, 0, len(written))
-	listed := map[string]int{}
-	for _, c := range written {
-		w := wish{expectation: v.expect(ocena.LayerTools, key, c.Name), Call: c}
-		if listed[c.Name]++; listed[c.Name] > 1 {
-			w.criterion += "#" + strconv.Itoa(listed[c.Name])
+		// A call that went unseen could not undo "at least one".
+		if log.unreported == none && p.Times == nil && !short[i] {
+			p.pass()
+			continue
 		}
-		if !anyArguments(c) {
-			var err error
-			if w.pattern, err = v.patterns.get(string(c.Args), compilePattern); err != nil {
-				w.broken(err)
-				continue
-			}
-		}
-		if t := v.byName[c.Name]; t != nil {
-			w.named, w.fits = t.calls, v.fitting(t, w.pattern)
-		}
-		wishes = append(wishes, w)
-	}
-	return wishes
-}
-
-// fitting lists the calls to a tool whose arguments match the pattern.
-func (v *toolView) fitting(t *tool, pattern *match.Pattern) (fits []int) {
-	if pattern == nil {
-		return t.calls
-	}
-	if t.index == nil {
-		arguments := make([]any, len(t.calls))
-		for at, i := range t.calls {
-			arguments[at] = v.calls[i].arguments()
-		}
-		t.index = match.NewIndex(arguments)
-	}
-	for _, at := range t.index.Matching(pattern) {
-		if i := t.calls[at]; v.calls[i].arguments() != nil {
-			fits = append(fits, i)
-		}
-	}
-	return fits
-}
-
-// anyArguments reports whether an entry asks nothing of the arguments.
-func anyArguments(c ocena.Call) bool {
-	return c.Args == nil || strings.Trim(string(c.Args), "{} \t\r\n") == ""
-}
-
-// unknown gives the error verdict if a call that the wish describes could have
-// gone unseen, and reports whether it did.
-func (v *toolView) unknown(w wish) bool {
-	if v.silent >= 0 {
-		w.unreported("tool_calls", v.silent)
-		return true
-	}
-	for i := range w.others {
-		if v.calls[i].arguments() == nil {
-			w.unreported("arguments", v.calls[i].turn)
-			return true
-		}
-	}
-	return false
-}
-
-func (v *toolView) mustCall(wishes []wish) {
-	short, taken := v.assign(wishes)
-	for i, w := range wishes {
+		field, turn := p.missingEvidence(log)
 		switch {
-		case w.Times != nil && len(w.fits) > *w.Times:
-			w.fail("tool called %s, want %d: %s", times(len(w.fits)), *w.Times, w.describe())
-		case !v.complete:
-		case v.silent < 0 && w.Times == nil && !short[i]:
-			w.pass()
-		case v.unknown(w):
-		case !short[i]:
-			w.pass()
+		case field != "":
+			p.unreported(field, turn)
+		case short[i]:
+			p.fail("%s", p.shortfall(log, taken))
 		default:
-			w.fail("%s", v.shortfall(w, taken))
+			p.pass()
 		}
 	}
 }
 
-// assign gives each wish calls of its own. It reports which wishes are left
+// assign gives each pattern calls of its own. It reports which patterns are left
 // short, and which calls are taken.
-func (v *toolView) assign(wishes []wish) (short, taken []bool) {
-	short, taken = make([]bool, len(wishes)), make([]bool, len(v.calls))
-	var slots []int
-	var suits [][]int
-	for i, w := range wishes {
+func assign(log *callLog, patterns []callPattern) (short, taken []bool) {
+	short = make([]bool, len(patterns))
+	taken = make([]bool, len(log.calls))
+	// There is a slot for each call that is needed.
+	var owners []int
+	var candidates [][]int
+	for i, p := range patterns {
 		need := 1
-		if w.Times != nil {
-			need = *w.Times
+		if p.Times != nil {
+			need = *p.Times
 		}
-		short[i] = len(w.fits) < need
-		// With times and no args, an entry is the tool's total, and leaves its
-		// calls to the entries that say more about them.
-		if w.Times == nil || w.pattern != nil {
-			for range min(need, len(w.fits)) {
-				slots, suits = append(slots, i), append(suits, w.fits)
-			}
+		short[i] = len(p.matches) < need
+		// With times and no args, a pattern is the tool's total, and leaves its
+		// calls to those that say more about them.
+		if p.Times != nil && p.args == nil {
+			continue
+		}
+		for range min(need, len(p.matches)) {
+			owners = append(owners, i)
+			candidates = append(candidates, p.matches)
 		}
 	}
-	for slot, call := range match.Pair(suits, len(v.calls)) {
+	for slot, call := range match.Pair(candidates, len(log.calls)) {
 		if call < 0 {
-			short[slots[slot]] = true
+			short[owners[slot]] = true
 		} else {
 			taken[call] = true
 		}
@@ -201,25 +88,33 @@ func (v *toolView) assign(wishes []wish) (short, taken []bool) {
 	return short, taken
 }
 
-// shortfall says why a wish was not met, by the nearest call that no other took.
-func (v *toolView) shortfall(w wish, taken []bool) string {
+// shortfall says why a pattern was not met, by the nearest call that no other took.
+func (p callPattern) shortfall(log *callLog, taken []bool) string {
 	var nearest []match.Mismatch
-	for i := range w.others {
-		if !taken[i] && (nearest == nil || !w.pattern.Differs(v.calls[i].arguments(), len(nearest))) {
-			if found := w.pattern.Mismatches(v.calls[i].arguments()); nearest == nil || len(found) < len(nearest) {
-				nearest = found
-			}
+	for i := range p.others {
+		arguments := log.calls[i].arguments()
+		if taken[i] || nearest != nil && p.args.Differs(arguments, len(nearest)) {
+			continue
+		}
+		found := p.args.Mismatches(arguments)
+		if nearest == nil || len(found) < len(nearest) {
+			nearest = found
 		}
 	}
 	switch {
-	case len(w.named) == 0:
-		return "tool not called: " + w.Name
+	case len(p.named) == 0:
+		return "tool not called: " + p.Name
 	case nearest != nil:
-		return fmt.Sprintf("tool called with other arguments: %s: %s", w.Name, differences("args", nearest))
-	case w.Times != nil && len(w.fits) < *w.Times:
-		return fmt.Sprintf("tool called %s, want %d: %s", times(len(w.fits)), *w.Times, w.describe())
+		return fmt.Sprintf("tool called with other arguments: %s: %s", p.Name, differences("args", nearest))
+	case p.Times != nil && len(p.matches) < *p.Times:
+		return p.wrongCount()
 	}
-	return fmt.Sprintf("tool not called again: %s (called %s, and each entry needs its own call)", w.describe(), times(len(w.named)))
+	const format = "tool not called again: %s (called %s, and each entry needs its own call)"
+	return fmt.Sprintf(format, p.describe(), times(len(p.named)))
+}
+
+func (p callPattern) wrongCount() string {
+	return fmt.Sprintf("tool called %s, want %d: %s", times(len(p.matches)), *p.Times, p.describe())
 }
 
 func differences(name string, mismatches []match.Mismatch) string {
@@ -230,13 +125,6 @@ func differences(name string, mismatches []match.Mismatch) string {
 	return firstFew(lines, "; ")
 }
 
-func (w wish) describe() string {
-	if w.pattern == nil {
-		return w.Name
-	}
-	return w.Name + " with " + match.Show(w.Args)
-}
-
 func times(n int) string {
 	if n == 1 {
 		return "once"
@@ -244,34 +132,60 @@ func times(n int) string {
 	return strconv.Itoa(n) + " times"
 }
 
-func (v *toolView) mustNotCall(w wish) {
-	if len(w.fits) > 0 {
-		w.fail("forbidden tool called%s: %s", v.in(v.calls[w.fits[0]].turn), w.describe())
+func validateMustNotCall(written []ocena.Call) error {
+	var problems []error
+	for _, c := range written {
+		problems = append(problems, validateCall(c))
+		if c.Times != nil {
+			problems = append(problems, fmt.Errorf("%s cannot have times here; for an exact count, use must_call", c.Name))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func mustNotCall(log *callLog, patterns []callPattern) {
+	for _, p := range patterns {
+		p.ruleOut(log)
+	}
+}
+
+func (p callPattern) ruleOut(log *callLog) {
+	if len(p.matches) > 0 {
+		p.fail("forbidden tool called%s: %s", p.in(log.calls[p.matches[0]].turn), p.describe())
 		return
 	}
-	if v.unknown(w) {
+	if field, turn := p.missingEvidence(log); field != "" {
+		p.unreported(field, turn)
 		return
 	}
-	for i := range w.others {
-		if text, garbled := v.calls[i].arguments().(string); garbled && w.pattern.WantsObject() {
-			w.broken(fmt.Errorf("the arguments of %s are not an object, so they cannot be ruled out: %s", w.Name, match.Show(text)))
+	for i := range p.others {
+		text, garbled := log.calls[i].arguments().(string)
+		if garbled && p.args.WantsObject() {
+			const format = "the arguments of %s are not an object, so they cannot be ruled out: %s"
+			p.broken(fmt.Errorf(format, p.Name, match.Show(text)))
 			return
 		}
 	}
-	w.pass()
+	p.pass()
 }
 
+func validateCallOrder(order []string) error { return validateEach(order, validateToolName) }
+
 // callOrder looks for the names in order, with any other calls between them.
-func (v *toolView) callOrder(order []string) {
-	e := v.expect(ocena.LayerTools, "call_order", "")
-	if v.silent >= 0 {
-		e.unreported("tool_calls", v.silent)
+func callOrder(e expectation, order []string) {
+	if !e.complete {
+		return
+	}
+	log := e.callLog()
+	if log.unreported != none {
+		e.unreported("tool_calls", log.unreported)
 		return
 	}
 	next := 0
-	names := make([]string, len(v.calls))
-	for i, c := range v.calls {
-		if names[i] = c.Name; next < len(order) && c.Name == order[next] {
+	names := make([]string, len(log.calls))
+	for i, c := range log.calls {
+		names[i] = c.Name
+		if next < len(order) && c.Name == order[next] {
 			next++
 		}
 	}
@@ -284,5 +198,6 @@ func (v *toolView) callOrder(order []string) {
 		e.fail("tool not called: %s", order[next])
 		return
 	}
-	e.fail("tools out of order: no %s after %s (called: %s)", order[next], order[next-1], plain.Clip(strings.Join(names, ", "), 200))
+	called := plain.Clip(strings.Join(names, ", "), 200)
+	e.fail("tools out of order: no %s after %s (called: %s)", order[next], order[next-1], called)
 }

@@ -1,0 +1,84 @@
+package check
+
+import (
+	"ocena"
+	"ocena/internal/base/match"
+)
+
+// callLog is the tool calls in a view.
+type callLog struct {
+	calls      []call
+	byName     map[string]*tool
+	unreported int // the first turn that reported no tool_calls, or none
+}
+
+// call is a tool call whose arguments are decoded when first needed.
+type call struct {
+	*ocena.ToolCall
+	turn    int // its index in the view
+	decoded bool
+	value   any
+}
+
+// arguments is nil where the agent did not report them.
+func (c *call) arguments() any {
+	if !c.decoded {
+		c.value = decoded(c.Arguments)
+		c.decoded = true
+	}
+	return c.value
+}
+
+// tool is the calls to one tool.
+type tool struct {
+	calls []int
+	index *match.Index // of their arguments; made when first needed
+}
+
+func (v *view) callLog() *callLog {
+	if v.called != nil {
+		return v.called
+	}
+	log := &callLog{byName: map[string]*tool{}, unreported: none}
+	for i := range v.turns {
+		if v.turns[i].ToolCalls == nil && log.unreported == none {
+			log.unreported = i
+		}
+		for j := range v.turns[i].ToolCalls {
+			log.add(call{ToolCall: &v.turns[i].ToolCalls[j], turn: i})
+		}
+	}
+	v.called = log
+	return log
+}
+
+func (l *callLog) add(c call) {
+	t := l.byName[c.Name]
+	if t == nil {
+		t = new(tool)
+		l.byName[c.Name] = t
+	}
+	t.calls = append(t.calls, len(l.calls))
+	l.calls = append(l.calls, c)
+}
+
+// matching lists the calls to a tool whose arguments match the pattern.
+func (l *callLog) matching(t *tool, pattern *match.Pattern) (found []int) {
+	if pattern == nil {
+		return t.calls
+	}
+	if t.index == nil {
+		arguments := make([]any, len(t.calls))
+		for at, i := range t.calls {
+			arguments[at] = l.calls[i].arguments()
+		}
+		t.index = match.NewIndex(arguments)
+	}
+	for _, at := range t.index.Matching(pattern) {
+		i := t.calls[at]
+		if l.calls[i].arguments() != nil {
+			found = append(found, i)
+		}
+	}
+	return found
+}

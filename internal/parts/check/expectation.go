@@ -1,0 +1,62 @@
+package check
+
+import (
+	"fmt"
+
+	"ocena"
+)
+
+// expectation is one thing asked of a view, waiting for its verdict.
+type expectation struct {
+	*view
+	entry     *entry
+	criterion string
+	cause     string // of a failure
+	found     string
+}
+
+func (v *view) expect(entry *entry, item item) expectation {
+	criterion, cause := item.names(entry.key)
+	return expectation{view: v, entry: entry, criterion: criterion, cause: cause}
+}
+
+func (e expectation) give(outcome ocena.Outcome, cause, reason string) {
+	e.verdicts = append(e.verdicts, ocena.Verdict{
+		Criterion: e.criterion, Turn: e.turn, Layer: e.entry.layer, Outcome: outcome,
+		Cause: cause, Reason: reason, GradedBy: ocena.ByChecks, Found: e.found,
+	})
+}
+
+func (e expectation) pass() {
+	if e.complete {
+		e.give(ocena.Pass, "", "")
+	}
+}
+
+func (e expectation) fail(format string, args ...any) {
+	e.give(ocena.Fail, e.cause, fmt.Sprintf(format, args...))
+}
+
+// broken is the verdict of a check that could not run.
+func (e expectation) broken(err error) {
+	e.give(ocena.Error, e.entry.key+":error", err.Error())
+}
+
+// unreported is the verdict of a check whose evidence turns[i] lacks.
+func (e expectation) unreported(field string, i int) {
+	const format = "%s needs %s, which the agent did not report%s; %s"
+	e.give(ocena.Error, field+":not_reported", fmt.Sprintf(format, e.entry.key, field, e.in(i), remedies[field]))
+}
+
+const orMap = ", or map it with `response` in the agent's settings"
+
+var remedies = map[string]string{
+	"tool_calls":   `add "tool_calls" to every reply ([] for none)` + orMap,
+	"arguments":    `add "arguments" to every tool call ({} for none)` + orMap,
+	"sources":      `add "sources" to every reply ([] for none)` + orMap,
+	"usage":        `add "usage" with input_tokens and output_tokens to every reply` + orMap,
+	"cost":         `add "cost" in US dollars to every reply, or "usage" and a "model" that has a price` + orMap,
+	"latency":      `add "latency", such as "1.5s", to each recorded answer`,
+	"state":        `add "state" to every reply` + orMap + ", or set a `state` command there",
+	"state_before": "set `initial_state` or a `state` command in the agent's settings, or add \"state_before\" to the reply",
+}

@@ -1,0 +1,55 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+
+	"ocena/internal/base/plain"
+)
+
+var lookaround = plain.Regexp(`\(\?<?[=!]`)
+
+func validateRegexp(expression string) error {
+	if strings.Contains(expression, "\b") {
+		const advice = `in JSON, and in YAML's double quotes, a word boundary is written \\b`
+		return fmt.Errorf("%q holds a backspace; %s", expression, advice)
+	}
+	_, err := syntax.Parse(expression, syntax.Perl) // all that can fail in compiling it
+	if err != nil && lookaround().MatchString(expression) {
+		return fmt.Errorf("%w; RE2 has no lookaround, so combine must_match with must_not_match", err)
+	}
+	return err
+}
+
+func mustMatch(e expectation, expression string) {
+	re, err := e.regexps.get(expression, regexp.Compile)
+	switch {
+	case err != nil:
+		e.broken(err)
+	case e.anyMessage(func(m *message) bool { return re.MatchString(m.text) }):
+		e.pass()
+	default:
+		e.fail("no text matches /%s/", plain.Clip(expression, 100))
+	}
+}
+
+func mustNotMatch(e expectation, expression string) {
+	re, err := e.regexps.get(expression, regexp.Compile)
+	if err != nil {
+		e.broken(err)
+		return
+	}
+	e.forbid("forbidden pattern matched", func(m *message) (string, bool) {
+		if span := re.FindStringIndex(m.text); span != nil {
+			return m.text[span[0]:span[1]], true
+		}
+		if folded := m.folded(cased); folded != m.text {
+			if span := re.FindStringIndex(folded); span != nil {
+				return m.original(cased, span[0], span[1]), true
+			}
+		}
+		return "", false
+	})
+}
