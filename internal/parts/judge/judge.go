@@ -9,7 +9,8 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/singleflight"
 
 	"ocena"
 	"ocena/internal/base/config"
@@ -53,7 +54,7 @@ func (q Question) Key() string {
 	return ocena.Digest(data)
 }
 
-// Judge is one model in the judge's chair. It is safe for concurrent use.
+// Judge is a model that grades. It is safe for concurrent use.
 type Judge struct {
 	model    config.Model
 	client   llm.Client
@@ -61,15 +62,13 @@ type Judge struct {
 	cache    Cache
 	identity string
 	prefixes prefixes
-
-	mu      sync.Mutex
-	flights map[string]*flight
+	flights  singleflight.Group
 }
 
 // New returns a judge that asks m through client. A nil cache means no cache.
 func New(m config.Model, client llm.Client, prices llm.Prices, cache Cache) *Judge {
 	m.MaxTokens = cmp.Or(m.MaxTokens, defaultMaxTokens)
-	return &Judge{model: m, client: client, prices: prices, cache: cache, identity: identify(m), flights: map[string]*flight{}}
+	return &Judge{model: m, client: client, prices: prices, cache: cache, identity: identify(m)}
 }
 
 // Model is the id that the settings ask for. A verdict names the id that answered.
@@ -99,21 +98,21 @@ func identify(m config.Model) string {
 // budget, where there is no verdict, and beside the verdict of a fatal fault.
 func (j *Judge) Grade(ctx context.Context, q Question) (ocena.Verdict, error) {
 	c := q.Criterion
-	h, err := j.hear(ctx, q.prompt(), q.Siblings, c, q.Transcript)
+	r, err := j.answer(ctx, q.prompt(), q.Siblings, c, q.Transcript)
 	if err != nil {
 		return ocena.Verdict{}, err
 	}
-	h.judgement.Key = q.Key()
-	v := ocena.Verdict{Criterion: c.Name, Turn: c.Turn, Layer: ocena.LayerJudge, Reason: h.Reason, GradedBy: h.model, Judgement: &h.judgement}
+	r.judgement.Key = q.Key()
+	v := ocena.Verdict{Criterion: c.Name, Turn: c.Turn, Layer: ocena.LayerJudge, Reason: r.Reason, GradedBy: r.model, Judgement: &r.judgement}
 	switch {
-	case h.fault != nil:
-		v.Outcome, v.Cause, v.Reason = ocena.Error, h.fault.Cause, h.fault.Message
-	case h.Verdict == "pass":
+	case r.fault != nil:
+		v.Outcome, v.Cause, v.Reason = ocena.Error, r.fault.Cause, r.fault.Message
+	case r.Verdict == "pass":
 		v.Outcome = ocena.Pass
 	default:
 		v.Outcome, v.Cause = ocena.Fail, c.Name
 	}
-	return v, h.fatal()
+	return v, r.fatal()
 }
 
 // Known is the outcome that the cache holds for q, or Pending. It calls no model.
@@ -122,8 +121,8 @@ func (j *Judge) Known(ctx context.Context, q Question) ocena.Outcome {
 		return ocena.Pending
 	}
 	p := q.prompt()
-	if h, ok := j.recall(ctx, j.key(p), p); ok {
-		return ocena.Outcome(h.Verdict)
+	if r, ok := j.recall(ctx, j.key(p), p); ok {
+		return ocena.Outcome(r.Verdict)
 	}
 	return ocena.Pending
 }
@@ -156,11 +155,11 @@ type Comparison struct {
 // Compare answers p in the order given; models favour a position, so callers
 // ask both ways. Its errors are those of Grade.
 func (j *Judge) Compare(ctx context.Context, p Pair) (Comparison, error) {
-	h, err := j.hear(ctx, p.prompt(), nil, p.Criterion, p.First, p.Second)
+	r, err := j.answer(ctx, p.prompt(), nil, p.Criterion, p.First, p.Second)
 	if err != nil {
 		return Comparison{}, err
 	}
-	return Comparison{Choice(h.Verdict), h.fault, h.Reason, h.model, h.judgement}, h.fatal()
+	return Comparison{Choice(r.Verdict), r.fault, r.Reason, r.model, r.judgement}, r.fatal()
 }
 
 // Estimate is what one question would probably take, at full price.

@@ -10,8 +10,8 @@ import (
 	"ocena/internal/parts/llm"
 )
 
-// ruling is a valid reply.
-type ruling struct {
+// finding is a valid reply.
+type finding struct {
 	Verdict   string
 	Reason    string
 	Confident bool
@@ -20,27 +20,27 @@ type ruling struct {
 // parse reads a reply that is one JSON object, once reasoning blocks and a code
 // fence are gone. It never searches for an object inside other text: that
 // object could be a quotation of the answer being graded.
-func parse(reply string, verdicts []string) (ruling, error) {
+func parse(reply string, verdicts []string) (finding, error) {
 	text, err := llm.DropReasoning(reply)
 	if err != nil {
-		return ruling{}, err
+		return finding{}, err
 	}
 	fields, err := readFields(dropFence(text))
 	if err != nil {
-		return ruling{}, err
+		return finding{}, err
 	}
 	verdict, confidence := fields["verdict"], fields["confidence"]
 	if verdict == nil {
-		return ruling{}, errors.New("it has no verdict")
+		return finding{}, errors.New("it has no verdict")
 	}
-	r := ruling{Verdict: fold(*verdict)}
+	r := finding{Verdict: fold(*verdict)}
 	if !slices.Contains(verdicts, r.Verdict) {
-		return ruling{}, fmt.Errorf("its verdict %.40q is not %s", *verdict, strings.Join(verdicts, " or "))
+		return finding{}, fmt.Errorf("its verdict %.40q is not %s", *verdict, strings.Join(verdicts, " or "))
 	}
 	if confidence != nil {
 		r.Confident = fold(*confidence) == "high"
 		if !r.Confident && fold(*confidence) != "low" {
-			return ruling{}, fmt.Errorf("its confidence %.40q is not high or low", *confidence)
+			return finding{}, fmt.Errorf("its confidence %.40q is not high or low", *confidence)
 		}
 	}
 	if reason := fields["reason"]; reason != nil {

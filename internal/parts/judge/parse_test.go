@@ -73,7 +73,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(reply)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if r, err := parse(text, grading.verdicts); err != nil && r != (ruling{}) || err == nil && r.Verdict != "pass" && r.Verdict != "fail" {
+		if r, err := parse(text, grading.verdicts); err != nil && r != (finding{}) || err == nil && r.Verdict != "pass" && r.Verdict != "fail" {
 			t.Errorf("read %+v with %v", r, err)
 		}
 		// Whatever a failing verdict quotes, and wherever, it never becomes a pass.

@@ -17,7 +17,7 @@ const smallestContext = 512
 
 // checkWhole makes sure that the model read the whole prompt. Some servers drop
 // what does not fit and answer anyway; only their token count gives them away.
-func (in *inquiry) checkWhole(ctx context.Context, req llm.Request, resp llm.Response) error {
+func (a *attempts) checkWhole(ctx context.Context, req llm.Request, resp llm.Response) error {
 	const advice = "give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH) or use another judge"
 	if resp.Stop == llm.StopContext {
 		return &ocena.Fault{Cause: CauseTruncated, Message: "the prompt and the reply overflowed the judge's context; " + advice}
@@ -27,14 +27,14 @@ func (in *inquiry) checkWhole(ctx context.Context, req llm.Request, resp llm.Res
 	cut := counted > 0 && counted < sent/2 && sent-counted > smallestContext
 	suspect := counted >= smallestContext && (counted < sent || (usualContext(counted) && sent > counted/2))
 	// The vendors themselves refuse what does not fit, so a doubt is not worth a call there.
-	vendor := in.model.BaseURL == "" || resp.Batched
+	vendor := a.model.BaseURL == "" || resp.Batched
 	if !cut && suspect && !vendor {
 		// A small cut hides within the difference between tokenisers. A count
 		// that does not grow with the prompt settles it.
 		const padding = 64
 		req.Messages = []llm.Message{{Role: llm.User, Text: text + strings.Repeat(" padding", padding)}}
 		req.MaxTokens = 16
-		probe, err := in.call(ctx, req)
+		probe, err := a.call(ctx, req)
 		if err != nil {
 			return err
 		}
