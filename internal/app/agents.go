@@ -16,11 +16,8 @@ import (
 
 // agentModel is the model that the settings or the environment name, if any.
 func (j *Job) agentModel() string {
-	switch {
-	case j.agent.Chat != nil:
-		return j.agent.Chat.Model.Model
-	case j.agent.Loop != nil:
-		return j.agent.Loop.Model.Model
+	if chat := j.agent.Chat(); chat != nil {
+		return chat.Model.Model
 	}
 	return cmp.Or(j.agent.Model, j.app.Getenv("AGENT_MODEL"))
 }

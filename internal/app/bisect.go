@@ -93,9 +93,9 @@ func (a *App) Bisect(ctx context.Context, opts BisectOptions) (*bisect.Result, e
 func checkedOut(a config.Agent) error {
 	switch {
 	case a.Start != nil:
-	case a.URL != "":
+	case a.URL() != "":
 		return fmt.Errorf("agent %s is a URL with no `start` command, so a checkout cannot change what answers there; add `start` to it in evals/ocena.yaml", a.Name)
-	case a.Chat != nil && a.Chat.System == "":
+	case a.Chat() != nil && a.Loop() == nil && a.Chat().System == "":
 		return fmt.Errorf("agent %s is a chat endpoint with no `system` file, so a checkout cannot change it", a.Name)
 	}
 	return nil
@@ -103,13 +103,7 @@ func checkedOut(a config.Agent) error {
 
 // moveAgent is an agent whose paths into the working tree lead into the checkouts.
 func (a *App) moveAgent(cfg config.Agent, checkouts *bisect.Checkouts) (_ config.Agent, err error) {
-	for _, argv := range []*[]string{&cfg.Command, &cfg.Interpreter, &cfg.Start, &cfg.Setup, &cfg.State} {
-		*argv = slices.Clone(*argv)
-		for i, word := range *argv {
-			(*argv)[i] = checkouts.Moved(word)
-		}
-	}
-	cfg.Python, cfg.Node = checkouts.Moved(cfg.Python), checkouts.Moved(cfg.Node)
+	cfg = cfg.WithPaths(checkouts.Moved)
 	cfg.Env, err = checkouts.Env(cfg.Env, a.Getenv)
 	return cfg, err
 }
@@ -117,9 +111,7 @@ func (a *App) moveAgent(cfg config.Agent, checkouts *bisect.Checkouts) (_ config
 // ownFiles are the files in evals/ that the agent's settings name, such as an
 // adapter, which commits from before the suite lack.
 func (a *App) ownFiles(cfg config.Agent) (files []string) {
-	python, _, _ := strings.Cut(cfg.Python, ":")
-	node, _, _ := strings.Cut(cfg.Node, ":")
-	for word := range strings.FieldsSeq(strings.Join(slices.Concat(cfg.Command, cfg.Start, cfg.Setup, cfg.State, []string{python, node}), " ")) {
+	for word := range strings.FieldsSeq(strings.Join(slices.Concat(cfg.Entry(), cfg.Start, cfg.Setup, cfg.State), " ")) {
 		if _, err := os.Stat(a.Abs(word)); err == nil && strings.HasPrefix(strings.TrimPrefix(word, "./"), project.Folder+"/") {
 			files = append(files, word)
 		}

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -95,7 +94,7 @@ func (j *Job) servedByAnother(w watch) bool {
 		watched = host(w.MCP.URL)
 	}
 	serves := func(a config.Agent) bool {
-		return watched != "" && a.Start != nil && (host(a.URL) == watched || host(a.Ready) == watched)
+		return watched != "" && a.Start != nil && (host(a.URL()) == watched || host(a.Ready) == watched)
 	}
 	return (j.opts.Distributed || !serves(j.agent)) && slices.ContainsFunc(j.settings.Agents, serves)
 }
@@ -112,12 +111,11 @@ func (j *Job) recordAgent() (watches []watch) {
 	for _, secret := range j.settings.Secrets() {
 		maps.DeleteFunc(env, func(_, value string) bool { return value == secret })
 	}
-	own, _ := json.Marshal(config.Agent{Command: a.Command, Python: a.Python, Node: a.Node, Request: a.Request, Response: a.Response,
-		Env: env, Start: a.Start, Setup: a.Setup, State: a.State, InitialState: a.InitialState})
-	j.record(fingerprint.Code, "agent", fingerprint.Of("the agent's settings", string(own), secrets))
-	chat := a.Chat
-	if loop := a.Loop; loop != nil {
-		chat = &loop.Chat
+	own := a
+	own.Env = env
+	j.record(fingerprint.Code, "agent", fingerprint.Of("the agent's settings", own.CodeSettings(), secrets))
+	chat := a.Chat()
+	if loop := a.Loop(); loop != nil {
 		j.record(fingerprint.Tools, "agent.tools", fingerprint.Reader{Secrets: secrets}.Mocks(loop.Tools))
 		if loop.MCP != nil {
 			w := watch{kind: fingerprint.Tools, name: "agent.mcp", Watch: config.Watch{MCP: loop.MCP}}

@@ -51,8 +51,8 @@ func (a *App) Health(ctx context.Context, opts HealthOptions) (*health.Report, e
 	}
 	if at := slices.IndexFunc(settings.Agents, func(agent config.Agent) bool { return agent.Name == name }); at >= 0 {
 		agent := &settings.Agents[at]
-		if suite.InitialState = agent.InitialState; agent.Loop != nil {
-			suite.Tools = sortedKeys(agent.Loop.Tools)
+		if suite.InitialState = agent.InitialState; agent.Loop() != nil {
+			suite.Tools = sortedKeys(agent.Loop().Tools)
 		}
 	} else if opts.Agent != "" && suite.Latest == nil {
 		return nil, fmt.Errorf("no agent in the settings or in the stored runs is named %q", opts.Agent)

@@ -108,8 +108,11 @@ func (h *Hosted) findAgent() (err error) {
 		j.agent, err = j.settings.Agent(j.opts.Agent)
 	}
 	if a := j.agent; hosted {
-		j.agent = config.Agent{Name: cmp.Or(a.Name, "go"), URL: host.URL, Headers: a.Headers, Request: a.Request, Response: a.Response,
+		j.agent = config.Agent{Name: cmp.Or(a.Name, "go"), Headers: a.Headers, Request: a.Request, Response: a.Response,
 			Env: a.Env, Setup: a.Setup, State: a.State, InitialState: a.InitialState, Model: a.Model, Timeout: a.Timeout, Concurrency: a.Concurrency, RPM: a.RPM}
+		if host.URL != "" {
+			j.agent.Adapter, j.agent.Target = "url", config.URL(host.URL)
+		}
 	}
 	j.opts.Source = agent.Endpoint(j.agent)
 	return err

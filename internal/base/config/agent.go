@@ -6,18 +6,14 @@ import (
 	"ocena"
 )
 
-// Agent says how to reach an agent. Exactly one of URL, Command, Python, Node,
-// Chat and Loop is set.
+// Agent says how to reach an agent.
 type Agent struct {
 	// Name is the agent's key in the settings.
 	Name string `json:"-"`
-
-	URL     string   `json:"url,omitempty" jsonschema:"A URL to POST each request to."`
-	Command []string `json:"command,omitempty" jsonschema:"A command that reads a request on stdin and answers on stdout."`
-	Python  string   `json:"python,omitempty" jsonschema:"A Python function, as agent.py:answer."`
-	Node    string   `json:"node,omitempty" jsonschema:"A JavaScript function, as agent.mjs:answer."`
-	Chat    *Chat    `json:"chat,omitempty" jsonschema:"A chat endpoint as the agent."`
-	Loop    *Loop    `json:"loop,omitempty" jsonschema:"A model, a prompt and tools, with ocena running the tool loop."`
+	// Adapter is the key of the agent's adapter, such as "python".
+	Adapter string `json:"-"`
+	// Target is that key's value, of the type that the adapter chose.
+	Target any `json:"-"`
 
 	Headers     map[string]string `json:"headers,omitempty" jsonschema:"Headers for url."`
 	Request     string            `json:"request,omitempty" jsonschema:"A jq expression from ocena's request to the agent's."`
@@ -39,16 +35,23 @@ type Agent struct {
 	RPM         float64        `json:"rpm,omitempty" jsonschema:"The most requests a minute."`
 }
 
-// Chat is a model as the agent, with no tool loop.
-type Chat struct {
-	Model
-	System string `json:"system,omitempty" jsonschema:"A file that holds the system prompt."`
-}
+// SetName gives the agent its key in the settings.
+func (a *Agent) SetName(name string) { a.Name = name }
 
-// Loop is a model with tools.
-type Loop struct {
-	Chat
-	Tools    map[string]ocena.Tool `json:"tools,omitempty" jsonschema:"Mocked tools by name."`
-	MCP      *MCP                  `json:"mcp,omitempty" jsonschema:"An MCP server whose tools the model may call."`
-	MaxSteps int                   `json:"max_steps,omitempty" jsonschema:"The most model calls in one turn."`
+// CodeSettings is, as JSON, the settings that say which code runs and how. A
+// URL says only where, and a model is recorded part by part, so both are left out.
+func (a Agent) CodeSettings() string {
+	shared, _ := json.Marshal(Agent{ // all of it was decoded from JSON or YAML
+		Request: a.Request, Response: a.Response, Env: a.Env,
+		Start: a.Start, Setup: a.Setup, State: a.State, InitialState: a.InitialState,
+	})
+	if a.Target == nil || a.URL() != "" || a.Chat() != nil {
+		return string(shared)
+	}
+	own, _ := json.Marshal(map[string]any{a.Adapter: a.Target})
+	if string(shared) == "{}" {
+		return string(own)
+	}
+	// Stored fingerprints have the adapter's key first, in the same object.
+	return string(own[:len(own)-1]) + "," + string(shared[1:])
 }

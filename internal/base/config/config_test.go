@@ -15,6 +15,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	_ "ocena/internal/parts/agent" // registers the adapters
 	"ocena/internal/parts/check"
 )
 
@@ -59,7 +60,7 @@ func TestEnvironmentStandsInForSettings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if a, err := s.Agent(""); err != nil || a.URL != variables["AGENT_URL"] || a.Model != "m1" {
+		if a, err := s.Agent(""); err != nil || a.URL() != variables["AGENT_URL"] || a.Model != "m1" {
 			t.Errorf("%v: agent %+v, %v", files, a, err)
 		}
 		for name, model := range map[string]string{"cheap": "claude-haiku-5-5", "strict": "claude-opus-5-5", "": "claude-opus-5-5"} {
@@ -122,7 +123,7 @@ defaults: {must_not_include: ["${ODD}"]}
 `, env{"ODD": "a\", b]\nurl: ${N}", "WAIT": "3s\n", "N": "4"})
 	a, err := s.Agent("main")
 	want := config.Agent{
-		Name: "main", Command: []string{"run", "a\", b]\nurl: ${N}", "${KEPT} $$ $1", "fall back", ""},
+		Name: "main", Adapter: "command", Target: config.Command{"run", "a\", b]\nurl: ${N}", "${KEPT} $$ $1", "fall back", ""},
 		Response: `{output: "${ODD}"}`, Timeout: ocena.Duration(3 * time.Second), Concurrency: 4,
 	}
 	if diff := cmp.Diff(want, a); err != nil || diff != "" || s.Defaults.MustNotInclude[0] != "${ODD}" {
@@ -164,7 +165,7 @@ func TestWhereKeysGo(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		}
-		for _, m := range []config.Model{judge, *s.Simulator, s.Agents[0].Chat.Model, s.Agents[1].Loop.Model} {
+		for _, m := range []config.Model{judge, *s.Simulator, s.Agents[0].Chat().Model, s.Agents[1].Chat().Model} {
 			if got := m.Provider + " " + m.BaseURL + " " + m.APIKey; got != e.want {
 				t.Errorf("%s: got %q, want %q", e.model, got, e.want)
 			}
@@ -309,6 +310,20 @@ func TestMistakesShowNoSecret(t *testing.T) {
 	} {
 		if snapshot := load(t, "agents: {a: {"+agent+"}}", variables).Snapshot(); strings.Contains(snapshot, "hidden") {
 			t.Error(snapshot)
+		}
+	}
+}
+
+// Fingerprints hold this text, so a change would make every stored run look different.
+func TestCodeSettingsKeepTheirForm(t *testing.T) {
+	for written, want := range map[string]string{
+		`python: "a.py:f"`: `{"python":"a.py:f"}`,
+		`setup: reset, env: {A: b}, timeout: 1s, command: [run, "<x>"]`: `{"command":["run","\u003cx\u003e"],"env":{"A":"b"},"setup":["reset"]}`,
+		`url: "http://h", response: .a`:                                 `{"response":".a"}`,
+		`loop: {model: gpt-5}`:                                          `{}`,
+	} {
+		if got := load(t, "agents: {a: {"+written+"}}", nil).Agents[0].CodeSettings(); got != want {
+			t.Errorf("%s: got %s, want %s", written, got, want)
 		}
 	}
 }

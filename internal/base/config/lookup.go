@@ -11,9 +11,6 @@ import (
 	"ocena/internal/base/strict"
 )
 
-// SetName gives the agent its key in the settings.
-func (a *Agent) SetName(name string) { a.Name = name }
-
 // Agent returns the agent of that name, or the first for "". It is an error if
 // the environment lacks something that the agent needs.
 func (s *Settings) Agent(name string) (Agent, error) {

@@ -41,13 +41,9 @@ func (l *loader) resolve() {
 	l.noteURL("OCENA_DB", l.variable("OCENA_DB"))
 	for i := range s.Agents {
 		a := &s.Agents[i]
-		if a.Chat != nil {
-			l.resolveModel(&a.Chat.Model, strict.Path{"agents", a.Name, "chat"})
-			a.Model = cmp.Or(a.Model, a.Chat.Model.Model)
-		}
-		if a.Loop != nil {
-			l.resolveModel(&a.Loop.Model, strict.Path{"agents", a.Name, "loop"})
-			a.Model = cmp.Or(a.Model, a.Loop.Model.Model)
+		if chat := a.Chat(); chat != nil {
+			l.resolveModel(&chat.Model, strict.Path{"agents", a.Name, a.Adapter})
+			a.Model = cmp.Or(a.Model, chat.Model.Model)
 		}
 		a.Model = cmp.Or(a.Model, l.variable("AGENT_MODEL"))
 	}

@@ -164,6 +164,10 @@ func (l *loader) oneOf(path strict.Path, kinds []string, applies map[string][]st
 func (l *loader) endpoint(path strict.Path, command []string, address string, headers map[string]string) {
 	l.command(path.To("command"), command)
 	l.url(path.To("url"), address)
+	l.headers(path, headers)
+}
+
+func (l *loader) headers(path strict.Path, headers map[string]string) {
 	seen := map[string]bool{}
 	for name, value := range sorted(headers) {
 		switch at := path.To("headers", name); {

@@ -13,6 +13,7 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
 	"ocena/internal/base/secret"
+	_ "ocena/internal/parts/agent" // registers the adapters
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/store"
 )

@@ -1,6 +1,6 @@
 // Package agent reaches the agent under test. Each way of reaching one is an
-// adapter in a file of its own; what all of them share (the deadline, latency,
-// set-up and state) is in session.go.
+// entry of the table in adapters.go; what all of them share (the deadline,
+// latency, set-up and state) is in session.go.
 //
 // An adapter sends a request once. Its faults say whether sending again is
 // safe, and the caller decides.
@@ -12,11 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"os/exec"
-	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"ocena"
@@ -75,67 +72,49 @@ func New(ctx context.Context, cfg config.Agent, env Env) (Agent, error) {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Env)) {
 		env.Vars = append(env.Vars, name+"="+cfg.Env[name])
 	}
-	a := &managed{cfg: cfg, env: env, timeout: cmp.Or(time.Duration(cfg.Timeout), DefaultTimeout)}
 	mapping, err := newMapping(cfg)
 	if err != nil {
 		return nil, err
 	}
-	limit := max(a.timeout, leastStartLimit)
+	timeout := cmp.Or(time.Duration(cfg.Timeout), DefaultTimeout)
+	a := &managed{cfg: cfg, env: env, timeout: timeout, withTimeout: context.WithTimeout}
+	opts := options{cfg: cfg, env: env, mapping: mapping, startLimit: max(timeout, leastStartLimit)}
 	if len(cfg.Start) > 0 {
-		if a.server, err = startServer(ctx, cfg, env, limit); err != nil {
+		a.server, err = startServer(ctx, cfg, env, opts.startLimit)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if a.adapter, err = newAdapter(ctx, cfg, env, mapping, limit); err != nil {
+	a.adapter, err = openAdapter(ctx, opts)
+	if err != nil {
 		a.stopServer()
 		return nil, err
 	}
 	return a, nil
 }
 
-func newAdapter(ctx context.Context, cfg config.Agent, env Env, m *mapping, limit time.Duration) (Agent, error) {
-	var lang language
-	var err error
-	switch {
-	case env.InProcess != nil:
-		return inProcess(env.InProcess), nil
-	case cfg.URL != "":
-		return newURL(cfg, m)
-	case len(cfg.Command) > 0:
-		return &commandAgent{cfg.Command, env, m}, nil
-	case cfg.Chat != nil:
-		return newChat(*cfg.Chat, env)
-	case cfg.Loop != nil:
-		return newLoop(ctx, *cfg.Loop, env, limit)
-	case cfg.Python != "":
-		lang, err = python(cfg, env.Dir)
-	case cfg.Node != "":
-		lang, err = node(cfg, env.Dir)
-	default:
-		err = fmt.Errorf("agent %q has none of url, command, python, node, chat and loop", cfg.Name)
+func openAdapter(ctx context.Context, opts options) (Agent, error) {
+	if opts.env.InProcess != nil {
+		return inProcess(opts.env.InProcess), nil
 	}
-	if err != nil {
-		return nil, err
+	adapter, found := adapterByKey[opts.cfg.Adapter]
+	if !found {
+		return nil, fmt.Errorf("the settings do not say how to reach agent %q", opts.cfg.Name)
 	}
-	return newFunction(ctx, lang, env, m, limit)
+	return adapter.openAgent(ctx, opts)
 }
 
 // Concurrency is the most trials that the agent can sensibly take at once, or
 // 0 if only its server can tell.
 func Concurrency(cfg config.Agent) int {
+	adapter, found := adapterByKey[cfg.Adapter]
 	switch {
 	case cfg.Concurrency > 0:
 		return cfg.Concurrency
 	case Serial(cfg):
 		return 1
-	case len(cfg.Command) > 0:
-		return max(8, 2*runtime.NumCPU())
-	case cfg.Python != "" || cfg.Node != "":
-		return 32
-	case cfg.Chat != nil:
-		return cfg.Chat.Concurrency
-	case cfg.Loop != nil:
-		return cfg.Loop.Concurrency
+	case found:
+		return adapter.concurrencyOf(cfg.Target)
 	}
 	return 0
 }
@@ -150,29 +129,11 @@ func Serial(cfg config.Agent) bool {
 // Endpoint names what the agent's load falls on, alike in every run. It holds
 // no secret: paths, queries and arguments, which might, are only hashed.
 func Endpoint(cfg config.Agent) string {
-	chat := cfg.Chat
-	if cfg.Loop != nil {
-		chat = &cfg.Loop.Chat
+	adapter, found := adapterByKey[cfg.Adapter]
+	if !found {
+		return "in process"
 	}
-	switch {
-	case cfg.URL != "":
-		return "url " + place(cfg.URL)
-	case cfg.Python != "":
-		return "python " + cfg.Python
-	case cfg.Node != "":
-		return "node " + cfg.Node
-	case chat != nil:
-		return "model " + cmp.Or(place(chat.BaseURL), chat.Provider) + " " + chat.Model.Model
-	}
-	return "command " + ocena.Digest([]byte(strings.Join(cfg.Command, "\x00")))[:12]
-}
-
-func place(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" {
-		return ""
-	}
-	return parsed.Host + " " + ocena.Digest([]byte(parsed.Path))[:8]
+	return adapter.endpointOf(cfg.Target)
 }
 
 // requestHeaders are the headers of a trial's next request.

@@ -23,6 +23,10 @@ type chatAgent struct {
 	system string
 }
 
+func openChat(_ context.Context, cfg *config.Chat, opts options) (Agent, error) {
+	return newChat(*cfg, opts.env)
+}
+
 func newChat(cfg config.Chat, env Env) (*chatAgent, error) {
 	client, err := provider.New(cfg.Model)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/config"
 	"ocena/internal/base/proc"
 	"ocena/internal/parts/chat"
 )
@@ -18,6 +19,10 @@ type commandAgent struct {
 	argv    []string
 	env     Env
 	mapping *mapping
+}
+
+func openCommand(_ context.Context, argv config.Command, opts options) (Agent, error) {
+	return &commandAgent{argv, opts.env, opts.mapping}, nil
 }
 
 func (a *commandAgent) Close() error { return nil }

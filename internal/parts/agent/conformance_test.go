@@ -36,18 +36,20 @@ func function(program string, cfg config.Agent) func(*testing.T) config.Agent {
 }
 
 var subjects = map[string]subject{
-	"url":          {config: func(t *testing.T) config.Agent { return config.Agent{URL: serve(t, serveActs)} }, failure: "agent:http_500"},
-	"url streamed": {config: func(t *testing.T) config.Agent { return config.Agent{URL: serve(t, serveActs) + "/sse"} }, failure: "agent:http_500"},
-	"command":      {func(*testing.T) config.Agent { return config.Agent{Command: self("as-command")} }, "agent:exit", 2},
-	"python":       {config: function("python3", config.Agent{Python: "testdata/agent.py:answer"}), failure: causeException},
-	"python async": {config: function("python3", config.Agent{Python: "testdata/agent.py:answer_async"}), failure: causeException},
-	"node":         {config: function("node", config.Agent{Node: "testdata/agent.mjs:answer"}), failure: causeException},
+	"url":          {config: func(t *testing.T) config.Agent { return urlAt(serve(t, serveActs)) }, failure: "agent:http_500"},
+	"url streamed": {config: func(t *testing.T) config.Agent { return urlAt(serve(t, serveActs) + "/sse") }, failure: "agent:http_500"},
+	"command": {func(*testing.T) config.Agent {
+		return config.Agent{Adapter: "command", Target: config.Command(self("as-command"))}
+	}, "agent:exit", 2},
+	"python":       {config: function("python3", pythonAt("testdata/agent.py:answer")), failure: causeException},
+	"python async": {config: function("python3", pythonAt("testdata/agent.py:answer_async")), failure: causeException},
+	"node":         {config: function("node", nodeAt("testdata/agent.mjs:answer")), failure: causeException},
 	"chat": {func(t *testing.T) config.Agent {
-		return config.Agent{Chat: &config.Chat{Model: fakellm.New(t, actAsModel).Model("openai", "small")}}
+		return config.Agent{Adapter: "chat", Target: &config.Chat{Model: fakellm.New(t, actAsModel).Model("openai", "small")}}
 	}, "agent:unavailable", 20},
 	"loop": {func(t *testing.T) config.Agent {
 		chat := config.Chat{Model: fakellm.New(t, actAsModel).Model("anthropic", "small")}
-		return config.Agent{Loop: &config.Loop{Chat: chat, Tools: map[string]ocena.Tool{"lookup": {Result: json.RawMessage(`"found"`)}}}}
+		return config.Agent{Adapter: "loop", Target: &config.Loop{Chat: chat, Tools: map[string]ocena.Tool{"lookup": {Result: json.RawMessage(`"found"`)}}}}
 	}, "agent:unavailable", 20},
 }
 
@@ -89,19 +91,19 @@ func TestConformance(t *testing.T) {
 				equal(t, err, nil)
 				equal(t, reply.Output, input)
 				equal(t, reply.Latency > 0, true)
-				equal(t, reply.ToolCalls != nil, cfg.Loop != nil) // only a loop knows that there were none
+				equal(t, reply.ToolCalls != nil, cfg.Adapter == "loop") // only a loop knows that there were none
 			})
 			t.Run("tool calls and usage", func(t *testing.T) {
 				reply := ask(t, a, "tools")
 				want := `[{"name":"lookup","arguments":{"id":7},"result":"found"}]`
-				if cfg.Chat != nil {
+				if cfg.Adapter == "chat" {
 					want = `[{"name":"lookup","arguments":{"id":7}}]`
 				}
 				equal(t, reply.Output, "done")
 				equal(t, asJSON(reply.ToolCalls), want)
 				equal(t, *reply.Usage, ocena.Usage{Input: 10, Output: 2})
 			})
-			if cfg.Chat == nil && cfg.Loop == nil { // model APIs do not tell empty from null
+			if cfg.Chat() == nil { // model APIs do not tell empty from null
 				t.Run("an empty output is an answer", func(t *testing.T) { equal(t, ask(t, a, "empty").Output, "") })
 			}
 			t.Run("null output", func(t *testing.T) { refuse(t, a, "null", "agent:no_output") })

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"strings"
 	"sync"
-	"time"
 
 	"ocena"
 	"ocena/internal/parts/chat"
 )
+
+const maxFunctionCalls = 32
 
 // functionAgent calls a function of the user's in a process that stays warm.
 // A session keeps to one process, since the function may hold its state in
@@ -25,9 +26,9 @@ type functionAgent struct {
 	stopping sync.WaitGroup
 }
 
-func newFunction(ctx context.Context, lang language, env Env, m *mapping, limit time.Duration) (Agent, error) {
-	a := &functionAgent{mapping: m, starting: make(chan struct{}, 1), sessions: map[*host]int{}}
-	a.start = func(ctx context.Context) (*host, error) { return startHost(ctx, lang, env, limit) }
+func newFunction(ctx context.Context, lang language, opts options) (Agent, error) {
+	a := &functionAgent{mapping: opts.mapping, starting: make(chan struct{}, 1), sessions: map[*host]int{}}
+	a.start = func(ctx context.Context) (*host, error) { return startHost(ctx, lang, opts.env, opts.startLimit) }
 	var err error
 	if a.current, err = a.start(ctx); err != nil {
 		return nil, err

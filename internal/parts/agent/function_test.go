@@ -94,20 +94,20 @@ func TestLoading(t *testing.T) {
 		"missing.mjs", "import 'not-installed'",
 	)
 	for _, cfg := range []config.Agent{
-		{Python: "app/bot.py:bot.reply"}, {Python: "app.bot:bot.reply"}, {Python: "with space/random.py:answer"},
-		{Python: "os.py:answer", Interpreter: []string{"env python3"}},
-		{Node: "common.cjs:bot.reply"}, {Node: "default.mjs:default"},
+		pythonAt("app/bot.py:bot.reply"), pythonAt("app.bot:bot.reply"), pythonAt("with space/random.py:answer"),
+		{Adapter: "python", Target: config.Function("os.py:answer"), Interpreter: []string{"env python3"}},
+		nodeAt("common.cjs:bot.reply"), nodeAt("default.mjs:default"),
 	} {
 		equal(t, ask(t, start(t, cfg, dir), "hello").Output, "hi")
 	}
 	for want, cfg := range map[string]config.Agent{
-		"No module named 'not_installed'": {Python: "missing.py:answer"},
-		"def answer(:":                    {Python: "syntax.py:answer"},
-		"exit status 4":                   {Python: "quits.py:answer"},
-		"no attribute 'anwser'":           {Python: "app/bot.py:anwser"},
-		"there is no file":                {Python: "absent.py:answer"},
-		"not-installed":                   {Node: "missing.mjs:answer"},
-		"its exports are: default":        {Node: "default.mjs:answer"},
+		"No module named 'not_installed'": pythonAt("missing.py:answer"),
+		"def answer(:":                    pythonAt("syntax.py:answer"),
+		"exit status 4":                   pythonAt("quits.py:answer"),
+		"no attribute 'anwser'":           pythonAt("app/bot.py:anwser"),
+		"there is no file":                pythonAt("absent.py:answer"),
+		"not-installed":                   nodeAt("missing.mjs:answer"),
+		"its exports are: default":        nodeAt("default.mjs:answer"),
 	} {
 		_, err := New(t.Context(), cfg, Env{Dir: dir})
 		if !errors.Is(err, ErrStart) {
@@ -118,7 +118,7 @@ func TestLoading(t *testing.T) {
 }
 
 func TestAnInterpreterThatIsMissingIsNotTheAgentsFault(t *testing.T) {
-	_, err := New(t.Context(), config.Agent{Node: "a.mjs:answer", Interpreter: []string{"no-such-node"}}, Env{})
+	_, err := New(t.Context(), config.Agent{Adapter: "node", Target: config.Function("a.mjs:answer"), Interpreter: []string{"no-such-node"}}, Env{})
 	equal(t, err != nil && !errors.Is(err, ErrStart), true)
 }
 
@@ -129,7 +129,7 @@ func TestTheProjectsVirtualenvIsUsed(t *testing.T) {
 	if out, err := exec.Command(testenv.Program(t, "python3"), "-m", "venv", "--without-pip", env).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	equal(t, ask(t, start(t, config.Agent{Python: "backend/src/agent.py:answer"}, dir), "hi").Output, env)
+	equal(t, ask(t, start(t, pythonAt("backend/src/agent.py:answer"), dir), "hi").Output, env)
 }
 
 // installed links what scripts/install-recipes.sh installed into a project.
@@ -147,7 +147,7 @@ func TestTypeScriptOutsideAModulePackage(t *testing.T) {
 	t.Parallel()
 	dir := project(t, "word.ts", "export enum Word { Hi = 'hi' }", "agent.ts", "import { Word } from './word'\nexport const answer = (): string => Word.Hi")
 	installed(t, dir, "node_modules")
-	equal(t, ask(t, start(t, config.Agent{Node: "agent.ts:answer"}, dir), "hello").Output, "hi")
+	equal(t, ask(t, start(t, nodeAt("agent.ts:answer"), dir), "hello").Output, "hi")
 }
 
 func TestFunctionsRunInTheCallersTrace(t *testing.T) {
@@ -165,7 +165,7 @@ propagation.setGlobalPropagator(new W3CTraceContextPropagator());
 export async function answer() { await null; return trace.getActiveSpan()?.spanContext().traceId ?? "" }`)
 	installed(t, dir, ".venv")
 	installed(t, dir, "node_modules")
-	for _, cfg := range []config.Agent{{Python: "agent.py:answer"}, {Python: "agent.py:later"}, {Node: "agent.mjs:answer"}} {
+	for _, cfg := range []config.Agent{pythonAt("agent.py:answer"), pythonAt("agent.py:later"), nodeAt("agent.mjs:answer")} {
 		a := start(t, cfg, dir)
 		reply, err := talkIn(t.Context(), a, &ocena.Case{}, traced("00-"+traceID+"-b7ad6b7169203331-01"), "hi")
 		equal(t, err, nil)
@@ -180,7 +180,7 @@ func BenchmarkPython(b *testing.B) {
 	testenv.Program(b, "python3")
 	dir := project(b, "agent.py", "def answer(request): return request['input']")
 	for b.Loop() {
-		a := start(b, config.Agent{Python: "agent.py:answer"}, dir)
+		a := start(b, pythonAt("agent.py:answer"), dir)
 		for range cases {
 			equal(b, ask(b, a, "hello").Output, "hello")
 		}

@@ -61,15 +61,6 @@ type language struct {
 	serial bool
 }
 
-// splitTarget reads file:function. Windows paths have a colon of their own.
-func splitTarget(target string) (file, function string, err error) {
-	i := strings.LastIndexByte(target, ':')
-	if i < 1 || i == len(target)-1 || strings.ContainsAny(target[i:], `/\`) {
-		return "", "", fmt.Errorf("%q names no function; write it as %s:answer", target, strings.TrimSuffix(target, ":"))
-	}
-	return target[:i], target[i+1:], nil
-}
-
 func startHost(parent context.Context, lang language, env Env, limit time.Duration) (*host, error) {
 	scratch, err := os.MkdirTemp("", "ocena-runner-")
 	if err != nil {

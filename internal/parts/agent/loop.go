@@ -28,16 +28,16 @@ type loopAgent struct {
 	maxSteps int
 }
 
-func newLoop(ctx context.Context, cfg config.Loop, env Env, limit time.Duration) (Agent, error) {
-	base, err := newChat(cfg.Chat, env)
+func openLoop(ctx context.Context, cfg *config.Loop, opts options) (Agent, error) {
+	base, err := newChat(cfg.Chat, opts.env)
 	if err != nil {
 		return nil, err
 	}
 	a := &loopAgent{chatAgent: base, tools: toolbox{}, maxSteps: cmp.Or(cfg.MaxSteps, defaultMaxSteps)}
 	if cfg.MCP != nil {
-		limited, cancel := context.WithTimeout(ctx, limit)
+		limited, cancel := context.WithTimeout(ctx, opts.startLimit)
 		defer cancel()
-		if err = a.connect(limited, *cfg.MCP, env); err != nil {
+		if err = a.connect(limited, *cfg.MCP, opts.env); err != nil {
 			err = cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrStart, err))
 		}
 	}
@@ -89,7 +89,8 @@ type loopSession struct {
 
 func (s *loopSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 	turn := s.refused
-	if s.refused = nil; turn == nil {
+	s.refused = nil
+	if turn == nil {
 		turn = s.begin(req)
 		turn.reply.ToolCalls = []ocena.ToolCall{}
 	}

@@ -51,7 +51,7 @@ func obey(r fakellm.Request) fakellm.Reply {
 
 func looping(model *fakellm.Server, loop config.Loop) config.Agent {
 	loop.Model = model.Model("anthropic", "small")
-	return config.Agent{Loop: &loop}
+	return config.Agent{Adapter: "loop", Target: &loop}
 }
 
 func TestLoopWithAnMCPServer(t *testing.T) {
@@ -143,7 +143,7 @@ func TestChat(t *testing.T) {
 	})
 	chat := &config.Chat{Model: model.Model("openai", "small"), System: "prompt.md"}
 	chat.Price = &config.Price{Input: 1, Output: 2}
-	a := start(t, config.Agent{Chat: chat}, project(t, "prompt.md", "\uFEFFBe {{ kind }}."))
+	a := start(t, config.Agent{Adapter: "chat", Target: chat}, project(t, "prompt.md", "\uFEFFBe {{ kind }}."))
 
 	reply, _ := talk(t.Context(), a, &ocena.Case{Context: json.RawMessage(`{"plan":"pro"}`)}, "hi")
 	equal(t, fmt.Sprintln(reply.Output, reply.Model, *reply.Cost), "Hello small-2 3\n")
@@ -152,6 +152,6 @@ func TestChat(t *testing.T) {
 	refuse(t, a, "thinking", "agent:truncated")
 	refuse(t, a, "refused", "agent:refusal")
 
-	_, err := New(t.Context(), config.Agent{Chat: chat}, Env{Dir: t.TempDir()})
+	_, err := New(t.Context(), config.Agent{Adapter: "chat", Target: chat}, Env{Dir: t.TempDir()})
 	holds(t, fmt.Sprint(err), "prompt.md")
 }

@@ -20,6 +20,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
 )
 
 // TestMain lets the test binary play the programs that ocena starts.
@@ -65,7 +66,8 @@ var roles = map[string]func(args []string){
 	"as-ocena": func(args []string) {
 		var cfg config.Agent
 		ctx := context.Background()
-		_ = json.Unmarshal([]byte(args[0]), &cfg)
+		documents, _ := strict.ParseYAML([]byte(args[0]))
+		_ = documents[0].Decode(&cfg)
 		a, err := New(ctx, cfg, Env{})
 		if err != nil {
 			panic(err)
@@ -75,6 +77,18 @@ var roles = map[string]func(args []string){
 		time.AfterFunc(50*time.Millisecond, func() { fmt.Println(reply.Output) })
 		_, _ = s.Send(ctx, ocena.Request{Input: "hang"})
 	},
+}
+
+func urlAt(address string) config.Agent {
+	return config.Agent{Adapter: "url", Target: config.URL(address)}
+}
+
+func pythonAt(function string) config.Agent {
+	return config.Agent{Adapter: "python", Target: config.Function(function)}
+}
+
+func nodeAt(function string) config.Agent {
+	return config.Agent{Adapter: "node", Target: config.Function(function)}
 }
 
 func self(role string, args ...string) []string {

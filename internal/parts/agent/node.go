@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	_ "embed"
 	"os"
 	"path/filepath"
@@ -12,9 +13,9 @@ import (
 //go:embed runners/runner.mjs
 var nodeRunner []byte
 
-func node(cfg config.Agent, dir string) (language, error) {
-	file, function, err := splitTarget(cfg.Node)
-	interpreter := cfg.Interpreter
+func openNode(ctx context.Context, target config.Function, opts options) (Agent, error) {
+	file, function := target.Split()
+	interpreter := opts.cfg.Interpreter
 	if len(interpreter) == 0 {
 		interpreter = []string{"node"}
 	}
@@ -22,7 +23,7 @@ func node(cfg config.Agent, dir string) (language, error) {
 	// the agent's own workers.
 	command := func(scratch string) ([]string, error) {
 		script := filepath.Join(scratch, "ocena-runner.mjs")
-		return append(slices.Clone(words(dir, interpreter)), script), os.WriteFile(script, nodeRunner, 0o600)
+		return append(slices.Clone(words(opts.env.Dir, interpreter)), script), os.WriteFile(script, nodeRunner, 0o600)
 	}
-	return language{command: command, file: file, function: function}, err
+	return newFunction(ctx, language{command: command, file: file, function: function}, opts)
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	_ "embed"
 	"os"
 	"os/exec"
@@ -14,9 +15,10 @@ import (
 //go:embed runners/runner.py
 var pythonRunner string
 
-func python(cfg config.Agent, dir string) (language, error) {
-	file, function, err := splitTarget(cfg.Python)
-	interpreter := cfg.Interpreter
+func openPython(ctx context.Context, target config.Function, opts options) (Agent, error) {
+	file, function := target.Split()
+	dir := opts.env.Dir
+	interpreter := opts.cfg.Interpreter
 	if len(interpreter) == 0 {
 		interpreter = []string{findPython(dir, file)}
 	}
@@ -25,7 +27,7 @@ func python(cfg config.Agent, dir string) (language, error) {
 	command := func(string) ([]string, error) {
 		return slices.Concat(words(dir, interpreter), []string{"-u", "-c", pythonRunner}), nil
 	}
-	return language{command, file, function, Concurrency(cfg) == 1}, err
+	return newFunction(ctx, language{command, file, function, Concurrency(opts.cfg) == 1}, opts)
 }
 
 // findPython prefers the active virtualenv, then the one nearest to the agent's

@@ -23,11 +23,11 @@ const stopGrace = 5 * time.Second
 type server struct{ *proc.Process }
 
 func startServer(ctx context.Context, cfg config.Agent, env Env, limit time.Duration) (*server, error) {
-	target, err := url.Parse(cmp.Or(cfg.Ready, cfg.URL))
+	target, err := url.Parse(cmp.Or(cfg.Ready, cfg.URL()))
 	if err != nil || target.Host == "" {
 		return nil, errors.New("start needs a url or a ready address, to tell when the server is up")
 	}
-	own, _ := url.Parse(cfg.URL)
+	own, _ := url.Parse(cfg.URL())
 	for _, address := range []*url.URL{own, target} {
 		if address != nil && address.Host != "" && listening(ctx, address) == nil {
 			return nil, fmt.Errorf("something already answers at %s, and it may be running old code; stop it, or remove start from the settings", address.Host)

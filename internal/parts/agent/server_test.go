@@ -5,6 +5,7 @@ package agent
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -23,7 +24,7 @@ func TestStartWaitsUntilReadyAndStopsChildren(t *testing.T) {
 	t.Parallel()
 	address := freeAddress(t)
 	line := strings.Join(self("as-server", address), " ") + " & wait"
-	a := start(t, config.Agent{URL: "http://" + address + "/probes", Ready: "http://" + address + "/ready", Start: []string{line}}, "")
+	a := start(t, config.Agent{Adapter: "url", Target: config.URL("http://" + address + "/probes"), Ready: "http://" + address + "/ready", Start: []string{line}}, "")
 	equal(t, ask(t, a, "hi").Output, "3")
 
 	_, err := New(t.Context(), a.cfg, Env{})
@@ -39,7 +40,7 @@ func TestStartWaitsUntilReadyAndStopsChildren(t *testing.T) {
 
 func TestAServerThatWillNotStart(t *testing.T) {
 	t.Parallel()
-	cfg := config.Agent{URL: "http://" + freeAddress(t), Start: []string{"echo no database >&2; exit 7"}}
+	cfg := config.Agent{Adapter: "url", Target: config.URL("http://" + freeAddress(t)), Start: []string{"echo no database >&2; exit 7"}}
 	_, err := New(t.Context(), cfg, Env{})
 	equal(t, errors.Is(err, ErrStart), true)
 	holds(t, err.Error(), "exit status 7", "no database")
@@ -53,7 +54,7 @@ func TestAServerThatWillNotStart(t *testing.T) {
 func TestAServerThatDiesEndsTheRun(t *testing.T) {
 	t.Parallel()
 	address := freeAddress(t)
-	a := start(t, config.Agent{URL: "http://" + address + "/die", Start: self("as-server", address)}, "")
+	a := start(t, config.Agent{Adapter: "url", Target: config.URL("http://" + address + "/die"), Start: self("as-server", address)}, "")
 	_, _ = talk(t.Context(), a, &ocena.Case{}, "hi")
 	<-a.server.Exited()
 	equal(t, refuse(t, a, "hi", causeCrashed, "exit status 9", "out of memory").Fatal, true)
@@ -62,9 +63,9 @@ func TestAServerThatDiesEndsTheRun(t *testing.T) {
 func TestNothingOutlivesAKilledOcena(t *testing.T) {
 	address := freeAddress(t)
 	for name, cfg := range map[string]config.Agent{
-		"python": {Python: "testdata/agent.py:answer", Concurrency: 1, Interpreter: []string{"python3"}},
-		"node":   {Node: "testdata/agent.mjs:answer", Interpreter: []string{"node"}},
-		"start":  {URL: "http://" + address, Start: self("as-server", address)},
+		"python": {Adapter: "python", Target: config.Function("testdata/agent.py:answer"), Concurrency: 1, Interpreter: []string{"python3"}},
+		"node":   {Adapter: "node", Target: config.Function("testdata/agent.mjs:answer"), Interpreter: []string{"node"}},
+		"start":  {Adapter: "url", Target: config.URL("http://" + address), Start: self("as-server", address)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,7 +79,7 @@ func TestNothingOutlivesAKilledOcena(t *testing.T) {
 				subjects[name].config(t)
 				cfg.Interpreter = append(holding, cfg.Interpreter...)
 			}
-			argv := self("as-ocena", asJSON(cfg))
+			argv := self("as-ocena", fmt.Sprintf("{%s: %s, %s", cfg.Adapter, asJSON(cfg.Target), asJSON(cfg)[1:]))
 			cmd := exec.Command(argv[0], argv[1:]...)
 			out, _ := cmd.StdoutPipe()
 			equal(t, cmd.Start(), nil)

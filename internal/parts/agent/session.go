@@ -21,6 +21,8 @@ type managed struct {
 	cfg     config.Agent
 	env     Env
 	timeout time.Duration
+	// withTimeout is context.WithTimeout, which tests replace to be free of the clock.
+	withTimeout func(context.Context, time.Duration) (context.Context, context.CancelFunc)
 }
 
 func (m *managed) Close() error {
@@ -65,7 +67,7 @@ type session struct {
 func (s *session) Close() error { return s.inner.Close() }
 
 func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
-	turn, cancel := context.WithTimeout(ctx, s.timeout)
+	turn, cancel := s.withTimeout(ctx, s.timeout)
 	defer cancel()
 	start := time.Now()
 	reply, err := s.inner.Send(turn, req)
@@ -105,7 +107,7 @@ func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, err
 
 // run runs the setup or state command, and returns what it printed.
 func (s *session) run(ctx context.Context, name string, argv []string) (string, error) {
-	limited, cancel := context.WithTimeout(ctx, s.timeout)
+	limited, cancel := s.withTimeout(ctx, s.timeout)
 	defer cancel()
 	out, fault := execute(limited, s.env.forTrial(s.trial), argv, nil, nil)
 	switch {

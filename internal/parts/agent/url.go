@@ -29,14 +29,14 @@ type urlAgent struct {
 	mapping   *mapping
 }
 
-func newURL(cfg config.Agent, m *mapping) (Agent, error) {
-	template, err := http.NewRequest(http.MethodPost, cfg.URL, nil)
+func openURL(_ context.Context, address config.URL, opts options) (Agent, error) {
+	template, err := http.NewRequest(http.MethodPost, string(address), nil)
 	if err != nil || template.URL.Host == "" || template.URL.Scheme != "http" && template.URL.Scheme != "https" {
 		return nil, errors.New("the agent's url is not an address such as http://localhost:8000/chat")
 	}
 	template.Header.Set("Content-Type", "application/json")
 	template.Header.Set("User-Agent", "ocena")
-	setHeaders(template.Header, cfg.Headers)
+	setHeaders(template.Header, opts.cfg.Headers)
 	if host := template.Header.Get("Host"); host != "" {
 		template.Host = host
 	}
@@ -49,7 +49,7 @@ func newURL(cfg config.Agent, m *mapping) (Agent, error) {
 		// POST that races with that cannot safely be sent again.
 		IdleConnTimeout: 1500 * time.Millisecond,
 	}
-	return &urlAgent{template, transport, m}, nil
+	return &urlAgent{template, transport, opts.mapping}, nil
 }
 
 func (a *urlAgent) Close() error {
@@ -91,7 +91,8 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 	post.Header = post.Header.Clone()
 	setHeaders(post.Header, requestHeaders(s.trial))
 	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	post.Body, post.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	post.Body = io.NopCloser(bytes.NewReader(body))
+	post.ContentLength = int64(len(body))
 
 	response, err := s.client.Do(post)
 	if err != nil {

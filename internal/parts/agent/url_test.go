@@ -31,7 +31,7 @@ func answering(t *testing.T, contentType, body string) string {
 }
 
 func TestRequestHoldsNothingExtra(t *testing.T) {
-	s, _ := start(t, config.Agent{URL: serve(t, mirror)}, "").Open(t.Context(), &ocena.Case{}, ocena.Environment{SessionID: "s1"})
+	s, _ := start(t, urlAt(serve(t, mirror)), "").Open(t.Context(), &ocena.Case{}, ocena.Environment{SessionID: "s1"})
 	for want, req := range map[string]ocena.Request{
 		`{"input":"a<b"}`: {Input: "a<b"},
 		`{"input":"hi","context":{"n":12345678901234567890}}`:                        {Input: "hi", Context: json.RawMessage("{\"n\":\n 12345678901234567890}")},
@@ -45,9 +45,9 @@ func TestRequestHoldsNothingExtra(t *testing.T) {
 }
 
 func TestHeaders(t *testing.T) {
-	a := start(t, config.Agent{Headers: map[string]string{"authorization": "Bearer t", "Host": "agent.test"}, URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
+	a := start(t, config.Agent{Headers: map[string]string{"authorization": "Bearer t", "Host": "agent.test"}, Adapter: "url", Target: config.URL(serve(t, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"output": "%s|%s|%s|%s"}`, r.Host, r.Header.Get("Content-Type"), r.Header.Get("Authorization"), r.Header.Get("Traceparent"))
-	})}, "")
+	}))}, "")
 	reply, _ := talkIn(t.Context(), a, &ocena.Case{}, traced("00-1"), "hi")
 	equal(t, reply.Output, "agent.test|application/json|Bearer t|00-1")
 	equal(t, ask(t, a, "hi").Output, "agent.test|application/json|Bearer t|")
@@ -58,7 +58,7 @@ func TestEachSessionHasItsOwnCookiesAndAssignedID(t *testing.T) {
 	a := start(t, config.Agent{
 		Request:  `{message: .input, thread: (if .messages == [] then null else .session_id end)}`,
 		Response: `{output: .text, session_id: .thread}`,
-		URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
+		Adapter:  "url", Target: config.URL(serve(t, func(w http.ResponseWriter, r *http.Request) {
 			var req struct{ Thread *string }
 			_ = json.NewDecoder(r.Body).Decode(&req)
 			if cookie, err := r.Cookie("visitor"); err == nil {
@@ -69,7 +69,7 @@ func TestEachSessionHasItsOwnCookiesAndAssignedID(t *testing.T) {
 			n := visitors.Add(1)
 			http.SetCookie(w, &http.Cookie{Name: "visitor", Value: fmt.Sprint("v", n)})
 			fmt.Fprintf(w, `{"text": "hello", "thread": "t%d"}`, n)
-		}),
+		})),
 	}, "")
 	equal(t, ask(t, a, "a", "b", "c").Output, "v1 t1")
 	equal(t, ask(t, a, "a", "b").Output, "v2 t2")
@@ -79,12 +79,12 @@ func TestConnectionsAreReused(t *testing.T) {
 	const width = 64
 	var peers sync.Map
 	var together sync.WaitGroup
-	a := start(t, config.Agent{URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
+	a := start(t, urlAt(serve(t, func(w http.ResponseWriter, r *http.Request) {
 		peers.Store(r.RemoteAddr, true)
 		together.Done()
 		together.Wait()
 		mirror(w, r)
-	})}, "")
+	})), "")
 	a.adapter.(*urlAgent).transport.IdleConnTimeout = 0 // a slow machine must not fail this
 	for range 3 {
 		var calls sync.WaitGroup
@@ -115,7 +115,7 @@ func TestRedirects(t *testing.T) {
 			mirror(w, r)
 		}
 	})
-	at := func(path string) Agent { return start(t, config.Agent{URL: address + path}, "") }
+	at := func(path string) Agent { return start(t, urlAt(address+path), "") }
 	equal(t, ask(t, at("/chat"), "hi").Output, `{"input":"hi"}`)
 	equal(t, strings.Contains(refuse(t, at("/away"), "hi", "agent:http_307", elsewhere).Message, "secret"), false)
 	refuse(t, at("/login"), "hi", "agent:http_302")
@@ -144,7 +144,7 @@ func TestOnlyWhatWasNotActedOnMayBeSentAgain(t *testing.T) {
 	}
 	wants["http://"+freeAddress(t)+"/"] = ocena.Fault{Cause: "agent:unreachable", Unsent: true}
 	for target, want := range wants {
-		got := refuse(t, start(t, config.Agent{URL: target + "?key=secret"}, ""), "hi", want.Cause)
+		got := refuse(t, start(t, urlAt(target+"?key=secret"), ""), "hi", want.Cause)
 		equal(t, strings.Contains(got.Message, "secret"), false)
 		got.Message, got.Detail = "", ""
 		equal(t, got, want)
@@ -171,7 +171,7 @@ func TestProposedMappingsWork(t *testing.T) {
 		{plain, `{"messages": [{"role": "assistant", "tool_calls": ["old"]}, {"role": "user", "content": "hi"}, {"role": "assistant", "tool_calls": ["lookup"]}, {"role": "assistant", "content": "Hello there"}]}`, 1},
 		{events, "data: {\"v\": {\"answer\": \"Hello\"}}\n\ndata: {\"v\": {\"answer\": \" there\"}}\n\ndata: [DONE]\n\n", 0},
 	} {
-		cfg := config.Agent{URL: answering(t, c.contentType, c.body)}
+		cfg := urlAt(answering(t, c.contentType, c.body))
 		_, err := talk(t.Context(), start(t, cfg, ""), &ocena.Case{}, "hi")
 		_, proposed, found := strings.Cut(fmt.Sprint(err), "response: '")
 		if !found || !strings.Contains(detail(err), "there") {
@@ -188,7 +188,7 @@ func TestProposedMappingsWork(t *testing.T) {
 func TestMappingFaults(t *testing.T) {
 	address := answering(t, "application/json", "\uFEFF"+`{"answer": "hi", "list": [1, 2]}`)
 	mapped := func(request, response string) Agent {
-		return start(t, config.Agent{URL: address, Request: request, Response: response}, "")
+		return start(t, config.Agent{Adapter: "url", Target: config.URL(address), Request: request, Response: response}, "")
 	}
 	equal(t, ask(t, mapped("", ".answer"), "hi").Output, "hi")
 	refuse(t, mapped("", "{output: .anwser}"), "hi", chat.NoOutput, `{"output":null}`, `"answer": "hi"`, "{output: .answer}")
@@ -197,7 +197,7 @@ func TestMappingFaults(t *testing.T) {
 	refuse(t, mapped("empty", ""), "hi", "agent:request_mapping", "0 values")
 
 	// A mapping for plain text must not turn a reply that was cut short into an answer.
-	refuse(t, start(t, config.Agent{URL: answering(t, "", `{"output": "cut sho`), Response: "tostring"}, ""), "hi", chat.Malformed)
+	refuse(t, start(t, config.Agent{Adapter: "url", Target: config.URL(answering(t, "", `{"output": "cut sho`)), Response: "tostring"}, ""), "hi", chat.Malformed)
 }
 
 func TestStreamFraming(t *testing.T) {
@@ -212,7 +212,7 @@ func TestStreamFraming(t *testing.T) {
 		{"application/jsonl", `if .k == 1 then .v else {done: true} end`, `{"k": 1, "v": "Hel"}` + "\n" + `{"k": 1, "v": "lo"}` + "\n" + `{"k": 2}` + "\n", "Hello"},
 		{"application/jsonl", `{delta: .v, done: true}`, `{"v": "Hel"}` + "\n" + `{"v": "lo"}` + "\n", "Hello"},
 	} {
-		equal(t, ask(t, start(t, config.Agent{URL: answering(t, c.contentType, c.body), Response: c.response}, ""), "hi").Output, c.want)
+		equal(t, ask(t, start(t, config.Agent{Adapter: "url", Target: config.URL(answering(t, c.contentType, c.body)), Response: c.response}, ""), "hi").Output, c.want)
 	}
 }
 
@@ -225,7 +225,7 @@ func TestAStreamThatBreaksIsNeverAShortAnswer(t *testing.T) {
 		"event: error\ndata: out of quota\n\ndata: [DONE]\n\n": chat.Reported,
 	} {
 		for _, response := range []string{"", ".delta"} {
-			refuse(t, start(t, config.Agent{URL: answering(t, "text/event-stream", begun+rest), Response: response}, ""), "hi", cause)
+			refuse(t, start(t, config.Agent{Adapter: "url", Target: config.URL(answering(t, "text/event-stream", begun+rest)), Response: response}, ""), "hi", cause)
 		}
 	}
 	dropped := serve(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -234,14 +234,14 @@ func TestAStreamThatBreaksIsNeverAShortAnswer(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		panic(http.ErrAbortHandler)
 	})
-	refuse(t, start(t, config.Agent{URL: dropped, Response: "{delta, done: true}"}, ""), "hi", chat.BrokenOff)
+	refuse(t, start(t, config.Agent{Adapter: "url", Target: config.URL(dropped), Response: "{delta, done: true}"}, ""), "hi", chat.BrokenOff)
 }
 
 // BenchmarkURL includes the server's share, which runs in the same process.
 func BenchmarkURL(b *testing.B) {
-	a := start(b, config.Agent{URL: serve(b, func(w http.ResponseWriter, _ *http.Request) {
+	a := start(b, urlAt(serve(b, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"output": "Refunded.", "tool_calls": [{"name": "create_refund", "arguments": {"order": 41822}}]}`)
-	})}, "")
+	})), "")
 	b.SetParallelism(32)
 	b.ReportAllocs()
 	b.RunParallel(func(pb *testing.PB) {

@@ -105,10 +105,15 @@ func TestPathsThatCanChangeTheAgent(t *testing.T) {
 	must(t, os.Symlink(filepath.Join(top, "shared", "tone.md"), filepath.Join(p.Dir, "prompts", "linked.md")))
 	var s config.Settings
 	must(t, json.Unmarshal([]byte(`{
-		"agents": [{"python": "bot.main:answer"}, {"node": "./src/agent.mjs:answer"}, {"command": ["python3 'my agent.py' --config=conf.toml"]},
-			{"url": "http://localhost", "start": ["uvicorn", "server:app"]}, {"chat": {"system": "system.txt"}}],
 		"watch": {"prompt": {"files": ["prompts/*.md", "../vendor/kb/**/*.txt"]}, "index": {"command": ["cat", "index/VERSION"]}},
 		"hook": {"paths": ["tools/"]}}`), &s))
+	s.Agents = []config.Agent{
+		{Target: config.Function("bot.main:answer")},
+		{Target: config.Function("./src/agent.mjs:answer")},
+		{Target: config.Command{"python3 'my agent.py' --config=conf.toml"}},
+		{Target: config.URL("http://localhost"), Start: []string{"uvicorn", "server:app"}},
+		{Target: &config.Chat{System: "system.txt"}},
+	}
 	p.Add(&s, []ocena.Case{{Checks: ocena.Checks{Script: []string{"./grade.sh"}}}})
 
 	counted := []string{"shared/tone.md", "vendor/kb", "vendor/kb/a/b.txt"}

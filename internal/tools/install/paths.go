@@ -34,15 +34,12 @@ func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
 		}
 	}
 	for _, a := range s.Agents {
-		entry := a.Python + a.Node
-		p.addCommands(a.Command, a.Interpreter, a.Start, a.Setup, a.State, []string{entry[:max(0, strings.LastIndexByte(entry, ':'))]})
-		if a.Chat != nil {
-			p.addGlobs(a.Chat.System)
+		p.addCommands(a.Entry(), a.Interpreter, a.Start, a.Setup, a.State)
+		if chat := a.Chat(); chat != nil {
+			p.addGlobs(chat.System)
 		}
-		if a.Loop != nil {
-			if p.addGlobs(a.Loop.System); a.Loop.MCP != nil {
-				p.addCommands(a.Loop.MCP.Command)
-			}
+		if loop := a.Loop(); loop != nil && loop.MCP != nil {
+			p.addCommands(loop.MCP.Command)
 		}
 	}
 	if s.Defaults != nil {

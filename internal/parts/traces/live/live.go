@@ -48,7 +48,7 @@ func New(ctx context.Context, cfg config.Agent, env agent.Env) (agent.Agent, err
 		return agent.New(ctx, cfg, env)
 	}
 	port := cfg.TracesPort
-	if port == 0 && cfg.URL != "" && len(cfg.Start) == 0 {
+	if port == 0 && cfg.URL() != "" && len(cfg.Start) == 0 {
 		port = DefaultPort // a server that is already running cannot be told another
 	}
 	r, err := listen(port)

@@ -86,8 +86,8 @@ func TestSpansOfARealSDKDriveMustCall(t *testing.T) {
 	defer func() { _ = provider.Shutdown(t.Context()) }()
 
 	for name, cfg := range map[string]config.Agent{
-		"a running server": {Traces: true, URL: server.URL, TracesPort: probe.Addr().(*net.TCPAddr).Port},
-		"a command":        {Traces: true, Command: os.Args[:1], Env: map[string]string{"BE_THE_AGENT": "1", "GORACE": "atexit_sleep_ms=0"}},
+		"a running server": {Traces: true, Adapter: "url", Target: config.URL(server.URL), TracesPort: probe.Addr().(*net.TCPAddr).Port},
+		"a command":        {Traces: true, Adapter: "command", Target: config.Command(os.Args[:1]), Env: map[string]string{"BE_THE_AGENT": "1", "GORACE": "atexit_sleep_ms=0"}},
 	} {
 		a, err := New(t.Context(), cfg, agent.Env{})
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/engine/grade"
+	_ "ocena/internal/parts/agent" // registers the adapters
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/check"
 	"ocena/internal/testenv"
