@@ -64,7 +64,7 @@ func (j *Job) stop(why error, findings []gate.Finding) (err error) {
 	if decision.Exit, decision.Reasons = gate.Decide(findings); decision.Exit != gate.Fails {
 		decision.Exit, decision.Reasons = gate.Undecided, nil
 	}
-	reason := fmt.Sprintf("the run stopped: %s; `ocena run --resume` goes on", j.app.Secrets().HideMessage(why.Error()))
+	reason := fmt.Sprintf("the run stopped: %s; `ocena run --resume` goes on", j.app.Secrets().Hide(why.Error()))
 	switch {
 	case errors.Is(why, context.Canceled):
 		decision.Exit, decision.Reasons, reason = gate.Interrupted, nil, "interrupted; `ocena run --resume` goes on"

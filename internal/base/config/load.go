@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
@@ -26,7 +27,7 @@ type ChecksValidator func(checks *ocena.Checks, report func(key, message string)
 type loaded struct {
 	path    string
 	tree    strict.Node
-	secrets map[string]string
+	secrets secret.Values
 	// missing holds, by section, what the environment lacks for it.
 	missing map[string]strict.Problems
 }
@@ -39,7 +40,7 @@ func Load(dir string, getenv func(string) string, validators ...ChecksValidator)
 	if err != nil {
 		return nil, err
 	}
-	s := &Settings{loaded: loaded{path: path, secrets: map[string]string{}, missing: map[string]strict.Problems{}}}
+	s := &Settings{loaded: loaded{path: path, secrets: secret.Values{}, missing: map[string]strict.Problems{}}}
 	l := loader{s: s, getenv: getenv, misread: map[int]bool{}}
 	s.tree = l.expand(withDefaults(tree, getenv), nil)
 	l.problems = append(l.problems, s.tree.Decode(s)...)
@@ -49,11 +50,11 @@ func Load(dir string, getenv func(string) string, validators ...ChecksValidator)
 	l.resolve()
 	l.validate(validators)
 	for _, problems := range s.missing {
-		s.maskProblems(problems)
+		s.hideInProblems(problems)
 	}
 	if l.problems != nil {
 		slices.SortStableFunc(l.problems, func(a, b strict.Problem) int { return a.Line - b.Line })
-		s.maskProblems(l.problems)
+		s.hideInProblems(l.problems)
 		return nil, l.problems.In(path)
 	}
 	return s, nil

@@ -2,28 +2,17 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"maps"
-	"net/url"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
-// opaqueLength is the length from which a value may be a credential although no
-// name says so. Hiding shorter ones, such as "acme", would only garble answers.
-const opaqueLength = 8
-
-// shortestMasked keeps a stand-in key such as "x" from being found in every word.
-const shortestMasked = 6
-
 // Secrets returns, by name, every value that must not be stored or shown.
-func (s *Settings) Secrets() map[string]string { return maps.Clone(s.secrets) }
+func (s *Settings) Secrets() secret.Values { return maps.Clone(s.secrets) }
 
 // Snapshot is the settings as JSON, with the environment filled in and each
 // secret replaced by its name.
@@ -31,123 +20,60 @@ func (s *Settings) Snapshot() string {
 	if s.tree.Kind == strict.Null {
 		return "{}"
 	}
+	hidden := hideInTree(s.tree, s.secrets.Unexpander())
 	var text bytes.Buffer
-	_ = json.Indent(&text, s.mask(s.tree, s.masker()).JSON(), "", "  ") // a node's JSON is valid
+	_ = json.Indent(&text, hidden.JSON(), "", "  ") // a node's JSON is valid
 	return text.String()
 }
 
-func (s *Settings) masker() *strings.Replacer {
-	var pairs []string
-	for _, name := range slices.SortedFunc(maps.Keys(s.secrets), func(a, b string) int {
-		return cmp.Or(len(s.secrets[b])-len(s.secrets[a]), strings.Compare(a, b))
-	}) {
-		// A message may hold the value shortened and escaped.
-		if value := s.secrets[name]; len(value) >= shortestMasked {
-			pairs = append(pairs, strict.Quote(value), `"${`+name+`}"`, value, "${"+name+"}")
-		}
-	}
-	return strings.NewReplacer(pairs...)
-}
-
-func (s *Settings) maskProblems(problems strict.Problems) {
-	masker := s.masker()
-	for i := range problems {
-		problems[i].Message = masker.Replace(problems[i].Message)
-	}
-}
-
-func (s *Settings) mask(n strict.Node, masker *strings.Replacer) strict.Node {
-	masked := masker.Replace(n.Text)
-	for name, value := range s.secrets {
-		if masked == value {
-			masked = "${" + name + "}"
-		}
-	}
-	if masked != n.Text {
-		n.Kind, n.Text = strict.String, masked
+func hideInTree(n strict.Node, hide func(string) string) strict.Node {
+	if hidden := hide(n.Text); hidden != n.Text {
+		n.Kind, n.Text = strict.String, hidden
 	}
 	items := slices.Clone(n.Items())
 	for i := range items {
-		items[i] = s.mask(items[i], masker)
+		items[i] = hideInTree(items[i], hide)
 	}
 	return n.With(items)
 }
 
-// keep records a secret, unless it is already known by another name.
-func (l *loader) keep(name, value string) {
-	if value = strings.TrimSpace(value); value == "" || slices.Contains(slices.Collect(maps.Values(l.s.secrets)), value) {
-		return
+func (s *Settings) hideInProblems(problems strict.Problems) {
+	hide := s.secrets.Unexpander()
+	for i := range problems {
+		problems[i].Message = hide(problems[i].Message)
 	}
-	for l.s.secrets[name] != "" {
-		name += "_"
-	}
-	l.s.secrets[name] = value
 }
 
-// words splits a name such as X-Api-Key, DB_PASSWORD or accessToken.
-func words(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
-// secretName reports whether a name says that its value is a credential.
-func secretName(name string) bool {
-	parts := words(name)
-	// TOKEN_FILE, AUTH_URL and api_key_env only say where one is.
-	if len(parts) == 0 || slices.Contains([]string{"file", "path", "dir", "url", "uri", "endpoint", "host", "env", "name", "type", "mode", "limit"}, parts[len(parts)-1]) {
-		return false
-	}
-	return slices.ContainsFunc(parts, func(word string) bool {
-		return slices.Contains([]string{"key", "keys", "auth", "authorization", "bearer", "cookie", "credential", "credentials", "jwt", "pass", "pat", "pwd", "sig", "signature"}, word) ||
-			slices.ContainsFunc([]string{"token", "secret", "secrets", "password", "passwd", "passphrase", "apikey", "accesskey", "secretkey"}, func(end string) bool { return strings.HasSuffix(word, end) })
-	})
-}
-
-// ordinary reports whether a value is plainly no credential, wherever it is used.
-func ordinary(name, value string) bool {
-	return len(value) < opaqueLength || origin(value) != "" ||
-		filepath.IsAbs(value) && !strings.ContainsAny(value, "+=") || strings.HasPrefix(value, "./") ||
-		slices.ContainsFunc(words(name), func(word string) bool {
-			return slices.Contains([]string{"model", "version", "region", "host", "env", "environment", "stage", "level", "mode", "lang", "language", "locale", "provider", "format"}, word)
-		})
-}
-
-// carrier returns the name of the header, variable or parameter that path sets.
+// carrier returns the name of the header, variable or parameter that path sets,
+// and whether it is one of the first two, which are sent to the agent.
 func carrier(path strict.Path) (name string, sent bool) {
 	if len(path) < 4 {
 		return "", false
 	}
 	parent := strings.ToLower(path[len(path)-2])
 	sent = parent == "headers" || parent == "env"
-	if sent || slices.ContainsFunc(path[2:len(path)-1], func(key string) bool { return strings.EqualFold(key, "params") }) {
+	isParams := func(key string) bool { return strings.EqualFold(key, "params") }
+	if sent || slices.ContainsFunc(path[2:len(path)-1], isParams) {
 		name = path[len(path)-1]
 	}
 	return name, sent
 }
 
+// noteVariable records the secrets in a variable that the setting at path reads.
 func (l *loader) noteVariable(path strict.Path, name, value string) {
 	key, sent := carrier(path)
-	named := (secretName(name) || secretName(key)) && !under(path, "gate") && !isSwitch(value)
-	if named || under(path, "webhook") && len(value) >= opaqueLength || sent && !ordinary(name+" "+key, value) {
-		l.keep(name, value)
+	named := secret.IsNamed(name, value) || secret.IsNamed(key, value)
+	switch {
+	case named && !under(path, "gate"),
+		under(path, "webhook") && len(value) >= secret.OpaqueLength,
+		sent && !secret.IsOrdinary(name+" "+key, value):
+		l.s.secrets.Add(name, value)
 	}
-	l.noteURL(name, value)
+	l.s.secrets.AddURL(name, value)
 }
 
-func isSwitch(value string) bool {
-	_, err := strconv.ParseBool(value)
-	return err == nil
-}
-
-// noteValue finds the credentials that are typed in the file.
+// noteValue records the secrets that are typed in the file. The node holds the
+// value with its variables filled in.
 func (l *loader) noteValue(path strict.Path, written string, n strict.Node) {
 	name := path.String()
 	key, sent := carrier(path)
@@ -156,16 +82,15 @@ func (l *loader) noteValue(path strict.Path, written string, n strict.Node) {
 	switch {
 	case n.Kind == strict.Pending && strings.HasPrefix(written, "${"):
 	case under(path, "webhook"):
-		l.keep(name, n.Text)
-	case sent && typed && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)):
-		l.keep(name, credential)
-	case !typed && secretName(key) && len(around(written)) >= opaqueLength:
-		l.keep(name, n.Text)
-	case typed && secretName(key) && !isSwitch(n.Text), typed && keyShaped(n.Text):
-		l.keep(name, n.Text)
+		l.s.secrets.Add(name, n.Text)
+	case typed && sent && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)):
+		l.s.secrets.Add(name, credential)
+	case typed && secret.IsCredential(key, n.Text),
+		!typed && secret.IsNamed(key, n.Text) && len(around(written)) >= secret.OpaqueLength:
+		l.s.secrets.Add(name, n.Text)
 	}
 	for word := range strings.FieldsSeq(n.Text) {
-		l.noteURL(name, word)
+		l.s.secrets.AddURL(name, word)
 	}
 }
 
@@ -176,57 +101,11 @@ func around(written string) string {
 	return before + written[strings.LastIndex(written, "}")+1:]
 }
 
-// keyShaped knows the prefixes that vendors give their keys.
-func keyShaped(value string) bool {
-	return len(value) >= 20 && !strings.ContainsAny(value, " \n") &&
-		slices.ContainsFunc([]string{"sk-", "sk_", "gsk_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AKIA", "AIza", "hf_", "eyJ"}, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
-}
-
-// noteFlags finds credentials in a command, as in --token VALUE or API_KEY=VALUE.
+// noteFlags reads a list's items as the words of one command.
 func (l *loader) noteFlags(items []strict.Node) {
-	previous := ""
-	for _, item := range items {
-		for word := range strings.FieldsSeq(item.Text) {
-			name, value, joined := strings.Cut(word, "=")
-			if !joined && (strings.HasPrefix(previous, "--") || strings.HasSuffix(previous, ":") || strings.EqualFold(previous, "Bearer")) {
-				name, value = previous, word
-			}
-			if value = strings.Trim(value, `"'`); !strings.ContainsAny(name, "/?=") && secretName(name) && len(value) >= opaqueLength && value[0] != '-' && value[0] != '$' {
-				l.keep(strings.Trim(name, `-:"'`), value)
-			}
-			previous = word
-		}
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = item.Text
 	}
-}
-
-// noteURL keeps a URL's password and query values, as written and decoded.
-// It cuts the text itself, since a URL that does not parse has them too.
-func (l *loader) noteURL(name, address string) {
-	_, rest, isURL := strings.Cut(address, "://")
-	if !isURL {
-		return
-	}
-	keep := func(part, value string, unescape func(string) (string, error)) {
-		if strings.HasPrefix(value, "${") { // a variable that is not set
-			return
-		}
-		l.keep(name+"."+part, value)
-		if decoded, err := unescape(value); err == nil {
-			l.keep(name+"."+part, decoded)
-		}
-	}
-	authority, _, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndex(authority, "@"); at >= 0 {
-		if user, password, _ := strings.Cut(authority[:at], ":"); password != "" {
-			keep("password", password, url.PathUnescape)
-		} else if len(user) > opaqueLength { // a token in the user's place
-			keep("user", user, url.PathUnescape)
-		}
-	}
-	_, query, _ := strings.Cut(strings.TrimRight(rest, `"'`), "?")
-	for pair := range strings.SplitSeq(query, "&") {
-		if key, value, _ := strings.Cut(pair, "="); secretName(key) && !isSwitch(value) || !ordinary(key, value) {
-			keep(key, value, url.QueryUnescape)
-		}
-	}
+	l.s.secrets.AddFlags(strings.Join(words, " "))
 }

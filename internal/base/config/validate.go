@@ -17,6 +17,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/jq"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
@@ -111,7 +112,7 @@ func (l *loader) validate(validators []ChecksValidator) {
 func (l *loader) validateModel(m *Model, path strict.Path) {
 	l.filled(path.To("model"), m.Model)
 	l.url(path.To("base_url"), m.BaseURL)
-	if m.APIKeyEnv != "" && (!isVariable(m.APIKeyEnv) || keyShaped(m.APIKeyEnv)) {
+	if m.APIKeyEnv != "" && (!isVariable(m.APIKeyEnv) || secret.IsCredential("", m.APIKeyEnv)) {
 		l.report(path.To("api_key_env"), "expected the name of an environment variable, such as MY_KEY, without ${ }; never the key itself")
 	}
 	if !objectOrAbsent(m.Params) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"ocena"
+	"ocena/internal/base/secret"
 )
 
 // Kind is a sort of private value.
@@ -37,25 +38,20 @@ type Private struct {
 // safe for concurrent use, and its zero value hides the built-in kinds.
 type Policy struct {
 	patterns []*regexp.Regexp
-	secrets  []string
+	secrets  *secret.Set
 	// secretsOnly turns the built-in kinds off.
 	secretsOnly bool
 }
 
-// NewPolicy adds regular expressions, and the values of the settings' secrets.
-func NewPolicy(patterns []string, secrets map[string]string) (*Policy, error) {
-	p := &Policy{}
+// NewPolicy adds regular expressions, and the project's secrets.
+func NewPolicy(patterns []string, secrets *secret.Set) (*Policy, error) {
+	p := &Policy{secrets: secrets}
 	for _, pattern := range patterns {
 		compiled, err := regexp.Compile(pattern)
 		if err != nil {
 			return nil, fmt.Errorf("redact.patterns: %w", err)
 		}
 		p.patterns = append(p.patterns, compiled)
-	}
-	for _, value := range slices.Sorted(maps.Values(secrets)) {
-		if len(value) >= 8 { // shorter ones are ports and switches
-			p.secrets = append(p.secrets, value)
-		}
 	}
 	return p, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ocena"
+	"ocena/internal/base/secret"
 )
 
 func redacted(text, fields string) string {
@@ -133,7 +134,7 @@ func TestCaseAndTranscriptAgree(t *testing.T) {
 			ToolCalls: []ocena.ToolCall{{Name: "mail", Arguments: args, Result: json.RawMessage(`{"` + email + `":{"full_name":"` + name + `"}}`)}},
 		}}}}
 	}
-	policy, err := NewPolicy([]string{`HR-\d+`}, map[string]string{"TOKEN": "made-up-token"})
+	policy, err := NewPolicy([]string{`HR-\d+`}, secret.NewSet(secret.Values{"TOKEN": "made-up-token"}))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,11 +29,8 @@ func (s *Scope) scan(text string) []match {
 			}
 		}
 	}
-	for _, secret := range s.policy.secrets {
-		for from := 0; strings.Contains(text[from:], secret); from += len(secret) {
-			from += strings.Index(text[from:], secret)
-			found = append(found, match{Key, from, from + len(secret)})
-		}
+	for _, at := range s.policy.secrets.Find(text) {
+		found = append(found, match{Key, at[0], at[1]})
 	}
 	slices.SortStableFunc(found, func(a, b match) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	kept := found[:0]

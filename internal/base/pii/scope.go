@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
 	"ocena/internal/base/plain"
@@ -200,45 +199,17 @@ func holdsJSON(text string) bool {
 	return len(text) > 1 && strings.IndexByte(`{["`, text[0]) >= 0 && json.Valid([]byte(text))
 }
 
-// mapScalars passes each string and number of a JSON text through edit.
+// mapScalars passes the text of each string and number of a JSON text through edit.
 func mapScalars(data string, edit func(string) string) string {
-	var out strings.Builder
-	copied := 0
-	for i := 0; i < len(data); {
-		end := i + 1
-		var before, after string
-		switch c := data[i]; {
-		case c == '"':
-			for end < len(data) && data[end] != '"' {
-				if data[end] == '\\' {
-					end++
-				}
-				end++
-			}
-			end = min(end+1, len(data))
-			before = gjson.Parse(data[i:end]).Str
-			if after = edit(before); after != before {
-				quoted, _ := plain.JSON(after) // a string always encodes
-				before, after = "", string(quoted)
-			}
-		case isDigit(c):
-			for end < len(data) && (isDigit(data[end]) || strings.IndexByte(".eE+-", data[end]) >= 0) {
-				end++
-			}
-			before = data[i:end]
-			if after = edit(before); after != before && !json.Valid([]byte(after)) {
-				after = "9" + digitsOf(after[1:]) // JSON allows no leading zero
-			}
+	return plain.EditScalars(data, func(token string) string {
+		if token[0] == '"' {
+			return plain.EditString(token, edit)
 		}
-		if after != before {
-			out.WriteString(data[copied:i])
-			out.WriteString(after)
-			copied = end
+		number := strings.TrimPrefix(token, "-")
+		edited := edit(number)
+		if edited != number && !json.Valid([]byte(edited)) {
+			edited = "9" + digitsOf(edited[1:]) // JSON allows no leading zero
 		}
-		i = end
-	}
-	if copied == 0 {
-		return data
-	}
-	return out.String() + data[copied:]
+		return strings.TrimSuffix(token, number) + edited
+	})
 }

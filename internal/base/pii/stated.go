@@ -1,7 +1,6 @@
 package pii
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 // stated lists the private values that text gives away by its wording.
 func stated(text string) (found []Private) {
 	for _, sign := range []string{":", "=", " is "} {
-		for at := range places(text, sign) {
+		for at := range plain.Indexes(text, sign) {
 			if p := labelled(text[max(0, at-40):at], text[at+len(sign):min(len(text), at+120)]); p.Kind != "" {
 				found = append(found, p)
 			}
@@ -27,11 +26,11 @@ func stated(text string) (found []Private) {
 		found = append(found, Private{Name, m[1]})
 	}
 	for _, c := range cues {
-		for at := range places(text, c.hint) {
+		for at := range plain.Indexes(text, c.hint) {
 			add(c.pattern(), text[max(0, at-1):min(len(text), at+80)], c.words)
 		}
 	}
-	for at := range places(text, "orn on ") {
+	for at := range plain.Indexes(text, "orn on ") {
 		if date := birthday().FindString(text[at+len("orn on "):]); date != "" {
 			found = append(found, Private{Birthday, date})
 		}
@@ -42,17 +41,6 @@ func stated(text string) (found []Private) {
 		}
 	}
 	return found
-}
-
-func places(text, part string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for from := 0; ; from += len(part) {
-			next := strings.Index(text[from:], part)
-			if from += next; next < 0 || !yield(from) {
-				return
-			}
-		}
-	}
 }
 
 const fullName = `\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+){0,2}`

@@ -1,9 +1,11 @@
 // Package secret keeps credentials out of what ocena stores, shows and sends.
+// Values collects them by name, and a Set replaces each with "[secret:NAME]".
 package secret
 
 import (
 	"cmp"
 	"encoding/json"
+	"html"
 	"maps"
 	"net/url"
 	"slices"
@@ -13,96 +15,135 @@ import (
 )
 
 // Shorter values would match ordinary text.
-const minSecretLength = 6
+const minLength = 6
 
 // placeholders are what local servers and examples take for a key. Everyone knows
 // them, and hiding one would rewrite "reset my password" before a judge read it.
-var placeholders = []string{"123456", "changeme", "default", "example", "ollama", "password", "placeholder", "postgres", "secret", "testing"}
-
-const secretMark = "[secret:"
-
-// Set hides the values of keys and tokens behind their names. A nil
-// *Set hides nothing.
-type Set struct {
-	forms              []string
-	hide, reveal, json *strings.Replacer
+var placeholders = []string{
+	"123456", "changeme", "default", "example", "ollama", "password", "placeholder", "postgres", "secret", "testing",
 }
 
-// NewSet takes values by name.
-func NewSet(values map[string]string) *Set {
-	names := slices.Collect(maps.Keys(values))
-	// Longest first, since one value may hold another.
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(len(values[b])-len(values[a]), cmp.Compare(a, b)) })
-	s := new(Set)
-	var hide, reveal, inJSON []string
-	for _, name := range names {
-		value, mark := values[name], secretMark+inString(name, false)+"]"
-		if len(value) < minSecretLength || slices.Contains(placeholders, value) {
+const markPrefix = "[secret:"
+
+// Set hides values behind their names. A nil *Set hides nothing.
+type Set struct {
+	// forms are longest first, since one value may hold another.
+	forms           []form
+	hider, revealer *strings.Replacer
+}
+
+// form is one spelling of a value, and what stands in its place.
+type form struct{ text, mark string }
+
+// NewSet hides the values in each of their usual spellings.
+func NewSet(values Values) *Set {
+	var forms []form
+	var reveal []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value := values[name]
+		if len(value) < minLength || slices.Contains(placeholders, value) {
 			continue
 		}
-		for _, form := range slices.Compact([]string{value, inString(value, false), inString(value, true),
-			strings.ReplaceAll(value, "/", `\/`), url.QueryEscape(value)}) {
-			s.forms = append(s.forms, form)
-			hide = append(hide, form, mark)
+		mark := markOf(name)
+		for _, text := range spellings(value) {
+			forms = append(forms, form{text, mark})
 		}
-		reveal, inJSON = append(reveal, mark, value), append(inJSON, mark, inString(value, false))
+		reveal = append(reveal, mark, value)
 	}
-	if len(s.forms) == 0 {
+	return newSet(forms, reveal)
+}
+
+// URLPasswords hides the password wherever one of the URLs is quoted. It is for
+// words that may or may not be URLs, such as a command line's.
+func URLPasswords(words []string) *Set {
+	var forms []form
+	for _, word := range words {
+		_, address, _ := strings.Cut(word, "://")
+		at := strings.LastIndexByte(address, '@')
+		user, password, _ := strings.Cut(address[:max(0, at)], ":")
+		if password != "" {
+			forms = append(forms, form{user + ":" + password + "@", user + ":[secret]@"})
+		}
+	}
+	return newSet(forms, nil)
+}
+
+func newSet(forms []form, reveal []string) *Set {
+	if len(forms) == 0 {
 		return nil
 	}
-	s.hide, s.reveal, s.json = strings.NewReplacer(hide...), strings.NewReplacer(reveal...), strings.NewReplacer(inJSON...)
-	return s
-}
-
-// inString is text as it stands inside a JSON string.
-func inString(text string, escapeHTML bool) string {
-	encode := plain.JSON
-	if escapeHTML {
-		encode = json.Marshal
+	slices.SortStableFunc(forms, func(a, b form) int { return cmp.Compare(len(b.text), len(a.text)) })
+	var hide []string
+	for _, f := range forms {
+		hide = append(hide, f.text, f.mark)
 	}
-	quoted, _ := encode(text) // a string always encodes
-	return string(quoted[1 : len(quoted)-1])
+	return &Set{forms, strings.NewReplacer(hide...), strings.NewReplacer(reveal...)}
 }
 
-// In reports whether text holds a secret's value.
-func (s *Set) In(text string) bool {
-	return s != nil && slices.ContainsFunc(s.forms, func(form string) bool { return strings.Contains(text, form) })
+// markOf needs no escape in JSON or HTML, whatever the name.
+func markOf(name string) string {
+	safe := strings.Map(func(r rune) rune {
+		if r < ' ' || strings.ContainsRune(`"'<>&\`, r) {
+			return '_'
+		}
+		return r
+	}, name)
+	return markPrefix + safe + "]"
 }
 
-// Hide replaces each value with "[secret:NAME]".
+// spellings are a value as it is, and as JSON, a URL and HTML escape it.
+func spellings(value string) []string {
+	inJSON, _ := plain.JSON(value) // a string always encodes
+	inSafeJSON, _ := json.Marshal(value)
+	inHTML := html.EscapeString(value)
+	var distinct []string
+	for _, text := range []string{
+		value,
+		string(inJSON[1 : len(inJSON)-1]),
+		string(inSafeJSON[1 : len(inSafeJSON)-1]),
+		strings.ReplaceAll(value, "/", `\/`),
+		url.QueryEscape(value),
+		inHTML,
+		strings.ReplaceAll(inHTML, "+", "&#43;"),
+	} {
+		if !slices.Contains(distinct, text) {
+			distinct = append(distinct, text)
+		}
+	}
+	return distinct
+}
+
+// Hide replaces each value in text with "[secret:NAME]". It also replaces the
+// start of one that ends in an ellipsis, since messages quote text cut short.
 func (s *Set) Hide(text string) string {
+	if s == nil {
+		return text
+	}
+	return s.hideCut(s.hideWhole(text))
+}
+
+func (s *Set) hideWhole(text string) string {
 	if !s.In(text) {
 		return text
 	}
-	return s.hide.Replace(text)
+	return s.hider.Replace(text)
 }
 
-// HideJSON is Hide for JSON, which stays valid.
-func (s *Set) HideJSON(data json.RawMessage) json.RawMessage {
-	if !s.In(string(data)) {
-		return data
-	}
-	if hidden := []byte(s.hide.Replace(string(data))); json.Valid(hidden) {
-		return hidden
-	}
-	// The value stood outside a string, so no mark fits in its place.
-	return []byte(`"` + inString(s.hide.Replace(string(data)), false) + `"`)
+// In reports whether text holds one of the values.
+func (s *Set) In(text string) bool {
+	return s != nil && slices.ContainsFunc(s.forms, func(f form) bool { return strings.Contains(text, f.text) })
 }
 
-func hasMark(text string) bool { return strings.Contains(text, secretMark) }
-
-// Reveal undoes Hide, for the secrets that are known.
-func (s *Set) Reveal(text string) string {
-	if s == nil || !hasMark(text) {
-		return text
+// Find lists where in text each value starts and ends, for a caller that writes
+// its own stand-ins. The places are in no order, and may overlap.
+func (s *Set) Find(text string) (places [][2]int) {
+	if s == nil {
+		return nil
 	}
-	return s.reveal.Replace(text)
-}
-
-// RevealJSON undoes HideJSON, for the secrets that are known.
-func (s *Set) RevealJSON(data json.RawMessage) json.RawMessage {
-	if s == nil || !hasMark(string(data)) {
-		return data
+	for _, f := range s.forms {
+		for start := range plain.Indexes(text, f.text) {
+			places = append(places, [2]int{start, start + len(f.text)})
+		}
 	}
-	return []byte(s.json.Replace(string(data)))
+	return places
 }

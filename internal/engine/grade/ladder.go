@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/llm"
 )
@@ -129,7 +130,7 @@ func (g *Grader) Audit(ctx context.Context, c *ocena.Case, t *ocena.Trial, crite
 func (g *Grader) ask(c *ocena.Case, t *ocena.Trial, criteria []ocena.Criterion,
 	work func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error),
 ) error {
-	transcript := g.Secrets.HideTranscript(t.Transcript)
+	transcript := secret.HideIn(g.Secrets, t.Transcript)
 	given := map[string][]*ocena.Verdict{}
 	for i := range t.Verdicts {
 		if v := &t.Verdicts[i]; v.Judgement != nil {
@@ -138,9 +139,7 @@ func (g *Grader) ask(c *ocena.Case, t *ocena.Trial, criteria []ocena.Criterion,
 	}
 	added, errs := make([][]ocena.Verdict, len(criteria)), make([]error, len(criteria))
 	var working sync.WaitGroup
-	for i := range criteria {
-		criteria[i].Text, criteria[i].Expected = g.Secrets.Hide(criteria[i].Text), g.Secrets.Hide(criteria[i].Expected)
-	}
+	criteria = secret.HideIn(g.Secrets, criteria)
 	for i, criterion := range criteria {
 		working.Go(func() {
 			added[i], errs[i] = work(judge.Question{Criterion: criterion, Transcript: transcript, Siblings: criteria}, given[criterion.Name])

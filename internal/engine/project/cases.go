@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/casefile"
 )
 
@@ -64,5 +65,5 @@ func (p *Project) CasesIfAny() ([]ocena.Case, error) {
 // is graded. A stored case has its secrets hidden, so they are hidden here too.
 func (p *Project) InputHash(c *ocena.Case) string {
 	encoded, _ := json.Marshal([]any{c.Inputs(), c.User, c.Context, c.Tools}) // raw fields were validated on load
-	return ocena.Digest([]byte(p.Secrets().Hide(string(encoded))))
+	return ocena.Digest([]byte(secret.HideIn(p.Secrets(), string(encoded))))
 }

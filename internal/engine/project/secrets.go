@@ -10,7 +10,7 @@ import (
 )
 
 func (p *Project) secrets() *secret.Set {
-	values := map[string]string{WebhookVariable: p.Getenv(WebhookVariable), "OCENA_TOKEN": p.Getenv("OCENA_TOKEN")}
+	values := secret.Values{WebhookVariable: p.Getenv(WebhookVariable), "OCENA_TOKEN": p.Getenv("OCENA_TOKEN")}
 	if settings, err := p.Settings(); err == nil {
 		maps.Copy(values, settings.Secrets())
 	}
@@ -30,5 +30,5 @@ func (p *Project) Redaction() (*pii.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pii.NewPolicy(settings.Redact.Patterns, settings.Secrets())
+	return pii.NewPolicy(settings.Redact.Patterns, p.Secrets())
 }

@@ -76,7 +76,9 @@ func Of(name, text string, secrets *secret.Set) *Snapshot {
 }
 
 func (s *Snapshot) add(name, text string) {
-	text = s.secrets.Hide(canonical(s.secrets.Hide(text)))
+	// Its canonical form may spell a secret in a way that is known, or in one that is not.
+	text = canonical(secret.HideIn(s.secrets, text))
+	text = secret.HideIn(s.secrets, text)
 	item := Item{Name: name, Hash: ocena.Digest([]byte(text))}
 	if len(text) <= maxItemBytes && s.kept+len(text) <= maxSnapshotBytes {
 		item.Text, s.kept = &text, s.kept+len(text)
@@ -88,7 +90,7 @@ func (s *Snapshot) add(name, text string) {
 func (s *Snapshot) Encode() string {
 	slices.SortFunc(s.Items, func(a, b Item) int { return cmp.Compare(a.Name, b.Name) })
 	data, _ := json.Marshal(s) // it holds only strings
-	return s.secrets.Hide(string(data))
+	return secret.HideIn(s.secrets, string(data))
 }
 
 // canonical ends every line alike, and sorts the keys of a JSON document.
@@ -122,7 +124,7 @@ func Definition(c *ocena.Case) string {
 func Edited(a, b *ocena.Case, secrets *secret.Set) bool {
 	x, y := *a, *b
 	x.Defaults, y.Defaults = nil, nil
-	return x.Hash() != y.Hash() && secrets.Hide(Definition(a)) != secrets.Hide(Definition(b))
+	return x.Hash() != y.Hash() && secret.HideIn(secrets, Definition(a)) != secret.HideIn(secrets, Definition(b))
 }
 
 // KindOf is the kind of a watch: the one that its name holds or suggests, or

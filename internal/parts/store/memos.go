@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"sync"
 	"time"
+
+	"ocena/internal/base/secret"
 )
 
 // Memo reads what Remember stored under key, or nil.
@@ -58,7 +60,7 @@ func Keep(ctx context.Context, s *Store, key string, value any) error {
 	if err != nil {
 		return err
 	}
-	return s.Remember(context.WithoutCancel(ctx), key, s.Secrets.HideJSON(data))
+	return s.Remember(context.WithoutCancel(ctx), key, secret.HideIn(s.Secrets, json.RawMessage(data)))
 }
 
 // Kept is what Keep stored, or nil.

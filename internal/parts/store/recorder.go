@@ -7,6 +7,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/base/secret"
 )
 
 // Recorder saves the trials of one run.
@@ -115,7 +116,8 @@ func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial
 		trial.Fault = &ocena.Fault{Cause: "transcript:pruned", Message: "the transcript was pruned; run the agent again"}
 	}
 	var whole bool
-	if trial.Transcript, whole = r.store.Secrets.RevealTranscript(trial.Transcript); !whole && trial.Fault == nil {
+	trial.Transcript, whole = secret.Reveal(r.store.Secrets, trial.Transcript)
+	if !whole && trial.Fault == nil {
 		trial.Fault = &ocena.Fault{Cause: "transcript:secret", Message: "the agent's reply held a secret, shown as [secret:NAME], " +
 			"and cannot be checked without its value; set that variable and grade again"}
 	}

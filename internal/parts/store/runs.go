@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/secret"
 )
 
 // timeLayout has a fixed width, so that times sort as text.
@@ -76,7 +77,7 @@ func (t *tx) update(run *Run) {
 	if err != nil {
 		t.err = err
 	}
-	detail = t.store.Secrets.HideJSON(detail)
+	detail = secret.HideIn(t.store.Secrets, json.RawMessage(detail))
 	var exit any
 	if run.Gate != nil {
 		exit = run.Gate.Exit

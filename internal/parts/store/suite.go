@@ -8,12 +8,13 @@ import (
 	"fmt"
 
 	"ocena"
+	"ocena/internal/base/secret"
 )
 
 func (t *tx) blob(body []byte) string {
 	// A suite can be too large to copy idly. A nil slice would be stored as NULL.
 	if text := string(body); body == nil || t.store.Secrets.In(text) {
-		body = []byte(t.store.Secrets.Hide(text))
+		body = []byte(secret.HideIn(t.store.Secrets, text))
 	}
 	hash := ocena.Digest(body)
 	t.exec("INSERT INTO blobs (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING", hash, body)
@@ -70,7 +71,7 @@ func (s *Store) Uses(r *Run, cases []ocena.Case) bool {
 			return false
 		}
 	}
-	return err == nil && ocena.Digest([]byte(s.Secrets.Hide(string(suite)))) == r.Suite
+	return err == nil && ocena.Digest([]byte(secret.HideIn(s.Secrets, string(suite)))) == r.Suite
 }
 
 // Cases are the run's cases as they were then, in order, each with its planned

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"ocena/internal/app"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/project"
@@ -113,21 +114,11 @@ func (s *shell) explain(ctx context.Context, err error) int {
 	case ctx.Err() != nil:
 		s.err.Printf("ocena: interrupted\n")
 	default:
-		s.err.Block("", "ocena: "+strings.ReplaceAll(s.withoutPasswords(err.Error()), "\n", "\n       "))
+		// An error quotes a URL that was typed in the wrong place, as in `ocena worker postgres://...`.
+		message := secret.URLPasswords(s.env.Args).Hide(err.Error())
+		s.err.Block("", "ocena: "+strings.ReplaceAll(message, "\n", "\n       "))
 	}
 	return exitCode(ctx, err)
-}
-
-// withoutPasswords covers a URL that was typed in the wrong place, as in `ocena
-// worker postgres://...`. An error quotes it, and no setting has made it a secret.
-func (s *shell) withoutPasswords(message string) string {
-	for _, arg := range s.env.Args {
-		_, address, _ := strings.Cut(arg, "://")
-		if user, password, _ := strings.Cut(address[:max(0, strings.LastIndexByte(address, '@'))], ":"); password != "" {
-			message = strings.ReplaceAll(message, user+":"+password+"@", user+":[secret]@")
-		}
-	}
-	return message
 }
 
 // exitCode is the one place where errors become exit codes.

@@ -54,7 +54,7 @@ func (p *Printer) Printf(format string, args ...any) {
 
 func (p *Printer) clean(arg any) any {
 	if styled, ok := arg.(Styled); ok {
-		text := Line(p.Secrets.HideMessage(styled.Text))
+		text := Line(p.Secrets.Hide(styled.Text))
 		if p.Color && styled.Style != Plain {
 			return "\x1b[" + string(styled.Style) + "m" + text + "\x1b[0m"
 		}
@@ -63,13 +63,13 @@ func (p *Printer) clean(arg any) any {
 	if value := reflect.ValueOf(arg); value.CanInt() || value.CanUint() || value.CanFloat() || value.Kind() == reflect.Bool {
 		return arg
 	}
-	return Line(p.Secrets.HideMessage(fmt.Sprint(arg)))
+	return Line(p.Secrets.Hide(fmt.Sprint(arg)))
 }
 
 // Block writes text of many lines, each behind the prefix.
 func (p *Printer) Block(prefix, text string) {
 	var out strings.Builder
-	for line := range strings.SplitSeq(strings.TrimRight(p.Secrets.HideMessage(text), "\r\n"), "\n") {
+	for line := range strings.SplitSeq(strings.TrimRight(p.Secrets.Hide(text), "\r\n"), "\n") {
 		out.WriteString(strings.TrimRight(prefix+escape(strings.TrimSuffix(line, "\r")), " ") + "\n")
 	}
 	fmt.Fprint(p.Out, out.String())

@@ -186,7 +186,7 @@ func (c *cutter) changes(before, after json.RawMessage) []change {
 }
 
 func (c *cutter) paths(state json.RawMessage) map[string]string {
-	value, _ := jq.Decode(c.secrets.HideJSON(state)) // a transcript's JSON was validated when it was read
+	value, _ := jq.Decode(secret.HideIn(c.secrets, state)) // a transcript's JSON was validated when it was read
 	paths := map[string]string{}
 	flatten("state", value, paths)
 	return paths

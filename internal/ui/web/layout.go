@@ -69,10 +69,6 @@ type frame struct {
 // write takes content that render has made.
 func (f frame) write(w io.Writer, content string) error {
 	f.Assets, f.Title = assets(), f.secrets.Hide(f.Title)
-	f.Content = template.HTML(f.secrets.HideEscaped(content, asTemplatesEscape))
+	f.Content = template.HTML(f.secrets.Hide(content))
 	return templates().ExecuteTemplate(w, "layout", f)
-}
-
-func asTemplatesEscape(text string) string {
-	return strings.ReplaceAll(template.HTMLEscapeString(text), "+", "&#43;")
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/base/config"
 	"ocena/internal/base/plain"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
@@ -169,7 +169,7 @@ func (c *converter) context(vars variables) (json.RawMessage, error) {
 	texts := map[string]string{}
 	for _, name := range c.sent {
 		text, err := vars.lookUp(name, 0)
-		if err == nil && config.Credential(name, text) {
+		if err == nil && secret.IsCredential(name, text) {
 			err = fmt.Errorf("{{%s}} looks like a key, and is not copied", name)
 		}
 		if texts[name] = text; err != nil {
@@ -182,7 +182,7 @@ func (c *converter) context(vars variables) (json.RawMessage, error) {
 // public are the vars in order of name, less any that look like keys.
 func (vs variables) public() (members []strict.Node) {
 	for _, v := range vs {
-		if !config.Credential(v.Key, v.Text) {
+		if !secret.IsCredential(v.Key, v.Text) {
 			members = append(members, v.Node)
 		}
 	}

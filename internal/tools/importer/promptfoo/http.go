@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/base/config"
 	"ocena/internal/base/pii"
 	"ocena/internal/base/plain"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
@@ -104,7 +104,7 @@ func withParam(address string, param value) string {
 // literalKey reports whether a key is written in text, apart from its variables.
 func literalKey(name, text string) bool {
 	text = strings.Trim(references().ReplaceAllString(scheme().ReplaceAllString(text, ""), ""), " :;=")
-	return text != "" && (config.Credential(name, text) ||
+	return text != "" && (secret.IsCredential(name, text) ||
 		slices.ContainsFunc(new(pii.Policy).Find(ocena.Case{Input: text}), func(p pii.Private) bool { return p.Kind == pii.Key }))
 }
 

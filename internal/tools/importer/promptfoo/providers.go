@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/base/config"
 	"ocena/internal/base/plain"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
@@ -110,7 +110,7 @@ func (c *converter) modelProvider(p *provider, prefix, model string, settings va
 			if vendor.baseURL, err = c.address(p, v); err != nil {
 				return err
 			}
-		case v.Key == "apiKeyEnvar" && variableName().MatchString(v.Text) && !config.Credential("", v.Text):
+		case v.Key == "apiKeyEnvar" && variableName().MatchString(v.Text) && !secret.IsCredential("", v.Text):
 			vendor.keyEnv = v.Text
 		case v.Key == "apiKey" && variable != nil:
 			vendor.keyEnv = variable[1]

@@ -1,0 +1,84 @@
+package secret
+
+import (
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Words in the names of variables, headers, flags and parameters.
+var (
+	credentialWords = strings.Fields(`key keys auth authorization bearer cookie credential credentials jwt pass pat pwd
+		sig signature`)
+	// credentialEndings also count at the end of a longer word, as in PGPASSWORD.
+	credentialEndings = strings.Fields(`token secret secrets password passwd passphrase apikey accesskey secretkey`)
+	// A name that ends in one of aboutWords only says something about a credential, as TOKEN_FILE does.
+	aboutWords    = strings.Fields(`file path dir url uri endpoint host env name type mode limit`)
+	ordinaryWords = strings.Fields(`model version region host env environment stage level mode lang language locale
+		provider format`)
+)
+
+// keyPrefixes are those that vendors give their keys.
+var keyPrefixes = strings.Fields(`sk- sk_ gsk_ ghp_ github_pat_ glpat- xoxb- AKIA AIza hf_ eyJ`)
+
+// OpaqueLength is the length from which a value may be a credential although no
+// name says so. Hiding shorter ones, such as "acme", would only garble answers.
+const OpaqueLength = 8
+
+// IsCredential reports whether a value is one, by its name or by its shape.
+func IsCredential(name, value string) bool { return IsNamed(name, value) || hasKeyShape(value) }
+
+// IsNamed reports whether a name says that its value is a credential.
+func IsNamed(name, value string) bool {
+	if _, err := strconv.ParseBool(value); err == nil {
+		return false // a switch, as in USE_AUTH=true
+	}
+	parts := words(name)
+	if len(parts) == 0 || slices.Contains(aboutWords, parts[len(parts)-1]) {
+		return false
+	}
+	return slices.ContainsFunc(parts, isCredentialWord)
+}
+
+func isCredentialWord(word string) bool {
+	endsIn := func(ending string) bool { return strings.HasSuffix(word, ending) }
+	return slices.Contains(credentialWords, word) || slices.ContainsFunc(credentialEndings, endsIn)
+}
+
+func hasKeyShape(value string) bool {
+	startsWith := func(prefix string) bool { return strings.HasPrefix(value, prefix) }
+	return len(value) >= 20 && !strings.ContainsAny(value, " \n") && slices.ContainsFunc(keyPrefixes, startsWith)
+}
+
+// IsOrdinary reports whether a value is plainly no credential, wherever it is used.
+func IsOrdinary(name, value string) bool {
+	isOrdinaryWord := func(word string) bool { return slices.Contains(ordinaryWords, word) }
+	return len(value) < OpaqueLength || isURL(value) || isPath(value) || slices.ContainsFunc(words(name), isOrdinaryWord)
+}
+
+func isURL(value string) bool {
+	address, err := url.Parse(value)
+	return err == nil && address.Host != ""
+}
+
+// Base64 may begin with a slash too.
+func isPath(value string) bool {
+	return strings.HasPrefix(value, "./") || filepath.IsAbs(value) && !strings.ContainsAny(value, "+=")
+}
+
+// words splits a name such as X-Api-Key, DB_PASSWORD or accessToken.
+func words(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
+}
