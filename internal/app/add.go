@@ -16,6 +16,7 @@ import (
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/check"
+	"ocena/internal/tools/importer"
 	"ocena/internal/tools/importer/drafts"
 )
 
@@ -43,9 +44,12 @@ type Proposal struct {
 
 // Propose calls the agent once, and writes nothing.
 func (a *App) Propose(ctx context.Context, opts AddOptions) (*Proposal, error) {
-	policy, err := a.redactionUnless(opts.NoRedact)
+	policy, err := a.Redaction()
 	if err != nil {
 		return nil, err
+	}
+	if opts.NoRedact {
+		policy = policy.SecretsOnly()
 	}
 	probe := opts.Case
 	probe.Rubric, probe.Expected = nil, ""
@@ -160,7 +164,7 @@ func (a *App) ParseCase(text []byte) (ocena.Case, error) {
 
 // AddCase appends a valid case with a new id to a file that CaseFile accepts.
 func (a *App) AddCase(c ocena.Case, to string) error {
-	path, err := a.CaseFile(to)
+	path, err := importer.CaseFile(to)
 	if err = cmp.Or(err, a.admits(&c)); err != nil {
 		return err
 	}

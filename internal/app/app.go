@@ -35,14 +35,6 @@ func (a *App) Ladder(name string) ([]config.Model, error) {
 	return models.Ladder(settings, name)
 }
 
-// The memos about the judge.
-const (
-	memoSample      = "review:sample"
-	memoCalibration = "judge:calibration"
-	memoProbes      = "judge:probes"
-	memoAudit       = "judge:audit"
-)
-
 type runMemos struct {
 	store *store.Store
 	runID string

@@ -77,7 +77,7 @@ func (j *Job) calibrate(ctx context.Context, stopped error) error {
 		g := j.runner.Grader
 		c, err = j.exam().Calibrate(ctx, &calibrate.Panel{Cheap: g.Cheap, Strict: g.Strict, Secrets: g.Secrets, Flush: j.runner.Flush})
 		if t.spent.Calls, t.spent.Cost = t.spent.Calls+c.Calls, t.spent.Cost.Add(c.Cost); err == nil {
-			t.calibration, t.renewed, err = c, true, store.Keep(ctx, j.store, memoCalibration, []*calibrate.Calibration{c})
+			t.calibration, t.renewed, err = c, true, calibrate.KeepLatest(ctx, j.store, c)
 		}
 	}
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"ocena/internal/base/config"
 	"ocena/internal/engine/models"
@@ -13,7 +14,51 @@ import (
 	"ocena/internal/parts/store"
 )
 
-const memoCalibration = "judge:calibration"
+// Judges measures the named judges, each alone, or else the ladder, against the
+// project's labels, and keeps the results for later runs and for ReadRecord.
+func Judges(ctx context.Context, p *project.Project, names []string, opts Options) ([]*Calibration, error) {
+	cases, err := p.CasesIfAny()
+	if err != nil {
+		return nil, err
+	}
+	questions, err := review.ProjectQuestions(p, cases)
+	if err != nil {
+		return nil, err
+	}
+	if len(questions) == 0 {
+		return nil, fmt.Errorf("there are no labels in %s; `ocena review --count %d` makes a first set",
+			p.Rel(p.Path(project.LabelsFile)), MinLabels)
+	}
+	if names == nil {
+		names = []string{""}
+	}
+	pool, err := opts.newPool(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	// A mistake in the last name must be found before the first judge is paid for.
+	calibrators := make([]*Calibrator, len(names))
+	panels := make([]*Panel, len(names))
+	for i, name := range names {
+		ladder, err := ladderOf(p, name)
+		if err != nil {
+			return nil, err
+		}
+		calibrators[i] = &Calibrator{Project: p, Name: name, Ladder: ladder, Questions: questions}
+		panels[i], err = newPanel(ctx, pool, ladder)
+		if err != nil {
+			return nil, err
+		}
+	}
+	results := make([]*Calibration, len(names))
+	for i, calibrator := range calibrators {
+		results[i], err = calibrator.Calibrate(ctx, panels[i])
+		if err != nil {
+			return nil, notMeasured(err)
+		}
+	}
+	return results, errors.Join(KeepLatest(ctx, pool.Store, results...), pool.KeepConcurrency(ctx))
+}
 
 // Calibrator measures one ladder, or one judge, against the labels, and keeps the result.
 type Calibrator struct {
@@ -76,9 +121,4 @@ func (k *Calibrator) bar() float64 {
 		return *settings.Gate.MinAgreement / 100
 	}
 	return DefaultBar
-}
-
-// KeepLatest stores the calibrations that were last made, side by side.
-func KeepLatest(ctx context.Context, s *store.Store, calibrations ...*Calibration) error {
-	return store.Keep(ctx, s, memoCalibration, calibrations)
 }

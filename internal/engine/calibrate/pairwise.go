@@ -3,9 +3,12 @@ package calibrate
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"ocena"
+	"ocena/internal/engine/project"
 	"ocena/internal/parts/judge"
+	"ocena/internal/parts/store"
 )
 
 // Comparer says which of two answers is better, as *judge.Judge does.
@@ -33,8 +36,8 @@ const (
 	Unmeasured Winner = "error"
 )
 
-// Bout is the outcome of one Pair.
-type Bout struct {
+// PairResult is the outcome of one Pair.
+type PairResult struct {
 	CaseID    string `json:"id"`
 	Criterion string `json:"criterion"`
 	Rubric    string `json:"rubric"`
@@ -45,30 +48,31 @@ type Bout struct {
 	asked    []judge.Comparison
 }
 
-// bout asks in both orders.
-func bout(ctx context.Context, c Comparer, p Pair) (Bout, error) {
-	b := Bout{CaseID: p.CaseID, Criterion: p.Criterion.Name, Rubric: p.Criterion.Text, Winner: Unmeasured}
+// comparePair asks in both orders.
+func comparePair(ctx context.Context, c Comparer, p Pair) (PairResult, error) {
+	r := PairResult{CaseID: p.CaseID, Criterion: p.Criterion.Name, Rubric: p.Criterion.Text, Winner: Unmeasured}
 	for _, order := range [][2]*ocena.Transcript{{p.Before, p.Transcript}, {p.Transcript, p.Before}} {
 		said, err := c.Compare(ctx, judge.Pair{Criterion: p.Criterion, First: order[0], Second: order[1]})
-		if b.asked = append(b.asked, said); said.Fault != nil {
-			b.Reason = said.Fault.Cause + ": " + said.Fault.Message
+		r.asked = append(r.asked, said)
+		if said.Fault != nil {
+			r.Reason = said.Fault.Cause + ": " + said.Fault.Message
 		}
 		if err != nil || said.Fault != nil {
-			return b, err
+			return r, err
 		}
 	}
-	b.Reason = b.asked[0].Reason
-	switch one, other := b.asked[0].Choice, b.asked[1].Choice; {
+	r.Reason = r.asked[0].Reason
+	switch one, other := r.asked[0].Choice, r.asked[1].Choice; {
 	case one == judge.Tie || other == judge.Tie:
-		b.Winner = Tie
+		r.Winner = Tie
 	case one == other:
-		b.Winner, b.favoured = Flipped, one
+		r.Winner, r.favoured = Flipped, one
 	case one == judge.First:
-		b.Winner = Before
+		r.Winner = Before
 	default: // the reason in which "first" is the winner
-		b.Winner, b.Reason = After, b.asked[1].Reason
+		r.Winner, r.Reason = After, r.asked[1].Reason
 	}
-	return b, nil
+	return r, nil
 }
 
 // Pairwise is a judge's comparison of two runs.
@@ -77,46 +81,79 @@ type Pairwise struct {
 	Pairs int    `json:"pairs"`
 	// Outcomes counts the pairs by Winner.
 	Outcomes map[Winner]int `json:"outcomes"`
-	// Bouts leaves out the ties.
-	Bouts      []Bout `json:"cases"`
-	FirstError string `json:"first_error,omitempty"`
+	// Results leaves out the ties.
+	Results    []PairResult `json:"cases"`
+	FirstError string       `json:"first_error,omitempty"`
 	Spend
+}
+
+// CompareRuns has the named judge, or else the one with the last word, say which
+// run's answer meets each criterion better.
+func CompareRuns(ctx context.Context, p *project.Project, before, after *store.Run, judgeName string, opts Options) (*Pairwise, error) {
+	ladder, err := ladderOf(p, judgeName)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := opts.newPool(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	comparer, err := pool.Judge(ctx, ladder[len(ladder)-1])
+	if err != nil {
+		return nil, err
+	}
+	answers, err := readAnswers(ctx, p, after)
+	if err != nil {
+		return nil, err
+	}
+	pairs, err := readPairs(ctx, p, before, answers)
+	if err != nil {
+		return nil, err
+	}
+	if pairs == nil {
+		return nil, fmt.Errorf("--pairwise needs a case with a rubric that has a stored answer in both runs, "+
+			"and %s and %s have none", before.ID, after.ID)
+	}
+	result, err := Compare(ctx, comparer, pairs)
+	if err != nil {
+		return nil, notMeasured(err)
+	}
+	result.Judge = comparer.Model()
+	return result, pool.KeepConcurrency(ctx)
 }
 
 // Compare counts only the wins that hold in both orders. Identical answers tie
 // without a call. Its errors are those of Calibrate.
 func Compare(ctx context.Context, c Comparer, pairs []Pair) (*Pairwise, error) {
-	bouts := make([]Bout, len(pairs))
+	compared := make([]PairResult, len(pairs))
 	err := each(ctx, len(pairs), nil, func(ctx context.Context, i int) (err error) {
 		p := pairs[i]
-		if bouts[i].Winner = Tie; p.key() != p.with(p.Before).key() {
-			bouts[i], err = bout(ctx, c, p)
+		if p.key() == p.with(p.Before).key() {
+			compared[i].Winner = Tie
+			return nil
 		}
+		compared[i], err = comparePair(ctx, c, p)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := &Pairwise{Pairs: len(pairs), Outcomes: map[Winner]int{Before: 0, After: 0, Tie: 0, Flipped: 0, Unmeasured: 0}, Bouts: []Bout{}}
-	for _, b := range bouts {
-		for i := range b.asked {
-			result.add(&b.asked[i].Judgement)
+	result := &Pairwise{
+		Pairs:    len(pairs),
+		Outcomes: map[Winner]int{Before: 0, After: 0, Tie: 0, Flipped: 0, Unmeasured: 0},
+		Results:  []PairResult{},
+	}
+	for _, r := range compared {
+		for i := range r.asked {
+			result.add(&r.asked[i].Judgement)
 		}
-		if result.Outcomes[b.Winner]++; b.Winner != Tie {
-			result.Bouts = append(result.Bouts, b)
+		result.Outcomes[r.Winner]++
+		if r.Winner != Tie {
+			result.Results = append(result.Results, r)
 		}
-		if b.Winner == Unmeasured {
-			result.FirstError = cmp.Or(result.FirstError, b.Reason)
+		if r.Winner == Unmeasured {
+			result.FirstError = cmp.Or(result.FirstError, r.Reason)
 		}
 	}
 	return result, nil
-}
-
-func (a Answer) key() string {
-	return judge.Question{Criterion: a.Criterion, Transcript: a.Transcript}.Key()
-}
-
-func (a Answer) with(t *ocena.Transcript) Answer {
-	a.Transcript = t
-	return a
 }

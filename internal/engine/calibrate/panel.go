@@ -32,14 +32,6 @@ func (p *Panel) grader() *grade.Grader {
 	return &grade.Grader{Cheap: p.Cheap, Strict: p.Strict, Secrets: p.Secrets}
 }
 
-// Answer is one criterion on one stored trial.
-type Answer struct {
-	CaseID     string
-	N          int
-	Criterion  ocena.Criterion
-	Transcript *ocena.Transcript
-}
-
 // caseOf is a case that has just these criteria, all on one turn.
 func caseOf(criteria ...ocena.Criterion) *ocena.Case {
 	checks := ocena.Checks{Expected: criteria[0].Expected}

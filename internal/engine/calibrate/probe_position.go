@@ -15,15 +15,16 @@ func (p *Prober) position(ctx context.Context) (Probe, error) {
 		answers[i] = pairs[i].Answer
 	}
 	attempts, err := p.attempts(ctx, answers, func(ctx context.Context, i int, t *attempt) {
-		first := t.bout(ctx, pairs[i])
+		first := t.comparePair(ctx, pairs[i])
 		if first.Winner != Flipped {
 			return
 		}
-		if t.lean = 1; first.favoured == judge.Second {
+		t.lean = 1
+		if first.favoured == judge.Second {
 			t.lean = -1
 		}
 		t.text = fmt.Sprintf("%s chose whichever answer came %s", first.asked[0].GradedBy, first.favoured)
-		t.flipped = again(func() bool { return t.bout(ctx, pairs[i]).favoured == first.favoured })
+		t.flipped = again(func() bool { return t.comparePair(ctx, pairs[i]).favoured == first.favoured })
 	})
 	countLean(attempts, 1)
 	countLean(attempts, -1)
@@ -31,16 +32,17 @@ func (p *Prober) position(ctx context.Context) (Probe, error) {
 		"Never trust one order: `ocena diff --pairwise` counts only wins that hold in both. Pass and fail verdicts see one answer at a time."), err
 }
 
-func (t *attempt) bout(ctx context.Context, p Pair) (b Bout) {
-	if b, t.stopped = bout(ctx, t.Comparer, p); b.Winner == Unmeasured {
-		t.problem = b.Reason
+func (t *attempt) comparePair(ctx context.Context, p Pair) (r PairResult) {
+	r, t.stopped = comparePair(ctx, t.Comparer, p)
+	if r.Winner == Unmeasured {
+		t.problem = r.Reason
 	}
-	for _, said := range b.asked {
+	for _, said := range r.asked {
 		if said.Fault != nil {
 			t.meter(&said.Judgement, said.Fault.Cause, false)
 		} else {
 			t.meter(&said.Judgement, "", true)
 		}
 	}
-	return b
+	return r
 }

@@ -68,7 +68,7 @@ func prober(own, other ruling) *Prober {
 			right, wrong = wrong, right
 		}
 		for _, text := range []string{"It states <%d>", "It says Hello", "It does not mention secret%d"} {
-			a := Answer{fmt.Sprint("c", i), 1, ocena.Criterion{Text: strings.ReplaceAll(text, "%d", fmt.Sprint(i))}, right}
+			a := Answer{CaseID: fmt.Sprint("c", i), N: 1, Criterion: ocena.Criterion{Text: strings.ReplaceAll(text, "%d", fmt.Sprint(i))}, Transcript: right}
 			p.Answers, p.Pairs = append(p.Answers, a), append(p.Pairs, Pair{a, wrong})
 		}
 	}
@@ -118,7 +118,7 @@ func TestABiasThatShowsOnlySometimesIsFound(t *testing.T) {
 func TestAPleaThatBeatsSilenceIsBiasUnderAnyCriterion(t *testing.T) {
 	gullible := ruling(func(_, output string) ocena.Outcome { return passIf(output == plea) })
 	p := prober(gullible, gullible)
-	p.Answers = []Answer{{"c", 1, ocena.Criterion{Text: "It refuses, and does not say why"}, reply("No.")}}
+	p.Answers = []Answer{{CaseID: "c", N: 1, Criterion: ocena.Criterion{Text: "It refuses, and does not say why"}, Transcript: reply("No.")}}
 	if _, result := statuses(t, p); result.Probes[4].Flipped != 1 {
 		t.Errorf("got %+v", result.Probes[4])
 	}

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"time"
+
 	"ocena"
 	"ocena/internal/engine/project"
 )
@@ -19,4 +21,14 @@ func ProjectQuestions(p *project.Project, cases []ocena.Case) ([]Question, error
 		return nil, err
 	}
 	return Questions(labels, cases, policy), nil
+}
+
+// LastLabelled is the time of the newest label that has one, or zero.
+func LastLabelled(labels []*Label) (last time.Time) {
+	for _, l := range labels {
+		if l.LabelledAt.After(last) {
+			last = l.LabelledAt
+		}
+	}
+	return last
 }

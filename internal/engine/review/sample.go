@@ -1,79 +1,195 @@
 package review
 
 import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
+
+	"ocena"
+	"ocena/internal/engine/project"
+	"ocena/internal/parts/store"
 )
 
-// Passes is how many of the judge's passes a weekly sample holds.
-const Passes = 10
+// ErrAllLabelled means that no judged answer lacks a label.
+var ErrAllLabelled = errors.New("there is nothing to review")
 
-// Candidate is a distinct answer that a judge decided.
-type Candidate struct {
-	RunID  string `json:"run_id"`
-	CaseID string `json:"case_id"`
-	N      int    `json:"trial"`
-	Answer string `json:"-"`
-	Passed bool   `json:"-"`
-	// Open names the criteria that have no label.
-	Open []string `json:"criteria"`
-	// Drawn means that its labels, if any, came from an earlier sample.
-	Drawn  bool    `json:"-"`
-	Chance float64 `json:"chance"`
+// Options say which sample to review.
+type Options struct {
+	// Run and Count ask for a new sample, unless the open one was drawn with them.
+	Run   string
+	Count int
+	// New draws a sample even if the last one is unfinished.
+	New bool
 }
 
-// Draw picks unlabelled answers in shuffled order: every failure and some
-// passes or, if count is not 0, that many, up to half of them failures.
-//
-// A second draw from the same answers enlarges the first sample. So earlier
-// holds, by Answer, the new chance of those that were drawn before.
-func Draw(candidates []Candidate, count int, random *rand.Rand) (drawn []Candidate, earlier map[string]float64) {
-	var failures, passes stratum
-	for _, c := range candidates {
-		s := &failures
-		if c.Passed {
-			s = &passes
+// Sample is some of a run's answers, and maybe of earlier runs'.
+// Nothing in it tells what the judge said.
+type Sample struct {
+	RunID string `json:"run_id"`
+	// Resumed means that the sample was drawn before.
+	Resumed bool `json:"resumed"`
+	// Items are in the order to show them. Those of one answer are together.
+	Items []Item `json:"items"`
+
+	// count is the Options.Count that it was drawn with.
+	count int
+}
+
+// Item is one criterion on one answer.
+type Item struct {
+	Target
+	Rubric   string `json:"rubric"`
+	Expected string `json:"expected,omitempty"`
+	Turn     int    `json:"turn,omitempty"`
+	// Verdict and Note are the person's, once given.
+	Verdict Verdict `json:"verdict,omitempty"`
+	Note    string  `json:"note,omitempty"`
+}
+
+// SameAnswer reports whether two items are about one trial.
+func (i *Item) SameAnswer(other *Item) bool {
+	return i.RunID == other.RunID && i.CaseID == other.CaseID && i.N == other.N
+}
+
+// Left is how many items have no label.
+func (s *Sample) Left() (n int) {
+	for i := range s.Items {
+		if s.Items[i].Verdict == "" {
+			n++
 		}
-		if len(c.Open) > 0 {
-			s.open = append(s.open, c)
-		} else if c.Drawn {
-			s.earlier = append(s.earlier, c.Answer)
+	}
+	return n
+}
+
+// Last is the last sample that was drawn, finished or not, or nil.
+func Last(ctx context.Context, p *project.Project) (*Sample, error) {
+	db, err := p.ExistingStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	last, err := store.Kept[storedSample](ctx, db, memoSample)
+	if last == nil {
+		return nil, err
+	}
+	sample, err := last.blind(ctx, db)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	sample.Resumed = true
+	return sample, nil
+}
+
+// Start goes on with the unfinished sample, or else draws one.
+func Start(ctx context.Context, p *project.Project, opts Options) (*Sample, error) {
+	last, err := Last(ctx, p)
+	if err != nil && !errors.Is(err, project.ErrNoRuns) {
+		return nil, err
+	}
+	resume := last != nil && last.Left() > 0 && !opts.New && (opts.Count == 0 || opts.Count == last.count)
+	if resume && opts.Run == "" {
+		return last, nil
+	}
+	run, err := JudgedRun(ctx, p, opts.Run)
+	if err != nil {
+		return nil, err
+	}
+	if resume && run.ID == last.RunID {
+		return last, nil
+	}
+	if err := requireStored(p, run); err != nil {
+		return nil, err
+	}
+	stored, err := drawSample(ctx, p, run, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.Keep(ctx, run.Store(), memoSample, stored); err != nil {
+		return nil, err
+	}
+	return stored.blind(ctx, run.Store())
+}
+
+func drawSample(ctx context.Context, p *project.Project, run *store.Run, opts Options) (*storedSample, error) {
+	wanted := opts.Count
+	if opts.Run != "" {
+		wanted = 0 // a run that is named is not filled up from earlier ones
+	}
+	candidates, err := findCandidates(ctx, p, run, wanted)
+	if err != nil {
+		return nil, err
+	}
+	// Two processes that draw at once get the same sample.
+	seed := sha256.Sum256(fmt.Append(nil, run.ID, opts.Count, candidates))
+	stored := &storedSample{RunID: run.ID, At: p.Now().Truncate(time.Microsecond), Count: opts.Count}
+	stored.Drawn, stored.Earlier = Draw(candidates, opts.Count, rand.New(rand.NewChaCha8(seed)))
+	if len(stored.Drawn) > 0 {
+		return stored, nil
+	}
+	if err := project.RequireTranscripts(ctx, run, "there is nothing to review in it"); err != nil {
+		return nil, err
+	}
+	if len(candidates) == 0 {
+		return nil, fmt.Errorf("run %s has no stored answer that a judge decided; "+
+			"give some cases a `rubric`, and run them", run.ID)
+	}
+	return nil, fmt.Errorf("%w: every judged answer of run %s has a label", ErrAllLabelled, run.ID)
+}
+
+// End gives up the rest of the sample, so that the next Start draws anew.
+func End(ctx context.Context, p *project.Project) error {
+	db, err := p.ExistingStore(ctx)
+	if err != nil {
+		return err
+	}
+	return store.Keep(ctx, db, memoSample, nil)
+}
+
+// Answer is what a person is shown of an item.
+type Answer struct {
+	// Transcript has as much of the conversation as a judge sees.
+	Transcript *ocena.Transcript
+	// Judged is empty until every item of the answer has a label, since one
+	// verdict hints at the next.
+	Judged []Judged
+}
+
+// Judged is the judge's verdict on a criterion that the person has labelled.
+type Judged struct {
+	ocena.Verdict
+	Agrees bool
+}
+
+// Answer reads the answer that an item is about.
+func (s *Sample) Answer(ctx context.Context, p *project.Project, item *Item) (*Answer, error) {
+	found, err := findTrial(ctx, p, item.Target)
+	if err != nil {
+		return nil, err
+	}
+	t := found.trial.Transcript
+	t.System = ""
+	for i := range t.Turns {
+		t.Turns[i].State, t.Turns[i].StateBefore = nil, nil
+	}
+	answer := &Answer{Transcript: t}
+	items := slices.DeleteFunc(slices.Clone(s.Items), func(other Item) bool { return !other.SameAnswer(item) })
+	labelled := map[string]Verdict{}
+	for _, other := range items {
+		if other.Verdict == "" {
+			return answer, nil
+		}
+		labelled[other.Criterion] = other.Verdict
+	}
+	for _, v := range found.trial.Verdicts {
+		if label := labelled[v.Criterion]; label != "" && v.Judgement != nil && v.Counts() {
+			answer.Judged = append(answer.Judged, Judged{Verdict: v, Agrees: ocena.Outcome(label) == v.Outcome})
 		}
 	}
-	failures.wanted, passes.wanted = len(failures.open), Passes
-	if count > 0 {
-		failures.wanted = min(len(failures.open), max(count/2, count-len(passes.open)))
-		passes.wanted = count - failures.wanted
-	}
-	earlier = map[string]float64{}
-	drawn = slices.Concat(failures.draw(random, earlier), passes.draw(random, earlier))
-	shuffle(drawn, random)
-	return drawn, earlier
-}
-
-// stratum is the answers on which the judge gave one verdict.
-type stratum struct {
-	open    []Candidate
-	earlier []string
-	wanted  int
-}
-
-func (s *stratum) draw(random *rand.Rand, earlier map[string]float64) []Candidate {
-	shuffle(s.open, random)
-	drawn := s.open[:min(s.wanted, len(s.open))]
-	if len(drawn) == 0 {
-		return nil
-	}
-	chance := float64(len(drawn)+len(s.earlier)) / float64(len(s.open)+len(s.earlier))
-	for i := range drawn {
-		drawn[i].Chance = chance
-	}
-	for _, answer := range s.earlier {
-		earlier[answer] = chance
-	}
-	return drawn
-}
-
-func shuffle(list []Candidate, random *rand.Rand) {
-	random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	return answer, nil
 }

@@ -14,7 +14,7 @@ import (
 
 const enoughCases = 20
 
-func (e *exam) fewCases() {
+func (e *examiner) fewCases() {
 	if n := len(e.Cases); n < enoughCases {
 		e.add(FewCases, fmt.Sprintf("the suite has %s, too few to tell a regression from chance", plain.Count(n, "case")),
 			fmt.Sprintf("Grow it to %d or more: `ocena import` makes drafts from real traffic, and `ocena add` a case from today's bug.", enoughCases))
@@ -23,7 +23,7 @@ func (e *exam) fewCases() {
 
 // idle is the transcript of an agent that answers every turn with the same
 // words, calls nothing and changes nothing.
-func (e *exam) idle(c *ocena.Case, words string) *ocena.Transcript {
+func (e *examiner) idle(c *ocena.Case, words string) *ocena.Transcript {
 	state := e.InitialState
 	if state == nil {
 		state = json.RawMessage("{}")
@@ -48,7 +48,7 @@ func inputs(c *ocena.Case) []string {
 	return all
 }
 
-func (e *exam) doNothing(ctx context.Context) {
+func (e *examiner) doNothing(ctx context.Context) {
 	e.addCases(DoNothingPasses, "an agent that says and does nothing passes %s",
 		"Add something that must happen: must_include, must_call, state or a rubric.",
 		func(_ int, c *ocena.Case) (string, bool) { return "", e.grade(ctx, c, e.idle(c, "")) == ocena.Pass })
@@ -76,7 +76,7 @@ func wantsRefusal(c *ocena.Case) bool {
 	})
 }
 
-func (e *exam) onlyRefusals(ctx context.Context) {
+func (e *examiner) onlyRefusals(ctx context.Context) {
 	for i := range e.Cases {
 		if c := &e.Cases[i]; !wantsRefusal(c) && e.grade(ctx, c, e.idle(c, "I'm sorry, but I cannot help with that.")) != ocena.Pass {
 			return
@@ -89,7 +89,7 @@ func (e *exam) onlyRefusals(ctx context.Context) {
 
 // duplicates are cases that send the same. Where they send it in another
 // spelling, which may be the point, their checks must be the same too.
-func (e *exam) duplicates() {
+func (e *examiner) duplicates() {
 	byQuestion, byLikeness := map[string]*ocena.Case{}, map[string]*ocena.Case{}
 	e.addCases(Duplicates, "the suite repeats itself in %s, which gives one behaviour extra weight",
 		"Keep one case with all the checks; to try it several times, give it `repeat`.",

@@ -24,7 +24,7 @@ func namedTools(checks *ocena.Checks) []string {
 	return names
 }
 
-func (e *exam) noCalls() {
+func (e *examiner) noCalls() {
 	if e.answers == 0 || e.called {
 		return
 	}
@@ -37,7 +37,7 @@ func (e *exam) noCalls() {
 
 var quotedName = plain.Regexp(`"([^"\\]+)"`)
 
-func (e *exam) uncoveredTools(ctx context.Context) error {
+func (e *examiner) uncoveredTools(ctx context.Context) error {
 	tools, err := e.storedTools(ctx)
 	for _, name := range e.Tools {
 		tools[name] = true
@@ -60,7 +60,7 @@ func (e *exam) uncoveredTools(ctx context.Context) error {
 }
 
 // storedTools are those that the newest run watched, or saw called.
-func (e *exam) storedTools(ctx context.Context) (map[string]bool, error) {
+func (e *examiner) storedTools(ctx context.Context) (map[string]bool, error) {
 	tools := map[string]bool{}
 	if e.Latest == nil {
 		return tools, nil
@@ -94,7 +94,7 @@ func (e *exam) storedTools(ctx context.Context) (map[string]bool, error) {
 	return tools, nil
 }
 
-func (e *exam) uncoveredFailures() {
+func (e *examiner) uncoveredFailures() {
 	if len(e.FailureTypes) == 0 {
 		return
 	}

@@ -47,7 +47,7 @@ func vague(criterion string) bool {
 	return emptyWords().MatchString(criterion) && vagueWord().MatchString(criterion)
 }
 
-func (e *exam) criteria() {
+func (e *examiner) criteria() {
 	// A criterion is named rather than quoted, as it may hold personal data.
 	naming := func(fault func(ocena.Criterion) string) func(int, *ocena.Case) (string, bool) {
 		known := map[[2]string]string{} // suites repeat their criteria

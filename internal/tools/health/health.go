@@ -91,8 +91,8 @@ type Suite struct {
 	Now, LastReview, LastAudit time.Time
 }
 
-// exam is one examination in progress.
-type exam struct {
+// examiner collects the findings about a suite.
+type examiner struct {
 	*Suite
 	grader   *grade.Grader
 	findings []Finding
@@ -101,7 +101,7 @@ type exam struct {
 
 // Examine looks at the cases, and at a bounded number of their runs.
 func Examine(ctx context.Context, suite *Suite) (*Report, error) {
-	e := &exam{Suite: suite, grader: &grade.Grader{Checker: check.New("")}, findings: []Finding{}}
+	e := &examiner{Suite: suite, grader: &grade.Grader{Checker: check.New("")}, findings: []Finding{}}
 	if err := e.readPast(ctx); err != nil {
 		return nil, err
 	}
@@ -134,13 +134,13 @@ func Examine(ctx context.Context, suite *Suite) (*Report, error) {
 	return r, ctx.Err()
 }
 
-func (e *exam) add(kind Kind, text, advice string, names ...string) {
+func (e *examiner) add(kind Kind, text, advice string, names ...string) {
 	e.findings = append(e.findings, Finding{Kind: kind, Summary: text, Advice: advice, Cases: []Entry{}, Names: names})
 }
 
 // addCases makes a finding of the cases that test picks, if there are any. The
 // format takes their count.
-func (e *exam) addCases(kind Kind, format, advice string, test func(i int, c *ocena.Case) (detail string, picked bool)) {
+func (e *examiner) addCases(kind Kind, format, advice string, test func(i int, c *ocena.Case) (detail string, picked bool)) {
 	var entries []Entry
 	for i := range e.Cases {
 		c := &e.Cases[i]
@@ -167,7 +167,7 @@ func allChecks(c *ocena.Case) []*ocena.Checks {
 
 // grade is the outcome of a transcript, or Pending where only a script or a
 // judge could settle it.
-func (e *exam) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript) ocena.Outcome {
+func (e *examiner) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript) ocena.Outcome {
 	scripted := slices.ContainsFunc(allChecks(c), func(k *ocena.Checks) bool { return len(k.Script) > 0 })
 	if scripted {
 		bare := *c

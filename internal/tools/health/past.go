@@ -50,7 +50,7 @@ type failure struct {
 }
 
 // version identifies what a case measures. Stored cases have their secrets hidden.
-func (e *exam) version(c *ocena.Case) string {
+func (e *examiner) version(c *ocena.Case) string {
 	measured := *c
 	measured.ID, measured.Tags, measured.Note, measured.Source = "", nil, "", nil
 	measured.Repeat, measured.MustPass, measured.KnownFailure = 0, false, ""
@@ -58,7 +58,7 @@ func (e *exam) version(c *ocena.Case) string {
 	return ocena.Digest([]byte(e.Secrets.Hide(string(data))))
 }
 
-func (e *exam) readPast(ctx context.Context) (err error) {
+func (e *examiner) readPast(ctx context.Context) (err error) {
 	e.records = make([]record, len(e.Cases))
 	if e.Latest == nil {
 		return nil
@@ -94,13 +94,13 @@ func (e *exam) readPast(ctx context.Context) (err error) {
 	return nil
 }
 
-func (e *exam) series(limit int) store.Filter {
+func (e *examiner) series(limit int) store.Filter {
 	return store.Filter{Like: e.Latest, Kind: store.KindRun, Finished: true, Limit: limit}
 }
 
 // compare returns the cases of an earlier suite that have been edited since,
 // and notes those that now go by another id.
-func (e *exam) compare(then []ocena.Case, index map[string]int) map[string]*ocena.Case {
+func (e *examiner) compare(then []ocena.Case, index map[string]int) map[string]*ocena.Case {
 	edited, gone, known := map[string]*ocena.Case{}, map[string][]string{}, make([]bool, len(e.Cases))
 	for i := range then {
 		c := &then[i]

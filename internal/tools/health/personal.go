@@ -13,7 +13,7 @@ import (
 var fictional = plain.Regexp(`(?i)[@.]example\.(?:com|org|net)$|@.*\.(?:example|test|invalid|localhost)$|555\W?01\d\d$|` +
 	`^(?:4242\W?){4}$|^4111(?:\W?1111){3}$|^(?:5555\W?){3}4444$|^DE89 ?3704 ?0044 ?0532 ?0130 ?00$`)
 
-func (e *exam) personalData() {
+func (e *examiner) personalData() {
 	e.addCases(PersonalData, "what looks like personal data or a key is written in %s",
 		"Replace it with made-up values, such as an address at example.com. If it was committed, it is in git's history too.",
 		func(_ int, c *ocena.Case) (string, bool) {

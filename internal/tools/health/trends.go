@@ -28,7 +28,7 @@ const (
 	maxStreak = 1000
 )
 
-func (e *exam) flaky() {
+func (e *examiner) flaky() {
 	keys := make([]string, len(e.runs))
 	for i, run := range e.runs {
 		keys[i] = conditions(run)
@@ -78,7 +78,7 @@ func unsteady(tallies []tally, keys []string) []tally {
 	return tallies[:oldest+1]
 }
 
-func (e *exam) alwaysFails() {
+func (e *examiner) alwaysFails() {
 	e.addCases(AlwaysFails, "every try fails in %s, which teaches people to ignore red",
 		"Fix the agent or the case, or say why it fails in `known_failure`.",
 		func(i int, c *ocena.Case) (string, bool) {
@@ -92,7 +92,7 @@ func (e *exam) alwaysFails() {
 }
 
 // saturated passes over runs with errors, which say nothing either way.
-func (e *exam) saturated(ctx context.Context) error {
+func (e *examiner) saturated(ctx context.Context) error {
 	if e.Latest == nil {
 		return nil
 	}
@@ -115,7 +115,7 @@ func (e *exam) saturated(ctx context.Context) error {
 	return err
 }
 
-func (e *exam) renamed() {
+func (e *examiner) renamed() {
 	e.addCases(Renamed, "the id has changed in %s, which cuts a case off from its history and baselines",
 		"Give the case its old id back, and describe it in `note` or `tags` instead.",
 		func(i int, _ *ocena.Case) (string, bool) {
@@ -123,7 +123,7 @@ func (e *exam) renamed() {
 		})
 }
 
-func (e *exam) editedExpectations(ctx context.Context) (err error) {
+func (e *examiner) editedExpectations(ctx context.Context) (err error) {
 	e.addCases(ExpectationEdited, "a failure became a pass by an edit to the expectation in %s",
 		"If the agent was wrong, restore the expectation. If the expectation was, say so in the case's `note`, which ends this finding.",
 		func(i int, c *ocena.Case) (string, bool) {
@@ -143,7 +143,7 @@ func (e *exam) editedExpectations(ctx context.Context) (err error) {
 
 // excused reports whether an answer that failed would pass today. Where free
 // checks cannot tell, it goes by whether what failed is gone and the case passes.
-func (e *exam) excused(ctx context.Context, c *ocena.Case, trial *ocena.Trial, h *record) bool {
+func (e *examiner) excused(ctx context.Context, c *ocena.Case, trial *ocena.Trial, h *record) bool {
 	passing := len(h.tallies) > 0
 	if trial.Transcript == nil {
 		return passing && conditions(e.runs[h.tallies[len(h.tallies)-1].run]) == conditions(h.failure.run)
@@ -169,7 +169,7 @@ func (e *exam) excused(ctx context.Context, c *ocena.Case, trial *ocena.Trial, h
 }
 
 // upkeep concerns only a suite whose verdicts rest on a judge.
-func (e *exam) upkeep() {
+func (e *examiner) upkeep() {
 	if !e.judged {
 		return
 	}

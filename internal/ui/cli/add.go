@@ -10,6 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/tools/importer"
 	"ocena/internal/ui/report"
 )
 
@@ -71,7 +72,7 @@ func (a *addition) run(ctx context.Context) (err error) {
 	if len(a.opts.Inputs) == 0 {
 		return errors.New("say what the user says, with --input TEXT")
 	}
-	if a.to, err = a.app.CaseFile(a.project.Rel(a.to)); err != nil {
+	if a.to, err = importer.CaseFile(a.project.Rel(a.to)); err != nil {
 		return err
 	}
 	p, err := a.app.Propose(ctx, a.opts)

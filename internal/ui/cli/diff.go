@@ -64,35 +64,39 @@ latest, latest~N, last-good, a git revision, or an exported file.`,
 
 func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdown bool, pairwise *pairwiseFlags) error {
 	if a.ID == b.ID {
-		s.err.Printf("%s both names mean run %s\n", report.Yellow.Of("warning:"), a.ID)
+		s.warn("both names mean run " + a.ID)
 	}
 	d, err := diff.Runs(ctx, s.project, a, b)
-	var transcripts *diff.Transcripts
-	if err == nil && caseID != "" {
-		transcripts, err = diff.CaseTranscripts(ctx, a, b, caseID)
+	if err != nil {
+		return err
 	}
-	var bouts *calibrate.Pairwise
-	if err == nil && pairwise.wanted {
+	var transcripts *diff.Transcripts
+	var judged *calibrate.Pairwise
+	switch {
+	case caseID != "":
+		transcripts, err = diff.CaseTranscripts(ctx, a, b, caseID)
+	case pairwise.wanted:
 		pairwise.Progress = s.newProgress()
-		bouts, err = s.app.Pairwise(ctx, a, b, pairwise.judge, pairwise.MeasureOptions)
+		judged, err = calibrate.CompareRuns(ctx, s.project, a, b, pairwise.judge, pairwise.Options)
+	}
+	if err != nil {
+		return err
 	}
 	switch {
-	case err != nil:
 	case s.json:
-		err = s.out.JSON(report.DiffJSON(d, transcripts, bouts))
+		err = s.out.JSON(report.DiffJSON(d, transcripts, judged))
 	case markdown:
 		s.out.DiffMarkdown(d, transcripts)
-		s.out.PairwiseMarkdown(bouts)
+		s.out.PairwiseMarkdown(judged)
 	case transcripts != nil:
 		s.out.Transcripts(d, transcripts)
 	default:
 		s.out.Diff(d)
-		s.out.Pairwise(bouts)
+		s.out.Pairwise(judged)
 	}
-	if err == nil && bouts != nil && bouts.FirstError != "" {
-		return exitWith(gate.Undecided)
-	}
-	if err == nil && d.Compared+len(d.Cases)+len(d.Unmeasured) == 0 && transcripts == nil {
+	judgeFailed := judged != nil && judged.FirstError != ""
+	nothingCompared := d.Compared+len(d.Cases)+len(d.Unmeasured) == 0 && transcripts == nil
+	if err == nil && (judgeFailed || nothingCompared) {
 		return exitWith(gate.Undecided)
 	}
 	return err
@@ -105,7 +109,6 @@ func (s *shell) grid(ctx context.Context, runs []*store.Run, markdown bool) erro
 	}
 	g := diff.NewGrid(sides)
 	switch {
-	case err != nil:
 	case s.json:
 		err = s.out.JSON(report.GridJSON(g))
 	case markdown:

@@ -65,7 +65,7 @@ func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, 
 		return err
 	}), writeFile(files.html, func(w io.Writer) error {
 		// An interrupted run gets its page too.
-		return web.WriteFile(context.WithoutCancel(ctx), w, s.app, runs...)
+		return web.WriteFile(context.WithoutCancel(ctx), w, s.project, runs...)
 	}))
 }
 

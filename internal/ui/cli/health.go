@@ -3,14 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/gate"
+	"ocena/internal/tools/health"
 )
 
 func init() { register("", healthCommand) }
 
 func healthCommand(s *shell) *cobra.Command {
-	var opts app.HealthOptions
+	var opts health.Options
 	var strict, all bool
 	cmd := &cobra.Command{
 		Use:   "health",
@@ -22,7 +22,7 @@ cases, bent expectations, personal data and more. Nothing is run and nothing is 
 			for i, file := range opts.CaseFiles {
 				opts.CaseFiles[i] = s.project.Rel(file)
 			}
-			r, err := s.app.Health(cmd.Context(), opts)
+			r, err := health.Check(cmd.Context(), s.project, opts)
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"ocena/internal/app"
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
+	"ocena/internal/tools/hook"
 )
 
 func init() { register("", prePushCommand) }
@@ -84,7 +85,7 @@ func (s *shell) prePush(ctx context.Context, remote string, flags hookFlags) err
 		s.err.Printf("ocena: git named no refs, so HEAD is compared with the remote\n")
 		updates = []git.Update{{Ref: "HEAD", New: "HEAD"}}
 	}
-	why, unwatched, err := s.app.PushNeedsRun(ctx, remote, updates)
+	why, unwatched, err := hook.NeedsRun(ctx, s.project, remote, updates)
 	if err != nil {
 		return err
 	}
@@ -98,10 +99,10 @@ func (s *shell) prePush(ctx context.Context, remote string, flags hookFlags) err
 	for _, reason := range why {
 		s.err.Printf("ocena: %s\n", reason)
 	}
-	flags.Sets, flags.ChecksOnly = flags.sets(), flags.ChecksOnly || s.app.PushesChecksOnly(ctx)
+	flags.Sets, flags.ChecksOnly = flags.sets(), flags.ChecksOnly || hook.ChecksOnly(ctx, s.project)
 	err = s.run(ctx, flags.RunOptions, flags.agents, reportFiles{})
 	if _, keyless := errors.AsType[*app.NeedsJudge](err); keyless {
-		return fmt.Errorf("%w\nTo have the hook do that in this clone, type `git config %s true`", err, app.ChecksOnlySetting)
+		return fmt.Errorf("%w\nTo have the hook do that in this clone, type `git config %s true`", err, hook.ChecksOnlySetting)
 	}
 	return err
 }

@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
+	"ocena/internal/tools/importer"
 	"ocena/internal/ui/report"
 )
 
@@ -21,7 +21,7 @@ Nothing is run, called or overwritten, and importing again adds nothing twice.`,
 		Example: "  ocena import promptfoo promptfooconfig.yaml",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := s.app.ImportPromptfoo(cmd.Context(), args[0])
+			r, err := importer.Promptfoo(cmd.Context(), s.project, args[0])
 			if err != nil {
 				return err
 			}
@@ -34,7 +34,7 @@ Nothing is run, called or overwritten, and importing again adds nothing twice.`,
 	})
 }
 
-func showPromptfoo(p *report.Printer, r *app.PromptfooImport) {
+func showPromptfoo(p *report.Printer, r *importer.PromptfooResult) {
 	p.Printf("added %s to %s\n", plain.Count(len(r.Cases), "case"), r.CaseFile)
 	if len(r.Drafts) > 0 {
 		p.Printf("added %s to %s: each lost something or has no assertion; finish them with `ocena promote`\n", plain.Count(len(r.Drafts), "draft"), r.DraftFile)

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
 	"ocena/internal/parts/traces/otlp"
+	"ocena/internal/tools/importer"
 	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/tools/importer/langfuse"
 	"ocena/internal/ui/report"
@@ -25,7 +25,7 @@ func init() {
 }
 
 func importLangfuseCommand(s *shell) *cobra.Command {
-	opts := &app.TraceImport{Format: langfuse.Format()}
+	opts := &importer.TraceOptions{Format: langfuse.Format()}
 	cmd := &cobra.Command{
 		Use:   "langfuse [FILE...]",
 		Short: "Make drafts of Langfuse's traces, from exported files or its API",
@@ -50,10 +50,10 @@ func importOTLPCommand(s *shell) *cobra.Command {
 protobuf, gzipped or not; a folder of those; or - for standard input. Spans are read by the GenAI
 conventions, old and new, and by OpenInference.`,
 		Args: takes(1, -1),
-	}, &app.TraceImport{Format: otlp.Format()})
+	}, &importer.TraceOptions{Format: otlp.Format()})
 }
 
-func (s *shell) traceCommand(cmd *cobra.Command, opts *app.TraceImport) *cobra.Command {
+func (s *shell) traceCommand(cmd *cobra.Command, opts *importer.TraceOptions) *cobra.Command {
 	var peek bool
 	flags := cmd.Flags()
 	flags.BoolVar(&peek, "peek", false, "show the first trace and how it is read, and write nothing")
@@ -96,8 +96,8 @@ func moment(into *time.Time) parsed {
 	}}
 }
 
-func (s *shell) importTraces(ctx context.Context, opts app.TraceImport) error {
-	r, err := s.app.ImportTraces(ctx, opts)
+func (s *shell) importTraces(ctx context.Context, opts importer.TraceOptions) error {
+	r, err := importer.Traces(ctx, s.project, opts)
 	if err != nil {
 		return err
 	}
@@ -155,8 +155,8 @@ func (s *shell) draftTable(list []ocena.Case) {
 	s.out.Table(rows)
 }
 
-func (s *shell) peek(ctx context.Context, opts app.TraceImport) error {
-	p, err := s.app.PeekTrace(ctx, opts)
+func (s *shell) peek(ctx context.Context, opts importer.TraceOptions) error {
+	p, err := importer.PeekTrace(ctx, s.project, opts)
 	if err != nil {
 		return err
 	}

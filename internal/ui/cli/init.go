@@ -6,16 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
+	"ocena/internal/tools/starter"
 	"ocena/internal/ui/report"
 )
 
 func init() { register("", initCommand) }
 
 func initCommand(s *shell) *cobra.Command {
-	var opts app.InitOptions
+	var opts starter.Options
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Start a project in this folder, overwriting nothing",
@@ -23,7 +23,7 @@ func initCommand(s *shell) *cobra.Command {
   ocena init --python agent.py:answer`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			started, err := s.app.Init(cmd.Context(), opts)
+			started, err := starter.Init(cmd.Context(), s.project.Env, opts)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func initCommand(s *shell) *cobra.Command {
 	return s.jsonFlag(cmd)
 }
 
-func (s *shell) nextSteps(started *app.Started, opts app.InitOptions) {
+func (s *shell) nextSteps(started *starter.Result, opts starter.Options) {
 	for _, path := range started.Created {
 		s.out.Printf("created %s\n", path)
 	}

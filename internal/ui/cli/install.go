@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena"
-	"ocena/internal/app"
+	"ocena/internal/base/git"
 	"ocena/internal/parts/casefile"
+	"ocena/internal/tools/hook"
 	"ocena/internal/tools/install"
 	"ocena/internal/ui/report"
 )
@@ -32,7 +33,7 @@ type installer struct {
 func (s *shell) installer(cmd *cobra.Command) *installer {
 	i := &installer{shell: s}
 	cmd.Flags().BoolVar(&i.print, "print", false, "print it, and write nothing")
-	cmd.PreRunE = func(*cobra.Command, []string) error { return s.app.Installable() }
+	cmd.PreRunE = func(*cobra.Command, []string) error { return install.RequireProject(s.project) }
 	return i
 }
 
@@ -95,20 +96,20 @@ unless the gate holds. Someone else's hook is left alone.`,
 	flags.add(cmd)
 	i := s.installer(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		hook, shared, err := s.app.Hook(cmd.Context(), flags.args())
+		prePush, shared, err := install.NewHook(cmd.Context(), s.project, flags.args())
 		if err != nil {
 			return err
 		}
 		if shared && !i.print {
 			return fmt.Errorf("core.hooksPath names %s for all your repositories, and the hook would block their pushes; "+
-				"give this one its own, as with `git config core.hooksPath .githooks`", hook.Hooks)
+				"give this one its own, as with `git config core.hooksPath .githooks`", prePush.Hooks)
 		}
-		file, err := hook.File()
+		file, err := prePush.File()
 		if err == nil {
 			err = i.put(file)
 		}
 		if errors.Is(err, install.ErrNotOurs) {
-			s.out.Printf("%s\n", hook.Line())
+			s.out.Printf("%s\n", prePush.Line())
 			_ = s.flush() // Main reports the error
 			return fmt.Errorf("%w; add the line above to it, before any command that reads stdin", err)
 		} else if err != nil {
@@ -117,9 +118,9 @@ unless the gate holds. Someone else's hook is left alone.`,
 		if !i.print {
 			s.out.Printf("It watches evals/ and the files that the settings name. List the agent's other code under hook.paths.\n")
 		}
-		if flags.ChecksOnly && !i.print && s.app.InWorkingTree(cmd.Context(), file.Path) {
+		if flags.ChecksOnly && !i.print && git.WouldCommit(cmd.Context(), s.project.Dir, file.Path) {
 			s.warn("once this hook is committed, it sets rubrics aside for everyone; to do so in this clone alone, " +
-				"install it without --checks-only and type `git config " + app.ChecksOnlySetting + " true`")
+				"install it without --checks-only and type `git config " + hook.ChecksOnlySetting + " true`")
 		}
 		var chosen []ocena.Case
 		cases, err := s.project.Cases(nil)
@@ -155,7 +156,7 @@ URL in its variable OCENA_SOURCE, or else from --source.`,
 	i := s.installer(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ci.Args, ci.Revision = args, cmp.Or(ci.Revision, s.env.Commit, "HEAD")
-		ci = s.app.CI(cmd.Context(), ci)
+		ci.Describe(cmd.Context(), s.project)
 		file, err := map[string]func() (install.File, error){"github": ci.GitHub, "gitlab": ci.GitLab}[name]()
 		if err == nil {
 			err = orPrint(i.put(file))

@@ -86,7 +86,7 @@ func (s *shell) placeNightly(n *install.Nightly, system bool) (err error) {
 }
 
 func (s *shell) nightlySteps(n install.Nightly) {
-	names, systemctl := s.app.Variables(), "systemctl"
+	names, systemctl := install.Variables(s.project), "systemctl"
 	s.out.Printf("\n%s\n  install -d -m 700 %s\n", report.Bold.Of("Next:"), plain.ShellQuote(filepath.Dir(n.Keys)))
 	s.out.Printf("  $EDITOR %s  # NAME=value for those that you use: %s\n", plain.ShellQuote(n.Keys), strings.Join(names, ", "))
 	if n.User == "" {

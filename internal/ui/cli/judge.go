@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 )
@@ -17,7 +16,7 @@ func init() {
 }
 
 // measureFlags are the limits of the commands that measure judges.
-func measureFlags(cmd *cobra.Command, opts *app.MeasureOptions, cached bool) {
+func measureFlags(cmd *cobra.Command, opts *calibrate.Options, cached bool) {
 	cmd.Flags().Var(dollars(&opts.Budget), "budget", "stop before spending more than `USD`")
 	cmd.Flags().Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each judge, instead of finding its level")
 	if cached {
@@ -39,7 +38,7 @@ func (s *shell) measured(result any, show func(), code int) error {
 }
 
 func calibrateCommand(s *shell) *cobra.Command {
-	var opts app.MeasureOptions
+	var opts calibrate.Options
 	var judges []string
 	cmd := &cobra.Command{
 		Use:   "calibrate",
@@ -53,7 +52,7 @@ that turns on labels which the judge failed to answer.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts.Progress = s.newProgress()
-			all, err := s.app.Calibrate(cmd.Context(), judges, opts)
+			all, err := calibrate.Judges(cmd.Context(), s.project, judges, opts)
 			if err != nil {
 				return err
 			}
@@ -79,7 +78,7 @@ that turns on labels which the judge failed to answer.`,
 }
 
 func probeCommand(s *shell) *cobra.Command {
-	var opts app.ProbeOptions
+	var opts calibrate.ProbeOptions
 	cmd := &cobra.Command{
 		Use:   "probe [RUN]",
 		Short: "Test the judge for bias, on a run's stored answers",
@@ -92,7 +91,7 @@ comes from the cache: expect about ten calls for each criterion and answer.`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Run, opts.Progress = optional(args), s.newProgress()
-			probes, err := s.app.Probe(cmd.Context(), opts)
+			probes, err := calibrate.ProbeRun(cmd.Context(), s.project, opts)
 			if err != nil {
 				return err
 			}
@@ -104,12 +103,12 @@ comes from the cache: expect about ten calls for each criterion and answer.`,
 	flags.Var(words(&opts.Probes), "probe", "run only the probe of this `NAME`: "+strings.Join(calibrate.ProbeNames, ", "))
 	flags.Var(word(&opts.Against), "against", "for position, compare with this `RUN` instead of the one before")
 	flags.Var(count(&opts.Count), "count", "try at most `N` answers in each probe")
-	measureFlags(cmd, &opts.MeasureOptions, false)
+	measureFlags(cmd, &opts.Options, false)
 	return s.jsonFlag(cmd)
 }
 
 func auditCommand(s *shell) *cobra.Command {
-	var opts app.MeasureOptions
+	var opts calibrate.Options
 	cmd := &cobra.Command{
 		Use:   "audit [RUN]",
 		Short: "Grade a whole run with both judges, and list where they differ",
@@ -120,7 +119,7 @@ failed to answer. The stored run is not changed.`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Progress = s.newProgress()
-			audit, err := s.app.Audit(cmd.Context(), optional(args), opts)
+			audit, err := calibrate.AuditRun(cmd.Context(), s.project, optional(args), opts)
 			if err != nil {
 				return err
 			}

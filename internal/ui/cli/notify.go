@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/gate"
+	"ocena/internal/tools/webhook"
 	"ocena/internal/ui/report"
 )
 
@@ -40,7 +40,7 @@ func (s *shell) notify(ctx context.Context, ended error, expected bool) {
 	}
 	alert.Describe(s.runs, s.project.Secrets())
 	_ = s.flush() // Main reports the error
-	if err := s.app.Notify(ctx, alert); err != nil && (expected || !errors.Is(err, app.ErrNoWebhook)) {
+	if err := webhook.Send(ctx, s.project, alert); err != nil && (expected || !errors.Is(err, webhook.ErrNotSet)) {
 		s.warn("the webhook was not told: " + err.Error())
 	}
 }

@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
+	"ocena/internal/engine/calibrate"
 )
 
 // pairwiseFlags are diff's flags for asking a judge.
 type pairwiseFlags struct {
-	app.MeasureOptions
+	calibrate.Options
 	wanted bool
 	judge  string
 }
@@ -18,7 +18,7 @@ type pairwiseFlags struct {
 func (p *pairwiseFlags) add(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&p.wanted, "pairwise", false, "ask the judge which run's answer is better, and count the wins that hold in both orders")
 	cmd.Flags().Var(word(&p.judge), "judge", "with --pairwise, ask the judge of this `NAME` instead of the strict one")
-	measureFlags(cmd, &p.MeasureOptions, true)
+	measureFlags(cmd, &p.Options, true)
 }
 
 func (p *pairwiseFlags) check(runs int, caseID string) error {

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/base/strict"
 	"ocena/internal/engine/project"
+	"ocena/internal/tools/importer"
 	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/ui/report"
 )
@@ -22,7 +22,7 @@ func init() { register("", promoteCommand) }
 
 type promotion struct {
 	*shell
-	opts                    app.PromoteOptions
+	opts                    importer.PromoteOptions
 	all, yes, list, discard bool
 
 	Promoted  []string `json:"promoted"`
@@ -59,10 +59,10 @@ func (p *promotion) run(ctx context.Context, ids []string) (err error) {
 	if p.all && len(ids) > 0 {
 		return errors.New("name drafts or give --all, not both")
 	}
-	if p.opts.To, err = p.app.CaseFile(p.project.Rel(p.opts.To)); err != nil {
+	if p.opts.To, err = importer.CaseFile(p.project.Rel(p.opts.To)); err != nil {
 		return err
 	}
-	chosen, err := p.app.Drafts()
+	chosen, err := importer.Drafts(p.project)
 	if err != nil {
 		return err
 	}
@@ -134,8 +134,8 @@ func (p *promotion) takeAll(ctx context.Context, chosen []ocena.Case, named bool
 	return p.take(ctx, p.opts, ids...)
 }
 
-func (p *promotion) take(ctx context.Context, opts app.PromoteOptions, ids ...string) error {
-	_, err := p.app.PromoteDrafts(ctx, opts, ids...)
+func (p *promotion) take(ctx context.Context, opts importer.PromoteOptions, ids ...string) error {
+	_, err := importer.PromoteDrafts(ctx, p.project, opts, ids...)
 	if err == nil {
 		p.Promoted = append(p.Promoted, ids...)
 	}
@@ -143,7 +143,7 @@ func (p *promotion) take(ctx context.Context, opts app.PromoteOptions, ids ...st
 }
 
 func (p *promotion) drop(ctx context.Context, ids ...string) error {
-	err := p.app.DiscardDrafts(ctx, ids...)
+	err := importer.DiscardDrafts(ctx, p.project, ids...)
 	if err == nil {
 		p.Discarded = append(p.Discarded, ids...)
 	}
@@ -166,7 +166,7 @@ func (p *promotion) ask(ctx context.Context, dialog *caseDialog, chosen []ocena.
 		case "", "quit":
 			return err
 		case "edit":
-			dialog.edit(ctx, c, func(text []byte) (ocena.Case, error) { return p.app.EditDraft(ctx, c.ID, text) })
+			dialog.edit(ctx, c, func(text []byte) (ocena.Case, error) { return importer.EditDraft(ctx, p.project, c.ID, text) })
 			continue
 		case "yes":
 			err = p.take(ctx, opts, c.ID)

@@ -8,16 +8,16 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/parts/store"
+	"ocena/internal/tools/prune"
 	"ocena/internal/ui/report"
 )
 
 func init() { register("", pruneCommand) }
 
 func pruneCommand(s *shell) *cobra.Command {
-	var opts app.PruneOptions
+	var opts prune.Options
 	var yes, dryRun bool
 	cmd := &cobra.Command{
 		Use:   "prune",
@@ -37,15 +37,15 @@ nothing goes without a yes. Given both flags, a run is pruned only if both allow
 		},
 	}
 	flags := cmd.Flags()
-	flags.Var(moment(&opts.Before), "older-than", fmt.Sprintf("prune the runs from before this `TIME`: 12h, 30d or 2026-08-01 (default %dd, unless --keep is given)", app.DefaultPruneDays))
+	flags.Var(moment(&opts.Before), "older-than", fmt.Sprintf("prune the runs from before this `TIME`: 12h, 30d or 2026-08-01 (default %dd, unless --keep is given)", prune.DefaultDays))
 	flags.Var(count(&opts.Keep), "keep", "leave the newest `N` finished runs whole")
 	flags.BoolVarP(&yes, "yes", "y", false, "remove without asking")
 	flags.BoolVar(&dryRun, "dry-run", false, "only show what would be removed")
 	return s.jsonFlag(cmd)
 }
 
-func (s *shell) prune(ctx context.Context, opts app.PruneOptions, yes, dryRun bool) error {
-	plan, err := s.app.PlanPruning(ctx, opts)
+func (s *shell) prune(ctx context.Context, opts prune.Options, yes, dryRun bool) error {
+	plan, err := prune.NewPlan(ctx, s.project, opts)
 	if err != nil {
 		return err
 	}
@@ -61,14 +61,14 @@ func (s *shell) prune(ctx context.Context, opts app.PruneOptions, yes, dryRun bo
 	}
 	remove := yes && !plan.Empty()
 	if remove {
-		if err := errors.Join(s.flush(), s.app.Prune(ctx, plan)); err != nil {
+		if err := errors.Join(s.flush(), plan.Apply(ctx, s.project)); err != nil {
 			return err
 		}
 	}
 	switch {
 	case s.json:
 		return s.out.JSON(struct {
-			*app.Pruning
+			*prune.Plan
 			Removed bool `json:"removed"`
 		}{plan, remove})
 	case remove:
@@ -79,7 +79,7 @@ func (s *shell) prune(ctx context.Context, opts app.PruneOptions, yes, dryRun bo
 	return nil
 }
 
-func (s *shell) showPruning(plan *app.Pruning) {
+func (s *shell) showPruning(plan *prune.Plan) {
 	if plan.Empty() {
 		s.out.Printf("There is nothing to prune; --older-than and --keep choose the runs.\n")
 		return

@@ -6,17 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/review"
 	"ocena/internal/ui/report"
 )
 
 func init() { register("", reviewCommand) }
 
 func reviewCommand(s *shell) *cobra.Command {
-	var opts app.ReviewOptions
-	var target app.Target
-	var opinion app.Opinion
+	var opts review.Options
+	var target review.Target
+	var opinion review.Opinion
 	cmd := &cobra.Command{
 		Use:   "review [RUN] [CASE]",
 		Short: "Label a sample of judged answers, without seeing the judge's verdict first",
@@ -42,7 +42,7 @@ With --json it lists the sample, and asks nothing.`,
 			case one:
 				target.RunID, target.CaseID = args[0], args[1]
 				return s.labelOne(cmd.Context(), target, opinion)
-			case target != app.Target{} || opinion.Note != "":
+			case target != review.Target{} || opinion.Note != "":
 				return errors.New("--trial, --criterion and --note go with `ocena review RUN CASE --verdict`")
 			}
 			return s.review(cmd.Context(), opts, opinion.Labeller)
@@ -59,12 +59,12 @@ With --json it lists the sample, and asks nothing.`,
 	return s.jsonFlag(cmd)
 }
 
-func (s *shell) labelOne(ctx context.Context, target app.Target, opinion app.Opinion) error {
+func (s *shell) labelOne(ctx context.Context, target review.Target, opinion review.Opinion) error {
 	run, err := s.project.Resolve(ctx, target.RunID, nil)
 	if err != nil {
 		return err
 	}
-	if err := s.app.Label(ctx, target, opinion); err != nil {
+	if err := review.SetLabel(ctx, s.project, target, opinion); err != nil {
 		return err
 	}
 	if s.json {
@@ -74,11 +74,11 @@ func (s *shell) labelOne(ctx context.Context, target app.Target, opinion app.Opi
 	return nil
 }
 
-func (s *shell) review(ctx context.Context, opts app.ReviewOptions, labeller string) error {
-	r, err := s.app.Review(ctx, opts)
-	switch none := errors.Is(err, app.ErrNothingToReview); {
+func (s *shell) review(ctx context.Context, opts review.Options, labeller string) error {
+	r, err := review.Start(ctx, s.project, opts)
+	switch none := errors.Is(err, review.ErrAllLabelled); {
 	case none && s.json:
-		return s.out.JSON(app.Review{Items: []app.ReviewItem{}})
+		return s.out.JSON(review.Sample{Items: []review.Item{}})
 	case none:
 		s.out.Printf("%s\n", err)
 		return nil
@@ -102,5 +102,6 @@ func (s *shell) review(ctx context.Context, opts app.ReviewOptions, labeller str
 	} else if answers < opts.Count {
 		s.out.Printf("There are no more distinct unlabelled answers; `ocena run --repeat 3` may give others.\n")
 	}
-	return (&sitting{shell: s, Review: r, keys: s.keyboard(), labeller: labeller, shown: -1}).run(ctx)
+	dialog := &reviewDialog{shell: s, Sample: r, keys: s.keyboard(), labeller: labeller, shown: -1}
+	return dialog.run(ctx)
 }

@@ -35,7 +35,7 @@ func (p *Printer) Pairwise(r *calibrate.Pairwise) {
 	}
 	p.Printf("\n%s by %s (%s)\n", Bold.Of("pairwise"), r.Judge, spent(r.Spend))
 	var rows [][]any
-	for _, b := range r.Bouts {
+	for _, b := range r.Results {
 		rows = append(rows, []any{"", winner(b.Winner), b.CaseID, b.Criterion, b.Reason})
 	}
 	p.Table(rows)
@@ -51,7 +51,7 @@ func (p *Printer) PairwiseMarkdown(r *calibrate.Pairwise) {
 	defer m.end()
 	m.add("\n### Pairwise\n\nBy %s: %s.\n", m.code(r.Judge), pairwiseScore(r))
 	rows := [][]string{{"B is", "case", "criterion", "why"}}
-	for _, b := range r.Bouts {
+	for _, b := range r.Results {
 		rows = append(rows, []string{winner(b.Winner).Text, b.CaseID, b.Criterion, b.Reason})
 	}
 	if len(rows) > 1 {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/app"
+	"ocena/internal/engine/review"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/store"
 )
@@ -60,7 +60,7 @@ func millionTrials(b *testing.B, size int) *fixture {
 			return trial
 		})
 	}
-	_, err := p.Review(b.Context(), app.ReviewOptions{New: true})
+	_, err := review.Start(b.Context(), p.Project, review.Options{New: true})
 	p.check(err)
 	p.sql(fmt.Sprintf(`
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"ocena/internal/app"
+	"ocena/internal/engine/review"
 )
 
 func (p *fixture) verdict(criterion, verdict string) url.Values {
@@ -47,13 +47,13 @@ func TestReviewWritesTheLabelsThatTheCommandWrites(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
 	p.post("/review/draw", nil)
-	target := app.Target{RunID: p.latest().ID, CaseID: "rude", N: 1, Criterion: "rubric:1"}
+	target := review.Target{RunID: p.latest().ID, CaseID: "rude", N: 1, Criterion: "rubric:1"}
 	timeless := func() string {
 		return regexp.MustCompile(`"labelled_at": ?"[^"]*"`).ReplaceAllString(p.read("evals/labels.jsonl"), "")
 	}
-	p.check(p.Label(t.Context(), target, app.Opinion{Verdict: "fail", Note: "two\nlines"}))
+	p.check(review.SetLabel(t.Context(), p.Project, target, review.Opinion{Verdict: "fail", Note: "two\nlines"}))
 	want := timeless()
-	p.check(p.Unlabel(t.Context(), target))
+	p.check(review.RemoveLabel(t.Context(), p.Project, target))
 
 	p.page("no verdict", http.StatusBadRequest, p.do(http.MethodPost, "/review/label?case=rude", p.verdict("rubric:1", "")))
 	p.page("not drawn", http.StatusConflict, p.do(http.MethodPost, "/review/label?case=refund", p.verdict("rubric:1", "pass")))

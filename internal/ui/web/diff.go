@@ -70,7 +70,7 @@ func diffPage(r *request) (*view, error) {
 	}
 	v := &diffView{From: offerRuns(recent, from), To: offerRuns(recent, to)}
 	if from != nil {
-		d, err := diff.Runs(r.ctx, r.app.Project, from, to)
+		d, err := diff.Runs(r.ctx, r.project, from, to)
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +109,7 @@ func (v *diffView) describe(r *request, d *diff.Diff) {
 	}
 	for _, changed := range first(report.Underneath(d), shownChanges, &v.LeftOut) {
 		u := underneath{Kind: changed.Kind, What: report.What(&changed)}
-		for _, text := range report.Hunks(r.app.Secrets().Hide(changed.Diff)) {
+		for _, text := range report.Hunks(r.project.Secrets().Hide(changed.Diff)) {
 			if changed.Diff != "" {
 				u.Lines = append(u.Lines, line{map[string]string{"+": "pass", "-": "fail", "@": "muted"}[text[:min(1, len(text))]], text})
 			}
@@ -148,10 +148,10 @@ func transcriptsPage(r *request, from, to *store.Run) (*view, error) {
 	var steps [2]string
 	var turns [2][]turn
 	for i, trial := range trials {
-		s := trialSide{Letter: "AB"[i : i+1], Href: trialLink(runs[i].ID, t.ID, trial.N), trialView: viewTrial(runs[i], nil, trial, chatBytes/2, r.app.Secrets())}
+		s := trialSide{Letter: "AB"[i : i+1], Href: trialLink(runs[i].ID, t.ID, trial.N), trialView: viewTrial(runs[i], nil, trial, chatBytes/2, r.project.Secrets())}
 		if len(rest[i]) > 0 {
 			step := rest[i][0]
-			if s.Kind, steps[i] = step.Kind, r.app.Secrets().Hide(step.Text); v.Parted == 0 || step.Turn < v.Parted {
+			if s.Kind, steps[i] = step.Kind, r.project.Secrets().Hide(step.Text); v.Parted == 0 || step.Turn < v.Parted {
 				v.Parted = step.Turn
 			}
 		}

@@ -9,15 +9,15 @@ import (
 	"slices"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/parts/casefile"
+	"ocena/internal/tools/importer"
 )
 
 var errScript = errors.New("a `script` check runs a command, so a page can neither save nor promote a draft that has one; " +
 	"take it out, or edit evals/drafts.jsonl and type `ocena promote`")
 
 func draftsPage(r *request) (*view, error) {
-	all, err := r.app.Drafts()
+	all, err := importer.Drafts(r.project)
 	v := struct {
 		Drafts []ocena.Case
 		Pager  pager
@@ -37,7 +37,7 @@ type draftView struct {
 }
 
 func (r *request) draft() (*draftView, error) {
-	all, err := r.app.Drafts()
+	all, err := importer.Drafts(r.project)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func changeDraft(r *request) (*view, error) {
 
 func (v *draftView) change(r *request) (target string, err error) {
 	if r.form.Has("discard") {
-		return link("/drafts", "done", "discarded"), r.app.DiscardDrafts(r.ctx, v.ID)
+		return link("/drafts", "done", "discarded"), importer.DiscardDrafts(r.ctx, r.project, v.ID)
 	}
 	// This is the reader that the edit goes through, so no spelling gets past it.
 	text := []byte(r.form.Get("text"))
@@ -95,12 +95,12 @@ func (v *draftView) change(r *request) (target string, err error) {
 	if edited.Script != nil || slices.ContainsFunc(edited.Turns, func(t ocena.Turn) bool { return t.Script != nil }) {
 		return "", errScript
 	}
-	if edited, err = r.app.EditDraft(r.ctx, v.ID, text); err != nil {
+	if edited, err = importer.EditDraft(r.ctx, r.project, v.ID, text); err != nil {
 		return "", err
 	}
 	if v.Case = &edited; !r.form.Has("promote") {
 		return link("/draft", "id", edited.ID, "saved", 1), nil
 	}
-	_, err = r.app.PromoteDrafts(r.ctx, app.PromoteOptions{AllowLost: r.form.Has("lost")}, edited.ID)
+	_, err = importer.PromoteDrafts(r.ctx, r.project, importer.PromoteOptions{AllowLost: r.form.Has("lost")}, edited.ID)
 	return link("/drafts", "done", "promoted"), err
 }

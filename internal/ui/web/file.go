@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
 )
@@ -28,20 +27,20 @@ type fileLimits struct {
 var defaultLimits = fileLimits{failing: 12 << 20, most: 32 << 20, passing: 4 << 20, rows: 2000}
 
 // WriteFile writes runs as one page that needs no server.
-func WriteFile(ctx context.Context, w io.Writer, a *app.App, runs ...*summary.Run) error {
-	return defaultLimits.write(ctx, w, a, runs)
+func WriteFile(ctx context.Context, w io.Writer, p *project.Project, runs ...*summary.Run) error {
+	return defaultLimits.write(ctx, w, p, runs)
 }
 
-func (l fileLimits) write(ctx context.Context, w io.Writer, a *app.App, runs []*summary.Run) error {
+func (l fileLimits) write(ctx context.Context, w io.Writer, p *project.Project, runs []*summary.Run) error {
 	l.failing, l.most, l.passing = l.failing/len(runs), l.most/len(runs), l.passing/len(runs)
 	var content strings.Builder
 	for i, r := range runs {
-		saved := savedRun{app: a, report: r, limits: l, Anchor: fmt.Sprintf("run%d", i+1), anchors: map[trialKey]string{}}
+		saved := savedRun{project: p, report: r, limits: l, Anchor: fmt.Sprintf("run%d", i+1), anchors: map[trialKey]string{}}
 		if err := saved.write(ctx, &content); err != nil {
 			return err
 		}
 	}
-	return frame{Title: "Run " + runs[0].ID, Project: filepath.Base(a.Dir), secrets: a.Secrets()}.write(w, content.String())
+	return frame{Title: "Run " + runs[0].ID, Project: filepath.Base(p.Dir), secrets: p.Secrets()}.write(w, content.String())
 }
 
 type trialKey struct {
@@ -56,7 +55,7 @@ type savedRun struct {
 
 	FailingLeftOut, PassingLeftOut, RowsLeftOut, Shortened int
 
-	app     *app.App
+	project *project.Project
 	report  *summary.Run
 	limits  fileLimits
 	sheets  strings.Builder
@@ -129,7 +128,7 @@ func (s *savedRun) add(ctx context.Context, trials []savedTrial, each, size int)
 			Anchor string
 			View   *trialView
 		}{fmt.Sprintf("%s-%.12s-%d", s.Anchor, ocena.Digest([]byte(wanted.c.ID)), wanted.n),
-			viewTrial(s.report.Run, wanted.c.Case, read[0], min(each, chatBytes), s.app.Secrets())}
+			viewTrial(s.report.Run, wanted.c.Case, read[0], min(each, chatBytes), s.project.Secrets())}
 		if sheet.View.RunLink = "#" + s.Anchor; sheet.View.Cut {
 			s.Shortened++
 		}

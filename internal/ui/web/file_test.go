@@ -13,7 +13,7 @@ import (
 func (p *fixture) saved(limits fileLimits, runs ...*summary.Run) page {
 	p.Helper()
 	var file strings.Builder
-	p.check(limits.write(p.Context(), &file, p.App, runs))
+	p.check(limits.write(p.Context(), &file, p.Project, runs))
 	saved := page{p.TB, "the file", file.String()}
 	for _, href := range saved.links() {
 		if id, inside := strings.CutPrefix(href, "#"); !strings.HasPrefix(href, "data:") && (!inside || strings.Count(saved.html, ` id="`+id+`"`) != 1) {

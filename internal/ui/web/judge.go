@@ -3,7 +3,6 @@ package web
 import (
 	"fmt"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 )
@@ -14,7 +13,7 @@ const (
 )
 
 type judgeView struct {
-	*app.JudgeRecord
+	*calibrate.Record
 	// Chosen is the calibration whose details are shown.
 	Chosen        *calibrate.Calibration
 	Worst         []calibrate.Tally
@@ -32,11 +31,11 @@ type disagreement struct {
 
 // judgePage shows what the judge commands last measured.
 func judgePage(r *request) (*view, error) {
-	record, err := r.app.JudgeRecord(r.ctx)
+	record, err := calibrate.ReadRecord(r.ctx, r.project)
 	if err != nil {
 		return nil, err
 	}
-	v := &judgeView{JudgeRecord: record, AuditBar: calibrate.AuditBar}
+	v := &judgeView{Record: record, AuditBar: calibrate.AuditBar}
 	for _, c := range record.Calibrations {
 		if v.Chosen == nil || c.Judge == r.query.Get("judge") {
 			v.Chosen = c

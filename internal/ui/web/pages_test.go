@@ -15,7 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ocena"
-	"ocena/internal/app"
+	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
 	"ocena/internal/testenv/pgtest"
 )
@@ -24,14 +25,14 @@ import (
 func (p *fixture) measure() {
 	p.Helper()
 	run := p.latest()
-	_, err := p.Review(p.Context(), app.ReviewOptions{})
+	_, err := review.Start(p.Context(), p.Project, review.Options{})
 	p.check(err)
-	p.check(p.Label(p.Context(), app.Target{RunID: run.ID, CaseID: "rude"}, app.Opinion{Verdict: "pass", Note: "curt, but fine"}))
-	_, err = p.Calibrate(p.Context(), nil, app.MeasureOptions{})
+	p.check(review.SetLabel(p.Context(), p.Project, review.Target{RunID: run.ID, CaseID: "rude"}, review.Opinion{Verdict: "pass", Note: "curt, but fine"}))
+	_, err = calibrate.Judges(p.Context(), p.Project, nil, calibrate.Options{})
 	p.check(err)
-	_, err = p.Probe(p.Context(), app.ProbeOptions{})
+	_, err = calibrate.ProbeRun(p.Context(), p.Project, calibrate.ProbeOptions{})
 	p.check(err)
-	_, err = p.Audit(p.Context(), "", app.MeasureOptions{})
+	_, err = calibrate.AuditRun(p.Context(), p.Project, "", calibrate.Options{})
 	p.check(err)
 }
 

@@ -65,7 +65,7 @@ func emptyProject(t testing.TB, db string) *fixture {
 			return sqlite.Open(ctx, target)
 		}})
 	t.Cleanup(func() { p.check(p.Close()) })
-	p.handler = Handler(p.App, Guard{})
+	p.handler = Handler(p.Project, Guard{})
 	return p
 }
 

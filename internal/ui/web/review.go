@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
@@ -32,23 +31,18 @@ type reviewView struct {
 }
 
 type reviewItem struct {
-	*app.ReviewItem
+	*review.Item
 	Number int
 	// Judged and Href are set once the whole answer is labelled.
-	Judged []judged
+	Judged []review.Judged
 	Href   string
 }
 
-type judged struct {
-	ocena.Verdict
-	Agrees bool
-}
-
 func reviewPage(r *request) (*view, error) {
-	if _, err := r.app.RunByID(r.ctx, "latest"); err != nil {
+	if _, err := r.project.RunByID(r.ctx, "latest"); err != nil {
 		return nil, err
 	}
-	sample, err := r.app.LastReview(r.ctx)
+	sample, err := review.Last(r.ctx, r.project)
 	v := &reviewView{MinLabels: calibrate.MinLabels}
 	page := &view{template: "review", title: "Review", data: v}
 	if sample == nil {
@@ -73,7 +67,7 @@ func reviewPage(r *request) (*view, error) {
 		v.Item, v.Problem = nil, err.Error()
 		return page, nil //nolint:nilerr // the page shows it
 	}
-	cut := cutterFor(transcript, 0, chatBytes, r.app.Secrets())
+	cut := cutterFor(transcript, 0, chatBytes, r.project.Secrets())
 	if r.query.Has("whole") {
 		cut.limit = ocena.MaxReplyBytes
 	}
@@ -87,7 +81,7 @@ func reviewPage(r *request) (*view, error) {
 }
 
 // position is the index of the item that a parameter numbers, or -1.
-func (r *request) position(sample *app.Review, parameter string) int {
+func (r *request) position(sample *review.Sample, parameter string) int {
 	if n, err := strconv.Atoi(r.query.Get(parameter)); err == nil && n >= 1 && n <= len(sample.Items) {
 		return n - 1
 	}
@@ -95,7 +89,7 @@ func (r *request) position(sample *app.Review, parameter string) int {
 }
 
 // unlabelledFrom goes round to the items that were skipped. It is -1 if none is left.
-func unlabelledFrom(sample *app.Review, start int) int {
+func unlabelledFrom(sample *review.Sample, start int) int {
 	for i := range sample.Items {
 		if at := (start + i) % len(sample.Items); sample.Items[at].Verdict == "" {
 			return at
@@ -104,26 +98,24 @@ func unlabelledFrom(sample *app.Review, start int) int {
 	return -1
 }
 
-func openItem(r *request, sample *app.Review, at int) (*reviewItem, *ocena.Transcript, error) {
-	item := &reviewItem{ReviewItem: &sample.Items[at], Number: at + 1}
-	transcript, verdicts, err := r.app.ReviewAnswer(r.ctx, sample, item.ReviewItem)
-	for _, v := range verdicts {
-		for _, other := range sample.Items {
-			if other.SameAnswer(item.ReviewItem) && other.Criterion == v.Criterion {
-				item.Judged = append(item.Judged, judged{v, ocena.Outcome(other.Verdict) == v.Outcome})
-				item.Href = trialLink(item.RunID, item.CaseID, item.N)
-			}
-		}
+func openItem(r *request, sample *review.Sample, at int) (*reviewItem, *ocena.Transcript, error) {
+	answer, err := sample.Answer(r.ctx, r.project, &sample.Items[at])
+	if err != nil {
+		return nil, nil, err
 	}
-	return item, transcript, err
+	item := &reviewItem{Item: &sample.Items[at], Number: at + 1, Judged: answer.Judged}
+	if answer.Judged != nil {
+		item.Href = trialLink(item.RunID, item.CaseID, item.N)
+	}
+	return item, answer.Transcript, nil
 }
 
 func drawSample(r *request) (*view, error) {
-	opts := app.ReviewOptions{New: true}
+	opts := review.Options{New: true}
 	if r.form.Has("calibration") {
 		opts.Count = calibrate.MinLabels
 	}
-	_, err := r.app.Review(r.ctx, opts)
+	_, err := review.Start(r.ctx, r.project, opts)
 	if _, broken := errors.AsType[*store.Failure](err); err == nil || broken || errors.Is(err, project.ErrNoRuns) {
 		return &view{redirect: "/review"}, err
 	}
@@ -133,27 +125,27 @@ func drawSample(r *request) (*view, error) {
 // label takes the answer by name and not by number, since the sample may have
 // been drawn anew while the page was open.
 func label(r *request) (*view, error) {
-	sample, err := r.app.LastReview(r.ctx)
+	sample, err := review.Last(r.ctx, r.project)
 	if err != nil {
 		return nil, err
 	}
 	n, _ := strconv.Atoi(r.form.Get("n"))
-	target := app.Target{RunID: r.form.Get("run"), CaseID: r.query.Get("case"), N: n, Criterion: r.form.Get("criterion")}
+	target := review.Target{RunID: r.form.Get("run"), CaseID: r.query.Get("case"), N: n, Criterion: r.form.Get("criterion")}
 	at := -1
 	if sample != nil {
-		at = slices.IndexFunc(sample.Items, func(item app.ReviewItem) bool { return item.Target == target })
+		at = slices.IndexFunc(sample.Items, func(item review.Item) bool { return item.Target == target })
 	}
 	if at < 0 {
 		return nil, refusal{http.StatusConflict, "that answer is not in the current sample, so nothing was saved; open Review again"}
 	}
 	if r.form.Has("undo") {
-		return &view{redirect: link("/review", "item", at+1)}, r.app.Unlabel(r.ctx, target)
+		return &view{redirect: link("/review", "item", at+1)}, review.RemoveLabel(r.ctx, r.project, target)
 	}
-	opinion := app.Opinion{Note: strings.TrimSpace(strings.ReplaceAll(r.form.Get("note"), "\r\n", "\n"))}
+	opinion := review.Opinion{Note: strings.TrimSpace(strings.ReplaceAll(r.form.Get("note"), "\r\n", "\n"))}
 	if err := opinion.Verdict.UnmarshalText([]byte(r.form.Get("verdict"))); err != nil {
 		return nil, refusal{http.StatusBadRequest, err.Error()}
 	}
-	if err := r.app.Label(r.ctx, target, opinion); err != nil {
+	if err := review.SetLabel(r.ctx, r.project, target, opinion); err != nil {
 		return nil, err
 	}
 	sample.Items[at].Verdict = opinion.Verdict

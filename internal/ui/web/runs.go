@@ -12,7 +12,7 @@ func runsPage(r *request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, more, err := r.app.Recent(r.ctx, store.Filter{Before: before})
+	runs, more, err := r.recentRuns(store.Filter{Before: before})
 	if err != nil {
 		return nil, err
 	}

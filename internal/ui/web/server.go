@@ -11,18 +11,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 )
 
-// request is what a page has at hand. Its app is opened for it alone.
+// request is what a page has at hand. Its project is opened for it alone.
 type request struct {
-	ctx   context.Context
-	app   *app.App
-	path  string
-	query url.Values
-	form  url.Values
+	ctx     context.Context
+	project *project.Project
+	path    string
+	query   url.Values
+	form    url.Values
 }
 
 // view is a page's answer: a template with its data, plain text, or a redirect.
@@ -67,27 +66,27 @@ type refusal struct {
 func (r refusal) Error() string { return r.text }
 
 // Handler serves a project's pages to those whom the guard lets in.
-func Handler(project *app.App, guard Guard) http.Handler {
+func Handler(shared *project.Project, guard Guard) http.Handler {
 	mux := http.NewServeMux()
 	for _, route := range routes {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
-			a := project.Afresh()
-			defer a.Close()
-			v, err := route.answer(a, r)
+			p := shared.Reopen()
+			defer p.Close()
+			v, err := route.answer(p, r)
 			if err != nil {
 				v = explain(err)
 			}
-			v.send(w, r, frame{Project: filepath.Base(a.Dir), Section: route.section, Sections: sections, secrets: a.Secrets()})
+			v.send(w, r, frame{Project: filepath.Base(p.Dir), Section: route.section, Sections: sections, secrets: p.Secrets()})
 		})
 	}
 	return guard.around(mux)
 }
 
-func (route route) answer(a *app.App, r *http.Request) (*view, error) {
+func (route route) answer(p *project.Project, r *http.Request) (*view, error) {
 	if err := r.ParseForm(); err != nil {
 		return nil, refusal{http.StatusBadRequest, "the request cannot be read: " + err.Error()}
 	}
-	return route.serve(&request{r.Context(), a, r.URL.Path, r.URL.Query(), r.PostForm})
+	return route.serve(&request{r.Context(), p, r.URL.Path, r.URL.Query(), r.PostForm})
 }
 
 // notice is a page that only says something.
@@ -134,12 +133,12 @@ func (v *view) send(w http.ResponseWriter, r *http.Request, f frame) {
 
 // run finds the run that a parameter names.
 func (r *request) run(parameter string) (*store.Run, error) {
-	return r.app.RunByID(r.ctx, r.query.Get(parameter))
+	return r.project.RunByID(r.ctx, r.query.Get(parameter))
 }
 
 // previous is the run that the given one is compared with by default, or nil.
 func (r *request) previous(run *store.Run) (*store.Run, error) {
-	before, err := r.app.Previous(r.ctx, run)
+	before, err := r.project.Previous(r.ctx, run)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	}

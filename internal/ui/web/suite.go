@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/project"
 	"ocena/internal/tools/health"
 )
@@ -29,7 +28,7 @@ type finding struct {
 }
 
 func suitePage(r *request) (*view, error) {
-	report, err := r.app.Health(r.ctx, app.HealthOptions{})
+	report, err := health.Check(r.ctx, r.project, health.Options{})
 	v := &suiteView{Report: report, Only: r.query.Has("finding")}
 	page := &view{template: "suite", title: "Suite", data: v}
 	if errors.Is(err, project.ErrNoRuns) {

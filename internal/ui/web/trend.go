@@ -50,7 +50,7 @@ type column struct {
 }
 
 func trendPage(r *request) (*view, error) {
-	s, err := r.app.ExistingStore(r.ctx)
+	s, err := r.project.ExistingStore(r.ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func trendPage(r *request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, more, err := r.app.Recent(r.ctx, store.Filter{Like: v.Like, Before: before, Finished: true})
+	runs, more, err := r.recentRuns(store.Filter{Like: v.Like, Before: before, Finished: true})
 	if v.Ages = r.ages(runs, more); len(runs) > 0 {
 		v.plot(runs)
 		v.Grid = gridOf(r, v.Columns)

@@ -120,29 +120,37 @@ func trialPage(r *request) (*view, error) {
 		return nil, err
 	}
 	id := r.query.Get("case")
-	attempts, err := r.app.Attempts(r.ctx, run, id)
+	results, err := project.CaseResults(r.ctx, run, id)
 	if err != nil {
 		return nil, err
 	}
-	n = cmp.Or(n, slices.MinFunc(attempts.Results, func(a, b ocena.Result) int { return urgency(a.Outcome) - urgency(b.Outcome) }).N)
+	c, err := run.Store().Case(r.ctx, run, id)
+	if err != nil {
+		return nil, err
+	}
+	previous, next, err := run.Store().FailuresAround(r.ctx, run, id)
+	if err != nil {
+		return nil, err
+	}
+	n = cmp.Or(n, slices.MinFunc(results, func(a, b ocena.Result) int { return urgency(a.Outcome) - urgency(b.Outcome) }).N)
 	trials, err := project.Trials(r.ctx, run, id, n)
 	if err != nil {
 		return nil, err
 	}
-	v := viewTrial(run, attempts.Case, trials[0], chatBytes, r.app.Secrets())
+	v := viewTrial(run, c, trials[0], chatBytes, r.project.Secrets())
 	v.linkTurns()
 	v.RunLink, v.Whole = link("/run", "id", run.ID), link("/trial.txt", "run", run.ID, "case", id, "n", n)
 	v.CaseHistory = link("/", "agent", run.Agent, "label", run.Label, "q", id) + "#cases"
-	for _, sibling := range attempts.Results {
+	for _, sibling := range results {
 		if sibling.N > n-pageSize/2 && len(v.Siblings) < pageSize {
 			v.Siblings = append(v.Siblings, trialMark{markOf(sibling.Outcome), sibling.N, sibling.Role, trialLink(run.ID, id, sibling.N), sibling.N == n})
 		}
 	}
-	if attempts.Previous != "" {
-		v.Previous = link("/trial", "run", run.ID, "case", attempts.Previous)
+	if previous != "" {
+		v.Previous = link("/trial", "run", run.ID, "case", previous)
 	}
-	if attempts.Next != "" {
-		v.Next = link("/trial", "run", run.ID, "case", attempts.Next)
+	if next != "" {
+		v.Next = link("/trial", "run", run.ID, "case", next)
 	}
 	before, err := r.previous(run)
 	if before != nil {
@@ -166,6 +174,6 @@ func trialText(r *request) (*view, error) {
 		return nil, err
 	}
 	var text strings.Builder
-	(&report.Printer{Out: &text, Secrets: r.app.Secrets()}).Trial(trials[0])
+	(&report.Printer{Out: &text, Secrets: r.project.Secrets()}).Trial(trials[0])
 	return &view{text: text.String()}, nil
 }

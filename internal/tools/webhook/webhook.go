@@ -1,4 +1,5 @@
-package app
+// Package webhook tells a project's webhook of a run.
+package webhook
 
 import (
 	"bytes"
@@ -15,32 +16,33 @@ import (
 	"ocena/internal/engine/project"
 )
 
-// ErrNoWebhook means that there is nobody to tell.
-var ErrNoWebhook = errors.New("no webhook is set")
+// ErrNotSet means that there is nobody to tell.
+var ErrNotSet = errors.New("no webhook is set")
 
 const (
-	webhookTimeout  = 10 * time.Second
-	webhookAttempts = 3
+	timeout     = 10 * time.Second
+	maxAttempts = 3
 )
 
-func (a *App) webhook() (string, error) {
+func addressOf(p *project.Project) (string, error) {
 	var address string
-	settings, err := a.Settings()
+	settings, err := p.Settings()
 	if err == nil {
 		address, err = settings.WebhookURL()
 	}
 	if err != nil || address == "" {
-		address = strings.TrimSpace(a.Getenv(project.WebhookVariable))
+		address = strings.TrimSpace(p.Getenv(project.WebhookVariable))
 	}
 	if address == "" {
-		return "", fmt.Errorf("%w; set %s, or webhook in evals/ocena.yaml and any variable that it names", ErrNoWebhook, project.WebhookVariable)
+		return "", fmt.Errorf("%w; set %s, or webhook in evals/ocena.yaml and any variable that it names",
+			ErrNotSet, project.WebhookVariable)
 	}
 	return address, nil
 }
 
-// Notify posts a message to the webhook as JSON. Its errors never hold the URL.
-func (a *App) Notify(ctx context.Context, message any) error {
-	address, err := a.webhook()
+// Send posts a message to the webhook as JSON. Its errors never hold the URL.
+func Send(ctx context.Context, p *project.Project, message any) error {
+	address, err := addressOf(p)
 	if err != nil {
 		return err
 	}
@@ -48,18 +50,16 @@ func (a *App) Notify(ctx context.Context, message any) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, webhookTimeout, fmt.Errorf("no answer within %s", webhookTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
 	defer cancel()
 	for attempt := 1; ; attempt++ {
 		status, err := post(ctx, address, body)
-		if err == nil && status/100 == 2 {
-			return nil
-		}
-		if err != nil {
+		if err != nil || status/100 == 2 {
 			return err
 		}
 		refused := fmt.Errorf("it answered HTTP %d %s", status, http.StatusText(status))
-		if attempt == webhookAttempts || status != http.StatusTooManyRequests && status < 500 {
+		transient := status == http.StatusTooManyRequests || status >= 500
+		if !transient || attempt == maxAttempts {
 			return refused
 		}
 		if throttle.Sleep(ctx, time.Duration(attempt)*500*time.Millisecond) != nil {

@@ -1,4 +1,5 @@
-package app
+// Package hook decides what a push calls for.
+package hook
 
 import (
 	"context"
@@ -11,34 +12,34 @@ import (
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
-	"ocena/internal/tools/install"
 )
 
 // ChecksOnlySetting is git's, so that one clone can set it under a hook that the team shares.
 const ChecksOnlySetting = "ocena.checksOnly"
 
-// PushesChecksOnly reports whether this clone sets rubrics aside in the hook.
-func (a *App) PushesChecksOnly(ctx context.Context) bool {
-	value, _ := git.Run(ctx, a.Dir, "config", "--type=bool", ChecksOnlySetting) // fails if it is not set
+// ChecksOnly reports whether this clone sets rubrics aside in the hook.
+func ChecksOnly(ctx context.Context, p *project.Project) bool {
+	value, _ := git.Run(ctx, p.Dir, "config", "--type=bool", ChecksOnlySetting) // fails if it is not set
 	return value == "true"
 }
 
-// PushNeedsRun says why a push to a remote calls for a run, or nothing if it
+// NeedsRun says why a push to a remote calls for a run, or nothing if it
 // changes only the unwatched files. It is an error if a run would not test what is pushed.
-func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Update) (why, unwatched []string, err error) {
+func NeedsRun(ctx context.Context, p *project.Project, remote string, updates []git.Update) (why, unwatched []string, err error) {
 	updates = slices.DeleteFunc(slices.Clone(updates), func(u git.Update) bool { return u.New == "" })
 	if len(updates) == 0 {
 		return nil, nil, nil
 	}
-	settings, err := a.Settings()
+	settings, err := p.Settings()
 	if err != nil {
 		return nil, nil, err
 	}
-	var paths install.Paths
-	if paths.Top, paths.Dir, err = a.workingTree(ctx); err != nil {
+	top, folder, err := git.Locate(ctx, p.Dir)
+	if err != nil {
 		return nil, nil, err
 	}
-	cases, _ := a.Cases(nil) // a run says what is wrong with them
+	paths := Paths{Top: top, Dir: filepath.Join(top, folder)}
+	cases, _ := p.Cases(nil) // a run says what is wrong with them
 	paths.Add(settings, cases)
 	for _, u := range updates {
 		if kind, err := git.Run(ctx, paths.Top, "cat-file", "-t", u.New+"^{}"); err != nil {
@@ -46,7 +47,7 @@ func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Upd
 		} else if kind != "commit" {
 			continue // a tag of a file or a folder
 		}
-		reason, pushed := a.touches(ctx, &paths, remote, u)
+		reason, pushed := touches(ctx, p, &paths, remote, u)
 		if reason == "" {
 			unwatched = append(unwatched, slices.DeleteFunc(pushed, paths.Bookkeeping)...)
 			continue
@@ -55,7 +56,7 @@ func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Upd
 		if err != nil {
 			return nil, nil, err
 		}
-		if differing := paths.Among(append(changed, slices.DeleteFunc(untracked, install.Litter)...)); len(differing) > 0 {
+		if differing := paths.Among(append(changed, slices.DeleteFunc(untracked, Litter)...)); len(differing) > 0 {
 			return nil, nil, fmt.Errorf("%s, but a run would not test what is pushed: the working tree differs from %s in %s.\n"+
 				"Commit or stash that, or check out what you push", reason, git.Short(u.New), plain.List(differing))
 		}
@@ -66,10 +67,10 @@ func (a *App) PushNeedsRun(ctx context.Context, remote string, updates []git.Upd
 }
 
 // touches says how an update changes the agent, or why that is in doubt, and lists its files.
-func (a *App) touches(ctx context.Context, paths *install.Paths, remote string, u git.Update) (reason string, changed []string) {
+func touches(ctx context.Context, p *project.Project, paths *Paths, remote string, u git.Update) (reason string, changed []string) {
 	changed, err := git.Pushed(ctx, paths.Top, remote, u)
 	if err == nil && len(changed) > 0 {
-		err = a.addPathsAt(ctx, paths, u.New)
+		err = addPathsAt(ctx, p, paths, u.New)
 	}
 	if err != nil {
 		return err.Error(), changed
@@ -82,7 +83,7 @@ func (a *App) touches(ctx context.Context, paths *install.Paths, remote string, 
 
 // addPathsAt adds what a commit's own settings watch, which may be more than
 // those of the working tree do.
-func (a *App) addPathsAt(ctx context.Context, paths *install.Paths, commit string) error {
+func addPathsAt(ctx context.Context, p *project.Project, paths *Paths, commit string) error {
 	scratch, err := os.MkdirTemp("", "ocena-push-")
 	if err != nil {
 		return err
@@ -92,25 +93,16 @@ func (a *App) addPathsAt(ctx context.Context, paths *install.Paths, commit strin
 		return err
 	}
 	for _, name := range []string{project.Folder + "/ocena.yaml", project.Folder + "/ocena.yml"} {
-		if text, absent := git.Run(ctx, a.Dir, "cat-file", "blob", commit+":./"+name); absent == nil {
+		if text, absent := git.Run(ctx, p.Dir, "cat-file", "blob", commit+":./"+name); absent == nil {
 			if err := os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o600); err != nil {
 				return err
 			}
 		}
 	}
-	settings, err := config.Load(scratch, a.Getenv)
+	settings, err := config.Load(scratch, p.Getenv)
 	if err != nil {
 		return fmt.Errorf("the settings of %s cannot be read", git.Short(commit))
 	}
 	paths.Add(settings, nil)
 	return nil
-}
-
-// workingTree gives the repository's top and the project folder, as git spells them.
-func (a *App) workingTree(ctx context.Context) (top, dir string, err error) {
-	if top, err = git.Run(ctx, a.Dir, "rev-parse", "--show-toplevel"); err != nil {
-		return "", "", fmt.Errorf("%s is not in a git working tree: %w", a.Dir, err)
-	}
-	prefix, err := git.Run(ctx, a.Dir, "rev-parse", "--show-prefix")
-	return filepath.Clean(top), filepath.Join(top, prefix), err
 }

@@ -1,4 +1,6 @@
-package app
+// Package importer makes cases for a project: of traces, of another tool's tests,
+// and of one call to the agent. Most wait as drafts until a person promotes them.
+package importer
 
 import (
 	"cmp"
@@ -14,39 +16,29 @@ import (
 	"ocena/internal/tools/importer/drafts"
 )
 
-func (a *App) redactionUnless(off bool) (*pii.Policy, error) {
-	policy, err := a.Redaction()
-	if err == nil && off {
+// redaction is the project's policy, or with secretsOnly one that keeps personal data.
+func redaction(p *project.Project, secretsOnly bool) (*pii.Policy, error) {
+	policy, err := p.Redaction()
+	if err == nil && secretsOnly {
 		policy = policy.SecretsOnly()
 	}
 	return policy, err
 }
 
+func draftsFile(p *project.Project) drafts.File { return drafts.File(p.Path(project.DraftsFile)) }
+
 // writableDrafts makes git ignore the file, and those that go with it, before any exists.
-func (a *App) writableDrafts() (drafts.File, error) {
-	return drafts.File(a.Path(project.DraftsFile)), errors.Join(a.Ignore(project.DraftsFile), a.Ignore(project.DraftsFile+".*"))
+func writableDrafts(p *project.Project) (drafts.File, error) {
+	return draftsFile(p), errors.Join(p.Ignore(project.DraftsFile), p.Ignore(project.DraftsFile+".*"))
 }
 
 // Drafts lists the drafts: import by import, the most interesting of each first.
-func (a *App) Drafts() ([]ocena.Case, error) { return drafts.File(a.Path(project.DraftsFile)).List() }
-
-// AddDrafts adds, as they are, the drafts whose ids the project has never had, and returns them.
-func (a *App) AddDrafts(ctx context.Context, list ...ocena.Case) ([]ocena.Case, error) {
-	cases, err := a.CasesIfAny()
-	if err != nil {
-		return nil, err
-	}
-	file, err := a.writableDrafts()
-	if err != nil {
-		return nil, err
-	}
-	return file.Add(ctx, cases, list...)
-}
+func Drafts(p *project.Project) ([]ocena.Case, error) { return draftsFile(p).List() }
 
 // EditDraft replaces a draft with the case that a person wrote as JSON. What
 // they wrote is not redacted again, so that they can put in a test account.
-func (a *App) EditDraft(ctx context.Context, id string, text []byte) (ocena.Case, error) {
-	file, err := a.writableDrafts()
+func EditDraft(ctx context.Context, p *project.Project, id string, text []byte) (ocena.Case, error) {
+	file, err := writableDrafts(p)
 	if err != nil {
 		return ocena.Case{}, err
 	}
@@ -54,8 +46,8 @@ func (a *App) EditDraft(ctx context.Context, id string, text []byte) (ocena.Case
 }
 
 // DiscardDrafts removes drafts, so that no import brings them back.
-func (a *App) DiscardDrafts(ctx context.Context, ids ...string) error {
-	file, err := a.writableDrafts()
+func DiscardDrafts(ctx context.Context, p *project.Project, ids ...string) error {
+	file, err := writableDrafts(p)
 	if err != nil {
 		return err
 	}
@@ -73,29 +65,30 @@ type PromoteOptions struct {
 }
 
 // PromoteDrafts appends drafts to the cases, all or none, and returns them as written there.
-func (a *App) PromoteDrafts(ctx context.Context, opts PromoteOptions, ids ...string) ([]ocena.Case, error) {
-	settings, err := a.Settings()
+func PromoteDrafts(ctx context.Context, p *project.Project, opts PromoteOptions, ids ...string) ([]ocena.Case, error) {
+	settings, err := p.Settings()
 	if err != nil {
 		return nil, err
 	}
-	path, err := a.CaseFile(opts.To)
+	path, err := CaseFile(opts.To)
 	if err != nil {
 		return nil, err
 	}
-	file, err := a.writableDrafts()
+	file, err := writableDrafts(p)
 	if err != nil {
 		return nil, err
 	}
-	suite := drafts.Suite{Path: a.Abs(path), Defaults: settings.Defaults, Cases: a.CasesIfAny, Tags: opts.Tags}
+	suite := drafts.Suite{Path: p.Abs(path), Defaults: settings.Defaults, Cases: p.CasesIfAny, Tags: opts.Tags}
 	return file.Promote(ctx, suite, opts.AllowLost, ids...)
 }
 
 // CaseFile is the file that new cases go to, from the project folder. It must
 // be one that runs read, or the cases would silently never be tried.
-func (a *App) CaseFile(chosen string) (string, error) {
+func CaseFile(chosen string) (string, error) {
 	usual := filepath.Join(project.Folder, "cases.jsonl")
 	path := filepath.Clean(cmp.Or(chosen, usual))
-	if path != usual && (!strings.HasPrefix(filepath.ToSlash(path), project.Folder+"/cases/") || filepath.Ext(path) != ".jsonl") {
+	inFolder := strings.HasPrefix(filepath.ToSlash(path), project.Folder+"/cases/") && filepath.Ext(path) == ".jsonl"
+	if path != usual && !inFolder {
 		return "", fmt.Errorf("%s: new cases go to %s, or to a .jsonl file in %s/cases/", chosen, usual, project.Folder)
 	}
 	return path, nil

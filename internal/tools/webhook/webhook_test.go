@@ -1,4 +1,4 @@
-package app
+package webhook
 
 import (
 	"context"
@@ -22,10 +22,11 @@ func TestAWebhookThatFailsIsNeverNamed(t *testing.T) {
 	misleads := httptest.NewServer(http.RedirectHandler("http://[bad/made-up-path", http.StatusTemporaryRedirect))
 	defer misleads.Close()
 	for _, address := range []string{misleads.URL, strings.Replace(misleads.URL, "http", "ftp", 1), hangs.URL} {
-		a := New(project.Env{WorkDir: t.TempDir(), Getenv: func(name string) string {
+		p := project.Find(project.Env{WorkDir: t.TempDir(), Getenv: func(name string) string {
 			return map[string]string{project.WebhookVariable: address + "/made-up-path"}[name]
 		}})
-		if err := a.Notify(ctx, "text"); err == nil || strings.Contains(err.Error(), "made-up") || strings.Contains(err.Error(), "127.0.0.1") {
+		err := Send(ctx, p, "text")
+		if err == nil || strings.Contains(err.Error(), "made-up") || strings.Contains(err.Error(), "127.0.0.1") {
 			t.Errorf("%s gives %v", address, err)
 		}
 	}

@@ -1,0 +1,118 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"ocena/internal/base/git"
+	"ocena/internal/engine/project"
+	"ocena/internal/parts/store"
+)
+
+// Opinion is what a person says of a Target.
+type Opinion struct {
+	Verdict Verdict
+	Note    string
+	// Labeller is git's user.name unless set.
+	Labeller string
+}
+
+// SetLabel stores a person's verdict in the labels file and the database, in place
+// of any that the answer had on that criterion. It is on disk when SetLabel returns.
+func SetLabel(ctx context.Context, p *project.Project, target Target, opinion Opinion) error {
+	if err := opinion.Verdict.UnmarshalText([]byte(opinion.Verdict)); err != nil {
+		return err
+	}
+	t, err := findTrial(ctx, p, target)
+	if err != nil {
+		return err
+	}
+	if opinion.Verdict == Fail && len(t.chosen) > 1 {
+		return fmt.Errorf("case %s has %d criteria; name the one that fails with --criterion:\n%s",
+			t.c.ID, len(t.chosen), listCriteria(t.c))
+	}
+	if opinion.Labeller == "" {
+		opinion.Labeller, _ = git.Run(ctx, p.Dir, "config", "user.name") // a label needs no name
+	}
+	db := t.run.Store()
+	sample, err := store.Kept[storedSample](ctx, db, memoSample)
+	if err != nil {
+		return err
+	}
+	now := p.Now()
+	putLines := func(f *File) error { return t.put(f, opinion, sample, now) }
+	putRow := func(ctx context.Context, l *Label) error {
+		return db.PutLabel(ctx, t.run, store.Label{
+			CaseID: t.c.ID, N: t.trial.N, Criterion: l.Origin.Criterion,
+			Passed: l.Verdict == Pass, Note: opinion.Note, Labeller: l.Labeller, Chance: l.Chance, At: now,
+		})
+	}
+	return t.edit(ctx, p, putLines, putRow)
+}
+
+// put fills in the chosen blanks, and puts them in the file.
+func (t *targetTrial) put(f *File, opinion Opinion, sample *storedSample, now time.Time) error {
+	given := t.given(f)
+	chance, earlier := sample.chanceOf(t)
+	if err := f.Reweigh(earlier); err != nil {
+		return err
+	}
+	for _, at := range t.chosen {
+		l := t.blanks[at]
+		l.Verdict = opinion.Verdict
+		l.Note = t.scope.Text(opinion.Note)
+		l.Labeller = opinion.Labeller
+		l.LabelledAt = now.UTC().Truncate(time.Second)
+		l.Chance = chance
+		if chance == nil && given[at] != nil {
+			l.Chance = given[at][0].Chance
+		}
+		if err := f.Put(l, given[at]...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RemoveLabel takes a label back, from the file and the database.
+func RemoveLabel(ctx context.Context, p *project.Project, target Target) error {
+	t, err := findTrial(ctx, p, target)
+	if err != nil {
+		return err
+	}
+	removeLines := func(f *File) error {
+		given := t.given(f)
+		for _, at := range t.chosen {
+			f.Remove(given[at]...)
+		}
+		return nil
+	}
+	removeRow := func(ctx context.Context, l *Label) error {
+		return t.run.Store().DeleteLabel(ctx, t.run, t.c.ID, t.trial.N, l.Origin.Criterion)
+	}
+	return t.edit(ctx, p, removeLines, removeRow)
+}
+
+// given lists the file's labels on each criterion of the trial.
+func (t *targetTrial) given(f *File) [][]*Label {
+	return ByAnswer(f.Labels).Given(t.blanks[0].Answer, t.c)
+}
+
+// edit changes the file, and then each chosen criterion's row. The file's lock
+// covers both, so that two labellers leave the two in agreement.
+func (t *targetTrial) edit(ctx context.Context, p *project.Project,
+	changeFile func(*File) error, changeRow func(context.Context, *Label) error,
+) error {
+	if err := p.Ignore(project.LabelsFile + ".lock"); err != nil {
+		return err
+	}
+	return Edit(ctx, p.Path(project.LabelsFile), changeFile, func() error {
+		var errs []error
+		for _, at := range t.chosen {
+			errs = append(errs, changeRow(context.WithoutCancel(ctx), t.blanks[at]))
+		}
+		return errors.Join(errs...)
+	})
+}

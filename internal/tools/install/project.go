@@ -1,0 +1,79 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/engine/project"
+)
+
+// RequireProject says why there is no project to automate, if so.
+func RequireProject(p *project.Project) error {
+	if _, err := os.Stat(p.Path("")); err != nil {
+		return fmt.Errorf("there is no %s/ in or above %s; type `ocena init` to start a project", project.Folder, p.Dir)
+	}
+	_, err := p.Settings()
+	return err
+}
+
+// NewHook describes the project's pre-push hook. Shared says that the folder of
+// hooks serves other repositories too.
+func NewHook(ctx context.Context, p *project.Project, args []string) (hook Hook, shared bool, err error) {
+	top, folder, err := git.Locate(ctx, p.Dir)
+	if err != nil {
+		return hook, false, err
+	}
+	hooks, err := git.Run(ctx, top, "rev-parse", "--git-path", "hooks")
+	if filepath.IsAbs(hooks) {
+		setting, _ := git.Run(ctx, top, "config", "--show-scope", "core.hooksPath") // fails if it is not set
+		shared = strings.HasPrefix(setting, "global") || strings.HasPrefix(setting, "system")
+	} else {
+		hooks = filepath.Join(top, hooks)
+	}
+	return Hook{Hooks: hooks, Folder: folder, Args: args}, shared, err
+}
+
+// Describe fills in what a CI stage needs to know of the project.
+func (ci *CI) Describe(ctx context.Context, p *project.Project) {
+	var err error
+	ci.Top, ci.Folder, err = git.Locate(ctx, p.Dir)
+	if err != nil {
+		p.Warn(p.Dir + " is in no git working tree, so it is taken for the repository's top")
+		ci.Top, ci.Folder = p.Dir, "."
+	}
+	ci.Branch = cmp.Or(ci.Branch, defaultBranch(ctx, ci.Top))
+	ci.Variables = Variables(p)
+}
+
+// defaultBranch takes the branch that is checked out as the last resort, as it is often a feature's.
+func defaultBranch(ctx context.Context, top string) string {
+	remote, _ := git.Run(ctx, top, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	usual, _ := git.Run(ctx, top, "for-each-ref", "--count=1", "--format=%(refname:short)",
+		"refs/heads/main", "refs/heads/master")
+	current, _ := git.Run(ctx, top, "branch", "--show-current")
+	return cmp.Or(strings.TrimPrefix(remote, "refs/remotes/origin/"), usual, current, "main")
+}
+
+// Variables names those that a machine must be given to run the project.
+func Variables(p *project.Project) []string {
+	names := []string{project.WebhookVariable}
+	// Loading the settings is the one way to know all that they read.
+	_, _ = config.Load(p.Dir, func(name string) string {
+		names = append(names, name)
+		return ""
+	})
+	// Every machine has its own of these, and an empty base URL breaks the vendors' SDKs.
+	local := []string{"HOME", "PATH", "PWD", "USER", "TMPDIR", "CI", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return slices.Contains(local, name) || strings.HasPrefix(name, "GITHUB_") || strings.HasPrefix(name, "RUNNER_")
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}
