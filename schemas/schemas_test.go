@@ -4,6 +4,7 @@ package schemas_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"flag"
 	"io/fs"
 	"os"
@@ -42,8 +43,23 @@ func TestCommittedSchemasAreCurrent(t *testing.T) {
 		if got, _ := os.ReadFile(name); !bytes.Equal(got, want) {
 			t.Errorf("%s is out of date; run: go generate ./schemas", name)
 		}
-		if bytes.Contains(want, []byte(`"description": ""`)) {
-			t.Errorf("a key in %s has no jsonschema tag to describe it", name)
+	}
+}
+
+func TestEveryKeyIsDescribed(t *testing.T) {
+	for name, text := range generated {
+		var schema struct {
+			Defs map[string]struct {
+				Properties map[string]struct{ Description string }
+			} `json:"$defs"`
+		}
+		must(t, json.Unmarshal(text, &schema))
+		for typeName, definition := range schema.Defs {
+			for key, property := range definition.Properties {
+				if property.Description == "" && key != "$schema" {
+					t.Errorf("%s: %s.%s has no jsonschema tag to describe it", name, typeName, key)
+				}
+			}
 		}
 	}
 }

@@ -2,11 +2,13 @@ package strict
 
 import (
 	"encoding/json"
-	"maps"
+	"fmt"
 	"reflect"
-)
+	"slices"
+	"strconv"
 
-type schema = map[string]any
+	"github.com/google/jsonschema-go/jsonschema"
+)
 
 // SchemaOptions say what a schema cannot learn from the Go type.
 type SchemaOptions struct {
@@ -20,44 +22,71 @@ type SchemaOptions struct {
 // Schema is a JSON Schema for what Decode reads into the struct T, with keys in
 // lower case. Descriptions come from the fields' jsonschema tags.
 func Schema[T any](options SchemaOptions) []byte {
-	g := generator{options, schema{}}
-	root := g.of(reflect.TypeFor[T]())
+	g := generator{options, map[string]*schema{}}
+	root := g.loosened(reflect.TypeFor[T]())
 	if options.Many {
 		root = oneOrMany(root)
 	}
-	document := schema{"$schema": "https://json-schema.org/draft/2020-12/schema", "title": options.Title, "$defs": g.definitions}
-	maps.Copy(document, root)
-	data, _ := json.MarshalIndent(document, "", "  ") // maps, lists and strings always encode
+	root.Schema = "https://json-schema.org/draft/2020-12/schema"
+	root.Title = options.Title
+	root.Defs = g.definitions
+	data, _ := json.MarshalIndent(root, "", "  ") // it holds only text, lists and maps
 	return append(data, '\n')
 }
 
+type schema = jsonschema.Schema
+
 type generator struct {
 	SchemaOptions
-	definitions schema
+	definitions map[string]*schema
 }
 
-func anyOf(schemas ...schema) schema { return schema{"anyOf": schemas} }
+// object has the library describe a struct, given the forms in which Decode
+// accepts each of its fields.
+func (g generator) object(t reflect.Type) *schema {
+	var fields []reflect.StructField
+	accepted := map[reflect.Type]*schema{}
+	for i, f := range shapeOf(t).fields {
+		fieldType := f.Type
+		if fieldType.Kind() == reflect.Pointer {
+			fieldType = fieldType.Elem()
+		}
+		fields = append(fields, reflect.StructField{Name: "F" + strconv.Itoa(i), Type: fieldType, Tag: f.Tag})
+		accepted[fieldType] = g.loosened(fieldType)
+	}
+	object, err := jsonschema.ForType(reflect.StructOf(fields), &jsonschema.ForOptions{TypeSchemas: accepted})
+	if err != nil {
+		panic(fmt.Sprintf("strict: %s has no schema: %v", t, err))
+	}
+	for key, property := range object.Properties {
+		if !slices.Contains(object.Required, key) {
+			object.Properties[key] = orNull(property)
+		}
+	}
+	object.Properties["$schema"] = &schema{Type: "string"}
+	return g.define(t.Name(), object)
+}
 
-func oneOrMany(item schema) schema { return anyOf(schema{"type": "array", "items": item}, item) }
-
-func (g generator) of(t reflect.Type) schema {
-	switch s, kind := shapeOf(t), t.Kind(); {
+// loosened is a type's schema with the other spellings that Decode reads.
+func (g generator) loosened(t reflect.Type) *schema {
+	shape := shapeOf(t)
+	switch kind := t.Kind(); {
 	case kind == reflect.Pointer:
-		return g.of(t.Elem())
+		return g.loosened(t.Elem())
 	case t == rawType:
-		return schema{}
-	case s.text:
-		return schema{"type": "string"}
-	case kind == reflect.Struct && s.short:
-		return anyOf(schema{"type": "string"}, g.object(t))
+		return &schema{}
+	case shape.text:
+		return &schema{Type: "string"}
+	case kind == reflect.Struct && shape.short:
+		return anyOf(&schema{Type: "string"}, g.object(t))
 	case kind == reflect.Struct:
 		return g.object(t)
-	case kind == reflect.Map || s.named:
-		return schema{"type": "object", "additionalProperties": g.of(t.Elem())}
+	case kind == reflect.Map || shape.named:
+		return &schema{Type: "object", AdditionalProperties: g.loosened(t.Elem())}
 	case kind == reflect.Slice:
-		return oneOrMany(g.of(t.Elem()))
+		return oneOrMany(g.loosened(t.Elem()))
 	case kind == reflect.String:
-		return g.define("text", schema{"type": []string{"string", "number", "boolean"}})
+		return g.define("text", &schema{Types: []string{"string", "number", "boolean"}})
 	case kind == reflect.Bool:
 		return g.scalar("boolean", `^(true|True|TRUE|false|False|FALSE|yes|Yes|YES|no|No|NO)$`)
 	case kind == reflect.Float64:
@@ -67,31 +96,30 @@ func (g generator) of(t reflect.Type) schema {
 }
 
 // scalar accepts a JSON type, or text that spells it.
-func (g generator) scalar(name, pattern string) schema {
+func (g generator) scalar(name, pattern string) *schema {
 	if g.Variables {
 		pattern += `|\$\{`
 	}
-	return g.define(name, schema{"type": []string{name, "string"}, "pattern": pattern})
+	return g.define(name, &schema{Types: []string{name, "string"}, Pattern: pattern})
 }
 
-func (g generator) object(t reflect.Type) schema {
-	properties, required := schema{"$schema": schema{"type": "string"}}, []string{}
-	for _, f := range shapeOf(t).fields {
-		property := g.of(f.Type)
-		if f.required {
-			required = append(required, f.key)
-		} else if choices, several := property["anyOf"].([]schema); several {
-			property = anyOf(append(choices, schema{"type": "null"})...)
-		} else if len(property) > 0 {
-			property = anyOf(property, schema{"type": "null"})
-		}
-		property["description"] = f.Tag.Get("jsonschema")
-		properties[f.key] = property
-	}
-	return g.define(t.Name(), schema{"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-}
-
-func (g generator) define(name string, definition schema) schema {
+func (g generator) define(name string, definition *schema) *schema {
 	g.definitions[name] = definition
-	return schema{"$ref": "#/$defs/" + name}
+	return &schema{Ref: "#/$defs/" + name}
+}
+
+func anyOf(choices ...*schema) *schema { return &schema{AnyOf: choices} }
+
+func oneOrMany(item *schema) *schema { return anyOf(&schema{Type: "array", Items: item}, item) }
+
+func orNull(property *schema) *schema {
+	described := &schema{Description: property.Description}
+	property.Description = ""
+	switch {
+	case property.AnyOf != nil:
+		described.AnyOf = append(property.AnyOf, &schema{Type: "null"})
+	case property.Type != "" || property.Ref != "":
+		described.AnyOf = []*schema{property, {Type: "null"}}
+	}
+	return described
 }

@@ -38,7 +38,7 @@ func split(r io.Reader, emit traces.Emit) error {
 	if len(head) == 0 || head[0] == '{' || head[0] == '[' {
 		return traces.Objects(buffered, []string{"data", "traces", "json"}, each)
 	}
-	return rows(buffered, head, each)
+	return rows(buffered, each)
 }
 
 // traceOf is the trace that a record belongs to, or "" for a reply's envelope.
@@ -85,14 +85,17 @@ func columnKey(heading string) string {
 }
 
 // rows makes an object of each row of a CSV file.
-func rows(r io.Reader, head []byte, each func([]byte) error) error {
+func rows(r io.Reader, each func([]byte) error) error {
 	source := &traces.Capped{R: r}
-	table := csv.NewReader(source)
-	firstLine, _, _ := bytes.Cut(head, []byte{'\n'})
-	if at := bytes.IndexAny(firstLine, ",;\t"); at >= 0 {
-		table.Comma = rune(firstLine[at])
+	source.Next()
+	table, err := strict.CSV(source, nil)
+	if errors.Is(err, strict.ErrNoHeader) { // it has no rows
+		return nil
 	}
-	table.TrimLeadingSpace = table.Comma != '\t'
+	if err != nil {
+		return err
+	}
+	table.FieldsPerRecord = 0 // as many as the header has
 	var keys []string
 	for {
 		source.Next()

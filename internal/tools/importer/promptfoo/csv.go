@@ -19,20 +19,16 @@ func (c *converter) readCSV(from value, path string) value {
 		c.refuse(from, "%v", err)
 		return file
 	}
-	if !strings.Contains(text, "\n") { // as old Macs save it
-		text = strings.ReplaceAll(text, "\r", "\n")
+	reader, err := strict.CSV(strings.NewReader(text), nil)
+	if err != nil { // it has no rows
+		return file
 	}
-	reader := csv.NewReader(strings.NewReader(text))
-	// Spreadsheets in much of the world save with semicolons.
-	if first, _, _ := strings.Cut(text, "\n"); !strings.Contains(first, ",") && strings.ContainsAny(first, ";\t") {
-		reader.Comma = rune(first[strings.IndexAny(first, ";\t")])
-	}
-	if line := unclosedQuote(text, reader.Comma); line > 0 {
+	if line := unclosedQuote(text); line > 0 {
 		file.Line = line
 		c.refuse(file, `a cell that opens with " must end with one, and have each " inside it written as ""`)
 	}
 	reader.LazyQuotes = true // as promptfoo does, for cells such as equals: "yes"
-	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = false
 	var header []string
 	var tests []strict.Node
 	for row, err := reader.Read(); err == nil && !c.problems.Full(); row, err = reader.Read() { // read leniently, it fails only at the end
@@ -67,9 +63,12 @@ func unnamed(header, row []string) int {
 }
 
 // unclosedQuote finds the line of a cell that, read leniently, would swallow the rows below.
-func unclosedQuote(text string, comma rune) int {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma = comma
+func unclosedQuote(text string) int {
+	reader, err := strict.CSV(strings.NewReader(text), nil)
+	if err != nil {
+		return 0
+	}
+	reader.TrimLeadingSpace = false
 	for {
 		_, err := reader.Read()
 		if failure, ok := errors.AsType[*csv.ParseError](err); ok && errors.Is(err, csv.ErrQuote) {
