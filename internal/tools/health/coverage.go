@@ -10,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/parts/check"
 	"ocena/internal/parts/fingerprint"
 )
 
@@ -31,9 +32,11 @@ func (e *examiner) noCalls() {
 	e.addCases(NoCallsReported, "tool calls are checked in %s, but the agent has never reported one",
 		`Have the agent return "tool_calls", map them with `+"`response`, or set `traces: true`. Until then these checks measure nothing.",
 		func(_ int, c *ocena.Case) (string, bool) {
-			return "", slices.ContainsFunc(allChecks(c), func(k *ocena.Checks) bool { return len(namedTools(k)) > 0 || k.MaxToolCalls != nil })
+			return "", slices.ContainsFunc(check.Definitions(c), readsCalls)
 		})
 }
+
+func readsCalls(d check.Definition) bool { return d.Layer == ocena.LayerTools && !d.Implicit }
 
 var quotedName = plain.Regexp(`"([^"\\]+)"`)
 

@@ -2,8 +2,10 @@ package promptfoo
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -105,18 +107,31 @@ func (u *use) checksAfter(transforms ...value) (ocena.Checks, error) {
 	return checks, cmp.Or(err, obstacle)
 }
 
+// combine goes by the fields' types, so that no check can be dropped unseen.
 func combine(into, more *ocena.Checks) error {
-	switch {
-	case more.MustBeJSON == nil || into.MustBeJSON != nil && string(more.MustBeJSON) == "true":
-	case into.MustBeJSON != nil && string(into.MustBeJSON) != "true":
-		return errors.New("a case takes one schema; join the two with allOf")
-	default:
-		into.MustBeJSON = more.MustBeJSON
+	target := reflect.ValueOf(into).Elem()
+	for field, value := range reflect.ValueOf(more).Elem().Fields() {
+		if value.IsZero() {
+			continue
+		}
+		switch to := target.FieldByIndex(field.Index).Addr().Interface().(type) {
+		case *[]string:
+			*to = append(*to, value.Interface().([]string)...)
+		case **float64:
+			*to = lower(*to, value.Interface().(*float64))
+		case **ocena.Duration:
+			*to = lower(*to, value.Interface().(*ocena.Duration))
+		case *json.RawMessage:
+			schema := value.Bytes()
+			if *to == nil || string(*to) == "true" {
+				*to = schema
+			} else if string(schema) != "true" {
+				return errors.New("a case takes one schema; join the two with allOf")
+			}
+		default:
+			return fmt.Errorf("its %s cannot be added to a case", field.Name)
+		}
 	}
-	for _, pair := range [][2]*[]string{{&into.MustMatch, &more.MustMatch}, {&into.MustNotMatch, &more.MustNotMatch}, {&into.JQ, &more.JQ}, {&into.Rubric, &more.Rubric}} {
-		*pair[0] = append(*pair[0], *pair[1]...)
-	}
-	into.MaxCost, into.MaxLatency = lower(into.MaxCost, more.MaxCost), lower(into.MaxLatency, more.MaxLatency)
 	return nil
 }
 
