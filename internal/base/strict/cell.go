@@ -40,7 +40,8 @@ func (d *decoder) cell(n Node, t reflect.Type) (Node, bool) {
 func (n Node) Split() Node {
 	var items []Node
 	for line := range strings.Lines(n.Text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			items = append(items, Node{Kind: Cell, Text: line, Line: n.Line})
 		}
 	}

@@ -54,7 +54,8 @@ func (d *decoder) value(n Node, v reflect.Value) {
 	s := shapeOf(t)
 	if n.Kind == Cell && t.Kind() != reflect.String {
 		var ok bool
-		if n, ok = d.cell(n, t); !ok {
+		n, ok = d.cell(n, t)
+		if !ok {
 			return
 		}
 	}
@@ -67,7 +68,8 @@ func (d *decoder) value(n Node, v reflect.Value) {
 	case t == reflect.TypeFor[time.Time]():
 		// Databases and spreadsheets write a space for the T.
 		moment, err := time.Parse(time.RFC3339, strings.Replace(strings.TrimSpace(n.Text), " ", "T", 1))
-		if v.Set(reflect.ValueOf(moment)); err != nil {
+		v.Set(reflect.ValueOf(moment))
+		if err != nil {
 			d.want(n, "a time with its zone, such as 2026-08-01T09:00:00Z")
 		}
 	case s.text:

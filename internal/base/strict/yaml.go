@@ -122,16 +122,19 @@ func (r *yamlReader) read(y *yaml.Node, depth int) measured {
 	switch y.Kind {
 	case yaml.AliasNode:
 		var complete bool
-		if m, complete = r.anchors[y.Alias]; !complete {
+		m, complete = r.anchors[y.Alias]
+		if !complete {
 			return r.stop(y.Line, "the alias *%s is inside its own anchor", y.Value)
 		}
-		if r.allowance -= m.size; r.allowance < 0 {
+		r.allowance -= m.size
+		if r.allowance < 0 {
 			return r.stop(y.Line, "aliases expand past the limit of %d times the size of the file, or %s", aliasGrowth, Size(maxAliasBytes))
 		}
 	case yaml.ScalarNode:
 		m = measured{Node: r.scalar(y), size: len(y.Value) + 4}
 	default:
-		if m.height = 1; depth < ocena.MaxJSONDepth {
+		m.height = 1
+		if depth < ocena.MaxJSONDepth {
 			m = r.collection(y, depth)
 		}
 	}

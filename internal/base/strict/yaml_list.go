@@ -37,7 +37,8 @@ func longList(data []byte) (Node, bool) {
 		if reader.problems != nil {
 			return Node{}, false
 		}
-		if list.items = append(list.items, piece.items...); added == 0 {
+		list.items = append(list.items, piece.items...)
+		if added == 0 {
 			list.Line = piece.Line
 		}
 	}

@@ -41,7 +41,7 @@ func formatOf(path string) format {
 // error. Having none is not.
 func Find(dir string) ([]string, error) {
 	var f finder
-	err := f.walk(filepath.Join(dir, "evals"), func(name string) bool { return name == "cases" || strings.HasPrefix(name, "cases.") })
+	err := f.walk(filepath.Join(dir, "evals"), namedCases)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -53,6 +53,8 @@ type finder struct {
 	visited  map[string]bool // folders, by their real paths
 	problems strict.Problems
 }
+
+func namedCases(name string) bool { return name == "cases" || strings.HasPrefix(name, "cases.") }
 
 func anyName(string) bool { return true }
 
@@ -72,7 +74,8 @@ func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
 	}
 	var folders []string
 	for _, entry := range entries {
-		name, path := strings.ToLower(entry.Name()), filepath.Join(dir, entry.Name())
+		name := strings.ToLower(entry.Name())
+		path := filepath.Join(dir, entry.Name())
 		if !wanted(name) || clutter(name) {
 			continue
 		}
@@ -84,7 +87,8 @@ func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
 		case formatOf(name) != unknown:
 			f.paths = append(f.paths, path)
 		case !exported(path):
-			f.problems = append(f.problems, strict.Problem{File: path, Message: "cases are read from .jsonl, .json, .yaml and .csv files; save this one as such, or move it elsewhere"})
+			const message = "cases are read from .jsonl, .json, .yaml and .csv files; save this one as such, or move it elsewhere"
+			f.problems = append(f.problems, strict.Problem{File: path, Message: message})
 		}
 	}
 	for _, folder := range folders {
@@ -97,8 +101,13 @@ func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
 
 // clutter is what people, editors and systems leave beside case files.
 func clutter(name string) bool {
-	return strings.IndexAny(name, ".~#") == 0 || name == "thumbs.db" || name == "desktop.ini" || strings.HasPrefix(name, "readme") && formatOf(name) == unknown ||
-		slices.ContainsFunc([]string{"~", ".bak", ".orig", ".md", ".schema.json"}, func(end string) bool { return strings.HasSuffix(name, end) })
+	for _, ending := range []string{"~", ".bak", ".orig", ".md", ".schema.json"} {
+		if strings.HasSuffix(name, ending) {
+			return true
+		}
+	}
+	readme := strings.HasPrefix(name, "readme") && formatOf(name) == unknown
+	return readme || strings.IndexAny(name, ".~#") == 0 || name == "thumbs.db" || name == "desktop.ini"
 }
 
 // exported reports whether path is a workbook that has been saved as CSV beside it.

@@ -87,7 +87,8 @@ func (l *loader) path(path string) {
 	if l.read[path] || l.problems.Full() {
 		return
 	}
-	l.read[path], l.file = true, path
+	l.read[path] = true
+	l.file = path
 	info, err := os.Stat(path)
 	switch format := formatOf(path); {
 	case err != nil:
@@ -120,11 +121,14 @@ func (l *loader) lines(size int64) error {
 		}
 		// Room for the rest is made from the lines so far, as a large slice that
 		// grows in small steps is copied many times.
-		if count, consumed = count+1, consumed+int64(len(data)); count >= 1000 && len(l.cases) == cap(l.cases) {
+		count++
+		consumed += int64(len(data))
+		if count >= 1000 && len(l.cases) == cap(l.cases) {
 			l.cases = slices.Grow(l.cases, int(min(max(size-consumed, 0)*count/consumed, 16*count)))
 		}
 		node, problems := strict.ParseJSON(data, line)
-		if l.problems = append(l.problems, problems.In(l.file)...); problems == nil {
+		l.problems = append(l.problems, problems.In(l.file)...)
+		if problems == nil {
 			l.add(node)
 		}
 		if l.problems.Full() {

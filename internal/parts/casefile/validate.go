@@ -28,7 +28,9 @@ func decode(node strict.Node, defaults *ocena.Checks, options []Option, c *ocena
 	if problems != nil {
 		return problems
 	}
-	c.ID, c.Tags, c.Defaults = strings.TrimSpace(c.ID), splitTags(c.Tags), defaults
+	c.ID = strings.TrimSpace(c.ID)
+	c.Tags = splitTags(c.Tags)
+	c.Defaults = defaults
 	v.validate(c)
 	return v.problems
 }
@@ -38,7 +40,8 @@ func splitTags(written []string) []string {
 	var tags []string
 	for _, text := range written {
 		for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
-			if tag = strings.TrimSpace(tag); tag != "" {
+			tag = strings.TrimSpace(tag)
+			if tag != "" {
 				tags = append(tags, tag)
 			}
 		}
@@ -91,16 +94,27 @@ func (v *validator) validate(c *ocena.Case) {
 	} else if c.Repeat < 1 && v.repeats {
 		v.report("must be at least 1", "repeat")
 	}
-	switch reason := strings.ToLower(strings.TrimSpace(c.KnownFailure)); {
+	v.knownFailure(c)
+	if v.needsCheck && v.problems == nil && !hasCheck(c) {
+		const advice = "add one such as must_include, must_call or rubric"
+		v.report("the case " + strict.Quote(c.ID) + " has no check, so it could not fail; " + advice)
+	}
+}
+
+func hasCheck(c *ocena.Case) bool {
+	return c.HasOwnChecks() || c.Defaults != nil && c.Defaults.HasFree() || len(c.Criteria()) > 0
+}
+
+func (v *validator) knownFailure(c *ocena.Case) {
+	reason := strings.ToLower(strings.TrimSpace(c.KnownFailure))
+	switch {
 	case c.KnownFailure == "":
 	// Any text turns it on, so "false" would take the case out of the gate.
 	case slices.Contains([]string{"", "true", "false", "yes", "no", "0", "1", "none", "null", "n/a", "-"}, reason):
-		v.report("expected the reason why the case fails, not "+strict.Quote(c.KnownFailure)+"; leave it out if there is none", "known_failure")
+		const format = "expected the reason why the case fails, not %s; leave it out if there is none"
+		v.report(fmt.Sprintf(format, strict.Quote(c.KnownFailure)), "known_failure")
 	case c.MustPass:
 		v.report("contradicts must_pass; keep one", "known_failure")
-	}
-	if v.needsCheck && v.problems == nil && !c.HasOwnChecks() && (c.Defaults == nil || !c.Defaults.HasFree()) && len(c.Criteria()) == 0 {
-		v.report("the case " + strict.Quote(c.ID) + " has no check, so it could not fail; add one such as must_include, must_call or rubric")
 	}
 }
 
@@ -131,6 +145,7 @@ func (v *validator) checks(c *ocena.Checks, sharedRubric bool, path ...string) {
 	report := v.under(path...)
 	check.Validate(c, report)
 	if c.Expected != "" && len(c.Rubric) == 0 && !sharedRubric {
-		report("expected", "only a judge reads it, and there is no rubric; add one, or compare the text with equals or must_include")
+		const advice = "add one, or compare the text with equals or must_include"
+		report("expected", "only a judge reads it, and there is no rubric; "+advice)
 	}
 }

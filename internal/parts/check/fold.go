@@ -51,7 +51,8 @@ func (f folding) origin(text string, start, end int, marks *[]mark) (from, to in
 		from, length = (*marks)[next-1].original, (*marks)[next-1].folded
 	}
 	for upTo, piece := range f.pieces(text, from) {
-		if length += len(piece); length <= start {
+		length += len(piece)
+		if length <= start {
 			from = upTo
 		}
 		// What follows a space depends on it.
@@ -110,7 +111,8 @@ func characterLength(text string) int {
 		if !hidden && norm.NFKC.PropertiesString(text[next:]).BoundaryBefore() {
 			break
 		}
-		if next += size; !hidden {
+		next += size
+		if !hidden {
 			length = next
 		} else if next-length > 16 {
 			break // a long invisible run is not walked again from each of its runes

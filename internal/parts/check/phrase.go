@@ -43,7 +43,8 @@ func indexWhere(text, phrase string, accept func(before, after string) bool) int
 		if skipped < 0 {
 			break
 		}
-		if from += skipped; accept(text[:from], text[from+len(phrase):]) {
+		from += skipped
+		if accept(text[:from], text[from+len(phrase):]) {
 			return from
 		}
 	}

@@ -50,7 +50,8 @@ func mustBeJSON(e expectation, written json.RawMessage) {
 	}
 }
 
-var errTooLarge = fmt.Errorf("a schema cannot check JSON of over %d levels, or with a number of over a thousand places", ocena.MaxJSONDepth)
+var errTooLarge = fmt.Errorf(
+	"a schema cannot check JSON of over %d levels, or with a number of over a thousand places", ocena.MaxJSONDepth)
 
 // tractable guards the validator, which writes every number out in full.
 func tractable(value any, depth int) bool {
@@ -154,7 +155,8 @@ func knownKeywords(schemas ...any) error {
 				named, _ := fields[key].(map[string]any)
 				err = knownKeywords(valuesByKey(named)...)
 			case !strings.Contains(valueKeywords, word) && !strings.HasPrefix(key, "x-"):
-				err = fmt.Errorf(`%q is not a JSON Schema keyword, so it would check nothing; the reply's own keys go under "properties"`, key)
+				const advice = `the reply's own keys go under "properties"`
+				err = fmt.Errorf("%q is not a JSON Schema keyword, so it would check nothing; %s", key, advice)
 			}
 		}
 		if err != nil {
