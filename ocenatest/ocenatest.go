@@ -26,9 +26,9 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
+	"ocena/internal/engine/run"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
 )
@@ -73,7 +73,7 @@ type Suite struct {
 // reason. A case that could not be measured always fails.
 func Run(t *testing.T, suite Suite) {
 	t.Helper()
-	opts := app.RunOptions{Concurrency: suite.Concurrency,
+	request := run.Request{Concurrency: suite.Concurrency,
 		Options: store.Options{Agent: suite.Agent, Sets: suite.Sets, Repeat: suite.Repeat, ChecksOnly: checksOnly(t)}}
 	if err := errors.Join(suite.validate(), leaveUncached()); err != nil {
 		t.Fatalf("ocenatest: %v", err)
@@ -89,19 +89,19 @@ func Run(t *testing.T, suite Suite) {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(dir, file)
 		}
-		opts.CaseFiles = append(opts.CaseFiles, file)
+		request.CaseFiles = append(request.CaseFiles, file)
 	}
 
-	host := app.Host{Checks: checkFuncs(suite.Checks)}
+	request.Host.Checks = checkFuncs(suite.Checks)
 	if suite.Func != nil {
-		host.Func = func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+		request.Host.Func = func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 			return apart(ctx, "agent", func() (ocena.Reply, error) { return suite.Func(ctx, req) })
 		}
 	}
 	if suite.Handler != nil {
 		server := httptest.NewServer(suite.Handler)
 		defer server.Config.Close() // unlike server.Close, it waits for no handler that hangs
-		host.URL = server.URL + "/" + strings.TrimPrefix(suite.Path, "/")
+		request.Host.URL = server.URL + "/" + strings.TrimPrefix(suite.Path, "/")
 	}
 	getenv := func(name string) string {
 		if name == "AGENT_URL" && (suite.Func != nil || suite.Handler != nil) {
@@ -111,12 +111,10 @@ func Run(t *testing.T, suite Suite) {
 	}
 	ctx, cancel := beforeDeadline(t)
 	defer cancel()
-	hosted, err := app.NewHosted(ctx, project.Env{WorkDir: dir, Getenv: getenv, Now: time.Now,
-		Warn: func(text string) { t.Log(report.Line(text)) }}, host, opts)
-	if err != nil {
-		t.Fatalf("ocenatest: %v", err)
-	}
-	runSubtests(ctx, t, hosted)
+	warn := func(text string) { t.Log(report.Line(text)) }
+	p := project.Find(project.Env{WorkDir: dir, Getenv: getenv, Now: time.Now, Warn: warn})
+	defer p.Close()
+	runSubtests(ctx, t, p, request)
 }
 
 func (s *Suite) validate() error {

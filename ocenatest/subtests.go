@@ -9,8 +9,10 @@ import (
 	"testing"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/run"
+	"ocena/internal/engine/runner"
 	"ocena/internal/engine/summary"
 	"ocena/internal/ui/report"
 )
@@ -46,47 +48,63 @@ func (s *subtest) end(finish func(*testing.T)) {
 	<-s.ended
 }
 
-func runSubtests(ctx context.Context, t *testing.T, hosted *app.Hosted) {
+func runSubtests(ctx context.Context, t *testing.T, p *project.Project, request run.Request) {
 	t.Helper()
-	var ids []string
+	cases, err := run.Select(p, request)
+	if err != nil {
+		t.Fatalf("ocenatest: %v", err)
+	}
 	var subtests []*subtest
-	for _, c := range hosted.Cases() {
+	for _, c := range cases {
 		if s := begin(t, c.ID); s != nil {
-			ids, subtests = append(ids, c.ID), append(subtests, s)
+			request.Only = append(request.Only, c.ID)
+			subtests = append(subtests, s)
 		}
 	}
-	if ids == nil {
+	if subtests == nil {
 		t.Skip("no case is selected")
 	}
-	s, decision, err := hosted.Run(ctx, ids)
-	out := printer(t, hosted)
+	result, err := execute(ctx, p, request)
+	out := printer(t, p)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("stopped, as go test was about to time out; raise -timeout")
 	}
-	if _, keyless := errors.AsType[*app.NeedsJudge](err); keyless {
+	if _, keyless := errors.AsType[*run.NeedsJudge](err); keyless {
 		err = fmt.Errorf("%w, which in go test is %s=checks-only", err, switchVariable)
 	}
 	if err != nil {
 		out.Block("", "ocenatest: "+err.Error())
 		t.Fail()
 	}
-	if s == nil {
+	if result == nil {
 		for _, sub := range subtests {
 			sub.end((*testing.T).FailNow)
 		}
 		return
 	}
 	for i, sub := range subtests {
-		sub.end(func(t *testing.T) { finish(t, hosted, &s.Cases[i], decision.Exit == gate.Holds) })
+		sub.end(func(t *testing.T) { finish(t, printer(t, p), result, &result.Summary.Cases[i]) })
 	}
-	out.Printf("%s; gate: %s\n", report.Score(s), strings.Join(decision.Reasons, "; "))
-	if decision.Exit != gate.Holds {
+	out.Printf("%s; gate: %s\n", report.Score(result.Summary), strings.Join(report.Reasons(result.Run.Run), "; "))
+	if result.Gate.Exit != gate.Holds {
 		t.Fail()
 	}
 }
 
-func finish(t *testing.T, hosted *app.Hosted, c *summary.Case, gateHolds bool) {
-	out := printer(t, hosted)
+// execute gives a result if trials began, and then the error is why they stopped early.
+func execute(ctx context.Context, p *project.Project, request run.Request) (*run.Result, error) {
+	spec, err := run.Plan(ctx, p, request)
+	if err != nil {
+		return nil, err
+	}
+	result, err := run.Execute(ctx, spec, run.Env{})
+	if err != nil {
+		return nil, err
+	}
+	return result, result.Stopped
+}
+
+func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Case) {
 	if c.Tried() == 0 {
 		out.Printf("%s\n", c.Worst().Reason)
 		t.SkipNow()
@@ -102,11 +120,11 @@ func finish(t *testing.T, hosted *app.Hosted, c *summary.Case, gateHolds bool) {
 	}
 	for _, outcome := range []ocena.Outcome{ocena.Fail, ocena.Error} {
 		if i := slices.IndexFunc(c.Counted, func(r ocena.Result) bool { return r.Outcome == outcome }); i >= 0 {
-			explain(out, hosted, &c.Counted[i])
+			explain(t.Context(), out, result.Trials, &c.Counted[i])
 		}
 	}
 	switch {
-	case c.Errors > 0, c.KnownFailure == "" && !gateHolds:
+	case c.Errors > 0, c.KnownFailure == "" && result.Gate.Exit != gate.Holds:
 		t.FailNow()
 	case c.KnownFailure != "":
 		out.Printf("known failure: %s\n", c.KnownFailure)
@@ -117,9 +135,9 @@ func finish(t *testing.T, hosted *app.Hosted, c *summary.Case, gateHolds bool) {
 }
 
 // explain shows the whole trial, as no database keeps it for later.
-func explain(out *report.Printer, hosted *app.Hosted, r *ocena.Result) {
+func explain(ctx context.Context, out *report.Printer, trials runner.Recorder, r *ocena.Result) {
 	out.Printf("%s\n", report.Why(r))
-	trial, err := hosted.Trial(r.CaseID, r.N)
+	trial, err := trials.Load(ctx, r.CaseID, r.N)
 	if err != nil {
 		return // it never began, as the line above says
 	}
@@ -131,6 +149,6 @@ func explain(out *report.Printer, hosted *app.Hosted, r *ocena.Result) {
 	out.Trial(trial)
 }
 
-func printer(t *testing.T, hosted *app.Hosted) *report.Printer {
-	return &report.Printer{Out: t.Output(), Secrets: hosted.App().Secrets()}
+func printer(t *testing.T, p *project.Project) *report.Printer {
+	return &report.Printer{Out: t.Output(), Secrets: p.Secrets()}
 }

@@ -3,19 +3,14 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"ocena"
-	"ocena/internal/base/config"
 	"ocena/internal/base/strict"
-	"ocena/internal/engine/gate"
-	"ocena/internal/engine/grade"
-	"ocena/internal/engine/runner"
+	"ocena/internal/engine/run"
 	"ocena/internal/parts/casefile"
-	"ocena/internal/parts/check"
 	"ocena/internal/tools/importer"
 	"ocena/internal/tools/importer/drafts"
 )
@@ -66,7 +61,7 @@ func (a *App) Propose(ctx context.Context, opts AddOptions) (*Proposal, error) {
 	if err := a.admits(&checked); err != nil {
 		return nil, err
 	}
-	trial, err := a.tryOnce(ctx, opts.Agent, &probe)
+	trial, err := run.Try(ctx, a.Project, opts.Agent, &probe)
 	if err != nil {
 		return nil, err
 	}
@@ -99,42 +94,6 @@ func (a *App) Propose(ctx context.Context, opts AddOptions) (*Proposal, error) {
 		}
 	}
 	return p, nil
-}
-
-// lastTrial keeps the trial of a run that has only one.
-type lastTrial struct{ trial ocena.Trial }
-
-func (l *lastTrial) Save(t *ocena.Trial) error { l.trial = *t; return nil }
-
-func (l *lastTrial) Load(context.Context, string, int) (*ocena.Trial, error) { return &l.trial, nil }
-
-func (a *App) tryOnce(ctx context.Context, name string, c *ocena.Case) (_ *ocena.Trial, err error) {
-	var cfg config.Agent
-	settings, err := a.Settings()
-	if err == nil {
-		cfg, err = settings.Agent(name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	started, err := a.openAgent(ctx, cfg, a.Dir)
-	if err != nil {
-		return nil, gate.NotMeasured(err)
-	}
-	defer func() { err = errors.Join(err, started.Close()) }()
-	var last lastTrial
-	r := &runner.Runner{Agent: started, Grader: &grade.Grader{Checker: check.New(a.Dir), Secrets: a.Secrets()}}
-	err = r.Try(ctx, &last, c, 1, ocena.Counted, nil)
-	switch trial := &last.trial; {
-	case trial.Fault != nil:
-		err = errors.New(trial.Fault.Message)
-	case err == nil && len(trial.Transcript.Turns) < len(c.Turns):
-		err = errors.New(trial.Reason)
-	}
-	if err != nil {
-		return nil, gate.NotMeasured(fmt.Errorf("no case was added: %w", err))
-	}
-	return &last.trial, nil
 }
 
 // admits says why the project cannot take c, if it cannot.

@@ -2,22 +2,14 @@
 package app
 
 import (
-	"context"
-
 	"ocena/internal/base/config"
-	"ocena/internal/base/throttle"
-	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/models"
 	"ocena/internal/engine/project"
-	"ocena/internal/parts/llm/batch"
-	"ocena/internal/parts/store"
 )
 
 // App is one project.
 type App struct {
 	*project.Project
-	OpenFleet func(ctx context.Context, url string) (fleet.Fleet, error)
-	host      Host
 }
 
 // New finds the project.
@@ -34,25 +26,3 @@ func (a *App) Ladder(name string) ([]config.Model, error) {
 	}
 	return models.Ladder(settings, name)
 }
-
-type runMemos struct {
-	store *store.Store
-	runID string
-}
-
-func (r runMemos) Get(ctx context.Context, key string) ([]byte, error) {
-	return r.store.Memo(ctx, "run:"+r.runID+":"+key)
-}
-
-func (r runMemos) Put(ctx context.Context, key string, value []byte) error {
-	return r.store.Remember(ctx, "run:"+r.runID+":"+key, value)
-}
-
-// Events is a models.Progress.
-type Events func(Event)
-
-// Throttled passes on a retry.
-func (f Events) Throttled(e throttle.Event) { f(Event{Throttle: &e}) }
-
-// Batched passes on a batch's progress.
-func (f Events) Batched(p batch.Progress) { f(Event{Batch: &p}) }

@@ -14,7 +14,7 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/strict"
 	"ocena/internal/engine/review"
-	"ocena/internal/parts/agent"
+	"ocena/internal/engine/source"
 	"ocena/internal/parts/casefile"
 )
 
@@ -56,8 +56,8 @@ func load(t *testing.T, b block) error {
 	case record && strings.Contains(b.text, `"verdict": `):
 		_, err = review.Load(save("labels.jsonl", b.text))
 	case record && !strings.Contains(b.text, `"input": `) && !strings.Contains(b.text, `"user": `):
-		var answers *agent.Answers
-		if answers, err = agent.OpenAnswers(save("answers.jsonl", b.text)); err == nil {
+		var answers *source.Answers
+		if answers, err = source.OpenAnswers(save("answers.jsonl", b.text)); err == nil {
 			err = answers.Close()
 		}
 	case record, b.language == "csv", b.language == "yaml" && strings.HasPrefix(b.text, "- "):

@@ -24,12 +24,16 @@ func Percent(rate float64) string {
 }
 
 // List names the first few items, and counts the rest.
-func List(items []string) string {
+func List(items []string) string { return ListOf(items, len(items)) }
+
+// ListOf is List for a caller that has only the first of so many items.
+func ListOf(first []string, count int) string {
 	const shown = 5
-	if len(items) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	first = first[:min(len(first), shown)]
+	if count > len(first) {
+		return fmt.Sprintf("%s and %d more", strings.Join(first, ", "), count-len(first))
 	}
-	return strings.Join(items, ", ")
+	return strings.Join(first, ", ")
 }
 
 // ShellQuote makes text one word for a shell, in a command that is shown to be pasted.

@@ -14,9 +14,6 @@ import (
 	"ocena/internal/engine/review"
 )
 
-// MinLabels is the fewest labels that say anything about a judge.
-const MinLabels = 30
-
 // DefaultBar is the agreement that a judge must reach unless the settings say otherwise.
 const DefaultBar = 0.9
 
@@ -85,19 +82,16 @@ type Disagreement struct {
 	Reason   string         `json:"reason"`
 }
 
-// Exit is 1 below the bar, and 3 where that turns on the judge's errors.
-func (c *Calibration) Exit() int {
-	switch {
-	case c.Agreement >= c.Bar-rounding:
-		return gate.Holds
-	case c.Agreement+c.Erred >= c.Bar-rounding:
-		return gate.Undecided
+// Standing is what the gate needs to know of the calibration.
+func (c *Calibration) Standing() *gate.Agreement {
+	return &gate.Agreement{
+		Labels: c.Labels, Rate: c.Agreement, CI95: c.CI95, Bar: c.Bar, Kappa: c.Kappa, TPR: c.TPR, TNR: c.TNR,
+		Errors: c.Confusion.Errors(), Erred: c.Erred, Warnings: c.Warnings,
 	}
-	return gate.Fails
 }
 
-// Distrusted reports whether enough labels put the whole interval below the bar.
-func (c *Calibration) Distrusted() bool { return c.Labels >= MinLabels && c.CI95[1] < c.Bar-rounding }
+// Exit is 1 below the bar, and 3 where that turns on the judge's errors.
+func (c *Calibration) Exit() int { return c.Standing().Exit() }
 
 // Identify names all that a calibration's figures depend on.
 func Identify(judges []string, questions []review.Question) string {
@@ -224,7 +218,7 @@ func (c *Calibration) count(q *review.Question, judged ocena.Result) {
 
 func (c *Calibration) warnings() []string {
 	warnings := []string{}
-	if c.Labels < MinLabels {
+	if c.Labels < gate.MinLabels {
 		warnings = append(warnings, "the labels are too few to show anything; `ocena review --count 30` makes enough")
 	}
 	if c.TNR == nil {

@@ -86,7 +86,7 @@ func TestLabelsAreWeightedByTheirChance(t *testing.T) {
 func TestAnErrorIsNoAgreement(t *testing.T) {
 	for errors, want := range map[int]int{3: gate.Holds, 4: gate.Undecided, 15: gate.Undecided} {
 		c := calibrated(t, &Panel{Strict: obedient}, cell{pass, pass, 15, 0}, cell{fail, fail, 15 - errors, 0}, cell{fail, erred, errors, 0})
-		if c.Exit() != want || c.Agreement != float64(30-errors)/30 || *c.TNR != float64(15-errors)/15 || c.Distrusted() != (errors == 15) {
+		if c.Exit() != want || c.Agreement != float64(30-errors)/30 || *c.TNR != float64(15-errors)/15 || c.Standing().Distrusted() != (errors == 15) {
 			t.Errorf("%d errors: exit %d, agreement %g, TNR %g", errors, c.Exit(), c.Agreement, *c.TNR)
 		}
 	}
@@ -107,7 +107,7 @@ func TestFewLabelsOfOneKindShowNothing(t *testing.T) {
 	if said := strings.Join(c.Warnings, "\n"); c.Kappa != nil || c.TNR != nil || !strings.Contains(said, "too few") || !strings.Contains(said, "one kind") {
 		t.Errorf("kappa %v, TNR %v, warnings %q", c.Kappa, c.TNR, said)
 	}
-	if calibrated(t, &Panel{Strict: obedient}, cell{pass, fail, MinLabels - 1, 0}).Distrusted() {
+	if calibrated(t, &Panel{Strict: obedient}, cell{pass, fail, gate.MinLabels - 1, 0}).Standing().Distrusted() {
 		t.Error("too few labels condemned the judge")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"ocena/internal/base/config"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/models"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
@@ -27,7 +28,7 @@ func Judges(ctx context.Context, p *project.Project, names []string, opts Option
 	}
 	if len(questions) == 0 {
 		return nil, fmt.Errorf("there are no labels in %s; `ocena review --count %d` makes a first set",
-			p.Rel(p.Path(project.LabelsFile)), MinLabels)
+			p.Rel(p.Path(project.LabelsFile)), gate.MinLabels)
 	}
 	if names == nil {
 		names = []string{""}
@@ -75,16 +76,19 @@ func (k *Calibrator) Calibrate(ctx context.Context, panel *Panel) (*Calibration,
 	if err != nil {
 		return c, err
 	}
-	s, err := k.Project.Store(ctx)
-	if err != nil {
-		return c, err
-	}
 	memo, of := k.identify()
 	c.Judge = cmp.Or(k.Name, "ladder")
 	c.Models = models.IDs(k.Ladder)
 	c.At = k.Project.Now().UTC()
 	c.Of = of
 	c.Bar = k.bar()
+	if !k.Project.HasDatabase() {
+		return c, nil
+	}
+	s, err := k.Project.Store(ctx)
+	if err != nil {
+		return c, err
+	}
 	return c, store.Keep(ctx, s, memo, c)
 }
 

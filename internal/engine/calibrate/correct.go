@@ -5,6 +5,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/stats"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/review"
 	"ocena/internal/engine/summary"
 )
@@ -87,15 +88,9 @@ func (as *answers) correction() Correction {
 	return Correction{2*drawn > len(as.all), ofPassed.Observed(), ofFailed.Observed(), tpr.Observed(), tnr.Observed()}
 }
 
-// Corrected is a run's pass rate as people would have given it.
-type Corrected struct {
-	PassRate float64    `json:"pass_rate"`
-	CI95     [2]float64 `json:"ci95"`
-}
-
 // Correct corrects the trials that a judge decided, and takes the others as they
 // are. The error says why the labels allow no correction.
-func (c Correction) Correct(s *summary.Summary) (*Corrected, error) {
+func (c Correction) Correct(s *summary.Summary) (*gate.Corrected, error) {
 	var judgePassed, judged, otherPassed float64
 	var cases, judgedCases int
 	for i := range s.Cases {
@@ -126,7 +121,7 @@ func (c Correction) Correct(s *summary.Summary) (*Corrected, error) {
 	}
 	all := float64(cases)
 	e = e.Within(otherPassed/all, (all-judged-otherPassed)/all, cases)
-	return &Corrected{e.Rate, [2]float64{e.Lo, e.Hi}}, nil
+	return &gate.Corrected{PassRate: e.Rate, CI95: [2]float64{e.Lo, e.Hi}}, nil
 }
 
 func (c Correction) correct(passed stats.Observed) (stats.Estimate, error) {

@@ -1,11 +1,13 @@
-// Package gate turns a run into an exit code.
+// Package gate holds every rule that turns a run into an exit code. It returns
+// findings as data, and package report puts them into words.
 package gate
 
 import (
-	"fmt"
+	"encoding/json"
+	"slices"
 
-	"ocena/internal/base/plain"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
 )
 
 // The exit codes that a gate can give.
@@ -21,123 +23,103 @@ const (
 	Interrupted = 130
 )
 
-// rounding keeps a rate that is exactly on the bar from falling below it.
-const rounding = 1e-9
-
-// Finding is one condition of the gate, and how it stands.
-type Finding struct {
-	Exit int
-	Text string
-}
-
-// Decide combines findings: one that fails decides, then one that is undecided.
-// The reasons are those of the findings that decide.
-func Decide(findings []Finding) (exit int, reasons []string) {
-	for _, exit := range []int{Fails, Undecided, Holds} {
-		for _, f := range findings {
-			if f.Exit == exit {
-				reasons = append(reasons, f.Text)
-			}
-		}
-		if reasons != nil {
-			return exit, reasons
+// Worst lets an interruption outweigh a failure, and a failure an undecided gate.
+func Worst(exits ...int) int {
+	for _, exit := range []int{Interrupted, Fails, Undecided, Holds} {
+		if slices.Contains(exits, exit) {
+			return exit
 		}
 	}
-	return Undecided, []string{"nothing was measured"}
+	return Undecided
 }
 
-// Rules are the conditions that need only the run itself.
-type Rules struct {
-	// MinPassRate, in percent, replaces the default that every trial passes.
+// Gate is what a run is held to. With the zero value every trial must pass.
+type Gate struct {
+	// MinPassRate, in percent, and Baseline each replace that.
 	MinPassRate *float64
-	// Baseline says that a regression gate replaces that default.
-	Baseline bool
+	Baseline    *Baseline
+	// Recorded means that there is no agent to try again.
+	Recorded bool
 }
 
-// Check applies the rules.
-func (r Rules) Check(s *summary.Summary) []Finding {
-	if s.Tried() == 0 {
-		return []Finding{{Undecided, "every case was skipped, so nothing was measured"}}
+// Evidence is all that the gate goes by.
+type Evidence struct {
+	Run     *store.Run
+	Summary *summary.Summary
+	// Trust is nil unless a judge decided some trial.
+	Trust *Trust
+	// Stop is why the run ended early, if it did.
+	Stop *Finding
+}
+
+// Decision is the exit code, and why.
+type Decision struct {
+	Exit int `json:"exit"`
+	// Findings are those that decide.
+	Findings []Finding `json:"findings"`
+	// Comparison is nil without a baseline.
+	Comparison *Comparison `json:"comparison,omitempty"`
+	Trust      *Trust      `json:"trust,omitempty"`
+}
+
+// Decide applies every rule.
+func (g *Gate) Decide(e Evidence) *Decision {
+	d := &Decision{Trust: e.Trust}
+	if g.Baseline != nil {
+		d.Comparison = g.assess(e.Summary).comparison(e.Run)
 	}
-	findings := mustPass(s)
-	switch {
-	case r.MinPassRate != nil:
-		findings = append(findings, minPassRate(s, *r.MinPassRate))
-	case !r.Baseline:
-		findings = append(findings, everyTrial(s))
+	d.Exit, d.Findings = deciding(g.trusted(e))
+	if e.Stop != nil {
+		d.stop(*e.Stop)
 	}
-	if n := s.Ladder.Unaudited; n > 0 {
-		findings = append(findings, Finding{Undecided,
-			fmt.Sprintf("the strict judge gave no verdict on %d of the passes drawn for the audit, so the cheap judge is unchecked", n)})
+	return d
+}
+
+func (g *Gate) findings(s *summary.Summary) []Finding {
+	findings := g.rules(s)
+	if g.Baseline != nil {
+		findings = append(findings, g.assess(s).findings()...)
+		findings = append(findings, knownFailureErrors(s)...)
 	}
 	return findings
 }
 
-func everyTrial(s *summary.Summary) Finding {
-	var failed, excused int
-	for i := range s.Cases {
-		if c := &s.Cases[i]; c.Failed > 0 && c.KnownFailure != "" {
-			excused++
-		} else if c.Failed > 0 {
-			failed++
-		}
+// stop amends the decision on a run that ended early, which can fail but never hold.
+func (d *Decision) stop(why Finding) {
+	if d.Exit != Fails || why.Kind == StoppedByUser {
+		d.Exit, d.Findings = Undecided, nil
 	}
-	switch {
-	case failed > 0:
-		return Finding{Fails, plain.Count(failed, "case") + " failed"}
-	case s.Errors > 0:
-		return Finding{Undecided, plain.Count(s.Errors, "trial") + " could not be measured"}
-	case excused > 0:
-		return Finding{Holds, "every trial passed, apart from " + plain.Count(excused, "known failure")}
+	switch why.Kind {
+	case StoppedByUser:
+		d.Exit = Interrupted
+	case StoppedForBudget:
+		d.Exit = Undecided
 	}
-	return Finding{Holds, "every trial passed"}
+	why.Exit = d.Exit
+	d.Findings = append(d.Findings, why)
 }
 
-func mustPass(s *summary.Summary) []Finding {
-	var failed, unmeasured []string
-	for i := range s.Cases {
-		if c := &s.Cases[i]; c.MustPass && c.Failed > 0 {
-			failed = append(failed, c.ID)
-		} else if c.MustPass && c.Errors > 0 {
-			unmeasured = append(unmeasured, c.ID)
-		}
-	}
-	var findings []Finding
-	if failed != nil {
-		findings = append(findings, Finding{Fails, "must_pass failed: " + plain.List(failed)})
-	}
-	if unmeasured != nil {
-		findings = append(findings, Finding{Undecided, "must_pass could not be measured: " + plain.List(unmeasured)})
-	}
-	return findings
+// Stored is the decision as a run keeps it.
+func (d *Decision) Stored() *store.Decision {
+	data, _ := json.Marshal(d) // its numbers are finite
+	return &store.Decision{Exit: d.Exit, Data: data}
 }
 
-// minPassRate takes the rate twice: with every error a failure, and with every
-// error a pass. A known failure is in neither, but its errors are not excused.
-func minPassRate(s *summary.Summary, percent float64) Finding {
-	var worst, best float64
-	var cases, unexcused int
-	for i := range s.Cases {
-		switch c := &s.Cases[i]; {
-		case c.Tried() == 0:
-		case c.KnownFailure == "":
-			cases++
-			worst += c.Rate()
-			best += float64(c.Passed+c.Errors) / float64(c.Tried())
-		case c.Errors > 0:
-			unexcused++
+// Recorded reads a run's decision back. It has no findings if the run has not
+// ended, or is of format 1, which kept only their words.
+func Recorded(run *store.Run) (*Decision, error) {
+	d := new(Decision)
+	if run.Gate == nil {
+		return d, nil
+	}
+	d.Exit = run.Gate.Exit
+	if run.Gate.Data != nil {
+		return d, json.Unmarshal(run.Gate.Data, d)
+	}
+	for _, note := range run.Notes {
+		if note.Topic == "baseline" && note.Data != nil {
+			return d, json.Unmarshal(note.Data, &d.Comparison)
 		}
 	}
-	if cases == 0 {
-		return Finding{Undecided, "every case is a known failure, so there is no pass rate to hold to the minimum"}
-	}
-	worst, best = worst/float64(cases+unexcused), best/float64(cases)
-	switch bar := percent/100 - rounding; {
-	case best < bar:
-		return Finding{Fails, fmt.Sprintf("the pass rate, %s, is below %g%%", plain.Percent(worst), percent)}
-	case worst < bar:
-		return Finding{Undecided, fmt.Sprintf("errors leave the pass rate between %s and %s, and it must reach %g%%",
-			plain.Percent(worst), plain.Percent(best), percent)}
-	}
-	return Finding{Holds, fmt.Sprintf("the pass rate, %s, reaches %g%%", plain.Percent(worst), percent)}
+	return d, nil
 }

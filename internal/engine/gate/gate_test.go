@@ -64,14 +64,14 @@ func TestRules(t *testing.T) {
 		{nineteen + "!ppppf", new(90.0), Fails},
 		{nineteen + "!ppppe", new(90.0), Undecided},
 	} {
-		if got, reasons := Decide(Rules{MinPassRate: test.min}.Check(summary.Of(spelt(test.run)))); got != test.want {
+		if got, reasons := deciding((&Gate{MinPassRate: test.min}).findings(summary.Of(spelt(test.run)))); got != test.want {
 			t.Errorf("%q, minimum %v: exit %d (%v), want %d", test.run, test.min, got, reasons, test.want)
 		}
 	}
 }
 
 func TestNoFindingIsNoPass(t *testing.T) {
-	if exit, _ := Decide(nil); exit != Undecided {
+	if exit, _ := deciding(nil); exit != Undecided {
 		t.Errorf("exit %d", exit)
 	}
 }
@@ -79,7 +79,7 @@ func TestNoFindingIsNoPass(t *testing.T) {
 func TestAnAuditThatFailedLeavesTheGateUndecided(t *testing.T) {
 	s := summary.Of(spelt("p p"))
 	s.Ladder.Add([]ocena.Verdict{{Outcome: ocena.Error, Judgement: &ocena.Judgement{Audit: true, Replaced: true}}})
-	if exit, _ := Decide(Rules{}.Check(s)); exit != Undecided {
+	if exit, _ := deciding(new(Gate).findings(s)); exit != Undecided {
 		t.Errorf("exit %d", exit)
 	}
 }
@@ -87,14 +87,14 @@ func TestAnAuditThatFailedLeavesTheGateUndecided(t *testing.T) {
 func TestDoomed(t *testing.T) {
 	for _, test := range []struct {
 		run   string
-		rules Rules
+		rules Gate
 		at    int
 	}{
-		{"p e ?f f p", Rules{}, 3},
-		{"f f p f p", Rules{MinPassRate: new(60.0)}, 3},
-		{"ff ff pp pp pp", Rules{MinPassRate: new(60.0)}, -1},
-		{"p !f p", Rules{MinPassRate: new(10.0)}, 1},
-		{"f f !f", Rules{Baseline: true}, 2},
+		{"p e ?f f p", Gate{}, 3},
+		{"f f p f p", Gate{MinPassRate: new(60.0)}, 3},
+		{"ff ff pp pp pp", Gate{MinPassRate: new(60.0)}, -1},
+		{"p !f p", Gate{MinPassRate: new(10.0)}, 1},
+		{"f f !f", Gate{Baseline: new(Baseline)}, 2},
 	} {
 		cases, results := spelt(test.run)
 		doomed, at := test.rules.Doomed(cases), -1

@@ -38,22 +38,6 @@ const (
 // as half of them pass their first trial.
 var lookAgain = []float64{0.10, 0.04}
 
-// Regression is the gate against a baseline. It is also the runner's Planner,
-// and keeps no state between waves, so a resumed run goes on where it was.
-type Regression struct {
-	// Rules are the gate's other conditions; once they fail, nothing is confirmed.
-	Rules Rules
-	// Name is what messages call the baseline.
-	Name  string
-	Cases []ocena.Case
-	// Baseline has the cases that the baseline measured as they are defined
-	// now. The others are new.
-	Baseline map[string]stats.Tally
-	// Recorded means that there is no agent to try again, and SameAnswers that
-	// the baseline graded these very answers, so that no difference is noise.
-	Recorded, SameAnswers bool
-}
-
 // standing is how a case or the suite looks, with errors taken one way.
 type standing int
 
@@ -98,8 +82,9 @@ func (t *tries) tally(n int, errorsAs ocena.Outcome) (tally stats.Tally) {
 
 // assessment is the gate's view of a run so far.
 type assessment struct {
-	*Regression
-	cases []tries
+	*Gate
+	caseCount int
+	cases     []tries
 	// bar is the surprise at which one case is broken.
 	bar         float64
 	worst, best look
@@ -113,15 +98,15 @@ type look struct {
 	rounds int
 }
 
-func (r *Regression) assess(s *summary.Summary) *assessment {
-	a := &assessment{Regression: r, cases: make([]tries, 0, len(s.Cases))}
+func (g *Gate) assess(s *summary.Summary) *assessment {
+	a := &assessment{Gate: g, caseCount: len(s.Cases), cases: make([]tries, 0, len(s.Cases))}
 	sharing := 0
 	for i := range s.Cases {
 		c := &s.Cases[i]
 		if c.Tried() == 0 || c.KnownFailure != "" {
 			continue
 		}
-		t := tries{Case: c, before: r.Baseline[c.ID]}
+		t := tries{Case: c, before: g.Baseline.Tallies[c.ID]}
 		for _, results := range [][]ocena.Result{c.Counted, c.Extra} {
 			for i := range results {
 				if results[i].Role != ocena.Replaced {
@@ -169,9 +154,9 @@ func (a *assessment) judge(t *tries, errorsAs ocena.Outcome) standing {
 		return broken
 	case t.isNew():
 		return open
-	case a.SameAnswers && now.Rate() < t.before.Rate():
+	case a.Baseline.SameAnswers && now.Rate() < t.before.Rate():
 		return broken
-	case a.SameAnswers:
+	case a.Baseline.SameAnswers:
 		return cleared
 	}
 	switch surprise := stats.Surprise(t.before, now); {
@@ -219,10 +204,9 @@ func (a *assessment) look(errorsAs ocena.Outcome) look {
 
 // Next names the cases to try again: the suspects, and once those are settled,
 // every case if the suite needs another look.
-func (r *Regression) Next(results []ocena.Result) (ids []string) {
-	s := summary.Of(r.Cases, results)
-	a := r.assess(s)
-	if exit, _ := Decide(append(r.Rules.Check(s), a.findings()...)); exit == Fails || r.Recorded {
+func (g *Gate) Next(s *summary.Summary) (ids []string) {
+	a := g.assess(s)
+	if exit, _ := deciding(append(g.rules(s), a.findings()...)); exit == Fails || g.Recorded {
 		return nil
 	}
 	// Once errors keep the gate from holding, only failures are worth following up.

@@ -103,7 +103,7 @@ func TestErrorsNeverDecide(t *testing.T) {
 				results[i].Outcome = map[int]ocena.Outcome{Holds: ocena.Fail, Fails: ocena.Pass, Undecided: ocena.Error}[exit]
 			}
 		}
-		if again, why := Decide(r.Check(summary.Of(r.Cases, results))); again != exit {
+		if again, why := deciding(r.gate().findings(summary.Of(r.Cases, results))); again != exit {
 			t.Fatalf("exit %d became %d with the errors taken against it: %v", exit, again, why)
 		}
 	}

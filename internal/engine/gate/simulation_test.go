@@ -18,9 +18,23 @@ import (
 
 var runs = flag.Int("runs", 0, "print the manual's table, from this many simulated runs for each figure")
 
+// Regression is a suite with its baseline.
+type Regression struct {
+	Cases    []ocena.Case
+	Baseline map[string]stats.Tally
+	Recorded bool
+}
+
+func (r *Regression) gate() *Gate {
+	return &Gate{Baseline: &Baseline{Tallies: r.Baseline}, Recorded: r.Recorded}
+}
+
+func (r *Regression) Next(results []ocena.Result) []string {
+	return r.gate().Next(summary.Of(r.Cases, results))
+}
+
 // play drives the gate as the runner does, and returns its exit code and all results.
 func play(r *Regression, try func(c, n int) ocena.Outcome) (int, []ocena.Result) {
-	r.Rules.Baseline = true
 	var results []ocena.Result
 	tried, index := make([]int, len(r.Cases)), map[string]int{}
 	run := func(c int, role ocena.Role) {
@@ -38,7 +52,7 @@ func play(r *Regression, try func(c, n int) ocena.Outcome) (int, []ocena.Result)
 			run(index[id], ocena.Confirmation)
 		}
 	}
-	exit, _ := Decide(r.Check(summary.Of(r.Cases, results)))
+	exit, _ := deciding(r.gate().findings(summary.Of(r.Cases, results)))
 	return exit, results
 }
 

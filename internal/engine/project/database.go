@@ -41,6 +41,9 @@ func (p *Project) open(ctx context.Context, create bool) (*store.Store, error) {
 	if p.store != nil {
 		return p.store, nil
 	}
+	if !p.HasDatabase() {
+		return nil, ErrNoRuns
+	}
 	if !IsURL(p.DB) {
 		if err := p.prepareFile(create); err != nil {
 			return nil, err
@@ -94,11 +97,24 @@ func (p *Project) Reopen() *Project {
 	return Find(env)
 }
 
-// Close commits what is queued and closes the database.
-func (p *Project) Close() error {
-	p.exports.close()
+// HasDatabase is false in a program that links no driver, whose runs are not stored.
+func (p *Project) HasDatabase() bool { return p.OpenStore != nil }
+
+// OnClose has Close remove a temporary copy. A failure to do so harms nothing.
+func (p *Project) OnClose(remove func() error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.closers = append(p.closers, remove)
+}
+
+// Close commits what is queued and closes the database.
+func (p *Project) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, remove := range p.closers {
+		_ = remove()
+	}
+	p.closers, p.exports = nil, nil
 	if p.store == nil {
 		return nil
 	}

@@ -5,24 +5,16 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"ocena/internal/parts/store"
 )
 
-// exports are the exported files that were named as runs. Each is read into a
-// temporary database, so that it is never part of the project's history.
-type exports struct {
-	mu      sync.Mutex
-	byPath  map[string]*store.Run
-	closers []func() error
-}
-
+// openExport reads an exported run into a temporary database, so that it is
+// never part of the project's history.
 func (p *Project) openExport(ctx context.Context, path string) (*store.Run, error) {
-	e := &p.exports
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if run := e.byPath[path]; run != nil {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if run := p.exports[path]; run != nil {
 		return run, nil
 	}
 	dir, err := os.MkdirTemp("", "ocena-run-")
@@ -33,33 +25,24 @@ func (p *Project) openExport(ctx context.Context, path string) (*store.Run, erro
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	e.closers = append(e.closers, func() error { return errors.Join(s.Close(), os.RemoveAll(dir)) })
+	p.closers = append(p.closers, func() error { return errors.Join(s.Close(), os.RemoveAll(dir)) })
 	s.Secrets = p.Secrets()
 	run, _, err := s.Import(ctx, path, true)
 	if err != nil {
 		return nil, err
 	}
-	if e.byPath == nil {
-		e.byPath = map[string]*store.Run{}
+	if p.exports == nil {
+		p.exports = map[string]*store.Run{}
 	}
-	e.byPath[path] = run
+	p.exports[path] = run
 	return run, nil
-}
-
-func (e *exports) close() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, closer := range e.closers {
-		_ = closer() // the files that they were copies of are intact
-	}
-	e.byPath, e.closers = nil, nil
 }
 
 // FileOf is the exported file that a run was read from, or empty.
 func (p *Project) FileOf(run *store.Run) string {
-	p.exports.mu.Lock()
-	defer p.exports.mu.Unlock()
-	for path, held := range p.exports.byPath {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for path, held := range p.exports {
 		if held == run {
 			return path
 		}

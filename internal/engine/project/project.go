@@ -54,9 +54,11 @@ type Project struct {
 	// Secrets are the values that must not be stored or shown.
 	Secrets func() *secret.Set
 
-	mu      sync.Mutex
-	store   *store.Store
-	exports exports
+	mu    sync.Mutex
+	store *store.Store
+	// exports are the exported files that were named as runs, by path.
+	exports map[string]*store.Run
+	closers []func() error
 }
 
 // Find looks for the project from env.WorkDir upward. It reads nothing yet.

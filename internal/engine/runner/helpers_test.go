@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/throttle"
 	"ocena/internal/engine/grade"
 	"ocena/internal/engine/runner"
+	"ocena/internal/engine/source"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/judge"
 )
@@ -100,13 +102,21 @@ func (r *record) want(t *testing.T, want map[string]int) {
 	}
 }
 
-func newRunner(agent ocena.AgentFunc) (*runner.Runner, *record) {
+// rig is a Runner with the live source that it is set on.
+type rig struct {
+	*runner.Runner
+	*source.Live
+}
+
+func newRunner(agent ocena.AgentFunc) (rig, *record) {
 	rec := &record{}
-	return &runner.Runner{Agent: agent, Grader: &grade.Grader{Checker: check.New(".")}, Recorder: rec}, rec
+	grader := &grade.Grader{Checker: check.New(".")}
+	live := &source.Live{Agent: agent, Limiter: throttle.New(throttle.Options{}), CheckTurn: grader.Turn}
+	return rig{&runner.Runner{Place: runner.Here(live), Grader: grader, Recorder: rec}, live}, rec
 }
 
 // finish runs, or resumes, to the end, and checks that each planned trial ended once.
-func finish(t *testing.T, r *runner.Runner, cases []ocena.Case) time.Duration {
+func finish(t *testing.T, r rig, cases []ocena.Case) time.Duration {
 	t.Helper()
 	open, events := 0, r.Events
 	r.Events = func(e runner.Event) {

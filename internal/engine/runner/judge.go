@@ -7,12 +7,13 @@ import (
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/engine/grade"
+	"ocena/internal/engine/source"
 	"ocena/internal/parts/llm"
 )
 
 // Trials that wait for a judge hold at most roomBytes. A judge's prompt and its
 // request are copies of the transcript, and the least that a trial counts for
-// still lets every judge run at its highest level.
+// still lets every judge run at its highest concurrency.
 const (
 	roomBytes     = 64 << 20
 	minTrialBytes = roomBytes / 256
@@ -21,7 +22,7 @@ const (
 
 // enter waits until there is room to judge t. Leave is nil if t is, or if the
 // run ended first.
-func (x *run) enter(t *ocena.Trial) (leave func()) {
+func (x *execution) enter(t *ocena.Trial) (leave func()) {
 	if t == nil {
 		return nil
 	}
@@ -29,7 +30,7 @@ func (x *run) enter(t *ocena.Trial) (leave func()) {
 	if t.Transcript != nil {
 		for i := range t.Transcript.Turns {
 			turn := &t.Transcript.Turns[i]
-			bytes += len(turn.Input) + size(&turn.Reply)
+			bytes += len(turn.Input) + source.Size(&turn.Reply)
 		}
 	}
 	weight := int64(min(max(copies*bytes, minTrialBytes), roomBytes))
@@ -39,24 +40,15 @@ func (x *run) enter(t *ocena.Trial) (leave func()) {
 	return func() { x.room.Release(weight) }
 }
 
-// size is the bytes of a reply's bulk.
-func size(reply *ocena.Reply) int {
-	bytes := len(reply.Output)
-	for _, call := range reply.ToolCalls {
-		bytes += len(call.Arguments) + len(call.Result)
-	}
-	return bytes
-}
-
 // judge takes a saved trial up the ladder, and saves what was learned.
-func (x *run) judge(j job, t *ocena.Trial) {
-	if x.graded(j, t, func() error { return x.Grader.Judge(x.judging, j.c, t) }) && t.Outcome != ocena.Pending {
+func (x *execution) judge(k task, t *ocena.Trial) {
+	if x.graded(k, t, func() error { return x.Grader.Judge(x.judging, k.c, t) }) && t.Outcome != ocena.Pending {
 		x.report(Ended, &t.Result)
 	}
 }
 
 // graded has the judges work on a trial, and reports whether it was then saved.
-func (x *run) graded(j job, t *ocena.Trial, work func() error) bool {
+func (x *execution) graded(k task, t *ocena.Trial, work func() error) bool {
 	verdicts, outcome := len(t.Verdicts), t.Outcome
 	err := work()
 	if (len(t.Verdicts) != verdicts || t.Outcome != outcome) && !x.save(t) {
@@ -67,9 +59,9 @@ func (x *run) graded(j job, t *ocena.Trial, work func() error) bool {
 	}
 	switch {
 	case errors.Is(err, llm.ErrDeferred) && x.Flush != nil:
-		j.cheap = errors.Is(err, grade.ErrCheapDeferred)
+		k.cheap = errors.Is(err, grade.ErrCheapDeferred)
 		x.mu.Lock()
-		x.deferred = append(x.deferred, j)
+		x.deferred = append(x.deferred, k)
 		x.mu.Unlock()
 	case err != nil:
 		x.stop(err)
@@ -77,35 +69,35 @@ func (x *run) graded(j job, t *ocena.Trial, work func() error) bool {
 	return true
 }
 
-func (x *run) audits() bool {
+func (x *execution) audits() bool {
 	return x.Grader.Cheap != nil && x.Grader.Strict != nil && !x.Grader.ChecksOnly
 }
 
 // finishJudging alternates batches, the ladder and the audit until no question
 // is left. A batch can take a day, so the audit shares the ladder's later ones.
-func (x *run) finishJudging() {
-	for x.going.Err() == nil {
+func (x *execution) finishJudging() {
+	for x.starting.Err() == nil {
 		waiting := x.deferred
 		x.deferred = nil
 		var err error
 		if len(waiting) > 0 {
 			x.announce(Flushing, len(waiting))
-			err = x.Flush(x.going)
+			err = x.Flush(x.starting)
 		}
 		// One judge may be out of money while another's replies are paid for.
 		if err != nil && !errors.Is(err, budget.ErrSpent) {
 			x.stop(err)
 			return
 		}
-		for _, j := range waiting {
-			if !j.audit {
-				x.revisit(j, func(t *ocena.Trial) { x.judge(j, t) })
+		for _, k := range waiting {
+			if !k.audit {
+				x.revisit(k, func(t *ocena.Trial) { x.judge(k, t) })
 			}
 		}
 		x.pool.wait()
 		// A sample drawn from only some of the passes would move, and be paid for in vain.
-		more := slices.ContainsFunc(x.deferred, func(j job) bool { return j.cheap }) ||
-			x.auditRound(slices.ContainsFunc(waiting, func(j job) bool { return j.audit }))
+		more := slices.ContainsFunc(x.deferred, func(k task) bool { return k.cheap }) ||
+			x.auditRound(slices.ContainsFunc(waiting, func(k task) bool { return k.audit }))
 		switch {
 		case len(x.deferred) > 0 && err != nil:
 			x.stop(err)
@@ -117,8 +109,8 @@ func (x *run) finishJudging() {
 
 // auditRound reports whether there was anything to audit. A round that has
 // begun is taken up again after each batch.
-func (x *run) auditRound(begun bool) bool {
-	if !x.audits() || x.going.Err() != nil {
+func (x *execution) auditRound(begun bool) bool {
+	if !x.audits() || x.starting.Err() != nil {
 		return false
 	}
 	picks := x.audit.Next(x.Flush != nil)
@@ -129,18 +121,12 @@ func (x *run) auditRound(begun bool) bool {
 		x.announce(Auditing, len(picks))
 	}
 	for _, pick := range picks {
-		j := job{c: x.ledger.find(pick.CaseID), n: pick.N, audit: true}
-		x.revisit(j, func(t *ocena.Trial) {
+		k := task{c: x.caseByID()[pick.CaseID], n: pick.N, audit: true}
+		x.revisit(k, func(t *ocena.Trial) {
 			before := t.Outcome
-			saved := x.graded(j, t, func() error { return x.Grader.Audit(x.judging, j.c, t, pick.Criteria) })
-			switch {
-			case !saved:
-			case t.Outcome != before:
+			saved := x.graded(k, t, func() error { return x.Grader.Audit(x.judging, k.c, t, pick.Criteria) })
+			if saved && t.Outcome != before {
 				x.report(Overturned, &t.Result)
-			default: // its cost has changed
-				x.mu.Lock()
-				x.ledger.note(&t.Result)
-				x.mu.Unlock()
 			}
 		})
 	}
@@ -149,11 +135,11 @@ func (x *run) auditRound(begun bool) bool {
 }
 
 // revisit loads a saved trial and starts work on it, once there is room.
-func (x *run) revisit(j job, work func(*ocena.Trial)) {
-	if x.going.Err() != nil {
+func (x *execution) revisit(k task, work func(*ocena.Trial)) {
+	if x.starting.Err() != nil {
 		return
 	}
-	t := x.load(j.c, j.n)
+	t := x.load(k.c, k.n)
 	if leave := x.enter(t); leave != nil {
 		x.pool.do(func() {
 			defer leave()

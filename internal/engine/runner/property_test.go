@@ -15,14 +15,11 @@ import (
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
-	"ocena/internal/engine/runner"
 	"ocena/internal/parts/judge"
 )
 
-// confirmer tries each case that does not pass until it has three trials.
-type confirmer struct{}
-
-func (confirmer) Next(results []ocena.Result) (ids []string) {
+// suspects are the cases that do not pass, until they have three trials.
+func suspects(results []ocena.Result) (ids []string) {
 	trials := map[string]int{}
 	for _, r := range results {
 		trials[r.CaseID]++
@@ -36,7 +33,7 @@ func (confirmer) Next(results []ocena.Result) (ids []string) {
 }
 
 // world has an agent and judges whose answers depend only on the question.
-func world(seed int, load *gauge) (*runner.Runner, []ocena.Case) {
+func world(seed int, load *gauge) (rig, []ocena.Case) {
 	r, _ := newRunner(load.around(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 		roll := dice(10, seed, req.Input)
 		if err := pause(ctx, time.Duration(1+dice(3000, req.Input))*time.Millisecond); err != nil {
@@ -53,7 +50,8 @@ func world(seed int, load *gauge) (*runner.Runner, []ocena.Case) {
 			return rules(name, outcome, time.Duration(1+dice(2000, name, q.Key()))*time.Millisecond)(ctx, q)
 		}
 	}
-	r.Grader.Cheap, r.Grader.Strict, r.Planner = model("cheap", 8), model("strict", 4+seed%3*20), confirmer{}
+	r.Grader.Cheap, r.Grader.Strict = model("cheap", 8), model("strict", 4+seed%3*20)
+	r.Confirmations = func(context.Context) ([]string, error) { return suspects(r.Recorder.(*record).results()), nil }
 	cases := suite(24, "polite", "brief")
 	for i := range cases {
 		c := &cases[i]

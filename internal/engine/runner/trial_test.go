@@ -16,6 +16,7 @@ import (
 	"ocena"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/runner"
+	"ocena/internal/engine/source"
 	"ocena/internal/parts/judge"
 	"ocena/internal/testenv"
 )
@@ -164,7 +165,7 @@ func (u talker) Next(_ context.Context, _ *ocena.Case, t *ocena.Transcript) (str
 
 func TestSimulatedUser(t *testing.T) {
 	for name, tc := range map[string]struct {
-		user  runner.Simulator
+		user  source.Simulator
 		input string
 		want  string
 	}{
@@ -220,9 +221,19 @@ func TestTheTranscriptIsSavedBeforeAnythingSlow(t *testing.T) {
 	}
 }
 
+type recording func(*ocena.Case, int) (*ocena.Trial, error)
+
+func (recording) Count(string) int { return 1 }
+
+func (r recording) Trial(_ context.Context, c *ocena.Case, n int) (*ocena.Trial, error) {
+	return r(c, n)
+}
+
+func replaying(r recording) runner.Place { return runner.Here(source.Recorded(r, nil)) }
+
 func TestRecordedTrialsAreGradedAfresh(t *testing.T) {
 	r, rec := newRunner(nil)
-	r.Agent, r.Recorded = nil, func(c *ocena.Case, n int) (*ocena.Trial, error) {
+	r.Place = replaying(func(c *ocena.Case, n int) (*ocena.Trial, error) {
 		if c.ID == "c0001" {
 			return nil, &ocena.Fault{Cause: "answers:missing"}
 		}
@@ -231,13 +242,13 @@ func TestRecordedTrialsAreGradedAfresh(t *testing.T) {
 			Verdicts:   []ocena.Verdict{{Outcome: ocena.Pass}},
 			Transcript: &ocena.Transcript{Turns: []ocena.Exchange{{Reply: ocena.Reply{Output: []string{"ok", "no"}[n-1]}}}},
 		}, nil
-	}
+	})
 	cases := suite(2)
 	cases[0].Repeat = 2
 	finish(t, r, cases)
 	rec.want(t, map[string]int{"pass": 1, "fail": 1, "error": 1})
 
-	r.Recorded = func(*ocena.Case, int) (*ocena.Trial, error) { return nil, errFull }
+	r.Place = replaying(func(*ocena.Case, int) (*ocena.Trial, error) { return nil, errFull })
 	if err := r.Run(t.Context(), cases, nil); !errors.Is(err, errFull) {
 		t.Errorf("an unreadable source gave %v", err)
 	}

@@ -111,3 +111,12 @@ func byGlob(cases []ocena.Case, globs []string) ([]bool, error) {
 	}
 	return matched, errors.Join(errs...)
 }
+
+// ByID indexes cases.
+func ByID(cases []ocena.Case) map[string]*ocena.Case {
+	byID := make(map[string]*ocena.Case, len(cases))
+	for i := range cases {
+		byID[cases[i].ID] = &cases[i]
+	}
+	return byID
+}

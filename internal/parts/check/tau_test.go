@@ -1,6 +1,7 @@
-package check
+package check_test
 
 import (
+	"encoding/json"
 	"os"
 	"slices"
 	"testing"
@@ -9,31 +10,35 @@ import (
 
 	"ocena"
 	"ocena/internal/base/strict"
-	"ocena/internal/parts/agent"
+	"ocena/internal/engine/source"
+	"ocena/internal/parts/check"
 	"ocena/internal/testenv"
 )
 
 // tauPasses grades tau-bench's 200 recorded airline conversations.
 func tauPasses(t *testing.T, cases string) (byCase map[string]int, total int) {
-	answers, err := agent.OpenAnswers(testenv.Shared(t, "tau-airline/answers.jsonl"))
+	answers, err := source.OpenAnswers(testenv.Shared(t, "tau-airline/answers.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	k, byCase := New(""), map[string]int{}
+	k, byCase := check.New(""), map[string]int{}
 	err = strict.Lines(testenv.Shared(t, "tau-airline/"+cases), ocena.MaxCaseBytes, func(_ int, line []byte) error {
-		c := parse[ocena.Case](t, string(line))
-		Validate(&c.Checks, func(key, message string) { t.Errorf("%s: %s: %s", c.ID, key, message) })
+		c := new(ocena.Case)
+		if err := json.Unmarshal(line, c); err != nil {
+			return err
+		}
+		check.Validate(&c.Checks, func(key, message string) { t.Errorf("%s: %s: %s", c.ID, key, message) })
 		byCase[c.ID] = 0
 		for n := 1; n <= answers.Count(c.ID); n++ {
-			transcript, err := answers.Transcript(c.ID, n)
+			trial, err := answers.Trial(t.Context(), c, n)
 			if err != nil {
 				return err
 			}
-			verdicts := k.Case(t.Context(), c, transcript, true)
+			verdicts := k.Case(t.Context(), c, trial.Transcript, true)
 			if slices.ContainsFunc(verdicts, func(v ocena.Verdict) bool { return v.Outcome == ocena.Error }) {
-				t.Errorf("%s: %s", c.ID, sum(verdicts))
+				t.Errorf("%s: %+v", c.ID, verdicts)
 			}
-			if sum(verdicts) == "pass" {
+			if len(verdicts) > 0 && !slices.ContainsFunc(verdicts, func(v ocena.Verdict) bool { return v.Outcome != ocena.Pass }) {
 				byCase[c.ID]++
 				total++
 			}
@@ -52,7 +57,11 @@ func TestTauToolCallsAgreeWithAnIndependentGrader(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(*parse[map[string]int](t, string(expected)), got); diff != "" || total != 87 {
+	var want map[string]int
+	if err := json.Unmarshal(expected, &want); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, got); diff != "" || total != 87 {
 		t.Errorf("%d pass, want 87\n%s", total, diff)
 	}
 }

@@ -22,6 +22,9 @@ const (
 // Recorded is the Agent of a run that grades recorded answers.
 const Recorded = "recorded"
 
+// UnknownModel is the AgentModel of a run in which nothing names one.
+const UnknownModel = "unknown"
+
 // Run describes one run. Its figures are computed from its trials, never kept here.
 type Run struct {
 	ID        string    `json:"run_id"`
@@ -71,7 +74,11 @@ type Detail struct {
 	Fingerprint []Part          `json:"fingerprint,omitempty"`
 	// Gate is nil until the run ends or stops.
 	Gate *Decision `json:"gate,omitempty"`
-	// Notes are lines for the summary that cannot be computed from rows later.
+	// MovedTo is the commit that was checked out during the run, if another was.
+	MovedTo string `json:"moved_to,omitempty"`
+	// Calibration is what measuring the judge has cost the run.
+	Calibration Spend `json:"calibration,omitzero"`
+	// Notes are only read: format 1 has them for lines of the summary.
 	Notes []Note `json:"notes,omitempty"`
 }
 
@@ -94,8 +101,16 @@ func NewPart(kind, name, content string) Part {
 
 // Decision is the gate's exit code, and why.
 type Decision struct {
-	Exit    int      `json:"exit"`
-	Reasons []string `json:"reasons"`
+	Exit int `json:"exit"`
+	// Data holds the gate's findings. Format 1 has their words instead, as Reasons.
+	Data    json.RawMessage `json:"data,omitempty"`
+	Reasons []string        `json:"reasons,omitempty"`
+}
+
+// Spend is a number of calls, and their cost.
+type Spend struct {
+	Calls int        `json:"calls"`
+	Cost  ocena.Cost `json:"cost"`
 }
 
 // Note is a remark on a run. Data holds its figures, for programs.

@@ -25,8 +25,8 @@ func line(n int) *History {
 	return h
 }
 
-// agent passes each case at a rate, where a negative one means an error.
-func agent(random *rand.Rand, rate func(commit int, id string) float64) Try {
+// simulated passes each case at a rate, where a negative one means an error.
+func simulated(random *rand.Rand, rate func(commit int, id string) float64) Try {
 	return func(_ context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
 		commit, _ := strconv.Atoi(sha)
 		tallies := map[string]stats.Tally{}
@@ -50,7 +50,7 @@ func TestSimulations(t *testing.T) {
 		var right, wrong, trials, found float64
 		for run := range runs {
 			culprit := 1 + run%32
-			r, err := Search(t.Context(), line(32), nil, []string{"a"}, agent(random, func(commit int, _ string) float64 {
+			r, err := Search(t.Context(), line(32), nil, []string{"a"}, simulated(random, func(commit int, _ string) float64 {
 				return fall[min(1, commit/culprit)]
 			}))
 			if err != nil {
@@ -79,7 +79,7 @@ func TestSimulationsOfASuite(t *testing.T) {
 	var right, wrong, trials float64
 	for run := range runs {
 		culprit := 1 + run%32
-		r, err := Search(t.Context(), line(32), nil, ids, agent(random, func(commit int, id string) float64 {
+		r, err := Search(t.Context(), line(32), nil, ids, simulated(random, func(commit int, id string) float64 {
 			switch c, _ := strconv.Atoi(id); {
 			case c == 0:
 				return []float64{0.9, 0.1}[min(1, commit/culprit)]
@@ -107,7 +107,7 @@ func TestSimulationsOfASuite(t *testing.T) {
 
 func TestEachCaseHasItsOwnCulprit(t *testing.T) {
 	breaks := map[string]int{"late": 20, "early": 7, "too": 7, "never": 99}
-	r, err := Search(t.Context(), line(32), []string{"late", "early", "too", "never"}, nil, agent(rand.New(rand.NewPCG(1, 1)), func(commit int, id string) float64 {
+	r, err := Search(t.Context(), line(32), []string{"late", "early", "too", "never"}, nil, simulated(rand.New(rand.NewPCG(1, 1)), func(commit int, id string) float64 {
 		if commit >= 14 && commit <= 18 {
 			return -1
 		}
@@ -133,7 +133,7 @@ func TestASmallFallIsNotCalledNoRegression(t *testing.T) {
 func TestNoiseIsRarelyBlamedOnACommit(t *testing.T) {
 	random, blamed := rand.New(rand.NewPCG(5, 6)), 0
 	for range 200 {
-		if _, err := Search(t.Context(), line(32), []string{"a"}, nil, agent(random, func(int, string) float64 { return 0.5 })); !errors.Is(err, ErrNoRegression) && !errors.Is(err, ErrUnsettled) {
+		if _, err := Search(t.Context(), line(32), []string{"a"}, nil, simulated(random, func(int, string) float64 { return 0.5 })); !errors.Is(err, ErrNoRegression) && !errors.Is(err, ErrUnsettled) {
 			blamed++
 		}
 	}

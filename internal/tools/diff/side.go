@@ -65,19 +65,11 @@ func (s *Side) readAlarm() {
 	if s.Gate == nil || s.Gate.Exit != gate.Fails {
 		return
 	}
-	var recorded struct {
-		Runs     []string       `json:"runs"`
-		Suspects []gate.Suspect `json:"suspects"`
-		Alarm    bool           `json:"alarm"`
-	}
-	for _, note := range s.Notes {
-		if note.Topic == "baseline" && json.Unmarshal(note.Data, &recorded) == nil {
-			break
-		}
-	}
-	if !recorded.Alarm {
+	decision, err := gate.Recorded(s.Run)
+	if err != nil || decision.Comparison == nil || !decision.Comparison.Alarm {
 		return
 	}
+	recorded := decision.Comparison
 	s.WorseThan = recorded.Runs
 	for _, suspect := range recorded.Suspects {
 		if suspect.State == gate.Broken {

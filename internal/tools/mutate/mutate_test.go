@@ -9,7 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/engine/grade"
-	"ocena/internal/parts/agent"
+	"ocena/internal/engine/source"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/check"
 	"ocena/internal/testenv"
@@ -21,8 +21,8 @@ func outcome(t *testing.T, c *ocena.Case, transcript *ocena.Transcript) ocena.Ou
 	return trial.Outcome
 }
 
-// run also follows each survivor's advice as a person would, by setting the key.
-func run(t *testing.T, cases []ocena.Case, transcripts map[string]*ocena.Transcript) *Report {
+// mutants also follows each survivor's advice as a person would, by setting the key.
+func mutants(t *testing.T, cases []ocena.Case, transcripts map[string]*ocena.Transcript) *Report {
 	t.Helper()
 	m := Mutator{Grader: &grade.Grader{Checker: check.New("")}, Passed: func(c *ocena.Case) iter.Seq2[*ocena.Transcript, error] {
 		return func(yield func(*ocena.Transcript, error) bool) { yield(transcripts[c.ID], nil) }
@@ -78,7 +78,7 @@ func one(t *testing.T, written, turns string) *Report {
 			t.Fatal(err)
 		}
 	}
-	r := run(t, []ocena.Case{c}, map[string]*ocena.Transcript{"c": &transcript})
+	r := mutants(t, []ocena.Case{c}, map[string]*ocena.Transcript{"c": &transcript})
 	if !reflect.DeepEqual(transcript, pristine) {
 		t.Error("the original was changed")
 	}
@@ -147,19 +147,21 @@ func TestAdviceHoldsOnRealTranscripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	answers, err := agent.OpenAnswers(testenv.Shared(t, "tau-airline/answers.jsonl"))
+	answers, err := source.OpenAnswers(testenv.Shared(t, "tau-airline/answers.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	transcripts := map[string]*ocena.Transcript{}
 	for _, c := range cases {
 		for n := 1; n <= answers.Count(c.ID) && (n == 1 || outcome(t, &c, transcripts[c.ID]) != ocena.Pass); n++ {
-			if transcripts[c.ID], err = answers.Transcript(c.ID, n); err != nil {
+			trial, err := answers.Trial(t.Context(), &c, n)
+			if err != nil {
 				t.Fatal(err)
 			}
+			transcripts[c.ID] = trial.Transcript
 		}
 	}
-	if r := run(t, cases, transcripts); r.Cases != 35 || r.Caught == 0 || !slices.Contains(names(r.Survivors), "other_answer") {
+	if r := mutants(t, cases, transcripts); r.Cases != 35 || r.Caught == 0 || !slices.Contains(names(r.Survivors), "other_answer") {
 		t.Errorf("%d cases, %d caught", r.Cases, r.Caught)
 	}
 }

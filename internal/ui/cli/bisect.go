@@ -3,17 +3,17 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/git"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
+	"ocena/internal/tools/bisect"
 	"ocena/internal/ui/report"
 )
 
 func init() { register("", bisectCommand) }
 
 func bisectCommand(s *shell) *cobra.Command {
-	var opts app.BisectOptions
+	var opts bisect.Options
 	cmd := &cobra.Command{
 		Use:   "bisect GOOD BAD",
 		Short: "Find the commit at which cases broke",
@@ -32,7 +32,7 @@ explain the answer. The exit code is 3 if no single commit was found.`,
 					paths[i] = s.project.Rel(paths[i])
 				}
 			}
-			result, err := s.app.Bisect(cmd.Context(), opts)
+			result, err := bisect.Bisect(cmd.Context(), s.project, opts)
 			if err != nil {
 				return err
 			}

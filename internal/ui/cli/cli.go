@@ -199,7 +199,6 @@ func (s *shell) open() error {
 	}
 	s.app = app.New(project.Env{WorkDir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn})
 	s.project = s.app.Project
-	s.app.OpenFleet = s.env.OpenFleet
 	s.out.Secrets = s.project.Secrets()
 	s.err.Secrets = s.out.Secrets
 	return nil

@@ -3,16 +3,15 @@ package cli
 import (
 	"context"
 
-	"ocena/internal/app"
-	"ocena/internal/ui/report"
+	"ocena/internal/engine/run"
 )
 
 // estimate is --dry-run.
-func (s *shell) estimate(ctx context.Context, jobs []*app.Job) error {
-	estimates := make([]*report.Estimate, len(jobs))
-	for i, job := range jobs {
+func (s *shell) estimate(ctx context.Context, specs []*run.Spec) error {
+	estimates := make([]*run.Estimate, len(specs))
+	for i, spec := range specs {
 		var err error
-		if estimates[i], err = job.Estimate(ctx); err != nil {
+		if estimates[i], err = spec.Estimate(ctx); err != nil {
 			return err
 		}
 		if !s.json {

@@ -19,7 +19,11 @@ import (
 )
 
 // reportFiles are the files that a run is written to, besides the terminal.
-type reportFiles struct{ junit, html string }
+type reportFiles struct {
+	junit, html string
+	// dryRun only estimates the run, and so writes nothing.
+	dryRun bool
+}
 
 func (f *reportFiles) flags(cmd *cobra.Command) {
 	cmd.Flags().Var(reportPath(&f.junit), "junit", "also write JUnit XML to `FILE`")

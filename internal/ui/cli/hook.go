@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/run"
 	"ocena/internal/tools/hook"
 )
 
@@ -18,7 +18,7 @@ func init() { register("", prePushCommand) }
 
 // hookFlags are those that the hook is installed with, and hands over.
 type hookFlags struct {
-	app.RunOptions
+	run.Request
 	agents []string
 }
 
@@ -100,8 +100,8 @@ func (s *shell) prePush(ctx context.Context, remote string, flags hookFlags) err
 		s.err.Printf("ocena: %s\n", reason)
 	}
 	flags.Sets, flags.ChecksOnly = flags.sets(), flags.ChecksOnly || hook.ChecksOnly(ctx, s.project)
-	err = s.run(ctx, flags.RunOptions, flags.agents, reportFiles{})
-	if _, keyless := errors.AsType[*app.NeedsJudge](err); keyless {
+	err = s.run(ctx, flags.Request, flags.agents, reportFiles{})
+	if _, keyless := errors.AsType[*run.NeedsJudge](err); keyless {
 		return fmt.Errorf("%w\nTo have the hook do that in this clone, type `git config %s true`", err, hook.ChecksOnlySetting)
 	}
 	return err

@@ -56,11 +56,11 @@ that turns on labels which the judge failed to answer.`,
 			if err != nil {
 				return err
 			}
-			var findings []gate.Finding
+			var exits []int
 			for _, c := range all {
-				findings = append(findings, gate.Finding{Exit: c.Exit()})
+				exits = append(exits, c.Exit())
 			}
-			code, _ := gate.Decide(findings)
+			code := gate.Worst(exits...)
 			// The first judge's figures are on top, so that one path reads them however many there are.
 			result := struct {
 				*calibrate.Calibration

@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/engine/gate"
+	"ocena/internal/tools/mutate"
 )
 
 func init() { register("", mutateCommand) }
 
 func mutateCommand(s *shell) *cobra.Command {
-	var opts app.MutateOptions
+	var opts mutate.Options
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "mutate [RUN]",
@@ -36,7 +36,7 @@ Exit codes: 0 all were caught, 1 some survived, 3 none survived but some were no
 					told = time.Now()
 				}
 			}
-			r, err := s.app.Mutate(cmd.Context(), opts)
+			r, err := mutate.Mutate(cmd.Context(), s.project, opts)
 			if err != nil {
 				return err
 			}

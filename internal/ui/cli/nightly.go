@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/run"
 )
 
 func init() { register("", nightlyCommand) }
@@ -43,11 +43,11 @@ func nightlyResume(s *shell) *cobra.Command {
 			if err := throttle.Sleep(ctx, wait); err != nil {
 				return err
 			}
-			ids, err := s.app.CutOffBatches(ctx)
+			ids, err := run.CutOffBatches(ctx, s.project)
 			s.notify(ctx, err, true)
 			for _, id := range ids {
 				s.runs = nil
-				ended := s.run(ctx, app.RunOptions{Resume: true, ResumeRun: id}, nil, reportFiles{})
+				ended := s.run(ctx, run.Request{Resume: true, ResumeRun: id}, nil, reportFiles{})
 				s.notify(ctx, ended, true)
 				err = errors.Join(err, exitWith(s.explain(ctx, ended)))
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/runner"
@@ -45,25 +44,11 @@ func (s *shell) newProgress() *progress {
 	return &progress{shell: s, log: *s.err, terminal: s.isTerminal(s.env.Stderr), said: map[string]time.Time{}}
 }
 
-func (p *progress) event(e app.Event) {
-	switch {
-	case e.Throttle != nil:
-		p.Throttled(*e.Throttle)
-		return
-	case e.Batch != nil:
-		p.Batched(*e.Batch)
-		return
-	}
+// Calibrating says that the judge is about to be measured.
+func (p *progress) Calibrating(labels int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case e.Runner != nil:
-		p.step(e.Runner)
-	case e.Fleet != nil:
-		p.fleet(e.Fleet)
-	case e.Calibrating > 0:
-		p.log.Printf("calibrating the judge on %s\n", plain.Count(e.Calibrating, "label"))
-	}
+	p.log.Printf("calibrating the judge on %s\n", plain.Count(labels, "label"))
 }
 
 // Throttled says that a call is to be tried again.
@@ -92,7 +77,10 @@ func (p *progress) Batched(b batch.Progress) {
 	}
 }
 
-func (p *progress) step(e *runner.Event) {
+// Trials counts trials as they are planned and end.
+func (p *progress) Trials(e runner.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	switch e.Kind {
 	case runner.Planned:
 		p.plan(e.Count)

@@ -3,13 +3,13 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
+	"ocena/internal/engine/run"
 )
 
 func init() { register("", regradeCommand) }
 
 func regradeCommand(s *shell) *cobra.Command {
-	var opts app.RunOptions
+	var opts run.Request
 	var files reportFiles
 	cmd := &cobra.Command{
 		Use:   "regrade [RUN]",

@@ -1,16 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/run"
 	"ocena/internal/engine/summary"
 	"ocena/internal/ui/report"
 )
@@ -18,7 +17,7 @@ import (
 func init() { register("", runCommand) }
 
 func runCommand(s *shell) *cobra.Command {
-	var opts app.RunOptions
+	var opts run.Request
 	var agents []string
 	var files reportFiles
 	cmd := &cobra.Command{
@@ -26,8 +25,8 @@ func runCommand(s *shell) *cobra.Command {
 		Short: "Run the agent on the cases, grade its answers and apply the gate",
 		Long: `Run the agent on the cases, grade its answers and apply the gate.
 
-A trial may be run again (by --repeat, --resume, the regression gate, or after an
-overload), so point ocena at a test environment. RUN goes only with --resume.`,
+A trial may be run again (by --repeat, --resume or the regression gate),
+so point ocena at a test environment. RUN goes only with --resume.`,
 		Example: `  ocena run --set smoke
   ocena run --repeat 3 --min-pass-rate 90 --junit report.xml
   ocena run --resume`,
@@ -54,7 +53,7 @@ overload), so point ocena at a test environment. RUN goes only with --resume.`,
 }
 
 // gradingFlags are those that run and regrade share.
-func gradingFlags(cmd *cobra.Command, opts *app.RunOptions, files *reportFiles) {
+func gradingFlags(cmd *cobra.Command, opts *run.Request, files *reportFiles) {
 	flags := cmd.Flags()
 	flags.Var(words(&opts.CaseFiles), "cases", "read cases from `FILE` instead of evals/")
 	flags.Var(words(&opts.Sets), "set", "select the cases with this `TAG`")
@@ -68,12 +67,12 @@ func gradingFlags(cmd *cobra.Command, opts *app.RunOptions, files *reportFiles) 
 	flags.BoolVar(&opts.Batch, "batch", false, "judge through the vendors' batch APIs, at half price")
 	flags.BoolVar(&opts.NoCache, "no-cache", false, "ask the judges again, even where a verdict is cached")
 	flags.BoolVar(&opts.FailFast, "fail-fast", false, "stop once the gate can no longer hold")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "estimate calls, dollars and time, and make no call")
+	flags.BoolVar(&files.dryRun, "dry-run", false, "estimate calls, dollars and time, and make no call")
 	files.flags(cmd)
 }
 
 // run makes one run for each agent. All are checked before the first begins.
-func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, files reportFiles) error {
+func (s *shell) run(ctx context.Context, opts run.Request, agents []string, files reportFiles) error {
 	opts.Answers = s.project.Rel(opts.Answers)
 	for i, file := range opts.CaseFiles {
 		opts.CaseFiles[i] = s.project.Rel(file)
@@ -81,50 +80,55 @@ func (s *shell) run(ctx context.Context, opts app.RunOptions, agents []string, f
 	if agents == nil {
 		agents = []string{""}
 	}
-	if !opts.DryRun {
+	if !files.dryRun {
 		if err := files.clear(); err != nil {
 			return err
 		}
 	}
-	progress := s.newProgress()
-	opts.Progress = progress.event
-	var jobs []*app.Job
-	for _, opts.Agent = range agents {
-		job, err := s.app.Prepare(ctx, opts)
+	specs := make([]*run.Spec, len(agents))
+	for i, name := range agents {
+		opts.Agent = name
+		spec, err := run.Plan(ctx, s.project, opts)
 		if err != nil {
 			return err
 		}
-		defer job.Close()
-		jobs = append(jobs, job)
+		specs[i] = spec
 	}
-	if opts.DryRun {
-		return s.estimate(ctx, jobs)
+	if files.dryRun {
+		return s.estimate(ctx, specs)
 	}
-	var runs []*summary.Run
-	var failure error
-	for i, job := range jobs {
-		r, err := job.Run(ctx)
-		progress.end()
-		if err := job.Close(); err != nil {
-			s.warn(err.Error())
-		}
-		if failure = err; err != nil {
-			break
-		}
-		if runs = append(runs, r); !s.json {
-			s.summary(r, i, len(jobs))
-		}
-		if r.Gate.Exit == gate.Interrupted {
-			break
-		}
-	}
-	if s.runs = runs; runs == nil {
+	failure := s.execute(ctx, specs)
+	if s.runs == nil {
 		return failure
 	}
-	if err := errors.Join(failure, s.deliver(ctx, runs, len(jobs) > 1, files)); err != nil {
+	if err := errors.Join(failure, s.deliver(ctx, s.runs, len(specs) > 1, files)); err != nil {
 		return gate.NotMeasured(err)
 	}
-	return exitWith(worstExit(runs))
+	var exits []int
+	for _, r := range s.runs {
+		exits = append(exits, r.Gate.Exit)
+	}
+	return exitWith(gate.Worst(exits...))
+}
+
+// execute adds each run to s.runs as it ends, until one is interrupted or gives an error.
+func (s *shell) execute(ctx context.Context, specs []*run.Spec) error {
+	progress := s.newProgress()
+	for i, spec := range specs {
+		result, err := run.Execute(ctx, spec, run.Env{Progress: progress, OpenFleet: s.env.OpenFleet})
+		progress.end()
+		if err != nil {
+			return err
+		}
+		s.runs = append(s.runs, result.Run)
+		if !s.json {
+			s.summary(result.Run, i, len(specs))
+		}
+		if result.Gate.Exit == gate.Interrupted {
+			break
+		}
+	}
+	return nil
 }
 
 func (s *shell) summary(r *summary.Run, position, of int) {
@@ -142,12 +146,4 @@ func (s *shell) summary(r *summary.Run, position, of int) {
 		}
 	}
 	_ = s.flush() // Main reports the error
-}
-
-// worstExit lets an interruption outweigh a failure, and a failure an undecided gate.
-func worstExit(runs []*summary.Run) int {
-	order := []int{gate.Holds, gate.Undecided, gate.Fails, gate.Interrupted}
-	return slices.MaxFunc(runs, func(a, b *summary.Run) int {
-		return cmp.Compare(slices.Index(order, a.Gate.Exit), slices.Index(order, b.Gate.Exit))
-	}).Gate.Exit
 }

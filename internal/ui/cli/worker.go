@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/fleet"
+	"ocena/internal/engine/run"
 	"ocena/internal/ui/report"
 )
 
@@ -28,12 +28,7 @@ it is stopped: the first Ctrl-C lets its trials end, and a second cuts them off.
 		Example: "  OCENA_DB=postgres://ocena@db.internal/evals ocena worker --concurrency 8",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			log := s.newProgress()
-			return s.app.Work(cmd.Context(), concurrency, func(e app.Event) {
-				if e.Runner == nil { // the coordinator counts the trials
-					log.event(e)
-				}
-			})
+			return run.Work(cmd.Context(), s.project, concurrency, run.Env{Progress: s.newProgress(), OpenFleet: s.env.OpenFleet})
 		},
 	}
 	cmd.Flags().Var(count(&concurrency), "concurrency", "make `N` trials at once (default: the run's --concurrency, else the agent's, else 4)")
@@ -41,17 +36,20 @@ it is stopped: the first Ctrl-C lets its trials end, and a second cuts them off.
 }
 
 // distributedFlags are run's.
-func distributedFlags(cmd *cobra.Command, opts *app.RunOptions) {
+func distributedFlags(cmd *cobra.Command, opts *run.Request) {
 	cmd.Flags().BoolVar(&opts.Distributed, "distributed", false, "have workers make the trials; see ocena worker --help")
 	cmd.Flags().Var(parsed{"TIME", func(text string) (err error) {
 		if opts.WorkerWait, err = time.ParseDuration(text); err != nil || opts.WorkerWait <= 0 {
 			return errors.New("it must be a length of time, such as 90s or 5m")
 		}
 		return nil
-	}}, "worker-wait", "stop, resumably, after this `TIME` without a worker (default "+app.DefaultWorkerWait.String()+")")
+	}}, "worker-wait", "stop, resumably, after this `TIME` without a worker (default "+run.DefaultWorkerWait.String()+")")
 }
 
-func (p *progress) fleet(e *fleet.Event) {
+// Workers passes on news of the workers.
+func (p *progress) Workers(e fleet.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	run, trials := "the run", plain.Count(e.Count, "trial")
 	if e.RunID != "" {
 		run = "run " + e.RunID

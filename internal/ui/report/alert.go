@@ -76,7 +76,7 @@ func (a *Alert) Describe(runs []*summary.Run, secrets *secret.Set) {
 		lines = append(lines, a.Error)
 	}
 	for _, r := range runs {
-		run := alertRun{r.ID, clean(r.Agent), clean(r.AgentModel), r.GitSHA, r.Gate.Exit, all(r.Gate.Reasons), r.Summary.Counts, r.Summary.PassRate, []alertCase{}}
+		run := alertRun{r.ID, clean(r.Agent), clean(r.AgentModel), r.GitSHA, r.Gate.Exit, all(Reasons(r.Run)), r.Summary.Counts, r.Summary.PassRate, []alertCase{}}
 		lines = append(lines, fmt.Sprintf("%s, agent %s, commit %s, model %s: %s",
 			Score(r.Summary), run.Agent, Commit(r.Run), run.AgentModel, strings.Join(run.Reasons, "; ")))
 		troubled := 0

@@ -16,36 +16,6 @@ const worstCriteria = 5
 // Bar is a threshold as it was written: "90%".
 func Bar(share float64) string { return fmt.Sprintf("%.10g%%", 100*share) }
 
-// Uncalibrated is a run's line on a judge that has no current calibration.
-func Uncalibrated(labels int) string {
-	const text = "the judge is uncalibrated"
-	switch {
-	case labels == 0:
-		return fmt.Sprintf("%s; `ocena review --count %d` makes the labels to measure it by", text, calibrate.MinLabels)
-	case labels < calibrate.MinLabels:
-		return fmt.Sprintf("%s; `ocena judge calibrate` measures it on %s, and from %d on every run does",
-			text, plain.Count(labels, "label"), calibrate.MinLabels)
-	}
-	return text + ", since the run stopped before it was measured"
-}
-
-// Standing is a run's line on its judge's calibration, which it may have renewed.
-func Standing(c *calibrate.Calibration, renewed bool) (text string, warning bool) {
-	text = fmt.Sprintf("the judge agrees with %s of %s (95%%: %s)", plain.Percent(c.Agreement), plain.Count(c.Labels, "label"), Interval(c.CI95))
-	if c.Exit() != gate.Holds {
-		text += fmt.Sprintf(", which is below %s; `ocena judge calibrate` shows where", Bar(c.Bar))
-	}
-	parts := append([]string{text}, c.Warnings...)
-	if n := c.Confusion.Errors(); n > 0 {
-		parts = append(parts, fmt.Sprintf("it gave no verdict on %d, and an error is no agreement", n))
-	}
-	warning = c.Exit() != gate.Holds || len(parts) > 1
-	if renewed {
-		parts = append(parts, "calibrated in this run")
-	}
-	return strings.Join(parts, "; "), warning
-}
-
 func spent(s calibrate.Spend) string { return plain.Count(s.Calls, "call") + ", " + s.Cost.String() }
 
 // Calibrations writes judges' figures side by side, then each one's disagreements.

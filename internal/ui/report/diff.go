@@ -10,7 +10,6 @@ import (
 	"ocena"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/calibrate"
-	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
 	"ocena/internal/tools/diff"
 )
@@ -35,7 +34,7 @@ func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
 }
 
 func confirmed(d *diff.Diff) string {
-	return "the regression gate confirmed broken: " + gate.Among(d.Confirmed, gate.Broken)
+	return "the regression gate confirmed broken: " + Suspects(d.Confirmed)
 }
 
 func pairedTest(d *diff.Diff) string {

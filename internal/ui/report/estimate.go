@@ -3,33 +3,12 @@ package report
 import (
 	"time"
 
-	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/run"
 )
 
-// Estimate is what a run would probably take.
-type Estimate struct {
-	Agent      string          `json:"agent"`
-	Cases      int             `json:"cases"`
-	Trials     int             `json:"trials"`
-	AgentCalls int             `json:"agent_calls"`
-	AgentCost  ocena.Cost      `json:"agent_cost"`
-	Judges     []JudgeEstimate `json:"judges"`
-	Cost       ocena.Cost      `json:"cost"`
-	// Seconds and BasedOn are set where there is an earlier run to go by.
-	Seconds *float64 `json:"seconds"`
-	BasedOn string   `json:"based_on,omitempty"`
-}
-
-// JudgeEstimate is one judge's part, if every answer is new and passes its checks.
-type JudgeEstimate struct {
-	Model string     `json:"model"`
-	Calls int        `json:"calls"`
-	Cost  ocena.Cost `json:"cost"`
-}
-
 // Estimate writes what a dry run found.
-func (p *Printer) Estimate(e *Estimate) {
+func (p *Printer) Estimate(e *run.Estimate) {
 	p.Printf("dry run of agent %s: %s, %s; nothing was called\n", e.Agent, plain.Count(e.Cases, "case"), plain.Count(e.Trials, "trial"))
 	rows := [][]any{{"agent", plain.Count(e.AgentCalls, "call"), e.AgentCost}}
 	for _, j := range e.Judges {

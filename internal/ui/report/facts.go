@@ -45,8 +45,8 @@ func Facts(r *summary.Run) []Fact {
 	add("judge", rung("strict", s.Ladder.Strict), Plain)
 	add("audit", audit(&s.Ladder), Plain)
 	add("cost", cost(r), Plain)
-	for _, note := range r.Notes {
-		if note.Topic == CostTopic {
+	for _, note := range notesOf(r.Run) {
+		if note.Topic == costTopic {
 			continue
 		} else if note.Warning {
 			add(note.Topic, "WARNING: "+note.Text, Yellow)
@@ -55,7 +55,7 @@ func Facts(r *summary.Run) []Fact {
 		}
 	}
 	if state := Gate(r.Run); r.Gate != nil {
-		add("gate", state.Text+": "+strings.Join(r.Gate.Reasons, "; "), state.Style)
+		add("gate", state.Text+": "+strings.Join(Reasons(r.Run), "; "), state.Style)
 	} else if !r.Finished() {
 		add("gate", "unfinished: the run is under way or was cut off; ocena run --resume goes on", state.Style)
 	}
@@ -156,9 +156,6 @@ func audit(l *summary.Ladder) string {
 	return text
 }
 
-// CostTopic is that of a note on what a run spent beside its trials. It joins the cost line.
-const CostTopic = "cost"
-
 func cost(r *summary.Run) string {
 	s := r.Summary
 	var parts []string
@@ -171,8 +168,8 @@ func cost(r *summary.Run) string {
 	if s.JudgeCost != (ocena.Cost{}) || s.Ladder != (summary.Ladder{}) {
 		parts = append(parts, "judges "+s.JudgeCost.String())
 	}
-	for _, note := range r.Notes {
-		if note.Topic == CostTopic {
+	for _, note := range notesOf(r.Run) {
+		if note.Topic == costTopic {
 			parts = append(parts, note.Text)
 		}
 	}

@@ -73,6 +73,11 @@ type caseJSON struct {
 	Extra        []ocena.Result `json:"extra_trials,omitempty"`
 }
 
+type gateJSON struct {
+	Exit    int      `json:"exit"`
+	Reasons []string `json:"reasons"`
+}
+
 type runJSON struct {
 	ID         string           `json:"run_id"`
 	RanAt      string           `json:"ran_at"`
@@ -86,15 +91,19 @@ type runJSON struct {
 	Agent      string           `json:"agent"`
 	AgentModel string           `json:"agent_model"`
 	Summary    *summary.Summary `json:"summary"`
-	Gate       *store.Decision  `json:"gate"`
+	Gate       *gateJSON        `json:"gate"`
 	Notes      []store.Note     `json:"notes,omitempty"`
 	Cases      any              `json:"cases,omitempty"`
 }
 
 // RunJSON is the run's JSON, with the given value as its cases unless that is nil.
 func RunJSON(r *summary.Run, cases any) any {
+	var decision *gateJSON
+	if r.Gate != nil {
+		decision = &gateJSON{r.Gate.Exit, Reasons(r.Run)}
+	}
 	return runJSON{r.ID, When(r.Run), r.Finished(), r.Kind, r.Label, r.Parent, r.ChecksOnly, r.GitSHA, r.GitDirty,
-		r.Agent, r.AgentModel, r.Summary, r.Gate, r.Notes, cases}
+		r.Agent, r.AgentModel, r.Summary, decision, notesOf(r.Run), cases}
 }
 
 // FullRunJSON is the run's JSON with every case and trial.

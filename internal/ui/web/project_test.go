@@ -21,6 +21,7 @@ import (
 	"ocena"
 	"ocena/internal/app"
 	"ocena/internal/engine/project"
+	"ocena/internal/engine/run"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/parts/store/postgres"
@@ -140,12 +141,11 @@ func (p *fixture) read(name string) string {
 
 func (p *fixture) run() *summary.Run {
 	p.Helper()
-	job, err := p.Prepare(p.Context(), app.RunOptions{})
+	spec, err := run.Plan(p.Context(), p.Project, run.Request{})
 	p.check(err)
-	defer job.Close()
-	r, err := job.Run(p.Context())
+	result, err := run.Execute(p.Context(), spec, run.Env{})
 	p.check(err)
-	return r
+	return result.Run
 }
 
 func (p *fixture) latest() *summary.Run {

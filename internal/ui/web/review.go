@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ocena"
-	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
 	"ocena/internal/parts/store"
@@ -43,7 +43,7 @@ func reviewPage(r *request) (*view, error) {
 		return nil, err
 	}
 	sample, err := review.Last(r.ctx, r.project)
-	v := &reviewView{MinLabels: calibrate.MinLabels}
+	v := &reviewView{MinLabels: gate.MinLabels}
 	page := &view{template: "review", title: "Review", data: v}
 	if sample == nil {
 		return page, err
@@ -113,13 +113,13 @@ func openItem(r *request, sample *review.Sample, at int) (*reviewItem, *ocena.Tr
 func drawSample(r *request) (*view, error) {
 	opts := review.Options{New: true}
 	if r.form.Has("calibration") {
-		opts.Count = calibrate.MinLabels
+		opts.Count = gate.MinLabels
 	}
 	_, err := review.Start(r.ctx, r.project, opts)
 	if _, broken := errors.AsType[*store.Failure](err); err == nil || broken || errors.Is(err, project.ErrNoRuns) {
 		return &view{redirect: "/review"}, err
 	}
-	return &view{template: "review", title: "Review", data: &reviewView{Problem: err.Error(), MinLabels: calibrate.MinLabels}}, nil
+	return &view{template: "review", title: "Review", data: &reviewView{Problem: err.Error(), MinLabels: gate.MinLabels}}, nil
 }
 
 // label takes the answer by name and not by number, since the sample may have

@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"maps"
+
+	"ocena"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/casefile"
+)
+
+// rounding keeps a rate that is exactly on the bar from falling below it.
+const rounding = 1e-9
+
+// rules applies the conditions that need only the run itself.
+func (g *Gate) rules(s *summary.Summary) []Finding {
+	if s.Tried() == 0 {
+		return []Finding{{Kind: AllSkipped, Exit: Undecided}}
+	}
+	findings := mustPass(s)
+	switch {
+	case g.MinPassRate != nil:
+		findings = append(findings, minPassRate(s, *g.MinPassRate))
+	case g.Baseline == nil:
+		findings = append(findings, everyTrial(s))
+	}
+	if s.Ladder.Unaudited > 0 {
+		findings = append(findings, Finding{Kind: AuditIncomplete, Exit: Undecided, Count: s.Ladder.Unaudited})
+	}
+	return findings
+}
+
+func idsWhere(s *summary.Summary, wanted func(*summary.Case) bool) (ids []string) {
+	for i := range s.Cases {
+		if wanted(&s.Cases[i]) {
+			ids = append(ids, s.Cases[i].ID)
+		}
+	}
+	return ids
+}
+
+func everyTrial(s *summary.Summary) Finding {
+	failed := idsWhere(s, func(c *summary.Case) bool { return c.Failed > 0 && c.KnownFailure == "" })
+	known := idsWhere(s, func(c *summary.Case) bool { return c.Failed > 0 && c.KnownFailure != "" })
+	switch {
+	case failed != nil:
+		return Finding{Kind: CasesFailed, Exit: Fails, Count: len(failed)}
+	case s.Errors > 0:
+		return Finding{Kind: TrialsUnmeasured, Exit: Undecided, Count: s.Errors}
+	}
+	return Finding{Kind: AllPassed, Exit: Holds, Count: len(known)}
+}
+
+func mustPass(s *summary.Summary) []Finding {
+	failed := idsWhere(s, func(c *summary.Case) bool { return c.MustPass && c.Failed > 0 })
+	unmeasured := idsWhere(s, func(c *summary.Case) bool { return c.MustPass && c.Failed == 0 && c.Errors > 0 })
+	return append(onCases(MustPassFailed, Fails, failed), onCases(MustPassUnmeasured, Undecided, unmeasured)...)
+}
+
+func knownFailureErrors(s *summary.Summary) []Finding {
+	erred := idsWhere(s, func(c *summary.Case) bool { return c.KnownFailure != "" && c.Errors > 0 })
+	return onCases(KnownFailureErred, Undecided, erred)
+}
+
+// minPassRate takes the rate twice: with every error a failure, and with every
+// error a pass. A known failure is in neither, but its errors are not excused.
+func minPassRate(s *summary.Summary, percent float64) Finding {
+	var worst, best float64
+	var cases, unexcused int
+	for i := range s.Cases {
+		switch c := &s.Cases[i]; {
+		case c.Tried() == 0:
+		case c.KnownFailure == "":
+			cases++
+			worst += c.Rate()
+			best += float64(c.Passed+c.Errors) / float64(c.Tried())
+		case c.Errors > 0:
+			unexcused++
+		}
+	}
+	if cases == 0 {
+		return Finding{Kind: AllKnownFailures, Exit: Undecided}
+	}
+	f := Finding{Kind: PassRate, Exit: Holds, Rate: worst / float64(cases+unexcused), BestRate: best / float64(cases), Bar: percent}
+	switch bar := percent/100 - rounding; {
+	case f.BestRate < bar:
+		f.Exit = Fails
+	case f.Rate < bar:
+		f.Exit = Undecided
+	}
+	return f
+}
+
+// Doomed returns a function that is shown each counted trial's result, and
+// reports whether the rules can no longer hold, whatever the other trials bring.
+// Errors doom nothing, since a resume may yet measure them.
+func (g *Gate) Doomed(cases []ocena.Case) func(ocena.Result) bool {
+	byID := casefile.ByID(cases)
+	maps.DeleteFunc(byID, func(_ string, c *ocena.Case) bool { return c.KnownFailure != "" })
+	var lost float64 // in cases
+	return func(result ocena.Result) bool {
+		c := byID[result.CaseID]
+		if c == nil || result.Outcome != ocena.Fail {
+			return false
+		}
+		if c.MustPass || g.MinPassRate == nil {
+			return c.MustPass || g.Baseline == nil
+		}
+		lost += 1 / float64(c.Repeat)
+		return 1-lost/float64(len(byID)) < *g.MinPassRate/100-rounding
+	}
+}

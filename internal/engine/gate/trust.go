@@ -1,0 +1,105 @@
+package gate
+
+import (
+	"slices"
+
+	"ocena"
+	"ocena/internal/engine/summary"
+)
+
+// MinLabels is the fewest labels that say anything about a judge.
+const MinLabels = 30
+
+// Agreement is how a judge stands against people's labels.
+type Agreement struct {
+	Labels int        `json:"labels"`
+	Rate   float64    `json:"agreement"`
+	CI95   [2]float64 `json:"ci95"`
+	// Bar is the least rate that holds.
+	Bar   float64  `json:"min_agreement"`
+	Kappa *float64 `json:"kappa"`
+	TPR   *float64 `json:"tpr"`
+	TNR   *float64 `json:"tnr"`
+	// Errors counts the labels without a verdict, and Erred is their weighted share.
+	Errors   int      `json:"errors"`
+	Erred    float64  `json:"erred"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Exit is 1 below the bar, and 3 where that turns on the judge's errors.
+func (a *Agreement) Exit() int {
+	switch {
+	case a.Rate >= a.Bar-rounding:
+		return Holds
+	case a.Rate+a.Erred >= a.Bar-rounding:
+		return Undecided
+	}
+	return Fails
+}
+
+// Distrusted reports whether enough labels put the whole interval below the bar.
+func (a *Agreement) Distrusted() bool { return a.Labels >= MinLabels && a.CI95[1] < a.Bar-rounding }
+
+// Trust is what is known of a run's judges.
+type Trust struct {
+	Labels int `json:"labels"`
+	// Agreement is nil unless it is of today's judges, labels and wording.
+	// Renewed means that this run measured it.
+	Agreement *Agreement `json:"agreement,omitempty"`
+	Renewed   bool       `json:"renewed,omitempty"`
+	// Corrected is the pass rate that people would have given, or Uncorrected why that is not known.
+	Corrected   *Corrected `json:"corrected,omitempty"`
+	Uncorrected string     `json:"uncorrected,omitempty"`
+	// Family is that of both the agent's model and a judge's, if they share one.
+	Family string `json:"family,omitempty"`
+}
+
+// Corrected is a run's pass rate as people would have given it.
+type Corrected struct {
+	PassRate float64    `json:"pass_rate"`
+	CI95     [2]float64 `json:"ci95"`
+}
+
+// doubt is why the judges cannot be believed, or nil if they can.
+func (t *Trust) doubt() *Finding {
+	switch {
+	case t == nil:
+	case t.Agreement == nil && t.Labels >= MinLabels:
+		return &Finding{Kind: JudgeUnmeasured, Exit: Undecided}
+	case t.Agreement == nil || !t.Agreement.Distrusted():
+	case t.Agreement.Exit() == Undecided:
+		return &Finding{Kind: JudgeUncalibrated, Exit: Undecided}
+	default:
+		return &Finding{Kind: JudgeBelowBar, Exit: Undecided, Bar: 100 * t.Agreement.Bar}
+	}
+	return nil
+}
+
+// trusted gives the findings, unless they rest on a judge that cannot be believed.
+func (g *Gate) trusted(e Evidence) []Finding {
+	doubt := e.Trust.doubt()
+	if doubt == nil {
+		return g.findings(e.Summary)
+	}
+	if exit, _ := deciding(g.findings(withoutJudges(e.Summary))); exit != Fails {
+		return []Finding{*doubt}
+	}
+	doubt.Exit = Fails
+	return append(g.findings(e.Summary), *doubt)
+}
+
+// withoutJudges is the summary in which every trial that a judge decided is an error.
+func withoutJudges(s *summary.Summary) *summary.Summary {
+	cases := make([]ocena.Case, len(s.Cases))
+	var results []ocena.Result
+	for i := range s.Cases {
+		cases[i] = *s.Cases[i].Case
+		for _, r := range slices.Concat(s.Cases[i].Counted, s.Cases[i].Extra) {
+			if r.Judged() {
+				r.Outcome, r.GradedBy, r.Layers = ocena.Error, ocena.ByError, nil
+			}
+			results = append(results, r)
+		}
+	}
+	return summary.Of(cases, results)
+}

@@ -1,0 +1,212 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"ocena"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/judge"
+	"ocena/internal/parts/store"
+)
+
+// Without a judged run to go by, a good cheap judge is assumed to leave this
+// share of the verdicts to the strict one.
+const assumedStrictShare = 0.3
+
+// estimateSample bounds how many stored transcripts an estimate reads.
+const estimateSample = 200
+
+// Estimate is what a run would probably take.
+type Estimate struct {
+	Agent      string          `json:"agent"`
+	Cases      int             `json:"cases"`
+	Trials     int             `json:"trials"`
+	AgentCalls int             `json:"agent_calls"`
+	AgentCost  ocena.Cost      `json:"agent_cost"`
+	Judges     []JudgeEstimate `json:"judges"`
+	Cost       ocena.Cost      `json:"cost"`
+	// Seconds and BasedOn are set where there is an earlier run to go by.
+	Seconds *float64 `json:"seconds"`
+	BasedOn string   `json:"based_on,omitempty"`
+}
+
+// JudgeEstimate is one judge's part, if every answer is new and passes its checks.
+type JudgeEstimate struct {
+	Model string     `json:"model"`
+	Calls int        `json:"calls"`
+	Cost  ocena.Cost `json:"cost"`
+}
+
+// Estimate goes by the agent's last finished run. It makes no call and writes nothing.
+func (s *Spec) Estimate(ctx context.Context) (*Estimate, error) {
+	e := &Estimate{Agent: s.run.Agent, Cases: len(s.cases), Judges: []JudgeEstimate{}}
+	judged, verdicts, err := s.countWork(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	last, err := s.lastRun(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e.AgentCost.Unknown = e.AgentCalls > 0
+	if last != nil {
+		e.scale(last)
+	}
+	for i, model := range s.judges {
+		calls := float64(verdicts)
+		if i > 0 {
+			calls *= strictShare(last)
+		}
+		cost, err := meanVerdictCost(ctx, judge.New(model, nil, s.settings.Prices, nil), judged, last)
+		if err != nil {
+			return nil, err
+		}
+		cost.USD *= calls
+		if s.request.Batch {
+			cost.USD /= 2
+		}
+		e.Judges = append(e.Judges, JudgeEstimate{Model: model.Model, Calls: int(math.Ceil(calls)), Cost: cost})
+		e.Cost = e.Cost.Add(cost)
+	}
+	e.Cost = e.Cost.Add(e.AgentCost)
+	return e, nil
+}
+
+// countWork fills in the trials and the agent's calls, and returns what is left for the judges.
+func (s *Spec) countWork(ctx context.Context, e *Estimate) (judged []*ocena.Case, verdicts int, err error) {
+	done, err := s.doneTrials(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	for i := range s.cases {
+		c := &s.cases[i]
+		if s.Skips(c) {
+			continue
+		}
+		trials := c.Repeat - done[c.ID]
+		e.Trials += trials
+		if !s.request.recorded() {
+			e.AgentCalls += trials * expectedTurns(c)
+		}
+		if criteria := len(c.Criteria()); criteria > 0 && s.judges != nil {
+			judged = append(judged, c)
+			verdicts += trials * criteria
+		}
+	}
+	_, due, err := s.currentCalibration(ctx)
+	if due {
+		verdicts += len(s.labels)
+	}
+	return judged, verdicts, err
+}
+
+// doneTrials counts, by case, those that a resumed run has already.
+func (s *Spec) doneTrials(ctx context.Context) (map[string]int, error) {
+	if s.resumed == nil {
+		return nil, nil
+	}
+	saved, err := s.resumed.Store().Results(ctx, s.resumed)
+	done := map[string]int{}
+	for _, r := range saved {
+		if r.Role == ocena.Counted && r.Outcome != ocena.Pending {
+			done[r.CaseID]++
+		}
+	}
+	return done, err
+}
+
+func expectedTurns(c *ocena.Case) int {
+	if c.User != nil {
+		return cmp.Or(c.User.MaxTurns, agent.DefaultMaxTurns)
+	}
+	return max(1, len(c.Turns))
+}
+
+// lastRun prefers a run that is comparable with the spec's. It is nil if there is none.
+func (s *Spec) lastRun(ctx context.Context) (*summary.Run, error) {
+	db, err := s.project.ExistingStore(ctx)
+	if errors.Is(err, project.ErrNoRuns) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, filter := range []store.Filter{{Like: &s.run, Finished: true}, {Agent: s.run.Agent, Kind: store.KindRun, Finished: true}} {
+		run, err := db.Newest(ctx, filter)
+		if err == nil {
+			return summary.Read(ctx, run)
+		}
+		if !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// scale carries the last run's time and the agent's cost over to the estimate.
+func (e *Estimate) scale(last *summary.Run) {
+	s := last.Summary
+	ratio := float64(e.Trials) / float64(max(1, s.Tried()))
+	e.BasedOn = last.ID
+	if e.AgentCalls > 0 {
+		e.AgentCost = ocena.Cost{USD: s.AgentCost.USD * ratio, Unknown: s.AgentCost.Unknown}
+	}
+	var slowest time.Duration
+	for i := range s.Cases {
+		slowest = max(slowest, s.Cases[i].Counted[0].Latency)
+	}
+	// However few the trials, a run takes as long as its slowest one.
+	took := last.FinishedAt.Sub(last.StartedAt)
+	e.Seconds = new(max(took.Seconds()*ratio, min(took, slowest).Seconds()))
+}
+
+// strictShare is the share of verdicts that go to the strict judge.
+func strictShare(last *summary.Run) float64 {
+	if last == nil || last.Summary.Ladder.Cheap.Verdicts == 0 {
+		return assumedStrictShare
+	}
+	ladder := last.Summary.Ladder
+	return min(1, float64(ladder.Strict.Verdicts)/float64(ladder.Cheap.Verdicts))
+}
+
+func meanVerdictCost(ctx context.Context, asked *judge.Judge, cases []*ocena.Case, last *summary.Run) (ocena.Cost, error) {
+	var total ocena.Cost
+	questions := 0
+	for i := 0; i < len(cases); i += 1 + len(cases)/estimateSample {
+		transcript, err := likelyTranscript(ctx, cases[i], last)
+		if err != nil {
+			return total, err
+		}
+		for _, criterion := range cases[i].Criteria() {
+			total = total.Add(asked.Estimate(judge.Question{Criterion: criterion, Transcript: transcript}).Cost)
+			questions++
+		}
+	}
+	total.USD /= float64(max(1, questions))
+	return total, nil
+}
+
+// likelyTranscript is the last run's where there is a whole one, and else is made of the case's own text.
+func likelyTranscript(ctx context.Context, c *ocena.Case, last *summary.Run) (*ocena.Transcript, error) {
+	turns := max(1, len(c.Turns))
+	if last != nil {
+		t, err := last.Store().Trial(ctx, last.Run, c.ID, 1)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+		if err == nil && t.Fault == nil && t.Transcript != nil && len(t.Transcript.Turns) >= turns {
+			return t.Transcript, nil
+		}
+	}
+	made := new(ocena.Transcript)
+	for _, input := range append(c.Inputs(), "")[:turns] {
+		made.Turns = append(made.Turns, ocena.Exchange{Input: input, Reply: ocena.Reply{Output: input + c.Expected}})
+	}
+	return made, nil
+}

@@ -1,0 +1,204 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/git"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/grade"
+	"ocena/internal/engine/models"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/review"
+	"ocena/internal/engine/source"
+	"ocena/internal/parts/store"
+)
+
+// Spec describes a run that has been checked, and for which no call has been
+// made. Nothing changes it once Plan has returned.
+type Spec struct {
+	project  *project.Project
+	settings *config.Settings
+	// request has all that was left open filled in.
+	request Request
+	// Each case's Repeat is its planned number of trials.
+	cases []ocena.Case
+
+	// Either the agent answers, with the simulator for any users, or the recording does.
+	agent     config.Agent
+	simulator *config.Model
+	recording source.Recording
+
+	// judges is the ladder, cheap first, and labels what it is measured on.
+	judges []config.Model
+	labels []review.Question
+	gate   gate.Gate
+
+	// run describes what is under test, apart from the liveWatches, which are
+	// read once the agent has started.
+	run         store.Run
+	liveWatches []watch
+
+	// resumed is the stored run to go on with. What it has spent comes off the
+	// budget, unless that is a newBudget.
+	resumed   *store.Run
+	newBudget bool
+}
+
+// Agent is the agent under test. It is zero for recorded answers.
+func (s *Spec) Agent() config.Agent { return s.agent }
+
+// Cases are the selected cases. The caller must not change them.
+func (s *Spec) Cases() []ocena.Case { return s.cases }
+
+// Recording is where the answers come from, or nil if an agent gives them.
+func (s *Spec) Recording() source.Recording { return s.recording }
+
+// Skips reports whether the run leaves a case untried.
+func (s *Spec) Skips(c *ocena.Case) bool {
+	return (&grade.Grader{ChecksOnly: s.request.ChecksOnly}).Skips(c)
+}
+
+// Plan checks everything about a run that can be checked without a call, and
+// reports all that is wrong with its settings and cases together.
+func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, error) {
+	if err := request.validate(); err != nil {
+		return nil, err
+	}
+	s := &Spec{project: p, request: request, newBudget: request.Budget != nil}
+	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.findBaseline, s.checkResumable}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s, ctx.Err()
+}
+
+// describe works out what is under test.
+func (s *Spec) describe(ctx context.Context) error {
+	if !s.project.HasDatabase() {
+		return s.load(ctx) // a run that is not stored needs no commit and no fingerprint
+	}
+	// git is a process of its own, so it works while the cases load.
+	var state git.State
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		state, err = s.project.GitState(ctx)
+		return err
+	})
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	if err := reading.Wait(); err != nil && ctx.Err() == nil {
+		s.project.Warn(fmt.Sprintf("the run is stored without a commit, since git could not read the repository: %v", err))
+	}
+	switch s.run.Kind {
+	case store.KindBisect:
+		s.run.GitSHA = s.request.Checkout.SHA
+		s.fingerprintJudges()
+		return nil
+	case store.KindRun:
+		s.run.GitSHA = state.SHA
+		s.run.GitDirty = state.Changes != ""
+		s.run.GitChanges = state.Changes
+		s.run.Uncommitted = state.Files
+	}
+	return s.fingerprint(ctx)
+}
+
+// load reads the settings and cases, and finds the source and models that they need.
+func (s *Spec) load(ctx context.Context) error {
+	parent, err := s.findParent(ctx)
+	if err != nil {
+		return err
+	}
+	all, casesErr := s.request.loadCases(s.project)
+	if s.settings, err = s.project.Settings(); err != nil {
+		return casesErr // which has the settings' problems too
+	}
+	agentErr := s.findAgent()
+	if casesErr == nil {
+		casesErr = s.selectCases(ctx, all)
+	}
+	if casesErr != nil {
+		return errors.Join(casesErr, agentErr)
+	}
+	var sourceErr error
+	switch {
+	case parent != nil:
+		sourceErr = s.useStored(ctx, parent)
+	case s.request.Answers != "":
+		sourceErr = s.useAnswers(all)
+	default:
+		sourceErr = s.useAgent()
+	}
+	s.run.Label = s.request.Label()
+	s.run.ChecksOnly = s.request.ChecksOnly
+	s.run.Options = s.request.Options
+	if s.request.Checkout != nil {
+		s.run.Kind, s.run.Label = store.KindBisect, "bisect"
+	}
+	s.gate = gate.Gate{MinPassRate: cmp.Or(s.request.MinPassRate, s.settings.Gate.MinPassRate), Recorded: s.request.recorded()}
+	return errors.Join(agentErr, sourceErr, s.findJudges(all), s.limitTrials())
+}
+
+func (s *Spec) limitTrials() error {
+	trials := 0
+	for i := range s.cases {
+		trials += min(s.cases[i].Repeat, ocena.MaxTrials+1)
+	}
+	if trials > ocena.MaxTrials {
+		return fmt.Errorf("the run would have %d trials, over the limit of %d; lower --repeat, or select cases with --set", trials, ocena.MaxTrials)
+	}
+	return nil
+}
+
+// NeedsJudge is the error of a run that has a rubric, and no judge or no key for it.
+type NeedsJudge struct{ error }
+
+func (e *NeedsJudge) Unwrap() error { return e.error }
+
+// findJudges asks for judges, and so for keys, only if a selected case needs
+// them. It reads their labels too, so that a broken labels file costs no call.
+func (s *Spec) findJudges(all []ocena.Case) error {
+	first := slices.IndexFunc(s.cases, func(c ocena.Case) bool { return len(c.Criteria()) > 0 })
+	if s.request.ChecksOnly || (first < 0 && s.request.Judge == "") {
+		return nil
+	}
+	ladder, err := models.Ladder(s.settings, s.request.Judge)
+	if first < 0 {
+		return err
+	}
+	if err != nil {
+		return &NeedsJudge{fmt.Errorf("case %s has a rubric: %w; --checks-only sets rubrics aside", s.cases[first].ID, err)}
+	}
+	s.judges = ladder
+	s.labels, err = review.ProjectQuestions(s.project, all)
+	return err
+}
+
+// findBaseline comes before the run exists, and so could be mistaken for its own baseline.
+func (s *Spec) findBaseline(ctx context.Context) error {
+	if s.request.Baseline == "" {
+		return nil
+	}
+	baseline, err := gate.FindBaseline(ctx, s.project, &s.run, s.cases)
+	if err != nil {
+		return fmt.Errorf("--baseline %s: %w", s.request.Baseline, err)
+	}
+	s.gate.Baseline = baseline
+	s.run.Options.PassedOver = baseline.PassedOver
+	s.run.Options.BaselineRuns = map[string]string{}
+	for _, run := range baseline.Runs {
+		s.run.Options.BaselineRuns[run.ID] = s.project.Reference(run)
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
+	"ocena/internal/parts/store"
+)
+
+// findResumed finds the run to resume, and takes over how it was asked for.
+// Options that are given again must agree with it, apart from the limits.
+func (s *Spec) findResumed(ctx context.Context) (err error) {
+	if !s.request.Resume {
+		return nil
+	}
+	if s.resumed, err = toResume(ctx, s.project, &s.request); err != nil {
+		return err
+	}
+	if !resumable(s.resumed) {
+		return fmt.Errorf("run %s (%s) cannot be resumed", s.resumed.ID, s.resumed.Kind)
+	}
+	given, kept := s.request.Options, s.resumed.Options
+	if flag := differingFlag(given, kept); flag != "" {
+		return fmt.Errorf("%s differs from how run %s was started; leave it out to resume that run, or drop --resume", flag, s.resumed.ID)
+	}
+	kept.Distributed = given.Distributed || kept.Distributed && !s.request.Here
+	kept.Batch = given.Batch || kept.Batch
+	kept.MinPassRate = cmp.Or(given.MinPassRate, kept.MinPassRate)
+	kept.Budget = cmp.Or(given.Budget, kept.Budget)
+	s.request.Options = kept
+	return nil
+}
+
+func resumable(run *store.Run) bool {
+	return run.Kind == store.KindRun || run.Kind == store.KindRegrade
+}
+
+func differingFlag(given, kept store.Options) string {
+	switch {
+	case given.Agent != "" && given.Agent != kept.Agent:
+		return "--agent"
+	case given.CaseFiles != nil && !slices.Equal(given.CaseFiles, kept.CaseFiles):
+		return "--cases"
+	case given.Sets != nil && !slices.Equal(given.Sets, kept.Sets):
+		return "--set"
+	case given.Globs != nil && !slices.Equal(given.Globs, kept.Globs):
+		return "--case"
+	case given.Repeat != 0 && given.Repeat != kept.Repeat:
+		return "--repeat"
+	case given.Answers != "" && given.Answers != kept.Answers:
+		return "--answers"
+	case given.Judge != "" && given.Judge != kept.Judge:
+		return "--judge"
+	case given.Baseline != "" && given.Baseline != kept.Baseline:
+		return "--baseline"
+	case given.ChecksOnly && !kept.ChecksOnly:
+		return "--checks-only"
+	}
+	return ""
+}
+
+// toResume is the run that is named, else the latest if it has something left to
+// do, else the newest unfinished one of that commit. Failing those it is the
+// latest, so that resuming a run which had just ended reports it again.
+func toResume(ctx context.Context, p *project.Project, r *Request) (*store.Run, error) {
+	if r.ResumeRun != "" {
+		run, err := p.Resolve(ctx, r.ResumeRun, nil)
+		if err == nil && p.FileOf(run) != "" {
+			return nil, fmt.Errorf("a file cannot be resumed; add it with `ocena import run`, and resume run %s", run.ID)
+		}
+		return run, err
+	}
+	db, err := p.ExistingStore(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("there is nothing to resume: %w", err)
+	}
+	runs, err := db.Runs(ctx, store.Filter{Agent: r.Agent, NoBisects: true, Limit: 50})
+	if err != nil {
+		return nil, err
+	}
+	runs = slices.DeleteFunc(runs, func(run *store.Run) bool { return !resumable(run) })
+	if len(runs) == 0 {
+		return nil, fmt.Errorf("there is nothing to resume: %w", project.ErrNoRuns)
+	}
+	results, err := db.Results(ctx, runs[0])
+	if err != nil || slices.ContainsFunc(results, ocena.Result.Ungraded) {
+		return runs[0], err
+	}
+	unfinished := slices.IndexFunc(runs, func(run *store.Run) bool { return !run.Finished() && run.GitSHA == runs[0].GitSHA })
+	return runs[max(0, unfinished)], nil
+}
+
+// checkResumable refuses to add trials of one thing to those of another.
+func (s *Spec) checkResumable(ctx context.Context) error {
+	if s.resumed == nil {
+		return nil
+	}
+	if changes := s.changesSince(s.resumed); changes != nil {
+		return fmt.Errorf("run %s cannot be resumed, since its trials would not be of one thing. What has changed: %s. Undo that, or start a new run",
+			s.resumed.ID, strings.Join(changes, "; "))
+	}
+	return project.RequireTranscripts(ctx, s.resumed, "it cannot be resumed; `ocena show` reports it")
+}
+
+// changesSince lists how what the spec describes differs from what a stored run tests.
+func (s *Spec) changesSince(then *store.Run) (changes []string) {
+	now := s.run
+	note := func(differs bool, what string) {
+		if differs {
+			changes = append(changes, what)
+		}
+	}
+	note(now.GitSHA != then.GitSHA, fmt.Sprintf("the commit (%.7s then, %.7s now)", then.GitSHA, now.GitSHA))
+	note(now.GitSHA == then.GitSHA && now.GitChanges != then.GitChanges,
+		"the uncommitted changes ("+differingFiles(then, &now)+"untracked files count, unless git ignores them)")
+	note(!then.Store().Uses(then, s.cases), "the cases")
+	sourceChanged := now.Options.Source != then.Options.Source
+	note(sourceChanged && then.Options.Answers != "", "the recorded answers")
+	note(sourceChanged && then.Options.Answers == "", "the agent's address or command")
+	note(now.Options.AgentModel != then.Options.AgentModel, "the agent's model")
+	now.AgentModel, now.Suite = then.AgentModel, then.Suite // both are covered above
+	for _, kind := range now.ChangedSince(then) {
+		note(true, "the fingerprint ("+kind+")")
+	}
+	return changes
+}
+
+// differingFiles names the files for a message, where both runs have listed theirs.
+func differingFiles(then, now *store.Run) string {
+	if (then.GitDirty && then.Uncommitted == nil) || (now.GitDirty && now.Uncommitted == nil) {
+		return ""
+	}
+	return "in " + plain.List(differingKeys(then.Uncommitted, now.Uncommitted)) + "; "
+}
+
+func differingKeys[V string | json.RawMessage](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	keys = slices.DeleteFunc(keys, func(key string) bool { return string(a[key]) == string(b[key]) })
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// CutOffBatches lists each agent's newest run with batches, where that was cut
+// off, as by a reboot. One that a spent budget stopped is left to a person.
+func CutOffBatches(ctx context.Context, p *project.Project) (ids []string, err error) {
+	db, err := p.ExistingStore(ctx)
+	if errors.Is(err, project.ErrNoRuns) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	runs, err := db.Runs(ctx, store.Filter{Kind: store.KindRun, Limit: 200})
+	seen := map[string]bool{}
+	for _, run := range runs {
+		if !run.Options.Batch || seen[run.Agent] {
+			continue
+		}
+		unlock, err := db.Lock(ctx, run.ID)
+		if errors.Is(err, store.ErrLocked) {
+			continue // it is under way
+		}
+		if err != nil {
+			return nil, err
+		}
+		unlock()
+		seen[run.Agent] = true
+		if !run.Finished() && (run.Gate == nil || run.Gate.Exit == gate.Interrupted) {
+			ids = append(ids, run.ID)
+		}
+	}
+	return ids, err
+}

@@ -1,0 +1,45 @@
+// Package source is where transcripts come from: a live agent, a file of
+// answers, or a stored run.
+package source
+
+import (
+	"context"
+
+	"ocena"
+)
+
+// Source gives trials their transcripts. It is safe for concurrent use.
+type Source interface {
+	// Acquire waits until there is room for one more trial.
+	Acquire(ctx context.Context) (Slot, error)
+}
+
+// Slot is room for one trial.
+type Slot interface {
+	// Answer fills in the trial's transcript. An *ocena.Fault is the trial's
+	// outcome, and any other error has cut it off. When ctx ends, the trial is cut
+	// off; when starting ends, only one that has not yet begun is.
+	Answer(ctx, starting context.Context, c *ocena.Case, t *ocena.Trial) error
+	Release()
+}
+
+// Pricer prices a reply that reports its usage but no cost. It may be nil.
+type Pricer func(model string, u ocena.Usage) ocena.Cost
+
+func (price Pricer) apply(reply *ocena.Reply) {
+	if price == nil || reply.Cost != nil || reply.Usage == nil {
+		return
+	}
+	if cost := price(reply.Model, *reply.Usage); !cost.Unknown {
+		reply.Cost = &cost.USD
+	}
+}
+
+// Size is the bytes of a reply's bulk.
+func Size(reply *ocena.Reply) int {
+	bytes := len(reply.Output)
+	for _, call := range reply.ToolCalls {
+		bytes += len(call.Arguments) + len(call.Result)
+	}
+	return bytes
+}

@@ -1,0 +1,88 @@
+package bisect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"ocena"
+	"ocena/internal/base/budget"
+	"ocena/internal/base/config"
+	"ocena/internal/base/stats"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/run"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/agent"
+)
+
+// tester runs cases against the agent of a commit, and stores that.
+type tester struct {
+	project   *project.Project
+	opts      Options
+	checkouts *Checkouts
+	agent     config.Agent
+	// budget covers the whole search.
+	budget *budget.Budget
+	// began means that some commit has had a run.
+	began bool
+}
+
+func (t *tester) test(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
+	var r *summary.Run
+	err := t.checkouts.With(ctx, sha, func(dir string) (err error) {
+		r, err = t.runAt(ctx, ids, &run.Checkout{SHA: sha, Dir: dir, Agent: t.agent, Trials: trials})
+		return err
+	})
+	t.began = t.began || r != nil
+	if err == nil || errors.Is(err, ErrSkip) {
+		t.opts.Visited(sha, r, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	tallies := map[string]stats.Tally{}
+	for _, c := range r.Summary.Cases {
+		tallies[c.ID] = c.Measured(false)
+	}
+	return tallies, nil
+}
+
+func (t *tester) runAt(ctx context.Context, ids []string, checkout *run.Checkout) (*summary.Run, error) {
+	request := t.opts.Request
+	request.IDs, request.Checkout = ids, checkout
+	spec, err := run.Plan(ctx, t.project, request)
+	if err != nil {
+		return nil, err
+	}
+	result, err := run.Execute(ctx, spec, run.Env{Budget: t.budget})
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, agent.ErrStart) || errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%w: %w", ErrSkip, err)
+	case err != nil:
+		return nil, err
+	case errors.Is(result.Stopped, budget.ErrSpent):
+		return result.Run, errors.New("the budget is spent before the search has ended; give a larger --budget, or narrow it with --case")
+	}
+	return result.Run, unusable(result.Run)
+}
+
+// unusable says why a run tells nothing about its commit, if so.
+func unusable(r *summary.Run) error {
+	if r.Finished() && r.Summary.Errors < r.Summary.Trials {
+		return nil
+	}
+	// A judge or a key that has failed would fail at every commit.
+	for _, c := range r.Summary.Cases {
+		if at := slices.IndexFunc(c.Counted, ocena.Result.Ungraded); at >= 0 {
+			return fmt.Errorf("case %s could not be judged: %s", c.ID, c.Counted[at].Reason)
+		}
+	}
+	if !r.Finished() {
+		return fmt.Errorf("%w: %s", ErrSkip, r.Summary.Cases[0].Worst().Reason)
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/gate"
+	"ocena/internal/parts/store"
+)
+
+// Reasons puts a run's findings into words.
+func Reasons(run *store.Run) []string {
+	d, err := gate.Recorded(run)
+	switch {
+	case err != nil:
+		return []string{"the gate's findings cannot be read: " + err.Error()}
+	case d.Findings == nil && run.Gate != nil:
+		return run.Gate.Reasons
+	}
+	reasons := make([]string, len(d.Findings))
+	for i, f := range d.Findings {
+		reasons[i] = finding(f, d.Comparison)
+	}
+	return reasons
+}
+
+const resumeHint = "`ocena run --resume` goes on"
+
+// fixedFindings are those whose words hold no figure.
+var fixedFindings = map[gate.Kind]string{
+	gate.NothingMeasured:     "nothing was measured",
+	gate.AllSkipped:          "every case was skipped, so nothing was measured",
+	gate.AllKnownFailures:    "every case is a known failure, so there is no pass rate to hold to the minimum",
+	gate.StoppedByUser:       "interrupted; " + resumeHint,
+	gate.StoppedFailFast:     "--fail-fast stopped the run",
+	gate.StoppedForBudget:    "the budget is spent; " + resumeHint + ", with no limit unless given a new --budget",
+	gate.SuiteOpen:           "errors or an early stop leave it open whether the suite as a whole did worse",
+	gate.NoneCounts:          "no case that counts for the gate was measured",
+	gate.BaselineNeverPassed: "the baseline has no pass of any of these cases as they are now, so it could not show a regression",
+}
+
+func finding(f gate.Finding, c *gate.Comparison) string {
+	cases := plain.ListOf(f.Cases, f.Count)
+	switch f.Kind {
+	case gate.AllPassed:
+		if f.Count > 0 {
+			return "every trial passed, apart from " + plain.Count(f.Count, "known failure")
+		}
+		return "every trial passed"
+	case gate.CasesFailed:
+		return plain.Count(f.Count, "case") + " failed"
+	case gate.TrialsUnmeasured:
+		return plain.Count(f.Count, "trial") + " could not be measured"
+	case gate.MustPassFailed:
+		return "must_pass failed: " + cases
+	case gate.MustPassUnmeasured:
+		return "must_pass could not be measured: " + cases
+	case gate.KnownFailureErred:
+		return "known_failure excuses no error: " + cases
+	case gate.PassRate:
+		return passRate(f)
+	case gate.AuditIncomplete:
+		return fmt.Sprintf("the strict judge gave no verdict on %d of the passes drawn for the audit, so the cheap judge is unchecked", f.Count)
+	case gate.JudgeUnmeasured, gate.JudgeUncalibrated, gate.JudgeBelowBar:
+		return doubt(f)
+	case gate.Stopped:
+		return "the run stopped: " + f.Name + "; " + resumeHint
+	}
+	if text, ok := fixedFindings[f.Kind]; ok {
+		return text
+	}
+	if c != nil {
+		return againstBaseline(f, c)
+	}
+	return string(f.Kind) // a newer ocena's
+}
+
+func passRate(f gate.Finding) string {
+	switch f.Exit {
+	case gate.Fails:
+		return fmt.Sprintf("the pass rate, %s, is below %g%%", plain.Percent(f.Rate), f.Bar)
+	case gate.Holds:
+		return fmt.Sprintf("the pass rate, %s, reaches %g%%", plain.Percent(f.Rate), f.Bar)
+	}
+	return fmt.Sprintf("errors leave the pass rate between %s and %s, and it must reach %g%%", plain.Percent(f.Rate), plain.Percent(f.BestRate), f.Bar)
+}
+
+func doubt(f gate.Finding) string {
+	text := "the judge has not been measured against the labels"
+	switch f.Kind {
+	case gate.JudgeUncalibrated:
+		text = "the judge could not be calibrated, so its verdicts cannot be believed"
+	case gate.JudgeBelowBar:
+		text = "the judge's agreement with the labels is surely below " + Bar(f.Bar/100) + ", so its verdicts cannot be believed"
+	}
+	if f.Exit == gate.Fails {
+		text += ", but the checks alone fail the gate"
+	}
+	return text
+}
