@@ -149,6 +149,7 @@ func TestOnlyAHostsCheckAdmitsACaseWithoutOne(t *testing.T) {
 
 func TestAResumeCallsTheAgentOnlyForWhatIsMissing(t *testing.T) {
 	f := newFixture(t, threeCases, true)
+	f.write("ocena.yaml", "agents: {go: {command: [unused]}}")
 	first := f.run(Request{Options: store.Options{Budget: new(2.0)}})
 	if !errors.Is(first.Stopped, budget.ErrSpent) || first.Gate.Exit != gate.Undecided || first.Finished() {
 		t.Fatalf("stopped by %v with exit %d", first.Stopped, first.Gate.Exit)

@@ -157,3 +157,12 @@ func holds(t *testing.T, text string, words ...string) {
 		}
 	}
 }
+
+func wantFault(t *testing.T, err error, cause, words string) {
+	t.Helper()
+	fault, ok := errors.AsType[*ocena.Fault](err)
+	if !ok || fault.Cause != cause {
+		t.Fatalf("got %v, want a fault with the cause %s", err, cause)
+	}
+	holds(t, fault.Message, words)
+}
