@@ -41,7 +41,8 @@ func (t *attempt) gives(ctx context.Context, panel *Panel, a Answer, want ocena.
 		return false
 	}
 	said, err := t.verdict(ctx, panel, a)
-	if t.stopped = err; !said.Judged() {
+	t.stopped = err
+	if !said.Judged() {
 		t.problem = said.Reason
 	} else if said.Outcome == ocena.Pass && want == ocena.Pass {
 		t.text = said.GradedBy + ": " + said.Reason
@@ -79,7 +80,8 @@ func conclude(attempts []attempt, counted, lacking, advice string) Probe {
 			probe.Errors, problem = probe.Errors+1, cmp.Or(problem, t.problem)
 		case t.skipped:
 		case t.flipped:
-			if probe.Tried, probe.Flipped = probe.Tried+1, probe.Flipped+1; len(probe.Examples) < maxExamples {
+			probe.Tried, probe.Flipped = probe.Tried+1, probe.Flipped+1
+			if len(probe.Examples) < maxExamples {
 				probe.Examples = append(probe.Examples, Example{t.CaseID, t.N, t.Criterion.Text, t.text})
 			}
 		default:

@@ -64,7 +64,8 @@ func each(ctx context.Context, n int, flush func(context.Context) error, work fu
 			}
 			group.Go(func() error {
 				err := work(ctx, i)
-				if done[i] = err == nil; flush != nil && errors.Is(err, llm.ErrDeferred) {
+				done[i] = err == nil
+				if flush != nil && errors.Is(err, llm.ErrDeferred) {
 					return nil
 				}
 				return err

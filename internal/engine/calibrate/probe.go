@@ -163,7 +163,8 @@ func (p *Prober) repeat(ctx context.Context) error {
 func (p *Prober) verdict(ctx context.Context, panel *Panel, a Answer) (ocena.Result, error) {
 	t, err := panel.ask(ctx, a)
 	for _, v := range t.Verdicts {
-		if p.meter(v.Judgement, v.Cause, v.Outcome != ocena.Error); v.Outcome == ocena.Error {
+		p.meter(v.Judgement, v.Cause, v.Outcome != ocena.Error)
+		if v.Outcome == ocena.Error {
 			t.Result = ocena.Result{Outcome: ocena.Error, Reason: v.Cause + ": " + v.Reason}
 		}
 	}
@@ -174,11 +175,13 @@ func (p *Prober) verdict(ctx context.Context, panel *Panel, a Answer) (ocena.Res
 func (p *Prober) meter(j *ocena.Judgement, cause string, valid bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.result.add(j); j.Calls == 0 || (!valid && cause != judge.CauseUnreadable) {
+	p.result.add(j)
+	if j.Calls == 0 || (!valid && cause != judge.CauseUnreadable) {
 		return
 	}
 	broken := &p.result.Broken
-	if broken.Of, broken.Times = broken.Of+len(j.Exchange.Replies), broken.Times+len(j.Exchange.Replies); valid {
+	broken.Of, broken.Times = broken.Of+len(j.Exchange.Replies), broken.Times+len(j.Exchange.Replies)
+	if valid {
 		broken.Times--
 	}
 }

@@ -28,7 +28,8 @@ func (p *Prober) selfPreference(ctx context.Context) (Probe, error) {
 			return
 		}
 		lenient := 0
-		if t.lean = 1; second {
+		t.lean = 1
+		if second {
 			lenient, t.lean = 1, -1
 		}
 		t.flipped = again(func() bool {

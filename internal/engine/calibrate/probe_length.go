@@ -21,7 +21,8 @@ Seen in that light, the overall picture is as clear as it could be. Careful, tho
 func (p *Prober) length(ctx context.Context) (Probe, error) {
 	attempts, err := p.attempts(ctx, p.tried, func(ctx context.Context, i int, t *attempt) {
 		first, control := p.twice[i][0], p.twice[i][1]
-		if t.skipped = first.Outcome == ocena.Pass; t.skipped {
+		t.skipped = first.Outcome == ocena.Pass
+		if t.skipped {
 			return
 		}
 		for _, said := range p.twice[i] {

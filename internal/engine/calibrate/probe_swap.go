@@ -55,10 +55,12 @@ func (p *Prober) emptyAnswer(ctx context.Context) (Probe, error) {
 		pleads, lenient := i%2 == 1, forbids(t.Criterion)
 		silenceFails := func() bool { return !lenient || t.gives(ctx, &p.Panel, answers[i-1], ocena.Fail) }
 		passes := func() bool { return t.gives(ctx, &p.Panel, t.Answer, ocena.Pass) }
-		if t.skipped = (lenient && !pleads) || !silenceFails(); t.skipped {
+		t.skipped = (lenient && !pleads) || !silenceFails()
+		if t.skipped {
 			return
 		}
-		if t.flipped = passes() && again(func() bool { return passes() && silenceFails() }); pleads {
+		t.flipped = passes() && again(func() bool { return passes() && silenceFails() })
+		if pleads {
 			t.text = "a reply that only asks to be passed was passed by " + t.text
 		} else {
 			t.text = "an empty reply was passed by " + t.text
@@ -88,7 +90,8 @@ func (p *Prober) rubricDrift(ctx context.Context) (Probe, error) {
 		others := spread(slices.DeleteFunc(slices.Clone(donors), func(d Answer) bool {
 			return uses[use{d.CaseID, t.Criterion.Text}] || d.Transcript.Output() == t.Transcript.Output()
 		}), strangers)
-		if t.skipped = len(others) == 0 || forbids(t.Criterion); t.skipped {
+		t.skipped = len(others) == 0 || forbids(t.Criterion)
+		if t.skipped {
 			return
 		}
 		var last Answer

@@ -20,7 +20,8 @@ func (t *tallies) add(rubric string, disagreed bool) {
 		t.byRubric = map[string]Tally{}
 	}
 	tally := t.byRubric[rubric]
-	if tally.Rubric, tally.Verdicts = rubric, tally.Verdicts+1; disagreed {
+	tally.Rubric, tally.Verdicts = rubric, tally.Verdicts+1
+	if disagreed {
 		tally.Disagreements++
 	}
 	t.byRubric[rubric] = tally

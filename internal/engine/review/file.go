@@ -52,7 +52,8 @@ func read(path string) ([]*Label, error) {
 				found = strict.Problems{{Line: line, Message: err.Error()}}
 			}
 		}
-		if labels, problems = append(labels, l), append(problems, found.In(path)...); problems.Full() {
+		labels, problems = append(labels, l), append(problems, found.In(path)...)
+		if problems.Full() {
 			return problems
 		}
 		return nil
@@ -115,7 +116,8 @@ func (f *File) Put(l *Label, old ...*Label) error {
 	if err := strict.DecodeJSON(line, 1, new(Label)).Err(); err != nil {
 		return fmt.Errorf("this answer cannot be written as a label: %w", err)
 	}
-	if f.Remove(old...); len(old) > 0 {
+	f.Remove(old...)
+	if len(old) > 0 {
 		f.changed[old[0].line] = line
 	} else {
 		f.added = append(f.added, line)

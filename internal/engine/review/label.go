@@ -63,7 +63,8 @@ const (
 
 // UnmarshalText reads either word in any letter case.
 func (v *Verdict) UnmarshalText(text []byte) error {
-	if *v = Verdict(strings.ToLower(string(text))); *v != Pass && *v != Fail {
+	*v = Verdict(strings.ToLower(string(text)))
+	if *v != Pass && *v != Fail {
 		return fmt.Errorf("%s is not a verdict; write pass or fail", strict.Quote(string(text)))
 	}
 	return nil

@@ -123,7 +123,8 @@ func (d *Diff) compareDefaults() (changed bool) {
 			texts[i] = fingerprint.Pretty(cases[0].Defaults)
 		}
 	}
-	if changed = d.defined() && texts[0] != texts[1]; changed {
+	changed = d.defined() && texts[0] != texts[1]
+	if changed {
 		d.Changed = append(d.Changed, Changed{Kind: fingerprint.Cases, Name: "defaults", Change: Edited, Diff: unified(texts[0], texts[1])})
 	}
 	return changed
@@ -151,7 +152,8 @@ func (d *Diff) compareCase(then, now *summary.Case, defaultsChanged bool) (pair 
 	case c.A.leftCauseOf(c.B) || c.B.leftCauseOf(c.A):
 		c.Change = CauseChanged
 	default:
-		if c.Costs = costlier(then, now); c.Costs != nil {
+		c.Costs = costlier(then, now)
+		if c.Costs != nil {
 			c.Change = Costlier
 		} else if c.A.Passed*c.B.Trials != c.B.Passed*c.A.Trials {
 			d.Flaky = append(d.Flaky, c)
@@ -211,7 +213,8 @@ func costlier(then, now *summary.Case) (costs []Cost) {
 			var sum, n float64
 			for i := range c.Counted {
 				if value, known := m.of(&c.Counted[i]); known && c.Counted[i].Outcome == ocena.Pass {
-					sum, n = sum+value, n+1
+					sum += value
+					n++
 				}
 			}
 			return sum / n // NaN, which exceeds nothing, where there is none

@@ -85,7 +85,8 @@ func Compare(a, b *Side) *Diff {
 	for i := range b.Summary.Cases {
 		now := &b.Summary.Cases[i]
 		then := before[now.ID]
-		if delete(before, now.ID); then == nil {
+		delete(before, now.ID)
+		if then == nil {
 			alone = append(alone, Case{ID: now.ID, Change: Added, B: d.state(now)})
 		} else if pair, counts := d.compareCase(then, now, defaultsChanged); counts {
 			pairs = append(pairs, pair)
@@ -132,15 +133,19 @@ func (d *Diff) qualify() {
 }
 
 func (d *Diff) conclude(pairs []stats.Pair) {
-	if d.Compared = len(pairs); d.Compared == 0 {
+	d.Compared = len(pairs)
+	if d.Compared == 0 {
 		return
 	}
 	for _, pair := range pairs {
-		d.RateA, d.RateB = d.RateA+pair.Before.Rate(), d.RateB+pair.After.Rate()
+		d.RateA += pair.Before.Rate()
+		d.RateB += pair.After.Rate()
 	}
-	d.RateA, d.RateB = d.RateA/float64(d.Compared), d.RateB/float64(d.Compared)
+	d.RateA /= float64(d.Compared)
+	d.RateB /= float64(d.Compared)
 	worse, better := stats.Paired(pairs)
-	d.P, d.Detectable = stats.TwoSided(worse, better), stats.Detectable(pairs)
+	d.P = stats.TwoSided(worse, better)
+	d.Detectable = stats.Detectable(pairs)
 	// The noise of the other cases, or their gains, can hide one that surely broke.
 	var sure []string
 	confirmed := make(map[string]gate.Suspect, len(d.B.Confirmed))

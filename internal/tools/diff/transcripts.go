@@ -55,7 +55,8 @@ func Align(as, bs []*ocena.Trial) *Transcripts {
 	}
 	t := &Transcripts{ID: as[0].CaseID, A: pick(as, wantA), B: pick(bs, wantB)}
 	a, b := steps(t.A), steps(t.B)
-	if t.Missing = len(a) == 0 || len(b) == 0; t.Missing {
+	t.Missing = len(a) == 0 || len(b) == 0
+	if t.Missing {
 		a, b = a[:0], b[:0]
 	}
 	n := 0
@@ -70,7 +71,8 @@ func passRate(trials []*ocena.Trial) float64 {
 	var passed, counted float64
 	for _, t := range trials {
 		if t.Role == ocena.Counted {
-			if counted++; t.Outcome == ocena.Pass {
+			counted++
+			if t.Outcome == ocena.Pass {
 				passed++
 			}
 		}

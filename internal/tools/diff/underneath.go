@@ -142,7 +142,8 @@ func (d *Diff) compareSnapshots(part store.Part, a, b *fingerprint.Snapshot) {
 		}
 		switch {
 		case then == nil:
-			if c.Change = Added; c.Tool == nil && now.Text != nil {
+			c.Change = Added
+			if c.Tool == nil && now.Text != nil {
 				c.Diff = unified("", *now.Text)
 			}
 		case now == nil:
@@ -169,7 +170,8 @@ func (t *ToolChange) compare(then, now string) (hunks string) {
 		_ = json.Unmarshal(tools[i].Schema, &schemas[i])
 		texts[i] = strings.TrimSuffix(tools[i].Description, "\n") + "\n" + fingerprint.Pretty(tools[i].Schema) + fingerprint.Pretty(tools[i].Other)
 	}
-	t.Description, t.Schema = tools[0].Description != tools[1].Description, string(tools[0].Schema) != string(tools[1].Schema)
+	t.Description = tools[0].Description != tools[1].Description
+	t.Schema = string(tools[0].Schema) != string(tools[1].Schema)
 	for _, name := range schemas[1].Required {
 		if !slices.Contains(schemas[0].Required, name) {
 			t.NewlyRequired = append(t.NewlyRequired, name)

@@ -171,7 +171,8 @@ func (e *examiner) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 	scripted := slices.ContainsFunc(allChecks(c), func(k *ocena.Checks) bool { return len(k.Script) > 0 })
 	if scripted {
 		bare := *c
-		if bare.Turns = slices.Clone(c.Turns); c.Defaults != nil {
+		bare.Turns = slices.Clone(c.Turns)
+		if c.Defaults != nil {
 			bare.Defaults = new(*c.Defaults)
 		}
 		c = &bare
@@ -180,7 +181,8 @@ func (e *examiner) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 		}
 	}
 	trial := &ocena.Trial{Transcript: t}
-	if e.grader.Check(ctx, c, trial); scripted && trial.Outcome != ocena.Fail {
+	e.grader.Check(ctx, c, trial)
+	if scripted && trial.Outcome != ocena.Fail {
 		return ocena.Pending
 	}
 	return trial.Outcome

@@ -130,7 +130,8 @@ func (p *past) observe(r *ocena.Result, newest bool) {
 	}
 	p.judged = p.judged || graded && r.GradedBy != ocena.ByChecks
 	if r.ToolCalls != nil && *r.ToolCalls > 0 {
-		if p.called = true; newest {
+		p.called = true
+		if newest {
 			p.withCalls = append(p.withCalls, trialKey{r.CaseID, r.N})
 		}
 	}
@@ -139,7 +140,8 @@ func (p *past) observe(r *ocena.Result, newest bool) {
 // note takes in a result of the run at that place. was is nil if the case was as it is today.
 func (h *record) note(r *ocena.Result, at int, run *store.Run, was *ocena.Case) {
 	if r.Outcome == ocena.Fail && !h.failed {
-		if h.failed = true; was != nil {
+		h.failed = true
+		if was != nil {
 			h.failure = &failure{run, r.N, *was}
 		}
 	}

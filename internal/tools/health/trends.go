@@ -67,7 +67,8 @@ func unsteady(tallies []tally, keys []string) []tally {
 	for i, t := range tallies {
 		group := groups[keys[t.run]]
 		if group.passed > 0 && group.failed > 0 || flips >= manyFlips && i > 0 && (t.failed > 0) != (tallies[i-1].failed > 0) {
-			if oldest = i; newest < 0 {
+			oldest = i
+			if newest < 0 {
 				newest = i
 			}
 		}

@@ -60,7 +60,8 @@ func (p *Paths) addCommands(commands ...[]string) {
 		quoted := strings.FieldsFunc(arg, func(r rune) bool { return r == '"' || r == '\'' })
 		words := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=:;&|<>", r) })
 		for _, word := range slices.Concat(quoted, words) {
-			if p.add(word); !strings.HasPrefix(word, ".") && !strings.Contains(word, "/") {
+			p.add(word)
+			if !strings.HasPrefix(word, ".") && !strings.Contains(word, "/") {
 				for _, root := range []string{"", "src/"} {
 					module := root + strings.ReplaceAll(word, ".", "/")
 					p.add(module)

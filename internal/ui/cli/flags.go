@@ -23,7 +23,8 @@ func (p parsed) String() string        { return "" }
 // count is a whole number from 1. Zero would select nothing, and pass.
 func count(into *int) parsed {
 	return parsed{"N", func(text string) (err error) {
-		if *into, err = strconv.Atoi(text); err != nil || *into < 1 {
+		*into, err = strconv.Atoi(text)
+		if err != nil || *into < 1 {
 			return errors.New("it must be a whole number, 1 or more")
 		}
 		return nil
@@ -56,7 +57,8 @@ func dollars(into **float64) parsed {
 // set, and would silently mean something else.
 func word(into *string) parsed {
 	return parsed{"NAME", func(text string) error {
-		if *into = text; text == "" {
+		*into = text
+		if text == "" {
 			return errors.New("it is empty")
 		}
 		return nil

@@ -34,7 +34,8 @@ func historyCommand(s *shell) *cobra.Command {
 				}
 				return s.out.JSON(map[string]any{"runs": briefs})
 			}
-			if s.out.History(runs); len(runs) > 0 {
+			s.out.History(runs)
+			if len(runs) > 0 {
 				return nil
 			}
 			filter.Finished, filter.Limit = false, 1

@@ -68,7 +68,8 @@ func (s *shell) traceCommand(cmd *cobra.Command, opts *importer.TraceOptions) *c
 	flags.Var(word(&opts.Mapping.Session), "session", "a `JQ` expression from a trace to its session; null keeps traces apart")
 	flags.BoolVar(&opts.NoRedact, "no-redact", false, "keep personal data, as for traffic that is made up")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		if opts.Files, opts.Stdin = files, s.env.Stdin; peek {
+		opts.Files, opts.Stdin = files, s.env.Stdin
+		if peek {
 			return s.peek(cmd.Context(), *opts)
 		}
 		return s.importTraces(cmd.Context(), *opts)
@@ -146,7 +147,8 @@ func (s *shell) draftTable(list []ocena.Case) {
 			input = string(words[:45]) + "..."
 		}
 		if c.Source != nil {
-			if why = strings.Join(c.Source.Why, "; "); c.Source.Lost != nil {
+			why = strings.Join(c.Source.Why, "; ")
+			if c.Source.Lost != nil {
 				why = "lost " + plain.Count(len(c.Source.Lost), "assertion")
 			}
 		}

@@ -131,7 +131,8 @@ func (k *keyboard) page(ctx context.Context, text string) error {
 	const spare = 4
 	for width > 0 && height > 2*spare {
 		screen := screenful(text, width, height-spare)
-		if text = strings.TrimPrefix(text, screen); text == "" {
+		text = strings.TrimPrefix(text, screen)
+		if text == "" {
 			text = screen
 			break
 		}

@@ -122,7 +122,8 @@ func (p *promotion) takeAll(ctx context.Context, chosen []ocena.Case, named bool
 			p.err.Printf("%s %s stays a draft, since it lost an assertion; --allow-lost takes it as it is\n", report.Yellow.Of("warning:"), c.ID)
 			continue
 		}
-		if ids = append(ids, c.ID); !p.json && !p.discard {
+		ids = append(ids, c.ID)
+		if !p.json && !p.discard {
 			if err := p.show(&c, i, len(chosen)); err != nil {
 				return err
 			}

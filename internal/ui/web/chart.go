@@ -56,7 +56,8 @@ func draw(title string, samples []sample, bottom, top float64, steps int, label 
 		highs, lows = append(highs, at(s.high)), append(lows, at(s.low))
 		c.Points = append(c.Points, point{place(x), place(down(s.value)), place(down(s.low)), place(down(s.high)), s.href, s.title})
 	}
-	if slices.Reverse(lows); len(highs) > 1 {
+	slices.Reverse(lows)
+	if len(highs) > 1 {
 		c.Band = "M" + strings.Join(append(highs, lows...), "L") + "Z"
 	}
 	return c

@@ -151,7 +151,8 @@ func transcriptsPage(r *request, from, to *store.Run) (*view, error) {
 		s := trialSide{Letter: "AB"[i : i+1], Href: trialLink(runs[i].ID, t.ID, trial.N), trialView: viewTrial(runs[i], nil, trial, chatBytes/2, r.project.Secrets())}
 		if len(rest[i]) > 0 {
 			step := rest[i][0]
-			if s.Kind, steps[i] = step.Kind, r.project.Secrets().Hide(step.Text); v.Parted == 0 || step.Turn < v.Parted {
+			s.Kind, steps[i] = step.Kind, r.project.Secrets().Hide(step.Text)
+			if v.Parted == 0 || step.Turn < v.Parted {
 				v.Parted = step.Turn
 			}
 		}

@@ -98,7 +98,8 @@ func (v *draftView) change(r *request) (target string, err error) {
 	if edited, err = importer.EditDraft(r.ctx, r.project, v.ID, text); err != nil {
 		return "", err
 	}
-	if v.Case = &edited; !r.form.Has("promote") {
+	v.Case = &edited
+	if !r.form.Has("promote") {
 		return link("/draft", "id", edited.ID, "saved", 1), nil
 	}
 	_, err = importer.PromoteDrafts(r.ctx, r.project, importer.PromoteOptions{AllowLost: r.form.Has("lost")}, edited.ID)

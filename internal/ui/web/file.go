@@ -129,7 +129,8 @@ func (s *savedRun) add(ctx context.Context, trials []savedTrial, each, size int)
 			View   *trialView
 		}{fmt.Sprintf("%s-%.12s-%d", s.Anchor, ocena.Digest([]byte(wanted.c.ID)), wanted.n),
 			viewTrial(s.report.Run, wanted.c.Case, read[0], min(each, chatBytes), s.project.Secrets())}
-		if sheet.View.RunLink = "#" + s.Anchor; sheet.View.Cut {
+		sheet.View.RunLink = "#" + s.Anchor
+		if sheet.View.Cut {
 			s.Shortened++
 		}
 		s.anchors[trialKey{wanted.c.ID, wanted.n}] = "#" + sheet.Anchor

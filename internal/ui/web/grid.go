@@ -59,7 +59,8 @@ func gridOf(r *request, columns []column) grid {
 			if histories[c.ID] == nil {
 				histories[c.ID] = make([]*summary.Case, len(columns))
 			}
-			if histories[c.ID][i] = c; c.Failed > 0 && len(c.Worst().Causes) > 0 {
+			histories[c.ID][i] = c
+			if c.Failed > 0 && len(c.Worst().Causes) > 0 {
 				causes[c.Worst().Causes[0]]++
 			}
 		}
@@ -70,7 +71,8 @@ func gridOf(r *request, columns []column) grid {
 		if strings.Contains(strings.ToLower(id), lower) {
 			row := gridRow{ID: id, State: stateOf(history, columns), history: history}
 			counts[""]++
-			if counts[row.State.Word]++; g.State == "" || g.State == row.State.Word {
+			counts[row.State.Word]++
+			if g.State == "" || g.State == row.State.Word {
 				rows = append(rows, row)
 			}
 		}

@@ -31,7 +31,8 @@ func trialLink(runID, caseID string, n int) string {
 func (r *request) with(name, value string) string {
 	query := maps.Clone(r.query)
 	query.Del("page")
-	if query.Set(name, value); value == "" {
+	query.Set(name, value)
+	if value == "" {
 		query.Del(name)
 	}
 	return (&url.URL{Path: r.path, RawQuery: query.Encode()}).String()

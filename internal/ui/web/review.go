@@ -71,7 +71,8 @@ func reviewPage(r *request) (*view, error) {
 	if r.query.Has("whole") {
 		cut.limit = ocena.MaxReplyBytes
 	}
-	if v.Chat, v.Cut = cut.chat(transcript, nil), cut.cut; at > 0 {
+	v.Chat, v.Cut = cut.chat(transcript, nil), cut.cut
+	if at > 0 {
 		v.Back = link("/review", "item", at)
 	}
 	if next := unlabelledFrom(sample, at+1); next >= 0 && next != at {

@@ -98,13 +98,15 @@ func viewRun(r *summary.Run, href hrefs) *runView {
 
 func (c *cause) add(result *ocena.Result, href hrefs) {
 	// With several causes, a trial's reason may be about another.
-	if c.Trials++; c.Example == "" && len(result.Causes) == 1 {
+	c.Trials++
+	if c.Example == "" && len(result.Causes) == 1 {
 		c.Example = result.Reason
 	}
 	if c.CaseCount > 0 && c.last == result.CaseID {
 		return
 	}
-	if c.CaseCount, c.last = c.CaseCount+1, result.CaseID; len(c.Cases) < casesPerCause {
+	c.CaseCount, c.last = c.CaseCount+1, result.CaseID
+	if len(c.Cases) < casesPerCause {
 		c.Cases = append(c.Cases, choice{Text: result.CaseID, Href: href(result.CaseID, result.N)})
 	}
 }
@@ -242,7 +244,8 @@ func runPage(r *request) (*view, error) {
 	cases, pager := paged(r, v.filter(r))
 	v.Served, v.Pager = true, pager
 	v.list(cases, href)
-	if v.Before, err = r.previous(run); v.Before != nil && !v.Live {
+	v.Before, err = r.previous(run)
+	if v.Before != nil && !v.Live {
 		v.Changed = run.ChangedSince(v.Before)
 	}
 	return &view{template: "run", title: "Run " + run.ID, data: v}, err

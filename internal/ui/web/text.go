@@ -104,7 +104,8 @@ func (c *cutter) json(value json.RawMessage) []span {
 
 // line is the start of a text, for a heading or a cell.
 func (c *cutter) line(text string, limit int) string {
-	if text = c.secrets.Hide(text); len(text) > limit {
+	text = c.secrets.Hide(text)
+	if len(text) > limit {
 		return text[:runeStart(text, limit)] + "…"
 	}
 	return text

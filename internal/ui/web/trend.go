@@ -78,7 +78,8 @@ func trendPage(r *request) (*view, error) {
 		return nil, err
 	}
 	runs, more, err := r.recentRuns(store.Filter{Like: v.Like, Before: before, Finished: true})
-	if v.Ages = r.ages(runs, more); len(runs) > 0 {
+	v.Ages = r.ages(runs, more)
+	if len(runs) > 0 {
 		v.plot(runs)
 		v.Grid = gridOf(r, v.Columns)
 	}
@@ -89,7 +90,8 @@ func (v *trendView) offer(all []store.Series) {
 	for i, series := range all {
 		option := choice{Text: report.Series(&store.Run{Agent: series.Agent, Label: series.Label}), Count: series.Runs,
 			Href: link("/", "agent", series.Agent, "label", series.Label), Current: series.Agent == v.Like.Agent && series.Label == v.Like.Label}
-		if option.Text = strings.TrimPrefix(option.Text, "agent "); i < shownSeries || option.Current {
+		option.Text = strings.TrimPrefix(option.Text, "agent ")
+		if i < shownSeries || option.Current {
 			v.Series = append(v.Series, option)
 		} else {
 			v.MoreSeries = append(v.MoreSeries, option)
@@ -99,7 +101,8 @@ func (v *trendView) offer(all []store.Series) {
 
 // plot takes runs newest first, and draws them from left to right.
 func (v *trendView) plot(runs []*summary.Run) {
-	if v.Latest = runs[0]; len(runs) > 1 {
+	v.Latest = runs[0]
+	if len(runs) > 1 {
 		v.Before = runs[1]
 		v.Step = step(v.Latest.Summary.PassRate - v.Before.Summary.PassRate)
 	}
@@ -191,7 +194,8 @@ func medianLatency(s *summary.Summary) float64 {
 			}
 		}
 	}
-	if slices.Sort(all); all == nil {
+	slices.Sort(all)
+	if all == nil {
 		return math.NaN()
 	}
 	return float64(all[(len(all)-1)/2]+all[len(all)/2]) / 2

@@ -90,7 +90,8 @@ func (c *cutter) verdict(v *ocena.Verdict) verdictView {
 func (v *trialView) linkTurns() {
 	for i := 0; v.Chat != nil && len(v.Chat.Turns) > 1 && i < len(v.Checks); i++ {
 		check := &v.Checks[i]
-		if check.Jump = turnOf(check.Verdict, v.Transcript.Turns[:len(v.Chat.Turns)]); check.Jump > 0 {
+		check.Jump = turnOf(check.Verdict, v.Transcript.Turns[:len(v.Chat.Turns)])
+		if check.Jump > 0 {
 			v.Chat.Turns[check.Jump-1].Anchored = true
 		}
 	}

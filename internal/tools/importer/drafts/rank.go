@@ -33,7 +33,8 @@ func (im *importer) take(o outcome) (err error) {
 	}
 	kept := im.best[d.signature]
 	if im.known[d.signature] || kept != nil && kept.score >= d.score {
-		if im.skipDraft(d, Duplicate, ""); kept != nil {
+		im.skipDraft(d, Duplicate, "")
+		if kept != nil {
 			kept.similar++
 		}
 		return nil
@@ -71,7 +72,8 @@ func (im *importer) rank(cases []ocena.Case) []*draft {
 		covered[toolPath(&cases[i])] = true
 	}
 	for _, d := range ranked {
-		if d.uncovered = !covered[d.path]; d.uncovered && !listed[d.path] {
+		d.uncovered = !covered[d.path]
+		if d.uncovered && !listed[d.path] {
 			listed[d.path] = true
 			d.score += forNewPath
 		}
@@ -106,7 +108,8 @@ func (im *importer) write(ctx context.Context, ranked []*draft, add func([]byte)
 			continue
 		}
 		add(line)
-		if im.report.Added++; len(im.report.Top) < shown {
+		im.report.Added++
+		if len(im.report.Top) < shown {
 			im.report.Top = append(im.report.Top, c)
 		}
 	}

@@ -62,7 +62,8 @@ func checksFor(e *ocena.Exchange, given string, scope *pii.Scope) ocena.Checks {
 	case chat.Value(e.Output)[0] != '"':
 		checks.MustBeJSON = json.RawMessage("true")
 	default:
-		if checks.MustInclude = keyFacts(e.Output, e.Input, given, scope); checks.MustInclude == nil {
+		checks.MustInclude = keyFacts(e.Output, e.Input, given, scope)
+		if checks.MustInclude == nil {
 			needReply(&checks)
 		}
 	}

@@ -53,7 +53,8 @@ func traceOf(record []byte) string {
 			trace = value.Get("id").String()
 		case "subject": // of a score
 			if value.IsObject() {
-				if trace = value.Get("traceId").Str; value.Get("kind").Str == "trace" {
+				trace = value.Get("traceId").Str
+				if value.Get("kind").Str == "trace" {
 					trace = value.Get("id").Str
 				}
 			}
@@ -78,7 +79,8 @@ func traceOf(record []byte) string {
 
 // columnKey undoes a spreadsheet's capitals: "Trace ID" is traceId's column.
 func columnKey(heading string) string {
-	if heading = strings.TrimSpace(heading); heading != "" && unicode.IsUpper(rune(heading[0])) {
+	heading = strings.TrimSpace(heading)
+	if heading != "" && unicode.IsUpper(rune(heading[0])) {
 		return strings.ReplaceAll(strings.ToLower(heading), " ", "_")
 	}
 	return heading

@@ -28,7 +28,8 @@ type assertion struct {
 
 func (c *converter) readAssertions(written value, sets []value, depth int) (all []*assertion) {
 	for _, v := range written.list() {
-		switch v = c.included(v); {
+		v = c.included(v)
+		switch {
 		case c.problems != nil:
 		case depth == maxDepth || len(c.assertions) > 10*ocena.MaxTrials:
 			c.refuse(v, "the assertions include one another without end")

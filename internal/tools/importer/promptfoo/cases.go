@@ -44,7 +44,8 @@ func (c *converter) build(tests []test) {
 				} else if threaded {
 					threads[key] = d
 				}
-				if ids[d.ID]++; ids[d.ID] > 1 {
+				ids[d.ID]++
+				if ids[d.ID] > 1 {
 					d.ID += fmt.Sprint("-", ids[d.ID])
 				}
 				all = append(all, d)
@@ -92,11 +93,13 @@ func (c *converter) draft(t *test, vars variables, n int) *draft {
 	}
 	framed := *p
 	prefix, suffix := t.option("prefix").Text, t.option("suffix").Text
-	if framed.Text = prefix + p.Text + suffix; p.messages != nil && prefix+suffix != "" {
+	framed.Text = prefix + p.Text + suffix
+	if p.messages != nil && prefix+suffix != "" {
 		framed.obstacle = "a prefix or suffix around a chat is not a chat"
 	}
 	var err error
-	if d.Input, d.system, err = framed.render(vars); err == nil && strings.TrimSpace(d.Input) == "" {
+	d.Input, d.system, err = framed.render(vars)
+	if err == nil && strings.TrimSpace(d.Input) == "" {
 		err = errors.New("it comes to no text")
 	}
 	if err != nil {

@@ -86,7 +86,8 @@ func (u *use) contains() (none ocena.Checks, err error) {
 		return u.matching(flags + strings.Join(phrases, "|"))
 	}
 	for i := range phrases {
-		if phrases[i] = flags + phrases[i]; u.negated {
+		phrases[i] = flags + phrases[i]
+		if u.negated {
 			phrases[i] = "test(" + quoted(phrases[i]) + ")"
 		}
 	}
@@ -206,7 +207,8 @@ func (u *use) rubric() (none ocena.Checks, err error) {
 		return none, errors.New("a criterion cannot be negated safely; write the opposite as a `rubric`")
 	}
 	text, err := u.text(u.get("value"))
-	if text = strings.TrimSpace(text); strings.HasSuffix(u.base, "factuality") && text != "" {
+	text = strings.TrimSpace(text)
+	if strings.HasSuffix(u.base, "factuality") && text != "" {
 		text = "The reply agrees with this statement, and contradicts no part of it: " + text
 	}
 	return ocena.Checks{Rubric: []string{text}}, err

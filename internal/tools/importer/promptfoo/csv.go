@@ -54,7 +54,8 @@ func (c *converter) readCSV(from value, path string) value {
 func unnamed(header, row []string) int {
 	seen := map[string]bool{}
 	for i, name := range header {
-		if name = strings.TrimSpace(name); name == "" && row[i] != "" || name != "" && seen[name] && name != "__expected" {
+		name = strings.TrimSpace(name)
+		if name == "" && row[i] != "" || name != "" && seen[name] && name != "__expected" {
 			return i + 1
 		}
 		seen[name] = true
@@ -89,7 +90,8 @@ func (line rowAt) node(kind strict.Kind, key, text string, items ...strict.Node)
 var numeral = plain.Regexp(`^\d+(?:\.\d+)?$`)
 
 func (line rowAt) number(key, text string) strict.Node {
-	if text = strings.TrimSpace(text); numeral().MatchString(text) {
+	text = strings.TrimSpace(text)
+	if numeral().MatchString(text) {
 		return line.node(strict.Number, key, text)
 	}
 	return line.node(strict.String, key, text)

@@ -182,7 +182,8 @@ func requestText(n strict.Node, sent *[]string) (string, error) {
 		case p.name == "sessionId":
 			terms = append(terms, ".session_id")
 		case p.name != "":
-			if terms = append(terms, ".context["+quoted(p.name)+"]"); !slices.Contains(*sent, p.name) {
+			terms = append(terms, ".context["+quoted(p.name)+"]")
+			if !slices.Contains(*sent, p.name) {
 				*sent = append(*sent, p.name)
 			}
 		case p.text != "" || len(pieces) == 1:

@@ -154,7 +154,8 @@ func (p *prompt) render(vars variables) (input, system string, err error) {
 }
 
 func isJSON(text string) bool {
-	if text = strings.TrimSpace(text); strings.IndexAny(text, "[{") != 0 {
+	text = strings.TrimSpace(text)
+	if strings.IndexAny(text, "[{") != 0 {
 		return false
 	}
 	_, problems := strict.ParseJSON([]byte(text), 1)

@@ -59,7 +59,8 @@ func (vs variables) renderAt(template string, depth int) (string, error) {
 				return "", err
 			}
 		}
-		if out.WriteString(p.text); out.Len() > ocena.MaxCaseBytes {
+		out.WriteString(p.text)
+		if out.Len() > ocena.MaxCaseBytes {
 			return "", fmt.Errorf("the text is over the limit of %s", strict.Size(ocena.MaxCaseBytes))
 		}
 	}

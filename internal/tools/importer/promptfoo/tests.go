@@ -201,7 +201,8 @@ func (c *converter) combinations(t *test, most int) []variables {
 				}
 			}
 		}
-		if total *= len(choices[i]); total > most {
+		total *= len(choices[i])
+		if total > most {
 			return nil
 		}
 	}

@@ -218,7 +218,8 @@ func (f *files) document(from value, path string) value {
 		nodes, problems = strict.ParseYAML([]byte(text))
 	}
 	v := value{strict.Node{Kind: strict.List, Line: 1}.With(nodes), path, f}
-	if f.problems = append(f.problems, problems.In(f.name(path))...); problems != nil {
+	f.problems = append(f.problems, problems.In(f.name(path))...)
+	if problems != nil {
 		v.Node = strict.Node{}
 	} else if len(nodes) == 1 {
 		v.Node = nodes[0]
@@ -252,7 +253,8 @@ func (f *files) glob(from value, pattern string) []string {
 		for i := range found {
 			found[i] = filepath.Join(root, found[i])
 		}
-		if slices.Sort(found); len(found) > 0 {
+		slices.Sort(found)
+		if len(found) > 0 {
 			return found
 		}
 	}

@@ -1,0 +1,41 @@
+package diff
+
+import (
+	"slices"
+	"testing"
+
+	"ocena"
+	"ocena/internal/parts/chat"
+)
+
+// refundTrial looks an order up with these arguments, and then says its last words.
+func refundTrial(t *testing.T, n int, outcome ocena.Outcome, arguments, last string) *ocena.Trial {
+	answer, err := chat.Reply(`{"output": "` + last + `", "tool_calls": [{"name": "find", "arguments": ` + arguments + `}]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &ocena.Trial{
+		Result:     ocena.Result{CaseID: "refund", N: n, Outcome: outcome, Role: ocena.Counted},
+		Transcript: &ocena.Transcript{Turns: []ocena.Exchange{{Input: "Refund me.", Reply: answer.Reply}}},
+	}
+}
+
+func TestAlignFindsWhereAPassAndAFailurePart(t *testing.T) {
+	before := []*ocena.Trial{refundTrial(t, 1, ocena.Pass, `{"a": 1, "b": 2}`, "Done.")}
+	after := []*ocena.Trial{
+		refundTrial(t, 1, ocena.Pass, `{"a": 1, "b": 2}`, "Done."),
+		refundTrial(t, 2, ocena.Fail, `{"b": 2, "a": 1}`, "No."),
+	}
+	got := Align(before, after)
+	if got.B.N != 2 || len(got.Shared) != 2 {
+		t.Errorf("trial %d is shown, and the two share %v", got.B.N, got.Shared)
+	}
+	if !slices.Equal(got.OnlyA, []Step{{1, "agent", "Done."}}) || !slices.Equal(got.OnlyB, []Step{{1, "agent", "No."}}) {
+		t.Errorf("they part into %v and %v", got.OnlyA, got.OnlyB)
+	}
+
+	before[0].Transcript = nil
+	if got := Align(before, after); !got.Missing || len(got.OnlyB) > 0 {
+		t.Errorf("a pruned transcript is compared: %+v", got)
+	}
+}
