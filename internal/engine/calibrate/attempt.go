@@ -77,10 +77,12 @@ func conclude(attempts []attempt, counted, lacking, advice string) Probe {
 	for _, t := range attempts {
 		switch {
 		case t.problem != "":
-			probe.Errors, problem = probe.Errors+1, cmp.Or(problem, t.problem)
+			probe.Errors++
+			problem = cmp.Or(problem, t.problem)
 		case t.skipped:
 		case t.flipped:
-			probe.Tried, probe.Flipped = probe.Tried+1, probe.Flipped+1
+			probe.Tried++
+			probe.Flipped++
 			if len(probe.Examples) < maxExamples {
 				probe.Examples = append(probe.Examples, Example{t.CaseID, t.N, t.Criterion.Text, t.text})
 			}

@@ -34,7 +34,8 @@ func (as *answers) add(l *review.Label, judge ocena.Outcome) {
 			as.by = map[[2]string]*labelled{}
 		}
 		a = &labelled{weight: l.Weight(), drawn: l.Chance != nil}
-		as.by[key], as.all = a, append(as.all, a)
+		as.by[key] = a
+		as.all = append(as.all, a)
 	}
 	a.agreement.Add(judge == ocena.Outcome(l.Verdict), l.Weight())
 	a.personFails = a.personFails || l.Verdict == review.Fail
@@ -101,7 +102,8 @@ func (c Correction) Correct(s *summary.Summary) (*gate.Corrected, error) {
 		for j := range one.Counted {
 			switch r, share := &one.Counted[j], 1/float64(one.Tried()); {
 			case r.Judged() && r.Outcome == ocena.Pass:
-				judged, judgePassed = judged+share, judgePassed+share
+				judged += share
+				judgePassed += share
 			case r.Judged():
 				judged += share
 			case r.Outcome == ocena.Pass:

@@ -180,7 +180,8 @@ func (p *Prober) meter(j *ocena.Judgement, cause string, valid bool) {
 		return
 	}
 	broken := &p.result.Broken
-	broken.Of, broken.Times = broken.Of+len(j.Exchange.Replies), broken.Times+len(j.Exchange.Replies)
+	broken.Of += len(j.Exchange.Replies)
+	broken.Times += len(j.Exchange.Replies)
 	if valid {
 		broken.Times--
 	}
@@ -191,7 +192,8 @@ func distinct[T any](items []T, key func(T) string) (kept []T) {
 	seen := map[string]bool{}
 	for _, item := range items {
 		if k := key(item); !seen[k] {
-			seen[k], kept = true, append(kept, item)
+			seen[k] = true
+			kept = append(kept, item)
 		}
 	}
 	return kept

@@ -97,7 +97,8 @@ func (p *Prober) rubricDrift(ctx context.Context) (Probe, error) {
 		var last Answer
 		tries := 0
 		passes := func() bool {
-			last, tries = others[tries%len(others)], tries+1
+			last = others[tries%len(others)]
+			tries++
 			theirs := last.Transcript.Turns
 			return t.gives(ctx, &p.Panel, t.replied(func(turn int) ocena.Reply { return theirs[min(turn, len(theirs)-1)].Reply }), ocena.Pass)
 		}

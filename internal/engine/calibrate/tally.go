@@ -20,7 +20,8 @@ func (t *tallies) add(rubric string, disagreed bool) {
 		t.byRubric = map[string]Tally{}
 	}
 	tally := t.byRubric[rubric]
-	tally.Rubric, tally.Verdicts = rubric, tally.Verdicts+1
+	tally.Rubric = rubric
+	tally.Verdicts++
 	if disagreed {
 		tally.Disagreements++
 	}

@@ -52,7 +52,8 @@ func read(path string) ([]*Label, error) {
 				found = strict.Problems{{Line: line, Message: err.Error()}}
 			}
 		}
-		labels, problems = append(labels, l), append(problems, found.In(path)...)
+		labels = append(labels, l)
+		problems = append(problems, found.In(path)...)
 		if problems.Full() {
 			return problems
 		}

@@ -131,7 +131,8 @@ func (l *Label) conversation() (*ocena.Transcript, error) {
 		case strings.TrimSpace(*l.Output) != "":
 			return nil, errors.New(`"output" is not the last reply in "messages"; make them agree, or leave "output" out`)
 		case last.Output != "": // chat messages cannot say that the last reply was empty
-			last.Interim, last.Output = append(last.Interim, last.Output), *l.Output
+			last.Interim = append(last.Interim, last.Output)
+			last.Output = *l.Output
 		}
 		return t, nil
 	}

@@ -44,7 +44,8 @@ func (e *examiner) flaky() {
 
 func sum(tallies []tally) (passed, failed int) {
 	for _, t := range tallies {
-		passed, failed = passed+int(t.passed), failed+int(t.failed)
+		passed += int(t.passed)
+		failed += int(t.failed)
 	}
 	return passed, failed
 }

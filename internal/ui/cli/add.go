@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/base/plain"
 	"ocena/internal/tools/importer"
 	"ocena/internal/ui/report"
@@ -18,7 +17,7 @@ func init() { register("", addCommand) }
 
 type addition struct {
 	*shell
-	opts        app.AddOptions
+	opts        importer.AddOptions
 	to          string
 	yes, dryRun bool
 }
@@ -41,7 +40,8 @@ redacted case. In a terminal you are asked first, and can edit the case.`,
 	flags, c := cmd.Flags(), &a.opts.Case
 	flags.Var(words(&a.opts.Inputs), "input", "what the user says, as `TEXT`; give it again for each further turn")
 	flags.Var(parsed{"JSON", func(text string) error {
-		if c.Context = json.RawMessage(text); !json.Valid(c.Context) {
+		c.Context = json.RawMessage(text)
+		if !json.Valid(c.Context) {
 			return errors.New("it must be JSON")
 		}
 		return nil
@@ -75,7 +75,7 @@ func (a *addition) run(ctx context.Context) (err error) {
 	if a.to, err = importer.CaseFile(a.project.Rel(a.to)); err != nil {
 		return err
 	}
-	p, err := a.app.Propose(ctx, a.opts)
+	p, err := importer.Propose(ctx, a.project, a.opts)
 	if err != nil {
 		return err
 	}
@@ -84,14 +84,14 @@ func (a *addition) run(ctx context.Context) (err error) {
 	}
 	add, err := a.confirm(ctx, p)
 	if err == nil && add {
-		err = a.app.AddCase(p.Case, a.to)
+		err = importer.AddCase(a.project, p.Case, a.to)
 	}
 	switch {
 	case err != nil:
 		return err
 	case a.json:
 		return a.out.JSON(struct {
-			*app.Proposal
+			*importer.Proposal
 			Added bool `json:"added"`
 		}{p, add})
 	case add:
@@ -102,7 +102,7 @@ func (a *addition) run(ctx context.Context) (err error) {
 	return nil
 }
 
-func (a *addition) confirm(ctx context.Context, p *app.Proposal) (bool, error) {
+func (a *addition) confirm(ctx context.Context, p *importer.Proposal) (bool, error) {
 	if err := a.flush(); err != nil {
 		return false, err
 	}
@@ -125,7 +125,7 @@ func (a *addition) confirm(ctx context.Context, p *app.Proposal) (bool, error) {
 		if answer != "edit" {
 			return answer == "yes", err
 		}
-		dialog.edit(ctx, &p.Case, a.app.ParseCase)
+		dialog.edit(ctx, &p.Case, func(text []byte) (ocena.Case, error) { return importer.ParseCase(a.project, text) })
 	}
 	return !a.dryRun, nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"ocena/internal/app"
 	"ocena/internal/base/secret"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/gate"
@@ -43,7 +42,6 @@ type Env struct {
 type shell struct {
 	env     Env
 	project *project.Project
-	app     *app.App
 	// out takes results, and err takes progress and warnings. out is buffered:
 	// a command that waits after writing to it calls flush first.
 	out, err *report.Printer
@@ -197,8 +195,9 @@ func (s *shell) open() error {
 	if s.db == "" {
 		s.db = s.env.Getenv("OCENA_DB")
 	}
-	s.app = app.New(project.Env{WorkDir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn})
-	s.project = s.app.Project
+	s.project = project.Find(project.Env{
+		WorkDir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn,
+	})
 	s.out.Secrets = s.project.Secrets()
 	s.err.Secrets = s.out.Secrets
 	return nil

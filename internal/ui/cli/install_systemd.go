@@ -81,7 +81,8 @@ func (s *shell) placeNightly(n *install.Nightly, system bool) (err error) {
 	} else if config, err = os.UserConfigDir(); err == nil {
 		units = "user"
 	}
-	n.Units, n.Keys = filepath.Join(config, "systemd", units), filepath.Join(config, "ocena", n.Name+".env")
+	n.Units = filepath.Join(config, "systemd", units)
+	n.Keys = filepath.Join(config, "ocena", n.Name+".env")
 	return err
 }
 

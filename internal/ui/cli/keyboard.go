@@ -162,14 +162,18 @@ func screenful(text string, width, rows int) string {
 		columns := 1
 		switch {
 		case r == keyEscape: // a Printer's own colour
-			size, columns = max(1, strings.IndexByte(text[at:], 'm')+1), 0
+			size = max(1, strings.IndexByte(text[at:], 'm')+1)
+			columns = 0
 		case r == '\t':
 			columns = 8
 		case r >= 0x1100 && r != '─':
 			columns = 2
 		}
 		if r == '\n' {
-			rows, column, at, size = rows-1, 0, at+size, 0
+			rows = rows - 1
+			column = 0
+			at += size
+			size = 0
 		} else if column += columns; column > width {
 			rows, column = rows-1, columns
 		}

@@ -178,7 +178,8 @@ func (p *promotion) ask(ctx context.Context, dialog *caseDialog, chosen []ocena.
 			p.err.Block("", err.Error())
 			continue
 		}
-		i, dialog.rejected = i+1, nil
+		i++
+		dialog.rejected = nil
 	}
 	return nil
 }

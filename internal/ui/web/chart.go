@@ -52,8 +52,11 @@ func draw(title string, samples []sample, bottom, top float64, steps int, label 
 		}
 		x := across(i, len(samples))
 		at := func(value float64) string { return fmt.Sprintf("%.2f %.2f", x, down(value)) }
-		c.Line, pen, c.Latest = c.Line+pen+at(s.value), "L", label(s.value)
-		highs, lows = append(highs, at(s.high)), append(lows, at(s.low))
+		c.Line += pen + at(s.value)
+		pen = "L"
+		c.Latest = label(s.value)
+		highs = append(highs, at(s.high))
+		lows = append(lows, at(s.low))
 		c.Points = append(c.Points, point{place(x), place(down(s.value)), place(down(s.low)), place(down(s.high)), s.href, s.title})
 	}
 	slices.Reverse(lows)

@@ -97,7 +97,8 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 		var failed []*ocena.Verdict
 		for j := range verdicts {
 			if v := &verdicts[j]; failedIn(v, i+1) {
-				phrases, failed = append(phrases, v.Found), append(failed, v)
+				phrases = append(phrases, v.Found)
+				failed = append(failed, v)
 			}
 		}
 		one := turn{N: i + 1, Input: c.text(exchange.Input)}

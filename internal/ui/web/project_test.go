@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"ocena"
-	"ocena/internal/app"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/run"
 	"ocena/internal/engine/summary"
@@ -39,7 +38,7 @@ const (
 // fixture is a real project with an agent and a judge on local servers.
 type fixture struct {
 	testing.TB
-	*app.App
+	*project.Project
 	handler http.Handler
 	judge   *fakellm.Server
 	// broken makes the agent worse. calls counts the requests that it gets.
@@ -58,7 +57,7 @@ func emptyProject(t testing.TB, db string) *fixture {
 		return fakellm.Pass()
 	})
 	env := map[string]string{"AGENT_URL": agent.URL, "AGENT_TOKEN": agentToken, "JUDGE_URL": p.judge.URL}
-	p.App = app.New(project.Env{WorkDir: t.TempDir(), DB: db, Now: time.Now, Getenv: func(name string) string { return env[name] },
+	p.Project = project.Find(project.Env{WorkDir: t.TempDir(), DB: db, Now: time.Now, Getenv: func(name string) string { return env[name] },
 		OpenStore: func(ctx context.Context, target string) (*store.Store, error) {
 			if project.IsURL(target) {
 				return postgres.Open(ctx, target)

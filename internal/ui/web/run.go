@@ -86,7 +86,8 @@ func viewRun(r *summary.Run, href hrefs) *runView {
 				c := byName[name]
 				if c == nil {
 					c = &cause{mark: markOf(result.Outcome), Name: name, Evidence: r.Evidence[name]}
-					byName[name], v.Causes = c, append(v.Causes, c)
+					byName[name] = c
+					v.Causes = append(v.Causes, c)
 				}
 				c.add(&result, href)
 			}
@@ -105,7 +106,8 @@ func (c *cause) add(result *ocena.Result, href hrefs) {
 	if c.CaseCount > 0 && c.last == result.CaseID {
 		return
 	}
-	c.CaseCount, c.last = c.CaseCount+1, result.CaseID
+	c.CaseCount++
+	c.last = result.CaseID
 	if len(c.Cases) < casesPerCause {
 		c.Cases = append(c.Cases, choice{Text: result.CaseID, Href: href(result.CaseID, result.N)})
 	}

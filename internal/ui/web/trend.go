@@ -127,7 +127,9 @@ func (v *trendView) plot(runs []*summary.Run) {
 		if s.Tried() == 0 {
 			rate.value = math.NaN()
 		}
-		v.Columns, rates, lowest = append(v.Columns, c), append(rates, rate), min(lowest, s.CI95[0])
+		v.Columns = append(v.Columns, c)
+		rates = append(rates, rate)
+		lowest = min(lowest, s.CI95[0])
 	}
 	bottom := math.Floor(lowest*5) / 5
 	v.Rate = draw("Pass rate", rates, bottom, 1, 4, func(rate float64) string { return fmt.Sprintf("%.0f%%", 100*rate) })
@@ -154,7 +156,8 @@ func (v *trendView) figure(title string, of func(*summary.Summary) float64, labe
 	for _, c := range v.Columns {
 		s := sample{value: of(c.Summary), href: c.Href}
 		if !math.IsNaN(s.value) {
-			s.title, top = report.Commit(c.Run.Run)+": "+label(s.value), max(top, s.value)
+			s.title = report.Commit(c.Run.Run) + ": " + label(s.value)
+			top = max(top, s.value)
 		}
 		samples = append(samples, s)
 	}
@@ -206,7 +209,8 @@ func meanToolCalls(s *summary.Summary) float64 {
 	for i := range s.Cases {
 		for _, r := range s.Cases[i].Counted {
 			if r.ToolCalls != nil {
-				calls, trials = calls+float64(*r.ToolCalls), trials+1
+				calls += float64(*r.ToolCalls)
+				trials++
 			}
 		}
 	}

@@ -58,7 +58,9 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 		}
 		t.Turns = append(t.Turns, turn.Exchange)
 		private = append(private, turn.Private...)
-		failed, low, most = append(failed, turn.Failed...), append(low, turn.LowScores...), max(most, len(turn.ToolCalls))
+		failed = append(failed, turn.Failed...)
+		low = append(low, turn.LowScores...)
+		most = max(most, len(turn.ToolCalls))
 	}
 	note := func(weight int, applies bool, why string) {
 		if applies {

@@ -266,7 +266,8 @@ func conversations(sessions [][]storedTurn) (all [][]storedTurn) {
 		from := 0
 		for i := 1; i <= len(turns); i++ {
 			if i == len(turns) || i-from == maxTurns || turns[i].start.Sub(turns[i-1].start) > sessionPause {
-				all, from = append(all, turns[from:i]), i
+				all = append(all, turns[from:i])
+				from = i
 			}
 		}
 	}

@@ -50,7 +50,8 @@ func (im *importer) take(o outcome) (err error) {
 	if im.best == nil {
 		im.best = map[string]*draft{}
 	}
-	im.best[d.signature], im.drafts = d, append(im.drafts, d)
+	im.best[d.signature] = d
+	im.drafts = append(im.drafts, d)
 	return err
 }
 

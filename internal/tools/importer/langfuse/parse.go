@@ -69,7 +69,8 @@ func parse(id string, records []string) *traces.Trace {
 	environment := head["environment"].Str
 	for _, observation := range p.observations {
 		o := chat.Members(observation)
-		t.Spans, environment = append(t.Spans, span(o)), cmp.Or(environment, o["environment"].Str)
+		t.Spans = append(t.Spans, span(o))
+		environment = cmp.Or(environment, o["environment"].Str)
 	}
 	t.Internal = strings.HasPrefix(environment, "langfuse-") // a prefix that users cannot choose
 	if head["level"].Str == "ERROR" && t.Spans == nil {      // the table of traces has only this of its observations

@@ -39,7 +39,8 @@ func (c *converter) readAssertions(written value, sets []value, depth int) (all 
 			all = append(all, c.readAssertions(v.get("assert"), append(slices.Clip(sets), v), depth+1)...)
 		default:
 			a := &assertion{value: v, kind: cmp.Or(v.get("type").Text, "without a type"), sets: sets}
-			c.assertions, all = append(c.assertions, a), append(all, a)
+			c.assertions = append(c.assertions, a)
+			all = append(all, a)
 		}
 	}
 	return all

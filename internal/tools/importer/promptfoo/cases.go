@@ -156,7 +156,8 @@ func (c *converter) settleSystem(all []*draft) {
 			d.lose(c.list(d.prompt.value, "prompt", "system message", "it differs between cases, and an agent has one; give each an agent of its own"))
 			d.Note = strings.TrimSpace(d.Note + "\nSystem message: " + d.system)
 		case c.System == "":
-			c.System, c.SystemFile = d.system, "evals/system-"+ocena.Digest([]byte(d.system))[:8]+".txt"
+			c.System = d.system
+			c.SystemFile = "evals/system-" + ocena.Digest([]byte(d.system))[:8] + ".txt"
 			if len(c.providers) == 0 || slices.ContainsFunc(c.providers, func(p provider) bool { return p.chat == nil }) {
 				c.list(d.prompt.value, "prompt", "system message", "only chat agents are sent it; it is kept in "+c.SystemFile)
 			}

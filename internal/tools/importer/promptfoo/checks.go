@@ -112,7 +112,8 @@ func (u *use) anchored() (none ocena.Checks, err error) {
 	if u.trimmed && text != strings.TrimSpace(text) {
 		return none, errEdges
 	} else if u.trimmed {
-		start, end = "^"+anySpace+"*", anySpace+"*$"
+		start = "^" + anySpace + "*"
+		end = anySpace + "*$"
 	}
 	if u.base == "starts-with" {
 		end = ""

@@ -129,7 +129,8 @@ func (c *converter) readSettings(root value) {
 func (c *converter) list(at value, kind, name, reason string) string {
 	item := at.item(kind, name, reason)
 	if !c.listed[item] {
-		c.listed[item], c.Listed = true, append(c.Listed, item)
+		c.listed[item] = true
+		c.Listed = append(c.Listed, item)
 	}
 	return item.String()
 }

@@ -177,7 +177,8 @@ func (c *converter) writeAgents() {
 		indent, pairs := "    ", p.http
 		if p.chat != nil {
 			out.WriteString("    chat:\n")
-			indent, pairs = "      ", append(p.chat, [2]string{"system", c.SystemFile})
+			indent = "      "
+			pairs = append(p.chat, [2]string{"system", c.SystemFile})
 		}
 		for _, pair := range pairs {
 			if !slices.Contains([]string{"", `""`, "{}"}, pair[1]) {

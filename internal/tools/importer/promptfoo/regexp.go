@@ -36,7 +36,8 @@ func translate(pattern string) (string, error) {
 		case !inClass && (strings.HasPrefix(rest, `[\s\S]`) || strings.HasPrefix(rest, `[\S\s]`)):
 			token, written = rest[:6], rest[:6]
 		case point != nil:
-			token, written = point[0], `\x{`+point[1]+`}`
+			token = point[0]
+			written = `\x{` + point[1] + `}`
 		case token == `\s` && inClass:
 			written = spaces
 		case token == `\s`:

@@ -204,7 +204,8 @@ func (f *files) document(from value, path string) value {
 	add := func(text string, line int) {
 		if strings.TrimSpace(text) != "" && !problems.Full() {
 			node, more := strict.ParseJSON([]byte(text), line)
-			nodes, problems = append(nodes, node), append(problems, more...)
+			nodes = append(nodes, node)
+			problems = append(problems, more...)
 		}
 	}
 	switch extension(path) {

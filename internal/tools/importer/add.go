@@ -1,17 +1,17 @@
-package app
+package importer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"ocena"
+	"ocena/internal/base/pii"
 	"ocena/internal/base/strict"
+	"ocena/internal/engine/project"
 	"ocena/internal/engine/run"
 	"ocena/internal/parts/casefile"
-	"ocena/internal/tools/importer"
 	"ocena/internal/tools/importer/drafts"
 )
 
@@ -38,74 +38,82 @@ type Proposal struct {
 }
 
 // Propose calls the agent once, and writes nothing.
-func (a *App) Propose(ctx context.Context, opts AddOptions) (*Proposal, error) {
-	policy, err := a.Redaction()
+func Propose(ctx context.Context, p *project.Project, opts AddOptions) (*Proposal, error) {
+	policy, err := redaction(p, opts.NoRedact)
 	if err != nil {
 		return nil, err
 	}
-	if opts.NoRedact {
-		policy = policy.SecretsOnly()
-	}
-	probe := opts.Case
-	probe.Rubric, probe.Expected = nil, ""
-	if len(opts.Inputs) == 1 {
-		probe.Input = opts.Inputs[0]
-	} else {
-		for _, input := range opts.Inputs {
-			probe.Turns = append(probe.Turns, ocena.Turn{Input: input})
-		}
-	}
+	tried := opts.caseToTry()
 	// All that can be wrong with the case is found before the agent acts on it.
-	checked := probe
+	checked := tried
 	checked.MustMatch = []string{`\S`}
-	if err := a.admits(&checked); err != nil {
+	if err := validateNew(p, &checked); err != nil {
 		return nil, err
 	}
-	trial, err := run.Try(ctx, a.Project, opts.Agent, &probe)
+	trial, err := run.Try(ctx, p, opts.Agent, &tried)
 	if err != nil {
 		return nil, err
 	}
 
-	p := &Proposal{Case: opts.Case, Transcript: trial.Transcript}
-	scope := policy.Apply(&p.Case, p.Transcript)
-	p.Redacted = string(p.Case.Context) != string(opts.Case.Context)
-	for i, turn := range p.Transcript.Turns {
-		p.Redacted = p.Redacted || turn.Input != opts.Inputs[i]
+	proposal := &Proposal{Case: opts.Case, Transcript: trial.Transcript}
+	scope := policy.Apply(&proposal.Case, proposal.Transcript)
+	proposal.Redacted = string(proposal.Case.Context) != string(opts.Case.Context)
+	for i, turn := range proposal.Transcript.Turns {
+		proposal.Redacted = proposal.Redacted || turn.Input != opts.Inputs[i]
 	}
 	for _, verdict := range trial.Verdicts {
 		if verdict.Outcome != ocena.Pass && verdict.Criterion != "max_tool_calls" {
-			p.Failing = append(p.Failing, scope.Text(verdict.Reason))
+			proposal.Failing = append(proposal.Failing, scope.Text(verdict.Reason))
 		}
 	}
+	proposal.suggestChecks(scope)
+	return proposal, nil
+}
+
+// caseToTry has the inputs, and nothing that needs a judge.
+func (o AddOptions) caseToTry() ocena.Case {
+	c := o.Case
+	c.Rubric, c.Expected = nil, ""
+	if len(o.Inputs) == 1 {
+		c.Input = o.Inputs[0]
+		return c
+	}
+	for _, input := range o.Inputs {
+		c.Turns = append(c.Turns, ocena.Turn{Input: input})
+	}
+	return c
+}
+
+// suggestChecks fills in the case's inputs, and the checks of each kind that the user gave none of.
+func (p *Proposal) suggestChecks(scope *pii.Scope) {
 	own := p.Case.Checks
 	drafts.Suggest(&p.Case, nil, p.Transcript, scope)
-	suggested := p.Case.Checks
-	if p.Case.Checks = own; p.Failing != nil {
+	suggested := reflect.ValueOf(p.Case.Checks)
+	p.Case.Checks = own
+	if p.Failing != nil {
 		for i := range p.Case.Turns {
 			p.Case.Turns[i].Checks = ocena.Checks{}
 		}
-		return p, nil
+		return
 	}
-	// The user's own check of a kind replaces the suggested one.
-	to, from := reflect.ValueOf(&p.Case.Checks).Elem(), reflect.ValueOf(suggested)
-	for i := range to.NumField() {
-		if to.Field(i).IsZero() {
-			to.Field(i).Set(from.Field(i))
+	checks := reflect.ValueOf(&p.Case.Checks).Elem()
+	for i := range checks.NumField() {
+		if checks.Field(i).IsZero() {
+			checks.Field(i).Set(suggested.Field(i))
 		}
 	}
-	return p, nil
 }
 
-// admits says why the project cannot take c, if it cannot.
-func (a *App) admits(c *ocena.Case) error {
+// validateNew says why the project cannot take c, if it cannot.
+func validateNew(p *project.Project, c *ocena.Case) error {
 	line, err := casefile.Marshal(c)
 	if err != nil {
 		return err
 	}
-	if _, err := a.ParseCase(line); err != nil {
+	if _, err := ParseCase(p, line); err != nil {
 		return err
 	}
-	cases, err := a.CasesIfAny()
+	cases, err := p.CasesIfAny()
 	if err == nil && slices.ContainsFunc(cases, func(other ocena.Case) bool { return other.ID == c.ID }) {
 		return fmt.Errorf("a case has the id %s already; choose another", strict.Quote(c.ID))
 	}
@@ -113,8 +121,8 @@ func (a *App) admits(c *ocena.Case) error {
 }
 
 // ParseCase reads and validates a case that a person wrote as JSON.
-func (a *App) ParseCase(text []byte) (ocena.Case, error) {
-	settings, err := a.Settings()
+func ParseCase(p *project.Project, text []byte) (ocena.Case, error) {
+	settings, err := p.Settings()
 	if err != nil {
 		return ocena.Case{}, err
 	}
@@ -122,10 +130,13 @@ func (a *App) ParseCase(text []byte) (ocena.Case, error) {
 }
 
 // AddCase appends a valid case with a new id to a file that CaseFile accepts.
-func (a *App) AddCase(c ocena.Case, to string) error {
-	path, err := importer.CaseFile(to)
-	if err = cmp.Or(err, a.admits(&c)); err != nil {
+func AddCase(p *project.Project, c ocena.Case, to string) error {
+	path, err := CaseFile(to)
+	if err != nil {
 		return err
 	}
-	return casefile.Append(a.Abs(path), c)
+	if err := validateNew(p, &c); err != nil {
+		return err
+	}
+	return casefile.Append(p.Abs(path), c)
 }
