@@ -127,8 +127,8 @@ func (p *project) open() *store.Store {
 
 // tally is what a run stored.
 type tally struct {
-	passed, errors, replaced int
-	usd                      float64
+	passed, errors int
+	usd            float64
 }
 
 // run does `ocena run`, through time or weigh, and reads back what it stored.
@@ -143,10 +143,6 @@ func (p *project) run(measure func(...string) usage, flags ...string) (usage, ta
 	counted := 0
 	for _, result := range must(s.Results(context.Background(), latest)) {
 		t.usd += result.JudgeCost.USD
-		if result.Role == ocena.Replaced {
-			t.replaced++
-			continue
-		}
 		counted++
 		switch result.Outcome {
 		case ocena.Pass:

@@ -57,18 +57,34 @@ func fragile() []line {
 		time.Sleep(500 * time.Millisecond)
 		return true
 	}
-	measure := func(name string, work func(string) bool) line {
-		agent := mockAgent(false, work)
-		p, q := newProject(100, agent, ""), newProject(100, agent, "")
-		ours, stored := p.run(p.time)
-		fixed := q.pass(q.time, fixedFour...)
-		return line{
-			"100 cases, an agent that " + name, ours.String(), "a fixed 4: " + fixed.String(),
-			fmt.Sprintf("%.2fx the time, %d errors, %d trials run again", ours.over(fixed), stored.errors, stored.replaced),
-			"at most 1.2x, no errors", ours.over(fixed) <= 1.2 && stored.passed == p.cases,
-		}
+	return []line{queueing(mockAgent(false, serial)), capped(mockAgent(false, eight))}
+}
+
+// besideFour runs 100 cases in a new project, and gives the time that they take at a fixed 4 too.
+func besideFour(agent string) (p *project, ours, fixed usage, stored tally) {
+	p = newProject(100, agent, "")
+	ours, stored = p.run(p.time)
+	q := newProject(100, agent, "")
+	return p, ours, q.pass(q.time, fixedFour...), stored
+}
+
+func queueing(agent string) line {
+	p, ours, fixed, stored := besideFour(agent)
+	return line{
+		"100 cases, an agent that serves one request at a time", ours.String(), "a fixed 4: " + fixed.String(),
+		fmt.Sprintf("%.2fx the time, %d errors", ours.over(fixed), stored.errors),
+		"at most 1.2x, no errors", ours.over(fixed) <= 1.2 && stored.passed == p.cases,
 	}
-	return []line{measure("serves one request at a time", serial), measure("returns 500 above 8 in flight", eight)}
+}
+
+func capped(agent string) line {
+	p, _, fixed, first := besideFour(agent)
+	ours, next := p.run(p.time)
+	return line{
+		"100 cases, an agent that returns 500 above 8 in flight, next run", ours.String(), "a fixed 4: " + fixed.String(),
+		fmt.Sprintf("%.2fx the time, %d errors after %d in the first run", ours.over(fixed), next.errors, first.errors),
+		"at most 1.2x, no errors", ours.over(fixed) <= 1.2 && next.passed == p.cases,
+	}
 }
 
 func crashes() []line {

@@ -7,16 +7,20 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const (
-	dialTimeout              = 2 * time.Minute
-	firstKnock, slowestKnock = 2 * time.Millisecond, 250 * time.Millisecond
+	dialTimeout = 2 * time.Minute
+	// A try on loopback gets minTry at first, and up to maxTry.
+	minTry = 2 * time.Millisecond
+	maxTry = 250 * time.Millisecond
 )
 
-// doors has a turn for each loopback address. It is shared, since the agent and
-// the judges may be one server.
-var doors sync.Map
+// dialTurns has a semaphore for each loopback address. It is shared, since the
+// agent and the judges may be one server.
+var dialTurns sync.Map
 
 // Dial is the DialContext of a transport that a Limiter drives.
 //
@@ -25,23 +29,28 @@ var doors sync.Map
 // minutes, or resets them. On loopback a connection is made at once or not at
 // all, so there they are made one at a time, and tried again quickly.
 func Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	host, _, _ := net.SplitHostPort(address)
-	if ip, _ := netip.ParseAddr(host); host != "localhost" && !ip.IsLoopback() {
+	if !isLoopback(address) {
 		return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
 	}
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	door, _ := doors.LoadOrStore(address, make(chan struct{}, 1))
-	select {
-	case door.(chan struct{}) <- struct{}{}:
-		defer func() { <-door.(chan struct{}) }()
-	case <-ctx.Done():
-		return nil, &net.OpError{Op: "dial", Net: network, Err: ctx.Err()}
+	stored, _ := dialTurns.LoadOrStore(address, semaphore.NewWeighted(1))
+	turn := stored.(*semaphore.Weighted)
+	if err := turn.Acquire(ctx, 1); err != nil {
+		return nil, &net.OpError{Op: "dial", Net: network, Err: err}
 	}
-	for patience := firstKnock; ; patience = min(patience*3/2, slowestKnock) {
-		conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, network, address)
-		if failure, ok := errors.AsType[net.Error](err); !ok || !failure.Timeout() || ctx.Err() != nil {
+	defer turn.Release(1)
+	for timeout := minTry; ; timeout = min(timeout*3/2, maxTry) {
+		conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
+		failure, ok := errors.AsType[net.Error](err)
+		if !ok || !failure.Timeout() || ctx.Err() != nil {
 			return conn, err
 		}
 	}
+}
+
+func isLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	ip, _ := netip.ParseAddr(host)
+	return host == "localhost" || ip.IsLoopback()
 }

@@ -1,21 +1,25 @@
 // Package throttle decides how hard an endpoint is driven: how many calls are
-// in flight, how fast they start, which are sent again, and what they may cost.
+// in flight, how fast they start, and which are sent again.
 package throttle
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"ocena"
 )
 
 const (
-	// Safe is the level that is taken to do no harm. Anything above it is raised.
+	// Safe is the concurrency that is taken to do no harm.
 	Safe = 4
-	// DefaultMax is the highest level unless Options say otherwise.
+	// DefaultMax is the highest concurrency unless Options say otherwise.
 	DefaultMax = 64
 )
 
@@ -23,16 +27,15 @@ const (
 type Options struct {
 	// Name says which endpoint an Event is about.
 	Name string
-	// Start is the Level that an earlier run ended on.
+	// Start is the Concurrency that an earlier run ended on.
 	Start int
-	// Max is the highest level that the limiter tries.
+	// Max is the highest concurrency that the limiter tries.
 	Max int
-	// Concurrency pins the level. Only an endpoint's refusals hold calls back then.
+	// Concurrency pins it. Only an endpoint's refusals hold calls back then.
 	Concurrency int
 	// RPM is the most requests a minute.
 	RPM float64
-	// Timeout is how long one call may take; two minutes unless set. The level
-	// stays so low that an endpoint which only queues its calls answers in time.
+	// Timeout is how long one call may take; two minutes unless set.
 	Timeout time.Duration
 	// Shared, if set, has the last word before each request.
 	Shared Shared
@@ -47,75 +50,65 @@ type Shared interface {
 	Admit(ctx context.Context) (done func(retryAfter time.Duration), err error)
 }
 
-// Event reports a retry or, where Fault is nil, a new level.
+// Event reports a retry: Fault ended the try numbered Attempt, and the next follows after Wait.
 type Event struct {
 	Endpoint string
-	Level    int
-	// Fault ended the try numbered Attempt, and the next follows after Wait.
-	Fault   *ocena.Fault
-	Attempt int
-	Wait    time.Duration
+	Fault    *ocena.Fault
+	Attempt  int
+	Wait     time.Duration
 }
 
 // Limiter drives one endpoint. It is safe for concurrent use.
 type Limiter struct {
 	opts  Options
-	slots gate
+	slots slots
 	// A conversation keeps its slot between requests, so each request also waits
-	// for its turn, and then for the level and the pace.
-	turn    chan struct{}
-	changed chan struct{} // wakes the request whose turn it is
+	// for its turn, then for room, and then for the spacing.
+	turn    *semaphore.Weighted
+	ended   chan struct{} // wakes the request whose turn it is
+	spacing *rate.Limiter
 
-	mu     sync.Mutex
-	level  level
-	pace   pace
-	health health
-	flying []*request
+	mu          sync.Mutex
+	concurrency concurrency
+	pace        pace
+	quota       quota
+	health      health
+	inFlight    []*request // oldest first
 }
 
 // request is one try of one call.
 type request struct {
-	sent     time.Time
-	load     int                            // in flight when it was sent, itself included
-	peak     int                            // the most in flight during its life
-	answered int                            // the endpoint's count of answers when it was sent
-	era      int                            // the level's count of back-offs when it was sent
-	done     func(retryAfter time.Duration) // for Options.Shared
+	sent    time.Time
+	load    int // in flight when it was sent, itself included
+	peak    int // the most in flight during its life
+	answers int // the endpoint's count when it was sent
 }
 
 // New returns a limiter for one endpoint.
 func New(opts Options) *Limiter {
-	l := &Limiter{opts: opts, turn: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 	most := cmp.Or(opts.Concurrency, opts.Max, DefaultMax)
-	l.level = level{
-		now: cmp.Or(opts.Concurrency, min(max(opts.Start, Safe), most)), most: most, ceiling: most,
-		pinned: opts.Concurrency > 0, timeout: cmp.Or(opts.Timeout, 2*time.Minute),
+	start := cmp.Or(opts.Concurrency, min(max(opts.Start, Safe), most))
+	return &Limiter{
+		opts:    opts,
+		slots:   slots{size: start},
+		turn:    semaphore.NewWeighted(1),
+		ended:   make(chan struct{}, 1),
+		spacing: rate.NewLimiter(rate.Inf, 1),
+		concurrency: concurrency{
+			current: float64(start),
+			max:     most,
+			ceiling: most,
+			pinned:  opts.Concurrency > 0,
+			timeout: cmp.Or(opts.Timeout, 2*time.Minute),
+		},
 	}
-	if opts.RPM > 0 {
-		l.pace.pinned = time.Duration(float64(time.Minute) / opts.RPM)
-	}
-	l.slots.resize(l.level.now)
-	return l
 }
 
-// Level is the number of calls in flight that the endpoint is trusted with,
-// and the Start for a later run.
+// Concurrency is how many calls the endpoint is now given at once, and the Start for a later run.
 func (l *Limiter) Concurrency() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.level.now
-}
-
-// Hint passes on a vendor's rate-limit headers: only so many more requests
-// will be accepted until reset has passed. Call it from within the call.
-func (l *Limiter) Hint(remaining int, reset time.Duration) {
-	if reset <= 0 || reset > maxRetryAfter {
-		return
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	// The vendor may not have counted the other requests in flight yet.
-	l.pace.hint(remaining, max(len(l.flying)-1, 0), reset)
+	return l.concurrency.limit()
 }
 
 // Do makes a call that is safe to repeat, such as a judge's. It waits for
@@ -135,150 +128,145 @@ func (l *Limiter) Do(ctx context.Context, call func(context.Context) error) erro
 type Slot struct {
 	limiter    *Limiter
 	repeatable bool
-	peak       int
 	bytes      int
-	fault      mishap // its latest
 }
 
 // Acquire waits for a slot, which the caller must Release.
 func (l *Limiter) Acquire(ctx context.Context) (*Slot, error) {
-	if err := l.slots.enter(ctx); err != nil {
+	if err := l.slots.acquire(ctx); err != nil {
 		return nil, err
 	}
 	return &Slot{limiter: l}, nil
 }
 
-// Release gives the slot back. What it knows of its requests stays readable.
-func (s *Slot) Release() { s.limiter.slots.leave() }
+// Release gives the slot back.
+func (s *Slot) Release() { s.limiter.slots.release() }
 
 // Weigh passes on the size of a reply. Call it from within the call.
 func (s *Slot) Weigh(bytes int) { s.bytes = bytes }
 
-// Raised reports whether the limiter, by its own choice, had more than Safe
-// calls in flight during one of the slot's.
-func (s *Slot) Raised() bool { return s.peak > Safe && s.limiter.opts.Concurrency == 0 }
-
-// Overloaded reports whether, on the evidence so far, the limiter's own load
-// caused the slot's fault: it came in a burst at a raised level, and such
-// faults are rare at the safe one.
-func (s *Slot) Overloaded() bool {
-	s.limiter.mu.Lock()
-	defer s.limiter.mu.Unlock()
-	return s.limiter.level.caused(s.fault)
-}
-
-// try sends one request as soon as the level and the pace allow, and learns
-// from its end. The fault is non-nil if that is how the request ended.
+// try sends one request as soon as the limits allow, and learns from its end.
+// The fault is non-nil if that is how the request ended.
 func (s *Slot) try(ctx context.Context, call func(context.Context) error) (fault *ocena.Fault, err error) {
-	req, err := s.limiter.depart(ctx)
+	req, done, err := s.limiter.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	err = call(ctx)
 	if ctx.Err() == nil {
-		fault = asFault(err)
+		fault, _ = errors.AsType[*ocena.Fault](err)
 	}
-	if req.done != nil {
-		req.done(retryAfter(fault))
-	}
-	s.arrive(req, fault, err == nil)
+	done(retryAfter(fault))
+	s.end(req, fault, err == nil)
 	return fault, err
 }
 
-// depart waits until a request may be sent, and counts it as in flight.
-func (l *Limiter) depart(ctx context.Context) (req *request, err error) {
-	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+// begin waits until a request may be sent, and counts it as in flight. Done is for Options.Shared.
+func (l *Limiter) begin(ctx context.Context) (req *request, done func(time.Duration), err error) {
+	if err := l.turn.Acquire(ctx, 1); err != nil {
+		return nil, nil, err
 	}
-	for {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	defer l.turn.Release(1)
+	if err := l.wait(ctx); err != nil {
+		return nil, nil, err
+	}
+	done = func(time.Duration) {}
+	if l.opts.Shared != nil {
+		done, err = l.opts.Shared.Admit(ctx)
+		if err != nil {
+			return nil, nil, err
 		}
-		var full bool
-		var wait time.Duration
-		l.adapt(func(now time.Time) {
-			l.diagnose(now)
-			full, wait = len(l.flying) >= l.level.now, l.pace.wait(l.level.now, now)
-		})
-		if !full && wait <= 0 {
-			break
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	req = &request{sent: time.Now(), load: len(l.inFlight) + 1, answers: l.health.answers}
+	l.inFlight = append(l.inFlight, req)
+	for _, other := range l.inFlight {
+		other.peak = max(other.peak, req.load)
+	}
+	l.concurrency.faults.Add(req.load)
+	l.pace.sent(req.sent)
+	l.quota.sent()
+	return req, done, nil
+}
+
+// wait returns once one more request may start. It looks again whenever one has ended.
+func (l *Limiter) wait(ctx context.Context) error {
+	for ctx.Err() == nil {
+		delay, full := l.admit()
+		if delay <= 0 && !full {
+			return nil
 		}
 		var due <-chan time.Time
-		if wait > 0 {
-			due = time.After(wait)
+		if delay > 0 {
+			due = time.After(delay)
 		}
 		select {
 		case <-due:
-		case <-l.changed:
+		case <-l.ended:
 		case <-ctx.Done():
 		}
 	}
-	req = &request{}
-	if l.opts.Shared != nil {
-		if req.done, err = l.opts.Shared.Admit(ctx); err != nil {
-			return nil, err
-		}
-	}
-	l.adapt(func(now time.Time) {
-		req.sent, req.load, req.answered, req.era = now, len(l.flying)+1, l.health.answers, l.level.era
-		l.flying = append(l.flying, req)
-		for _, other := range l.flying {
-			other.peak = max(other.peak, req.load)
-		}
-		l.pace.sent(now)
-	})
-	return req, nil
+	return ctx.Err()
 }
 
-// arrive takes the request out of flight, and adapts to how it ended.
-func (s *Slot) arrive(req *request, fault *ocena.Fault, ok bool) {
+// admit says what keeps a request from starting now. If nothing does, it counts for the spacing.
+func (l *Limiter) admit() (delay time.Duration, full bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := time.Now()
+	if capacity := l.pace.endPause(now); capacity > 0 {
+		l.concurrency.full(capacity)
+		l.resize()
+	}
+	delay = max(l.pace.resume.Sub(now), l.quota.delay(now))
+	full = len(l.inFlight) >= l.concurrency.limit()
+	if delay > 0 || full {
+		return delay, full
+	}
+	limit := l.pace.limit(l.concurrency.limit(), now)
+	if l.opts.RPM > 0 {
+		limit = min(limit, rate.Limit(l.opts.RPM/60))
+	}
+	l.spacing.SetLimitAt(now, limit)
+	start := l.spacing.ReserveN(now, 1)
+	delay = start.DelayFrom(now)
+	if delay > 0 {
+		start.CancelAt(now)
+	}
+	return delay, false
+}
+
+// end takes the request out of flight, and adapts to how it ended.
+func (s *Slot) end(req *request, fault *ocena.Fault, answered bool) {
 	l := s.limiter
-	l.adapt(func(now time.Time) {
-		i := slices.Index(l.flying, req)
-		l.flying = slices.Delete(l.flying, i, i+1)
-		switch {
-		case ok:
-			l.health.answered()
-			l.pace.answered(req, l.flying, now)
-			l.level.answered(req, now.Sub(req.sent), l.health.answers-req.answered)
-			l.level.weigh(s.bytes)
-		case fault == nil || fault.Fatal: // says nothing about load
-		case fault.Unsent:
-			l.refused(fault, now)
-			return
-		case fault.Overload:
-			s.fault = mishap{l.level.failed(req), req.load, req.peak}
-		}
-		s.peak = max(s.peak, req.peak)
-	})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := time.Now()
+	i := slices.Index(l.inFlight, req)
+	l.inFlight = slices.Delete(l.inFlight, i, i+1)
+	switch {
+	case answered:
+		l.health.answered()
+		l.pace.answered(req, l.inFlight, now)
+		l.concurrency.answered(req, now.Sub(req.sent), l.health.answers-req.answers)
+		l.concurrency.weigh(s.bytes)
+	case fault == nil || fault.Fatal: // says nothing about load
+	case fault.Unsent:
+		l.refused(fault, now)
+	case fault.Overload:
+		l.concurrency.failed(req)
+	}
+	l.resize()
 	select {
-	case l.changed <- struct{}{}:
+	case l.ended <- struct{}{}:
 	default:
 	}
 }
 
-// adapt makes a change under the lock, and passes on a new level.
-func (l *Limiter) adapt(change func(now time.Time)) {
-	l.mu.Lock()
-	before := l.level.now
-	change(time.Now())
-	after := l.level.now
-	moved := after != before && l.opts.Concurrency == 0
-	if moved {
-		l.slots.resize(after)
-	}
-	l.mu.Unlock()
-	if moved {
-		l.emit(Event{Level: after})
-	}
-}
-
-func (l *Limiter) emit(e Event) {
-	if l.opts.Events != nil {
-		e.Endpoint = l.opts.Name
-		l.opts.Events(e)
+func (l *Limiter) resize() {
+	if !l.concurrency.pinned {
+		l.slots.resize(l.concurrency.limit())
 	}
 }

@@ -3,7 +3,6 @@ package throttle
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -32,18 +31,27 @@ type health struct {
 
 func (h *health) answered() { *h = health{answers: h.answers + 1} }
 
+func (h *health) paused(now time.Time) {
+	if h.pauses == 0 {
+		h.since = now
+	}
+	h.pauses++
+}
+
 // tries is the bound on one call. An endpoint that has never answered is
 // probably not there; one that has gets the time to restart.
 func (h *health) tries(fault *ocena.Fault) int {
 	switch {
 	case h.down:
 		return 1
-	case !fault.Unsent:
-		return 4
-	case h.answers == 0:
+	case h.answers > 0 && fault.Unsent:
+		return 8
+	case h.answers > 0:
+		return 6
+	case fault.Unsent:
 		return 5
 	}
-	return 8
+	return 4
 }
 
 // exhausted reports whether a rate limit has outlasted any that waiting clears.
@@ -60,27 +68,37 @@ func (h *health) exhausted(now time.Time) bool {
 // error, or the context's. All waiting happens outside call.
 func (s *Slot) Send(ctx context.Context, call func(context.Context) error) error {
 	l := s.limiter
-	var progress attempts
+	var tried attempts
 	for {
 		fault, err := s.try(ctx, call)
-		if fault == nil || fault.Fatal || !fault.Unsent && (!s.repeatable || !fault.Overload) {
+		if !s.mayRepeat(fault) {
 			return err
 		}
 		if fault.RetryAfter > maxRetryAfter {
-			return annotate(fault, "asked to wait %s, and ocena waits %s at most", fault.RetryAfter.Round(time.Second), maxRetryAfter)
+			asked := fault.RetryAfter.Round(time.Second)
+			return annotate(fault, "asked to wait %s, and ocena waits %s at most", asked, maxRetryAfter)
 		}
-		wait, again := l.retry(fault, &progress, !fault.Unsent && s.fault.burst != nil)
+		wait, again := l.retry(fault, &tried)
+		if !again && tried.made == 1 {
+			return err
+		}
 		if !again {
-			if progress.made == 1 {
-				return err
-			}
-			return annotate(fault, "tried %d times", progress.made)
+			return annotate(fault, "tried %d times", tried.made)
 		}
-		l.emit(Event{Level: l.Concurrency(), Fault: fault, Attempt: progress.made, Wait: wait})
+		if l.opts.Events != nil {
+			l.opts.Events(Event{Endpoint: l.opts.Name, Fault: fault, Attempt: tried.made, Wait: wait})
+		}
 		if err := Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
+}
+
+func (s *Slot) mayRepeat(fault *ocena.Fault) bool {
+	if fault == nil || fault.Fatal {
+		return false
+	}
+	return fault.Unsent || s.repeatable && fault.Overload
 }
 
 // attempts is one call's record.
@@ -90,31 +108,31 @@ type attempts struct {
 	answers int // the endpoint's count at the first fault
 }
 
-// retry decides whether a call is tried again, and after how long. A fault
-// at a raised level may be ocena's doing, which earns the call a few more tries.
-func (l *Limiter) retry(fault *ocena.Fault, a *attempts, raised bool) (wait time.Duration, again bool) {
+// retry decides whether a call is tried again, and after how long.
+func (l *Limiter) retry(fault *ocena.Fault, tried *attempts) (wait time.Duration, again bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	h, now := &l.health, time.Now()
-	if a.made++; a.made == 1 {
-		a.answers = h.answers
+	h := &l.health
+	now := time.Now()
+	if tried.made == 0 {
+		tried.answers = h.answers
 	}
+	tried.made++
 	if rateLimited(fault) {
-		if h.exhausted(now) && len(l.flying) == 0 {
-			h.down, l.pace = true, pace{pinned: l.pace.pinned}
+		if h.exhausted(now) && len(l.inFlight) == 0 {
+			h.down = true
+			l.pace = pace{}
+			l.quota = quota{}
 		}
-		return l.pace.resume.Sub(now), !h.down && a.made < maxLimited
+		return l.pace.resume.Sub(now), !h.down && tried.made < maxLimited
 	}
-	tries := h.tries(fault)
-	if raised && !h.down {
-		tries += 2
-	}
-	if a.failed++; a.failed >= tries {
-		h.down = h.down || h.answers == a.answers
+	tried.failed++
+	if tried.failed >= h.tries(fault) {
+		h.down = h.down || h.answers == tried.answers
 		return 0, false
 	}
 	// Jitter keeps calls that failed together from coming back together.
-	wait = firstBackoff << (a.failed - 1)
+	wait = firstBackoff << (tried.failed - 1)
 	return max(wait+rand.N(wait/4), fault.RetryAfter), true
 }
 
@@ -125,16 +143,16 @@ func (l *Limiter) refused(fault *ocena.Fault, now time.Time) {
 		return
 	}
 	if !rateLimited(fault) {
-		l.level.refused(len(l.flying))
+		l.concurrency.refused(len(l.inFlight))
 		return
 	}
 	if h.pauses == 0 || !now.Before(l.pace.resume) {
-		if h.pauses++; h.pauses == 1 {
-			h.since = now
-		}
+		h.paused(now)
 	}
 	// Pauses that clear nothing grow, whatever the endpoint promises.
-	l.pace.limited(max(cmp.Or(fault.RetryAfter, time.Second), min(now.Sub(h.since)/4, maxRetryAfter)), len(l.flying), now)
+	least := min(now.Sub(h.since)/4, maxRetryAfter)
+	asked := cmp.Or(fault.RetryAfter, time.Second)
+	l.pace.refused(max(asked, least), len(l.inFlight), now)
 }
 
 func rateLimited(f *ocena.Fault) bool { return f.Unsent && (f.Limited || f.RetryAfter > 0) }
@@ -144,11 +162,6 @@ func retryAfter(f *ocena.Fault) time.Duration {
 		return 0
 	}
 	return f.RetryAfter
-}
-
-func asFault(err error) *ocena.Fault {
-	fault, _ := errors.AsType[*ocena.Fault](err)
-	return fault
 }
 
 func annotate(fault *ocena.Fault, format string, args ...any) *ocena.Fault {

@@ -40,8 +40,8 @@ func TestARestartIsWaitedOut(t *testing.T) {
 			return nil
 		}
 	})
-	if got.failed > 0 || got.level != throttle.DefaultMax {
-		t.Errorf("%+v, want no loss and the top level again", got)
+	if got.failed > 0 || got.concurrency != throttle.DefaultMax {
+		t.Errorf("%+v, want no loss and the top concurrency again", got)
 	}
 }
 

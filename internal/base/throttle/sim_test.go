@@ -18,9 +18,9 @@ import (
 type endpoint func(ctx context.Context) error
 
 type outcome struct {
-	took                 time.Duration
-	sent, failed, blamed int
-	peak, level          int
+	took              time.Duration
+	sent, failed      int
+	peak, concurrency int
 }
 
 // drive makes n calls as the runner does an agent's, or with repeatable as a judge's.
@@ -32,7 +32,6 @@ func drive(t *testing.T, opts throttle.Options, n int, repeatable bool, build fu
 			mu     sync.Mutex
 			wg     sync.WaitGroup
 			flying int
-			failed []*throttle.Slot
 		)
 		call := func(ctx context.Context) error {
 			mu.Lock()
@@ -43,31 +42,27 @@ func drive(t *testing.T, opts throttle.Options, n int, repeatable bool, build fu
 			defer func() { mu.Lock(); flying--; mu.Unlock() }()
 			return serve(ctx)
 		}
-		note := func(slot *throttle.Slot, err error) {
+		note := func(err error) {
 			if err != nil {
 				mu.Lock()
-				failed = append(failed, slot)
+				out.failed++
 				mu.Unlock()
 			}
 		}
 		for range n {
 			if repeatable {
-				wg.Go(func() { note(nil, l.Do(t.Context(), call)) })
+				wg.Go(func() { note(l.Do(t.Context(), call)) })
 				continue
 			}
 			slot, _ := l.Acquire(t.Context())
 			wg.Go(func() {
 				defer slot.Release()
-				note(slot, slot.Send(t.Context(), call))
+				note(slot.Send(t.Context(), call))
 			})
 		}
 		wg.Wait()
-		out.took, out.failed, out.level = time.Since(start), len(failed), l.Concurrency()
-		for _, slot := range failed {
-			if slot != nil && slot.Overloaded() {
-				out.blamed++
-			}
-		}
+		out.took = time.Since(start)
+		out.concurrency = l.Concurrency()
 	})
 	return out
 }

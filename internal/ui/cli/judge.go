@@ -18,7 +18,7 @@ func init() {
 // measureFlags are the limits of the commands that measure judges.
 func measureFlags(cmd *cobra.Command, opts *calibrate.Options, cached bool) {
 	cmd.Flags().Var(dollars(&opts.Budget), "budget", "stop before spending more than `USD`")
-	cmd.Flags().Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each judge, instead of finding its level")
+	cmd.Flags().Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each judge, instead of adapting to it")
 	if cached {
 		cmd.Flags().BoolVar(&opts.NoCache, "no-cache", false, "ask the judges again, even where a verdict is cached")
 	}

@@ -62,7 +62,7 @@ func gradingFlags(cmd *cobra.Command, opts *run.Request, files *reportFiles) {
 	flags.BoolVar(&opts.ChecksOnly, "checks-only", false, "set rubrics aside, so that no judge or key is needed")
 	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN`, trying suspects again")
 	flags.Var(percent(&opts.MinPassRate), "min-pass-rate", "let the gate hold from this pass rate, in `PERCENT`")
-	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint, instead of finding its level")
+	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint, instead of adapting to it")
 	flags.Var(dollars(&opts.Budget), "budget", "stop, resumably, before spending more than `USD`")
 	flags.BoolVar(&opts.Batch, "batch", false, "judge through the vendors' batch APIs, at half price")
 	flags.BoolVar(&opts.NoCache, "no-cache", false, "ask the judges again, even where a verdict is cached")

@@ -124,7 +124,7 @@ func replaced(s *summary.Summary) string {
 	if s.Replaced == 0 {
 		return ""
 	}
-	return plain.Count(s.Replaced, "trial") + " that ocena's own load spoiled ran again at a lower level; both attempts are stored"
+	return plain.Count(s.Replaced, "trial") + " that ocena's own load spoiled ran again at a lower concurrency; both attempts are stored"
 }
 
 func rung(name string, r summary.Rung) string {

@@ -2,7 +2,6 @@ package throttle_test
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -18,16 +17,16 @@ var (
 
 func TestFirstRunGrowsInThreeRoundsAndLaterRunsTakeOne(t *testing.T) {
 	first := drive(t, adaptive, 60, false, steady(2*time.Second))
-	if first.took > 6*time.Second || first.level != throttle.DefaultMax {
-		t.Errorf("first run: %+v, want three rounds and the top level", first)
+	if first.took > 6*time.Second || first.concurrency != throttle.DefaultMax {
+		t.Errorf("first run: %+v, want three rounds and the top concurrency", first)
 	}
-	later := drive(t, throttle.Options{Start: first.level}, 60, false, steady(2*time.Second))
+	later := drive(t, throttle.Options{Start: first.concurrency}, 60, false, steady(2*time.Second))
 	if later.took != 2*time.Second {
 		t.Errorf("later run: %+v, want one round", later)
 	}
 }
 
-func TestLevelKeepsItsBounds(t *testing.T) {
+func TestConcurrencyKeepsItsBounds(t *testing.T) {
 	for name, tc := range map[string]struct {
 		opts throttle.Options
 		peak int
@@ -45,7 +44,7 @@ func TestLevelKeepsItsBounds(t *testing.T) {
 	}
 }
 
-func TestLevelIsNotEarnedWithoutLoad(t *testing.T) {
+func TestConcurrencyIsNotEarnedWithoutLoad(t *testing.T) {
 	l := throttle.New(throttle.Options{})
 	for range 100 {
 		if err := l.Do(t.Context(), func(context.Context) error { return nil }); err != nil {
@@ -53,14 +52,14 @@ func TestLevelIsNotEarnedWithoutLoad(t *testing.T) {
 		}
 	}
 	if l.Concurrency() != throttle.Safe {
-		t.Errorf("level %d after calls one at a time", l.Concurrency())
+		t.Errorf("concurrency %d after calls one at a time", l.Concurrency())
 	}
 }
 
 func TestLogNormalLatencyIsNotMistakenForLoad(t *testing.T) {
 	var gains []float64
 	for seed := range uint64(100) {
-		gains = append(gains, drive(t, fixed, 200, false, logNormal(seed)).took.Seconds()/drive(t, adaptive, 200, false, logNormal(seed)).took.Seconds())
+		gains = append(gains, gain(t, 200, logNormal(seed)))
 	}
 	slices.Sort(gains)
 	t.Logf("faster than a fixed 4: worst %.1fx, 5th %.1fx, median %.1fx", gains[0], gains[4], gains[50])
@@ -74,7 +73,7 @@ func TestAQueueIsNotFilledUntilItTimesOut(t *testing.T) {
 		for _, service := range []time.Duration{100 * time.Millisecond, 2 * time.Second, 10 * time.Second, 25 * time.Second} {
 			server := queueing(width, service, adaptive.Timeout)
 			got, base := drive(t, adaptive, 300, false, server), drive(t, fixed, 300, false, server)
-			if got.failed > 0 || got.took > base.took*12/10 || got.level > 16*width {
+			if got.failed > 0 || got.took > base.took*12/10 || got.peak > 32*width {
 				t.Errorf("%d at a time, %s each: %+v; fixed takes %s", width, service, got, base.took)
 			}
 		}
@@ -97,16 +96,18 @@ func TestRefusalsUnderLoadLoseNothing(t *testing.T) {
 	}
 }
 
-func TestFaultsAboveACapacityAreBlamedOnLoad(t *testing.T) {
+func TestFaultsAboveACapacityStop(t *testing.T) {
 	for _, capacity := range []int32{4, 8, 12, 40} {
 		for _, delay := range []time.Duration{time.Millisecond, time.Second} {
 			for _, start := range []int{0, 64} {
 				server := capped(capacity, time.Second, delay, crash())
-				got := drive(t, throttle.Options{Start: start}, 400, false, server)
-				if got.failed == 0 || got.blamed != got.failed || got.took > 120*time.Second {
+				opts := throttle.Options{Start: start}
+				got := drive(t, opts, 2000, false, server)
+				// What is in flight at the first fault is lost, and no more.
+				if got.failed > max(start, 4*int(capacity))-int(capacity) || got.concurrency > int(capacity) || got.concurrency < int(capacity)/2 {
 					t.Errorf("500 above %d after %s, from %d: %+v", capacity, delay, start, got)
 				}
-				if judge := drive(t, throttle.Options{Start: start}, 400, true, server); judge.failed > 0 {
+				if judge := drive(t, opts, 400, true, server); judge.failed > 0 {
 					t.Errorf("judge with 500 above %d after %s, from %d: %+v", capacity, delay, start, judge)
 				}
 			}
@@ -114,34 +115,41 @@ func TestFaultsAboveACapacityAreBlamedOnLoad(t *testing.T) {
 	}
 }
 
-func TestAnEndpointsOwnCrashesAreNotBlamedOnLoad(t *testing.T) {
-	for _, n := range []int{20, 60, 400} {
-		for _, delay := range []time.Duration{time.Millisecond, time.Second} {
-			t.Run(fmt.Sprint(n, delay), func(t *testing.T) {
-				var failed, blamed int
-				var took time.Duration
-				runs := 6000 / n
-				for seed := range uint64(runs) {
-					got := drive(t, adaptive, n, false, random(seed, func(u, _ float64) error {
-						if u < 0.05 {
-							time.Sleep(delay)
-							return crash()
-						}
-						time.Sleep(time.Second)
-						return nil
-					}))
-					failed, blamed, took = failed+got.failed, blamed+got.blamed, took+got.took
+func TestACapacityUnderSafeIsFound(t *testing.T) {
+	got := drive(t, adaptive, 2000, false, capped(2, time.Second, time.Millisecond, crash()))
+	if got.concurrency != 2 || got.failed > 100 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAnEndpointsOwnCrashesHardlySlowIt(t *testing.T) {
+	for _, delay := range []time.Duration{time.Millisecond, time.Second} {
+		var gains []float64
+		for seed := range uint64(100) {
+			crashing := random(seed, func(u, n float64) error {
+				if u < 0.05 {
+					time.Sleep(delay)
+					return crash()
 				}
-				t.Logf("%d of %d blamed, %s a run", blamed, failed, took/time.Duration(runs))
-				if blamed*10 > failed || n == 400 && took/time.Duration(runs) > 25*time.Second {
-					t.Errorf("%d of %d crashes were blamed on load, in %s a run", blamed, failed, took/time.Duration(runs))
-				}
+				time.Sleep(time.Second + time.Duration(n*float64(100*time.Millisecond)))
+				return nil
 			})
+			gains = append(gains, gain(t, 400, crashing))
+		}
+		slices.Sort(gains)
+		t.Logf("crashes after %s, against a fixed 4: worst %.1fx, 5th %.1fx, median %.1fx", delay, gains[0], gains[4], gains[50])
+		if gains[4] < 4 {
+			t.Errorf("crashes after %s: the worst gains are %.1f, want 4x in 95 runs of 100", delay, gains[:5])
 		}
 	}
 }
 
-func TestLevelRecoversFromAnOutage(t *testing.T) {
+// gain is how many times as fast n calls end as at a fixed concurrency of 4.
+func gain(t *testing.T, n int, build func() endpoint) float64 {
+	return drive(t, fixed, n, false, build).took.Seconds() / drive(t, adaptive, n, false, build).took.Seconds()
+}
+
+func TestConcurrencyRecoversFromAnOutage(t *testing.T) {
 	got := drive(t, adaptive, 3000, false, func() endpoint {
 		var calls atomic.Int32
 		return func(context.Context) error {
@@ -153,7 +161,7 @@ func TestLevelRecoversFromAnOutage(t *testing.T) {
 			return nil
 		}
 	})
-	if got.level != throttle.DefaultMax || got.took > 200*time.Second {
-		t.Errorf("%+v, want the top level again", got)
+	if got.concurrency != throttle.DefaultMax || got.took > 200*time.Second {
+		t.Errorf("%+v, want the top concurrency again", got)
 	}
 }
