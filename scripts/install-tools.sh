@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 tools="$PWD/.cache/tools"
 lint_version=2.12.2
 actionlint_version=1.7.12
+hook_managers=(husky@9.1.7 lefthook@2.3.3)
 
 packages=()
 for pair in sqlite3:sqlite3 jq:jq curl:curl xmllint:libxml2-utils chromium:chromium systemd-analyze:systemd; do
@@ -16,6 +17,9 @@ if ((${#packages[@]})); then
   $sudo apt-get update -qq
   $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
 fi
+
+# Without --ignore-scripts, lefthook would install itself into this repository.
+npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts --prefix .cache/hooks "${hook_managers[@]}"
 
 if [ -x "$tools/bin/golangci-lint" ] && [ -x "$tools/bin/actionlint" ]; then
   exit

@@ -48,7 +48,7 @@ type Redact struct {
 	Patterns []string `json:"patterns,omitempty" jsonschema:"Regular expressions whose matches are replaced."`
 }
 
-// Hook adds to the paths whose change makes the pre-push hook run.
+// Hook narrows the changes that make the pre-push hook run.
 type Hook struct {
-	Paths []string `json:"paths,omitempty" jsonschema:"Globs, besides evals/ and the watched files."`
+	Paths []string `json:"paths,omitempty" jsonschema:"Run only when a push changes these globs, evals/ or a file that the settings name. Without it, any change counts."`
 }

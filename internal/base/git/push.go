@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -90,8 +91,38 @@ func Unlike(ctx context.Context, top, commit string) (changed, untracked []strin
 	if changed, err = list(ctx, top, "diff", "--name-only", "--no-renames", "--ignore-submodules=untracked", "-z", commit, "--"); err != nil {
 		return nil, nil, err
 	}
+	hidden, err := hiddenChanges(ctx, top, commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	changed = append(changed, hidden...)
+	slices.Sort(changed)
 	untracked, err = list(ctx, top, "ls-files", "--others", "--exclude-standard", "-z")
-	return changed, untracked, err
+	return slices.Compact(changed), untracked, err
+}
+
+// hiddenChanges lists the files that differ from a commit although git was told
+// not to look at them, with --assume-unchanged or --skip-worktree.
+func hiddenChanges(ctx context.Context, top, commit string) (changed []string, err error) {
+	entries, err := list(ctx, top, "ls-files", "-v", "-z")
+	for _, entry := range entries {
+		tag, name, _ := strings.Cut(entry, " ")
+		if tag == "H" {
+			continue
+		}
+		// A sparse checkout marks the files that it leaves out in the same way.
+		if info, err := os.Lstat(filepath.Join(top, name)); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		now, err := Run(ctx, top, "hash-object", "--", name)
+		if err != nil {
+			return nil, err
+		}
+		if then, _ := Run(ctx, top, "rev-parse", commit+":"+name); then != now { // it fails if the commit lacks the file
+			changed = append(changed, name)
+		}
+	}
+	return changed, err
 }
 
 func list(ctx context.Context, dir string, args ...string) ([]string, error) {

@@ -22,8 +22,13 @@ type Paths struct {
 	globs map[string]bool
 }
 
-// Add takes the paths that settings and cases name.
+// Add takes the whole repository, since what an agent imports cannot be known. If
+// hook.paths narrows that, it takes the paths that the settings and cases name.
 func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
+	if len(s.Hook.Paths) == 0 {
+		p.keep(p.Top)
+		return
+	}
 	p.addGlobs("evals")
 	p.addGlobs(s.Hook.Paths...)
 	for _, w := range s.Watch {
@@ -149,14 +154,9 @@ func (p *Paths) holds(file string) bool {
 	return false
 }
 
-// Bookkeeping reports whether a file is one that ocena keeps in evals/ and no run reads.
+// Bookkeeping reports whether a file is one that ocena keeps in evals/, and that changes neither the agent nor its cases.
 func (p *Paths) Bookkeeping(file string) bool {
 	folder, name := path.Split(file)
 	return filepath.Join(p.Top, folder) == filepath.Join(p.Dir, "evals") &&
 		(name == ".gitignore" || name == "drafts.jsonl" || name == "labels.jsonl" || strings.HasPrefix(name, "results.db"))
-}
-
-// Litter reports whether an untracked file is an editor's or an interpreter's.
-func Litter(file string) bool {
-	return strings.HasPrefix(path.Base(file), ".") || strings.HasSuffix(file, "~") || strings.Contains(file, "__pycache__/")
 }

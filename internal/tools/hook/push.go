@@ -1,14 +1,18 @@
-// Package hook decides what a push calls for.
+// Package hook decides whether a push calls for a run, and whether a run would test what is pushed.
 package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"ocena/internal/base/config"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
@@ -23,86 +27,109 @@ func ChecksOnly(ctx context.Context, p *project.Project) bool {
 	return value == "true"
 }
 
-// NeedsRun says why a push to a remote calls for a run, or nothing if it
-// changes only the unwatched files. It is an error if a run would not test what is pushed.
-func NeedsRun(ctx context.Context, p *project.Project, remote string, updates []git.Update) (why, unwatched []string, err error) {
-	updates = slices.DeleteFunc(slices.Clone(updates), func(u git.Update) bool { return u.New == "" })
+// Push is what a push changes.
+type Push struct {
+	// Reasons say why it calls for a run. There are none if it does not.
+	Reasons []string
+	// LeftOut are the changed files that hook.paths leaves out.
+	LeftOut []string
+}
+
+// ReadPush looks at a push to a remote. It is an error if the push calls for a
+// run, and the working tree is not what is pushed.
+func ReadPush(ctx context.Context, p *project.Project, remote string, updates []git.Update) (*Push, error) {
+	top, folder, err := git.Locate(ctx, p.Dir)
+	if err != nil {
+		return nil, err
+	}
+	updates = slices.DeleteFunc(slices.Clone(updates), func(u git.Update) bool {
+		return u.New == "" || unrelated(ctx, top, folder, u.New)
+	})
+	push := new(Push)
 	if len(updates) == 0 {
-		return nil, nil, nil
+		return push, nil
 	}
 	settings, err := p.Settings()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	top, folder, err := git.Locate(ctx, p.Dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	paths := Paths{Top: top, Dir: filepath.Join(top, folder)}
+	paths := &Paths{Top: top, Dir: filepath.Join(top, folder)}
 	cases, _ := p.Cases(nil) // a run says what is wrong with them
 	paths.Add(settings, cases)
 	for _, u := range updates {
-		if kind, err := git.Run(ctx, paths.Top, "cat-file", "-t", u.New+"^{}"); err != nil {
-			return nil, nil, err
-		} else if kind != "commit" {
-			continue // a tag of a file or a folder
-		}
-		reason, pushed := touches(ctx, p, &paths, remote, u)
+		reason, changed := reasonToRun(ctx, p, paths, remote, u)
 		if reason == "" {
-			unwatched = append(unwatched, slices.DeleteFunc(pushed, paths.Bookkeeping)...)
+			push.LeftOut = append(push.LeftOut, slices.DeleteFunc(changed, paths.Bookkeeping)...)
 			continue
 		}
-		changed, untracked, err := git.Unlike(ctx, paths.Top, u.New)
-		if err != nil {
-			return nil, nil, err
+		if err := requireTree(ctx, paths, u.New); err != nil {
+			return nil, fmt.Errorf("%s, but a run would not test what is pushed: %w", reason, err)
 		}
-		if differing := paths.Among(append(changed, slices.DeleteFunc(untracked, Litter)...)); len(differing) > 0 {
-			return nil, nil, fmt.Errorf("%s, but a run would not test what is pushed: the working tree differs from %s in %s.\n"+
-				"Commit or stash that, or check out what you push", reason, git.Short(u.New), plain.List(differing))
-		}
-		why = append(why, reason)
+		push.Reasons = append(push.Reasons, reason)
 	}
-	slices.Sort(unwatched)
-	return why, slices.Compact(unwatched), nil
+	slices.Sort(push.LeftOut)
+	push.LeftOut = slices.Compact(push.LeftOut)
+	return push, nil
 }
 
-// touches says how an update changes the agent, or why that is in doubt, and lists its files.
-func touches(ctx context.Context, p *project.Project, paths *Paths, remote string, u git.Update) (reason string, changed []string) {
-	changed, err := git.Pushed(ctx, paths.Top, remote, u)
-	if err == nil && len(changed) > 0 {
-		err = addPathsAt(ctx, p, paths, u.New)
+// unrelated reports whether a ref is surely no version of the project: a tag of a
+// file, or a history of its own with no evals/, as notes and a site's pages are.
+func unrelated(ctx context.Context, top, folder, sha string) bool {
+	kind, err := git.Run(ctx, top, "cat-file", "-t", sha+"^{}")
+	if err != nil {
+		return false
 	}
+	if kind != "commit" {
+		return true
+	}
+	evals, err := git.Run(ctx, top, "ls-tree", sha, "--", ":(literal)"+path.Join(folder, project.Folder))
+	if err != nil || evals != "" {
+		return false
+	}
+	_, err = git.Run(ctx, top, "merge-base", "HEAD", sha)
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	return exited && exit.ExitCode() == 1
+}
+
+// reasonToRun says how an update changes the agent, or why that is in doubt, and lists its files.
+func reasonToRun(ctx context.Context, p *project.Project, paths *Paths, remote string, u git.Update) (reason string, changed []string) {
+	changed, err := git.Pushed(ctx, paths.Top, remote, u)
+	if err != nil {
+		return err.Error(), nil
+	}
+	if len(changed) == 0 {
+		return "", nil
+	}
+	// The commit's own settings may leave out less than those of the working tree.
+	settings, err := settingsAt(ctx, p, u.New)
 	if err != nil {
 		return err.Error(), changed
 	}
-	if touched := paths.Among(changed); len(touched) > 0 {
-		return fmt.Sprintf("%s changes %s", u.Ref, plain.List(touched)), changed
+	paths.Add(settings, nil)
+	if counted := paths.Among(changed); len(counted) > 0 {
+		return fmt.Sprintf("%s changes %s", u.Ref, plain.List(counted)), changed
 	}
 	return "", changed
 }
 
-// addPathsAt adds what a commit's own settings watch, which may be more than
-// those of the working tree do.
-func addPathsAt(ctx context.Context, p *project.Project, paths *Paths, commit string) error {
+func settingsAt(ctx context.Context, p *project.Project, commit string) (*config.Settings, error) {
 	scratch, err := os.MkdirTemp("", "ocena-push-")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	if err := os.Mkdir(filepath.Join(scratch, project.Folder), 0o700); err != nil {
-		return err
-	}
 	for _, name := range []string{project.Folder + "/ocena.yaml", project.Folder + "/ocena.yml"} {
-		if text, absent := git.Run(ctx, p.Dir, "cat-file", "blob", commit+":./"+name); absent == nil {
-			if err := os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o600); err != nil {
-				return err
-			}
+		text, err := git.Run(ctx, p.Dir, "cat-file", "blob", commit+":./"+name)
+		if err != nil {
+			continue // the commit has no such file
+		}
+		if err := disk.Create(filepath.Join(scratch, name), []byte(text)); err != nil {
+			return nil, err
 		}
 	}
 	settings, err := config.Load(scratch, p.Getenv)
 	if err != nil {
-		return fmt.Errorf("the settings of %s cannot be read", git.Short(commit))
+		return nil, fmt.Errorf("the settings of %s cannot be read", git.Short(commit))
 	}
-	paths.Add(settings, nil)
-	return nil
+	return settings, nil
 }

@@ -1,30 +1,119 @@
 package install
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"ocena/internal/base/git"
+	"ocena/internal/engine/project"
 )
 
-// Hook is a pre-push hook.
+// Hook is a project's pre-push hook.
 type Hook struct {
-	// Hooks is git's folder of hooks, and Folder the project's, from the repository's top.
-	Hooks, Folder string
+	// Top is the working tree's top, and Folder the project's path from there.
+	Top, Folder string
+	// Hooks is git's folder of hooks, and scope that of the setting which names it, if any.
+	Hooks, scope string
 	// Args go to `ocena pre-push`.
 	Args []string
 }
 
+// NewHook finds where the project's repository keeps its hooks.
+func NewHook(ctx context.Context, p *project.Project, args []string) (*Hook, error) {
+	top, folder, err := git.Locate(ctx, p.Dir)
+	if err != nil {
+		return nil, err
+	}
+	hooks, err := git.Run(ctx, top, "rev-parse", "--git-path", "hooks")
+	if err != nil {
+		return nil, err
+	}
+	h := &Hook{Top: top, Folder: folder, Hooks: hooks, Args: args}
+	setting, _ := git.Run(ctx, top, "config", "--show-scope", "core.hooksPath") // fails if it is not set
+	h.scope, _, _ = strings.Cut(setting, "\t")
+	return h, nil
+}
+
+func (h *Hook) folder() string {
+	if filepath.IsAbs(h.Hooks) {
+		return h.Hooks
+	}
+	return filepath.Join(h.Top, h.Hooks)
+}
+
+// gitScript is the file that git itself runs.
+func (h *Hook) gitScript() string { return filepath.Join(h.folder(), "pre-push") }
+
 // Command is what the hook runs, before git's arguments.
-func (h Hook) Command() []string {
+func (h *Hook) Command() []string {
 	return slices.Concat(ocenaIn(h.Folder), []string{"pre-push"}, h.Args, []string{"--"})
 }
 
-// File is the hook as a script of its own.
-func (h Hook) File() (File, error) {
-	return newFile(filepath.Join(h.Hooks, "pre-push"), h.Folder, "pre-push.sh", h)
+// The start and end of a line. It leaves git's list of refs on stdin, since
+// what follows may need it too, as Git LFS does.
+const (
+	lineStart = `refs=$(mktemp) && cat >"$refs" && exec <"$refs" 3<"$refs" && rm "$refs" && `
+	lineEnd   = ` "$@" <&3 || exit 1`
+)
+
+// line is the hook as a line for someone else's script.
+func (h *Hook) line() string { return lineStart + shellWords(h.Command()) + lineEnd }
+
+// ByHand is the error for a file that a person must add Text to.
+type ByHand struct {
+	Text string
+	error
 }
 
-// Line is the hook as a line for someone else's script. It leaves git's list of
-// refs on stdin, since what follows may need it too, as Git LFS does.
-func (h Hook) Line() string {
-	return `refs=$(mktemp) && cat >"$refs" && exec <"$refs" 3<"$refs" && rm "$refs" && ` + shellWords(h.Command()) + ` "$@" <&3 || exit 1`
+// Files are what installs the hook: in husky's or lefthook's own files where one
+// of those writes git's hooks, since it would erase any other. The first file
+// holds the command.
+func (h *Hook) Files() ([]File, error) {
+	if folder := h.huskyFolder(); folder != "" {
+		return h.huskyFiles(folder)
+	}
+	if config := h.lefthookConfig(); config != "" {
+		return h.lefthookFiles(config)
+	}
+	file, err := newFile(h.gitScript(), h.Folder, "pre-push.sh", h)
+	return []File{file}, err
+}
+
+// Write writes the hook's Files.
+func (h *Hook) Write(files []File) error {
+	if files[0].Path != h.gitScript() {
+		return Write(files...)
+	}
+	if filepath.IsAbs(h.Hooks) && (h.scope == "global" || h.scope == "system") {
+		return fmt.Errorf("core.hooksPath names %s for all your repositories, and the hook would block their pushes; "+
+			"give this one its own, as with `git config core.hooksPath .githooks`", h.Hooks)
+	}
+	err := Write(files...)
+	if errors.Is(err, ErrNotOurs) {
+		return ByHand{h.line(), fmt.Errorf("%w; add the line above to it, before any command that reads stdin", err)}
+	}
+	return err
+}
+
+// Activate has git call the hook, where that is up to husky or lefthook. Its error says what is left to do.
+func (h *Hook) Activate(ctx context.Context) error {
+	switch {
+	case h.huskyFolder() != "":
+		if h.scope == "" || !exists(h.gitScript()) {
+			return errors.New("git does not call husky in this working tree yet; type `npm install`")
+		}
+	case h.lefthookConfig() != "":
+		return h.activateLefthook(ctx)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"unicode"
 
 	"ocena"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/plain"
 )
 
@@ -31,6 +33,8 @@ type File struct {
 	// project is in the file's checksum, so that one project cannot replace another's.
 	project    string
 	executable bool
+	// edited means that the file is the user's own, and Text is theirs with an addition.
+	edited bool
 }
 
 // newFile renders a template, and marks the text below any #! line.
@@ -51,6 +55,9 @@ func (f File) markOf(body string) string {
 
 // replaceable reports why the file must not be written.
 func (f File) replaceable() error {
+	if f.edited {
+		return nil
+	}
 	info, err := os.Lstat(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -82,7 +89,7 @@ func Write(files ...File) error {
 	for _, f := range files {
 		err := os.MkdirAll(filepath.Dir(f.Path), 0o777)
 		if err == nil {
-			err = os.WriteFile(f.Path, []byte(f.Text), 0o666)
+			err = f.write()
 		}
 		if err == nil && f.executable {
 			err = os.Chmod(f.Path, 0o755)
@@ -92,6 +99,17 @@ func Write(files ...File) error {
 		}
 	}
 	return nil
+}
+
+func (f File) write() error {
+	path := f.Path
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // the user's link stays one
+	}
+	return disk.Replace(path, 0o666, func(w io.Writer) error {
+		_, err := io.WriteString(w, f.Text)
+		return err
+	})
 }
 
 // render uses delimiters that leave GitHub's own to it.
@@ -112,7 +130,7 @@ func render(name string, data any) (string, error) {
 	return out.String(), err
 }
 
-// plain refuses what no quoting makes safe in every kind of file.
+// onePlainLine refuses what no quoting makes safe in every kind of file.
 func onePlainLine(words ...string) error {
 	for _, word := range words {
 		if strings.Contains(word, "${{") || strings.ContainsFunc(word, func(r rune) bool { return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' }) {

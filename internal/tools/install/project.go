@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,23 +20,6 @@ func RequireProject(p *project.Project) error {
 	}
 	_, err := p.Settings()
 	return err
-}
-
-// NewHook describes the project's pre-push hook. Shared says that the folder of
-// hooks serves other repositories too.
-func NewHook(ctx context.Context, p *project.Project, args []string) (hook Hook, shared bool, err error) {
-	top, folder, err := git.Locate(ctx, p.Dir)
-	if err != nil {
-		return hook, false, err
-	}
-	hooks, err := git.Run(ctx, top, "rev-parse", "--git-path", "hooks")
-	if filepath.IsAbs(hooks) {
-		setting, _ := git.Run(ctx, top, "config", "--show-scope", "core.hooksPath") // fails if it is not set
-		shared = strings.HasPrefix(setting, "global") || strings.HasPrefix(setting, "system")
-	} else {
-		hooks = filepath.Join(top, hooks)
-	}
-	return Hook{Hooks: hooks, Folder: folder, Args: args}, shared, err
 }
 
 // Describe fills in what a CI stage needs to know of the project.

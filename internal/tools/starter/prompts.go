@@ -13,9 +13,9 @@ import (
 )
 
 // likelyPrompts gives globs for the text files that are named as prompts are, or
-// whose folder is. Unwatched, an edit to one would go past the hook and diff.
+// whose folder is. Unwatched, an edit to one would not show in diff.
 func likelyPrompts(ctx context.Context, p *project.Project) []string {
-	// Outside a repository there is no hook, and nothing tells a project's files from its packages'.
+	// Outside a repository nothing tells a project's files from its packages'.
 	files, _ := git.Run(ctx, p.Dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	plain := regexp.MustCompile(`(?i)^[\pL\pN][\pL\pN _./-]*\.(md|txt|prompt[y]?|j2|jinja2?|tmpl|hbs|mustache|st|ya?ml)$`)
 	named := regexp.MustCompile(`(?i)^(?:.*?[/_. -])??(?:system)?(?:prompt[sy]?|instructions)(?:[_. -][^/]*)?(?:/|$)`)

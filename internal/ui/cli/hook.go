@@ -58,7 +58,8 @@ func prePushCommand(s *shell) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := s.prePush(cmd.Context(), args[0], flags)
 			code := s.explain(cmd.Context(), err)
-			if _ = s.flush(); code != 0 { // Main reports the error
+			_ = s.flush() // Main reports the error
+			if code != 0 {
 				s.err.Printf("ocena: the push is blocked; `git push --no-verify` pushes without the run\n")
 			}
 			return exitWith(code)
@@ -85,21 +86,22 @@ func (s *shell) prePush(ctx context.Context, remote string, flags hookFlags) err
 		s.err.Printf("ocena: git named no refs, so HEAD is compared with the remote\n")
 		updates = []git.Update{{Ref: "HEAD", New: "HEAD"}}
 	}
-	why, unwatched, err := hook.NeedsRun(ctx, s.project, remote, updates)
+	push, err := hook.ReadPush(ctx, s.project, remote, updates)
 	if err != nil {
 		return err
 	}
-	if why == nil {
+	if push.Reasons == nil {
 		s.err.Printf("ocena: this push changes no watched file, so no case is run\n")
-		if len(unwatched) > 0 {
-			s.err.Printf("       if %s can change the agent, list that under hook.paths in evals/ocena.yaml\n", plain.List(unwatched))
+		if len(push.LeftOut) > 0 {
+			s.err.Printf("       if %s can change the agent, list that under hook.paths in evals/ocena.yaml\n", plain.List(push.LeftOut))
 		}
 		return nil
 	}
-	for _, reason := range why {
+	for _, reason := range push.Reasons {
 		s.err.Printf("ocena: %s\n", reason)
 	}
-	flags.Sets, flags.ChecksOnly = flags.sets(), flags.ChecksOnly || hook.ChecksOnly(ctx, s.project)
+	flags.Sets = flags.sets()
+	flags.ChecksOnly = flags.ChecksOnly || hook.ChecksOnly(ctx, s.project)
 	err = s.run(ctx, flags.Request, flags.agents, reportFiles{})
 	if _, keyless := errors.AsType[*run.NeedsJudge](err); keyless {
 		return fmt.Errorf("%w\nTo have the hook do that in this clone, type `git config %s true`", err, hook.ChecksOnlySetting)

@@ -10,16 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena"
-	"ocena/internal/base/git"
-	"ocena/internal/parts/casefile"
-	"ocena/internal/tools/hook"
 	"ocena/internal/tools/install"
 	"ocena/internal/ui/report"
 )
 
 func init() {
-	register("install", installHookCommand)
 	register("install", func(s *shell) *cobra.Command { return installCICommand(s, "github", "a GitHub Actions workflow") })
 	register("install", func(s *shell) *cobra.Command { return installCICommand(s, "gitlab", "GitLab CI jobs") })
 }
@@ -43,6 +38,12 @@ func (i *installer) put(files ...install.File) error {
 			return err
 		}
 	}
+	i.show(files)
+	return nil
+}
+
+// show names the files that were written, or with --print gives their texts.
+func (i *installer) show(files []install.File) {
 	for _, f := range files {
 		switch {
 		case !i.print:
@@ -53,7 +54,6 @@ func (i *installer) put(files ...install.File) error {
 		}
 		_, _ = io.WriteString(i.buffer, f.Text) // Main reports the error
 	}
-	return nil
 }
 
 func orPrint(err error) error {
@@ -81,60 +81,6 @@ func runFlags(cmd *cobra.Command, args []string) error {
 		return errors.New("a baseline is of one agent, so give --agent once")
 	}
 	return nil
-}
-
-func installHookCommand(s *shell) *cobra.Command {
-	var flags hookFlags
-	cmd := &cobra.Command{
-		Use:   "hook",
-		Short: "Run the smoke set before a push that can change the agent",
-		Long: `Write a pre-push hook that runs the smoke set when a push touches evals/, a watched
-file, a file that the agent's settings name, or hook.paths. It blocks the push
-unless the gate holds. Someone else's hook is left alone.`,
-		Args: takes(0, 0),
-	}
-	flags.add(cmd)
-	i := s.installer(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		prePush, shared, err := install.NewHook(cmd.Context(), s.project, flags.args())
-		if err != nil {
-			return err
-		}
-		if shared && !i.print {
-			return fmt.Errorf("core.hooksPath names %s for all your repositories, and the hook would block their pushes; "+
-				"give this one its own, as with `git config core.hooksPath .githooks`", prePush.Hooks)
-		}
-		file, err := prePush.File()
-		if err == nil {
-			err = i.put(file)
-		}
-		if errors.Is(err, install.ErrNotOurs) {
-			s.out.Printf("%s\n", prePush.Line())
-			_ = s.flush() // Main reports the error
-			return fmt.Errorf("%w; add the line above to it, before any command that reads stdin", err)
-		} else if err != nil {
-			return err
-		}
-		if !i.print {
-			s.out.Printf("It watches evals/ and the files that the settings name. List the agent's other code under hook.paths.\n")
-		}
-		if flags.ChecksOnly && !i.print && git.WouldCommit(cmd.Context(), s.project.Dir, file.Path) {
-			s.warn("once this hook is committed, it sets rubrics aside for everyone; to do so in this clone alone, " +
-				"install it without --checks-only and type `git config " + hook.ChecksOnlySetting + " true`")
-		}
-		var chosen []ocena.Case
-		cases, err := s.project.Cases(nil)
-		if err == nil {
-			chosen, err = casefile.Select(cases, flags.sets(), nil)
-		}
-		if err != nil {
-			s.warn("the hook will block pushes until this is mended: " + err.Error())
-		} else if !i.print {
-			s.out.Printf("It runs the cases tagged %s, now %d of %d.\n", strings.Join(flags.sets(), " or "), len(chosen), len(cases))
-		}
-		return nil
-	}
-	return cmd
 }
 
 func installCICommand(s *shell, name, what string) *cobra.Command {

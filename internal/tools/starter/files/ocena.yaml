@@ -13,7 +13,7 @@ judges:
 # defaults:
 #   must_not_leak: [internalToolName]
 
-# What steers the agent. Diff shows how it changed, and a change makes the pre-push hook run.
+# What steers the agent. Diff shows how it changed.
 {{- if .Prompts}}
 watch:
   prompt: {files: {{.Prompts}}}
