@@ -46,37 +46,6 @@ func oddsFell(good, bad stats.Tally) float64 {
 	return math.Exp(logFell(good, bad) - logMean(logs))
 }
 
-// suspect is all that has been seen of one case.
-type suspect struct {
-	id   string
-	good stats.Tally
-	// seen is by position in the history.
-	seen map[int]stats.Tally
-	// errors counts its unmeasured trials, by commit.
-	errors map[string]int
-}
-
-// chances gives, for each candidate, the chance that it broke the case.
-func (s *suspect) chances(h *History) []float64 {
-	chances := make([]float64, len(h.Commits))
-	for culprit := range chances {
-		var before, after = s.good, stats.Tally{}
-		for at, tally := range s.seen {
-			if h.Commits[at].holds.Bit(culprit) == 1 {
-				after = after.Add(tally)
-			} else {
-				before = before.Add(tally)
-			}
-		}
-		chances[culprit] = logFell(before, after)
-	}
-	mean := logMean(chances)
-	for i := range chances {
-		chances[i] = math.Exp(chances[i]-mean) / float64(len(chances))
-	}
-	return chances
-}
-
 // split finds the usable commit that comes nearest to halving the chances, and
 // the smaller of the two shares.
 func split(h *History, chances []float64, usable func(*Commit) bool) (best int, share float64) {

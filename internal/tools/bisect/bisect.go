@@ -113,8 +113,12 @@ func sortCases(ctx context.Context, p *project.Project, spec *run.Spec, good, ba
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, c := range diff.Compare(sides[0], sides[1]).With(diff.Broke) {
+		d := diff.Compare(sides[0], sides[1])
+		for _, c := range d.With(diff.Broke) {
 			broke[c.ID] = true
+		}
+		for _, c := range d.Unmeasured {
+			broke[c.ID] = c.A.Trials > 0
 		}
 	}
 	for _, c := range spec.Cases() {

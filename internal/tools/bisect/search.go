@@ -1,7 +1,6 @@
 package bisect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,119 +20,133 @@ const (
 	// A case is let go once it has passed at BAD this often: more where there
 	// are few cases, and it costs little.
 	fewestScreenings, mostScreenings, screeningTrials = 3, 6, 60
-	// stepTrials are run at each commit that the search visits.
-	stepTrials = 2
-	// The search ends when no commit can split off this share of the chances.
-	doubt     = 0.005
-	mostSteps = 150
-	// mostErrors set a commit aside for a case that has no outcome there.
-	mostErrors = 3
 )
 
-// ErrSkip is in Try's error for a commit whose agent cannot be run.
-var ErrSkip = errors.New("the commit cannot be tested")
+var (
+	// ErrSkip is in Try's error for a commit whose agent cannot be run.
+	ErrSkip = errors.New("the commit cannot be tested")
+	// ErrNoRegression means that no case does worse at BAD than at GOOD.
+	ErrNoRegression = errors.New("there is no regression to find")
+	// ErrUnsettled means that a case may do worse at BAD, but not by enough to follow.
+	ErrUnsettled = errors.New("no case fell far enough between GOOD and BAD to be told from noise and traced")
+	// ErrUnconfirmed means that what the search saw did not happen again.
+	ErrUnconfirmed = errors.New("no commit is blamed, as the difference from GOOD did not show again")
+)
 
-// ErrNoRegression means that no case does worse at BAD than at GOOD.
-var ErrNoRegression = errors.New("there is no regression to find")
+// Try runs some cases at a commit.
+type Try func(ctx context.Context, sha string, ids []string, trials int) (map[string]Outcomes, error)
 
-// ErrUnsettled means that a case may do worse at BAD, but not by enough to follow.
-var ErrUnsettled = errors.New("no case fell far enough between GOOD and BAD to be told from noise and traced")
-
-// Try runs some cases at a commit. Its tallies leave errors out.
-type Try func(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error)
-
-// Result is where the cases broke.
-type Result struct {
-	// FirstBad is the earliest of the cases' culprits. It is nil if that is not
-	// one commit, and Candidates then lists those that it may be.
-	FirstBad   *string   `json:"first_bad"`
-	Candidates []*Commit `json:"candidates"`
-	Good       string    `json:"good"`
-	Bad        string    `json:"bad"`
-	Culprits   []Culprit `json:"culprits"`
-	// Skipped are the commits that could not be tested.
-	Skipped []string `json:"skipped"`
-	Commits int      `json:"commits"`
-	Trials  int      `json:"trials"`
+// Outcomes are a case's trials at one commit. The Tally leaves errors out.
+type Outcomes struct {
+	stats.Tally
+	// Errors has the reason of each error that the commit may have caused. A
+	// judge's or a simulated user's is none.
+	Errors []string
 }
 
-// Culprit is the commit that broke some cases, or the commits that the search
-// could not tell apart.
-type Culprit struct {
-	Commits []*Commit `json:"commits"`
-	Cases   []string  `json:"cases"`
-	// Chance is that of being right, for the least certain of the cases.
-	Chance float64 `json:"chance"`
+// Search finds where cases began to fail, or to end in errors. It looks at the
+// likely ones first, and at the others only if none of those has regressed.
+func Search(ctx context.Context, h *History, likely, others []string, try Try) (*Result, error) {
+	result := newResult(h)
+	m := &measurer{History: h, try: try, result: result, ids: slices.Concat(likely, others), errorsAtBad: map[string][]string{}}
+	skipped := map[string]bool{}
+	forFailures := &search{History: h, measure: m.passed, result: result, skipped: skipped}
+	forErrors := &search{History: h, measure: m.answered, result: result, skipped: skipped, errors: m.errorsAtBad}
+
+	var failing, erring []*suspect
+	err := screen(ctx, forFailures, likely, others, func(ids []string) (found bool, err error) {
+		failing, err = forFailures.verify(ctx, ids)
+		if err != nil {
+			return false, err
+		}
+		erring, err = forErrors.verify(ctx, m.erredAtBad(ids))
+		return failing != nil || erring != nil, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := forFailures.trace(ctx, failing); err != nil {
+		return nil, err
+	}
+	if err := forErrors.trace(ctx, erring); err != nil {
+		return nil, err
+	}
+	if result.Culprits == nil {
+		return nil, whyNone(result, forFailures.unmeasured, slices.Concat(forFailures.unsettled, forErrors.unsettled))
+	}
+	result.finish(h)
+	return result, nil
 }
 
+// screen hands verify the likely cases, and then those of the others that do not
+// pass at BAD, a round at a time, until it has found any.
+func screen(ctx context.Context, s *search, likely, others []string, verify func(ids []string) (bool, error)) error {
+	found, err := verify(likely)
+	rounds := min(mostScreenings, max(fewestScreenings, screeningTrials/max(1, len(others))))
+	for ; err == nil && !found && len(others) > 0 && rounds > 0; rounds-- {
+		var tallies map[string]stats.Tally
+		tallies, err = s.measure(ctx, s.Bad(), others, 1)
+		if err != nil {
+			break
+		}
+		var passed, rest []string
+		for _, id := range others {
+			if tallies[id].Passed > 0 {
+				passed = append(passed, id)
+			} else {
+				rest = append(rest, id)
+			}
+		}
+		others = passed
+		found, err = verify(rest)
+	}
+	return err
+}
+
+func whyNone(r *Result, unmeasured, unsettled []string) error {
+	switch {
+	case len(r.Unconfirmed) > 0:
+		return fmt.Errorf("%w: %s. A service that the agent uses may have been down; try again",
+			ErrUnconfirmed, plain.List(r.Unconfirmed))
+	case unsettled != nil:
+		return fmt.Errorf("%w: %s", ErrUnsettled, plain.List(unsettled))
+	case unmeasured != nil:
+		return fmt.Errorf("%w: case %s ends in errors that do not begin between GOOD and BAD, "+
+			"so it cannot be told whether it broke", ErrSkip, unmeasured[0])
+	}
+	return fmt.Errorf("%w: no case passes at %s and fails at %s, beyond its noise",
+		ErrNoRegression, git.Short(r.Good), git.Short(r.Bad))
+}
+
+// search looks for the commits at which one measure of the cases fell.
 type search struct {
 	*History
-	try    Try
+	measure func(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error)
+	// errors has the cases' errors at BAD, if those are what is traced.
+	errors map[string][]string
 	result *Result
+	// skipped are the commits whose agent cannot be run.
+	skipped map[string]bool
 	// unmeasured are the cases with only errors at an end, and unsettled describes
 	// those that its trials neither cleared nor showed to have broken.
 	unmeasured, unsettled []string
-}
-
-// Search finds where cases broke. It looks at the likely ones first, and at the
-// others only if none of those has regressed.
-func Search(ctx context.Context, h *History, likely, others []string, try Try) (*Result, error) {
-	s := &search{History: h, try: try, result: &Result{Good: h.Good, Bad: h.Bad(), Skipped: []string{}, Commits: len(h.Commits)}}
-	broken, err := s.verify(ctx, suspects(likely))
-	screenings := min(mostScreenings, max(fewestScreenings, screeningTrials/max(1, len(others))))
-	for round, rest := 0, suspects(others); err == nil && broken == nil && len(rest) > 0 && round < screenings; round++ {
-		if err = s.visit(ctx, len(h.Commits)-1, rest, 1); err != nil {
-			break
-		}
-		var failing, passing []*suspect
-		for _, c := range rest {
-			if seen := c.seen[len(h.Commits)-1]; seen.Passed > round {
-				passing = append(passing, c)
-			} else {
-				failing = append(failing, c)
-			}
-		}
-		broken, err = s.verify(ctx, failing)
-		rest = passing
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case broken == nil && s.unmeasured != nil:
-		return nil, fmt.Errorf("%w: case %s ends in errors at GOOD or BAD, so it cannot be told whether it broke", ErrSkip, s.unmeasured[0])
-	case broken == nil && s.unsettled != nil:
-		return nil, fmt.Errorf("%w: %s", ErrUnsettled, plain.List(s.unsettled))
-	case broken == nil:
-		return nil, fmt.Errorf("%w: no case passes at %s and fails at %s, beyond its noise", ErrNoRegression, git.Short(h.Good), git.Short(h.Bad()))
-	}
-	return s.result, s.narrow(ctx, broken)
-}
-
-func suspects(ids []string) (all []*suspect) {
-	for _, id := range ids {
-		all = append(all, &suspect{id: id, seen: map[int]stats.Tally{}, errors: map[string]int{}})
-	}
-	return all
 }
 
 // atGood stands for GOOD, which has no position in the history.
 const atGood = -1
 
 func (s *search) visit(ctx context.Context, at int, cases []*suspect, trials int) error {
-	sha, ids := s.Good, make([]string, len(cases))
+	sha := s.Good
 	if at != atGood {
 		sha = s.Commits[at].SHA
 	}
-	for i, c := range cases {
-		ids[i] = c.id
-	}
-	tallies, err := s.try(ctx, sha, ids, trials)
+	tallies, err := s.measure(ctx, sha, idsOf(cases), trials)
 	if err != nil {
-		return fmt.Errorf("at %s: %w", git.Short(sha), err)
+		return err
 	}
-	s.result.Trials += trials * len(cases)
 	for _, c := range cases {
-		if c.errors[sha] += trials - tallies[c.id].Trials; at == atGood {
+		c.errors[sha] += trials - tallies[c.id].Trials
+		if at == atGood {
 			c.good = c.good.Add(tallies[c.id])
 		} else {
 			c.seen[at] = c.seen[at].Add(tallies[c.id])
@@ -142,88 +155,46 @@ func (s *search) visit(ctx context.Context, at int, cases []*suspect, trials int
 	return nil
 }
 
-// verify keeps the cases that really are good at GOOD and bad at BAD.
-func (s *search) verify(ctx context.Context, cases []*suspect) (broken []*suspect, err error) {
-	last, bar := len(s.Commits)-1, sure*float64(len(cases))
-	for trials := 0; len(cases) > 0 && trials < mostEndTrials; trials += endTrials {
-		for _, at := range []int{atGood, last} {
-			if err := s.visit(ctx, at, cases, endTrials); err != nil {
+// verify gives the cases that really are good at GOOD and bad at BAD.
+func (s *search) verify(ctx context.Context, ids []string) ([]*suspect, error) {
+	last := len(s.Commits) - 1
+	c, err := s.compare(ctx, last, ids, sure*float64(len(ids)))
+	if err != nil {
+		return nil, err
+	}
+	s.unmeasured = append(s.unmeasured, idsOf(c.unmeasured)...)
+	for _, open := range c.unsettled {
+		good, bad := open.good, open.seen[last]
+		s.unsettled = append(s.unsettled,
+			fmt.Sprintf("%s (%d/%d, then %d/%d)", open.id, good.Passed, good.Trials, bad.Passed, bad.Trials))
+	}
+	return c.fell, nil
+}
+
+// comparison sorts cases by how they do at a commit. Those that do as at GOOD are left out.
+type comparison struct{ fell, unmeasured, unsettled []*suspect }
+
+// compare tries cases at GOOD and at a commit in turn, until the odds that each fell reach the bar or are dismissed.
+func (s *search) compare(ctx context.Context, at int, ids []string, bar float64) (*comparison, error) {
+	c := &comparison{unsettled: suspects(ids)}
+	for trials := 0; len(c.unsettled) > 0 && trials < mostEndTrials; trials += endTrials {
+		open := c.unsettled
+		for _, end := range []int{atGood, at} {
+			if err := s.visit(ctx, end, open, endTrials); err != nil {
 				return nil, err
 			}
 		}
-		cases = slices.DeleteFunc(cases, func(c *suspect) bool {
-			switch odds := oddsFell(c.good, c.seen[last]); {
-			case c.good.Trials == 0 || c.seen[last].Trials == 0:
-				s.unmeasured = append(s.unmeasured, c.id)
+		c.unsettled = nil
+		for _, one := range open {
+			switch odds := oddsFell(one.good, one.seen[at]); {
+			case one.good.Trials == 0 || one.seen[at].Trials == 0:
+				c.unmeasured = append(c.unmeasured, one)
 			case odds >= bar:
-				broken = append(broken, c)
+				c.fell = append(c.fell, one)
 			case odds > dismissed:
-				return false
-			}
-			return true
-		})
-	}
-	for _, c := range cases {
-		s.unsettled = append(s.unsettled, fmt.Sprintf("%s (%d/%d, then %d/%d)", c.id, c.good.Passed, c.good.Trials, c.seen[last].Passed, c.seen[last].Trials))
-	}
-	return broken, nil
-}
-
-// narrow visits the commit that tells most about the first unsettled case, with
-// every case that it tells something about.
-func (s *search) narrow(ctx context.Context, cases []*suspect) error {
-	skipped := map[string]bool{}
-	for _, lead := range cases {
-		usable := func(c *Commit) bool {
-			return !skipped[c.SHA] && (lead.errors[c.SHA] < mostErrors || lead.seen[slices.Index(s.Commits, c)].Trials > 0)
-		}
-		for steps := 0; steps < mostSteps; {
-			at, share := split(s.History, lead.chances(s.History), usable)
-			if share < doubt {
-				break
-			}
-			commit := s.Commits[at]
-			err := s.visit(ctx, at, slices.DeleteFunc(slices.Clone(cases), func(c *suspect) bool {
-				_, share := split(s.History, c.chances(s.History), func(other *Commit) bool { return other == commit })
-				return c != lead && share < doubt
-			}), stepTrials)
-			if skipped[commit.SHA] = errors.Is(err, ErrSkip); err != nil && !skipped[commit.SHA] {
-				return err
-			}
-			if lead.seen[at].Trials > 0 {
-				steps++
-			}
-			if !usable(commit) && !slices.Contains(s.result.Skipped, commit.SHA) {
-				s.result.Skipped = append(s.result.Skipped, commit.SHA)
+				c.unsettled = append(c.unsettled, one)
 			}
 		}
-		s.blame(lead)
-		cases = cases[1:]
 	}
-	r := s.result
-	slices.SortStableFunc(r.Culprits, func(a, b Culprit) int {
-		return cmp.Compare(slices.Index(s.Commits, a.Commits[0]), slices.Index(s.Commits, b.Commits[0]))
-	})
-	if r.Candidates = r.Culprits[0].Commits; len(r.Candidates) == 1 {
-		r.FirstBad = &r.Candidates[0].SHA
-	}
-	return nil
-}
-
-// blame files a case under the commits that are anywhere near the likeliest.
-func (s *search) blame(c *suspect) {
-	chances := c.chances(s.History)
-	culprit, top := Culprit{Cases: []string{c.id}}, slices.Max(chances)
-	for i, chance := range chances {
-		if chance >= top/20 {
-			culprit.Commits, culprit.Chance = append(culprit.Commits, s.Commits[i]), culprit.Chance+chance
-		}
-	}
-	for i := range s.result.Culprits {
-		if known := &s.result.Culprits[i]; slices.Equal(known.Commits, culprit.Commits) {
-			known.Cases, known.Chance = append(known.Cases, c.id), min(known.Chance, culprit.Chance)
-			return
-		}
-	}
-	s.result.Culprits = append(s.result.Culprits, culprit)
+	return c, nil
 }

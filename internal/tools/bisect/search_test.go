@@ -25,21 +25,42 @@ func line(n int) *History {
 	return h
 }
 
-// simulated passes each case at a rate, where a negative one means an error.
+// simulated passes each case at a rate, where a negative one means a judge's error.
 func simulated(random *rand.Rand, rate func(commit int, id string) float64) Try {
-	return func(_ context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
-		commit, _ := strconv.Atoi(sha)
-		tallies := map[string]stats.Tally{}
-		for _, id := range ids {
-			for n := 0; n < trials && rate(commit, id) >= 0; n++ {
-				tally := stats.Tally{Trials: 1}
-				if random.Float64() < rate(commit, id) {
-					tally.Passed = 1
-				}
-				tallies[id] = tallies[id].Add(tally)
-			}
+	return scripted(func(commit int, id string) string {
+		switch r := rate(commit, id); {
+		case r < 0:
+			return ""
+		case random.Float64() < r:
+			return pass
 		}
-		return tallies, nil
+		return fail
+	})
+}
+
+const pass, fail = "pass", "fail"
+
+// scripted takes any other outcome for the reason of an agent's error, and "" for a judge's.
+func scripted(outcome func(commit int, id string) string) Try {
+	return func(_ context.Context, sha string, ids []string, trials int) (map[string]Outcomes, error) {
+		commit, _ := strconv.Atoi(sha)
+		all := map[string]Outcomes{}
+		for _, id := range ids {
+			var o Outcomes
+			for range trials {
+				switch got := outcome(commit, id); got {
+				case "":
+				case pass:
+					o.Tally = o.Add(stats.Tally{Passed: 1, Trials: 1})
+				case fail:
+					o.Trials++
+				default:
+					o.Errors = append(o.Errors, got)
+				}
+			}
+			all[id] = o
+		}
+		return all, nil
 	}
 }
 
@@ -120,10 +141,11 @@ func TestEachCaseHasItsOwnCulprit(t *testing.T) {
 
 func TestASmallFallIsNotCalledNoRegression(t *testing.T) {
 	tried := map[string]int{}
-	_, err := Search(t.Context(), line(4), []string{"a"}, nil, func(_ context.Context, sha string, _ []string, trials int) (map[string]stats.Tally, error) {
+	_, err := Search(t.Context(), line(4), []string{"a"}, nil, func(_ context.Context, sha string, _ []string, trials int) (map[string]Outcomes, error) {
 		// Over two visits, 5 of 6 pass at GOOD and 3 of 6 at BAD.
 		tried[sha]++
-		return map[string]stats.Tally{"a": {Passed: map[string]int{"0": 2, "4": 1}[sha] + tried[sha]%2, Trials: trials}}, nil
+		passed := map[string]int{"0": 2, "4": 1}[sha] + tried[sha]%2
+		return map[string]Outcomes{"a": {Tally: stats.Tally{Passed: passed, Trials: trials}}}, nil
 	})
 	if !errors.Is(err, ErrUnsettled) || !strings.Contains(err.Error(), "a (25/30, then 15/30)") {
 		t.Error(err)

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
-	"ocena/internal/base/stats"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/run"
 	"ocena/internal/engine/summary"
@@ -29,7 +29,7 @@ type tester struct {
 	began bool
 }
 
-func (t *tester) test(ctx context.Context, sha string, ids []string, trials int) (map[string]stats.Tally, error) {
+func (t *tester) test(ctx context.Context, sha string, ids []string, trials int) (map[string]Outcomes, error) {
 	var r *summary.Run
 	err := t.checkouts.With(ctx, sha, func(dir string) (err error) {
 		r, err = t.runAt(ctx, ids, &run.Checkout{SHA: sha, Dir: dir, Agent: t.agent, Trials: trials})
@@ -42,11 +42,23 @@ func (t *tester) test(ctx context.Context, sha string, ids []string, trials int)
 	if err != nil {
 		return nil, err
 	}
-	tallies := map[string]stats.Tally{}
+	outcomes := map[string]Outcomes{}
 	for _, c := range r.Summary.Cases {
-		tallies[c.ID] = c.Measured(false)
+		o := Outcomes{Tally: c.Measured(false)}
+		for _, result := range c.Counted {
+			if result.Outcome == ocena.Error && !hasCause(result, "judge:", "user:", summary.CauseNotRun) {
+				o.Errors = append(o.Errors, result.Reason)
+			}
+		}
+		outcomes[c.ID] = o
 	}
-	return tallies, nil
+	return outcomes, nil
+}
+
+func hasCause(r ocena.Result, prefixes ...string) bool {
+	return slices.ContainsFunc(r.Causes, func(cause string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(cause, prefix) })
+	})
 }
 
 func (t *tester) runAt(ctx context.Context, ids []string, checkout *run.Checkout) (*summary.Run, error) {
@@ -81,7 +93,9 @@ func unusable(r *summary.Run) error {
 			return fmt.Errorf("case %s could not be judged: %s", c.ID, c.Counted[at].Reason)
 		}
 	}
-	if !r.Finished() {
+	// A server that a case brings down had started.
+	crashed := slices.ContainsFunc(r.Summary.Cases, func(c summary.Case) bool { return hasCause(*c.Worst(), "agent:crashed") })
+	if !r.Finished() && !crashed {
 		return fmt.Errorf("%w: %s", ErrSkip, r.Summary.Cases[0].Worst().Reason)
 	}
 	return nil

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"maps"
+	"slices"
+
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
 	"ocena/internal/tools/bisect"
@@ -22,6 +25,12 @@ func (p *Printer) Bisect(r *bisect.Result) {
 			}
 		}
 		p.Printf("  broke %s (%s sure)\n", plain.List(culprit.Cases), plain.Percent(min(culprit.Chance, 0.999)))
+		for _, id := range slices.Sorted(maps.Keys(culprit.Errors)) {
+			p.Printf("  %s ends in an error: %s\n", id, culprit.Errors[id])
+		}
+	}
+	if len(r.Unconfirmed) > 0 {
+		p.Printf("not traced, as the difference from GOOD did not show again: %s\n", plain.List(r.Unconfirmed))
 	}
 	p.Printf("searched %s with %s", plain.Count(r.Commits, "commit"), plain.Count(r.Trials, "trial"))
 	if len(r.Skipped) > 0 {
