@@ -44,6 +44,7 @@ var accepted = []example{
 	{fromYAML, "id: a\ncontext: {z: 1.10, big: 123456789012345678901234567890, zip: 02134, n: '1', h: -.5, t: TRUE, no: no, 1: ~, e: 1e999}",
 		`{"id":"a","context":{"z":1.10,"big":123456789012345678901234567890,"zip":"02134","n":"1","h":-0.5,"t":true,"no":"no","1":null,"e":1e999}}`},
 	{fromYAML, "id: a\ncontext: &c {x: 1, y: 2}\nstate: {<<: [*c, {x: 9, z: 3}], y: 5}", `{"id":"a","context":{"x":1,"y":2},"state":{"y":5,"x":1,"z":3}}`},
+	{fromYAML, "{id: a, input: What is it? Or this?, tags: [a?b]}", `{"id":"a","tags":["a?b"],"input":"What is it? Or this?"}`},
 	{fromYAML, "id: a # 1 comment\r\ninput: |\r\n  one\r\n  two\r\n", `{"id":"a","input":"one\ntwo\n"}`},
 }
 
@@ -98,6 +99,7 @@ var refused = []example{
 	{fromYAML, "id: a\nmust_include: #41822\n", `is read as a comment`},
 	{fromYAML, "id: a\ninput: !important now", `read as a YAML tag`},
 	{fromYAML, "id: a\ninput: {{ total }}", `put quotes around text that starts with {`},
+	{fromYAML, "id:\u00a0a\ninput: x", `non-breaking space`},
 	{fromYAML, "id: a\ninput: note: this", `f:2: not valid YAML`},
 	{fromYAML, "id: a\nscript: [run, ${X}]", `put quotes around "${NAME}"`},
 }

@@ -3,16 +3,15 @@ package strict
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 // aliasGrowth is how many times its own size a file's aliases may add, beyond
@@ -22,54 +21,108 @@ const aliasGrowth = 100
 const maxAliasBytes = 256 << 20
 
 var (
-	yamlError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?`) })
 	// A plain scalar such as 007, +48 or 0x1F is text: as a number it would lose its spelling.
-	decimal = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][-+]?\d+)?$`)
-	})
-	bareVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\[{,][^"'\n]*\$\{`) })
+	decimal      = plain.Regexp(`^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][-+]?\d+)?$`)
+	bareVariable = plain.Regexp(`[\[{,][^"'\n]*\$\{`)
 )
 
 // ParseYAML reads every document that is not empty, with aliases and merges
 // resolved.
 func ParseYAML(data []byte) ([]Node, Problems) {
-	if list, ok := longList(data); ok {
-		return []Node{list}, nil
+	if countValues(data) > maxYAMLValues {
+		return nil, problemf(1, tooManyValues)
 	}
-	return wholeYAML(data)
-}
-
-func wholeYAML(data []byte) ([]Node, Problems) {
-	reader := newYAMLReader(data)
 	var documents []Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); !reader.stopped(); {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, append(reader.problems, yamlSyntax(err, data)...)
-		}
-		if root := reader.read(document.Content[0], 0); root.Kind != Null {
-			documents = append(documents, root.Node)
-		}
-	}
-	if reader.problems != nil {
-		return nil, reader.problems
+	r := newYAMLReader(data)
+	r.parse(piece{text: data, line: 1}, func(root Node) { documents = append(documents, root) })
+	if r.problems != nil {
+		return nil, r.problems
 	}
 	return documents, nil
 }
 
-func yamlSyntax(err error, data []byte) Problems {
-	message, line := err.Error(), 1
-	if parts := yamlError().FindStringSubmatch(message); parts != nil {
-		message = message[len(parts[0]):]
-		if number, err := strconv.Atoi(parts[1]); err == nil {
-			line = number
+// EachYAMLItem passes on the items of each document that is a list, and each
+// other document whole, until there is a problem. It holds little of a long
+// file at a time, and the limit on values is on each item.
+func EachYAMLItem(data []byte, each func(Node)) Problems {
+	r := newYAMLReader(data)
+	for p := range pieces(data) {
+		if p.tooLarge {
+			r.stop(p.line, tooManyValues)
+		}
+		if r.stopped() {
+			break
+		}
+		r.parse(p, func(root Node) {
+			if root.Kind != List {
+				each(root)
+				return
+			}
+			for _, item := range root.items {
+				each(item)
+			}
+		})
+	}
+	return r.problems
+}
+
+func (r *yamlReader) parse(p piece, each func(root Node)) {
+	r.linesBefore = p.line - 1
+	loader, err := yaml.NewLoader(bytes.NewReader(p.text), yaml.WithPlugin(r.names))
+	for err == nil && !r.stopped() {
+		var document yaml.Node
+		err = loader.Load(&document)
+		if err != nil {
+			break
+		}
+		root := r.read(document.Content[0], 0)
+		if root.Kind != Null && r.problems == nil {
+			each(root.Node)
 		}
 	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.problems = append(r.problems, r.syntaxProblem(err, p.text)...)
+		r.fatal = true
+	}
+}
+
+// anchorNames keeps a file's anchors for all of its documents and pieces, where
+// the parser would forget them.
+type anchorNames map[string]*yaml.Node
+
+func (a anchorNames) NewAliasDataContext(yaml.AliasDataServices) (yaml.AliasDataContext, error) {
+	return a, nil
+}
+
+func (anchorNames) BeginDocument() error { return nil }
+func (anchorNames) EndDocument() error   { return nil }
+
+func (a anchorNames) DefineAnchor(name string, node *yaml.Node) error {
+	a[name] = node
+	return nil
+}
+
+func (a anchorNames) ResolveAlias(name string) (*yaml.Node, bool, error) {
+	node, found := a[name]
+	return node, found, nil
+}
+
+func (r *yamlReader) syntaxProblem(err error, data []byte) Problems {
+	message, line := err.Error(), 1
+	if failure, ok := errors.AsType[*yaml.LoadError](err); ok {
+		message = failure.Message
+		lastLine := newlines(bytes.TrimRight(data, "\n")) + 1
+		line = min(max(failure.Mark.Line, 1), lastLine)
+		if opened := failure.ContextMark.Line; opened > 0 && opened < line {
+			message += fmt.Sprintf(" (%s, from line %d)", failure.ContextMsg, r.linesBefore+opened)
+		}
+	}
+	line += r.linesBefore
 	switch {
 	case strings.Contains(message, "exceeded max depth"):
 		return problemf(line, tooDeep, ocena.MaxJSONDepth)
+	case bytes.Contains(data, []byte(":\u00a0")):
+		message += "; a colon is followed by a non-breaking space, where YAML needs a plain one"
 	case strings.Contains(message, "did not find expected ','") && bareVariable().Match(data):
 		message += `; inside [ ] or { }, put quotes around "${NAME}"`
 	case strings.Contains(message, "mapping values are not allowed"):
@@ -89,14 +142,17 @@ type measured struct {
 }
 
 type yamlReader struct {
-	anchors   map[*yaml.Node]measured
-	allowance int
-	fatal     bool
-	problems  Problems
+	names       anchorNames
+	anchors     map[*yaml.Node]measured
+	linesBefore int // the piece that is being read
+	allowance   int
+	fatal       bool
+	problems    Problems
 }
 
 func newYAMLReader(data []byte) *yamlReader {
-	return &yamlReader{anchors: map[*yaml.Node]measured{}, allowance: min(ocena.MaxCaseBytes+aliasGrowth*len(data), maxAliasBytes)}
+	allowance := min(ocena.MaxCaseBytes+aliasGrowth*len(data), maxAliasBytes)
+	return &yamlReader{names: anchorNames{}, anchors: map[*yaml.Node]measured{}, allowance: allowance}
 }
 
 func (r *yamlReader) stopped() bool { return r.fatal || r.problems.Full() }
@@ -115,6 +171,7 @@ func (r *yamlReader) read(y *yaml.Node, depth int) measured {
 	if r.stopped() {
 		return measured{}
 	}
+	y.Line += r.linesBefore
 	if tag := y.Tag; tag != "" && !strings.HasPrefix(tag, "!!") {
 		r.report(y.Line, "%s is read as a YAML tag; put quotes around text that starts with !", Quote(tag))
 	}
@@ -128,7 +185,8 @@ func (r *yamlReader) read(y *yaml.Node, depth int) measured {
 		}
 		r.allowance -= m.size
 		if r.allowance < 0 {
-			return r.stop(y.Line, "aliases expand past the limit of %d times the size of the file, or %s", aliasGrowth, Size(maxAliasBytes))
+			const format = "aliases expand past the limit of %d times the size of the file, or %s"
+			return r.stop(y.Line, format, aliasGrowth, Size(maxAliasBytes))
 		}
 	case yaml.ScalarNode:
 		m = measured{Node: r.scalar(y), size: len(y.Value) + 4}
@@ -149,8 +207,8 @@ func (r *yamlReader) read(y *yaml.Node, depth int) measured {
 }
 
 func (r *yamlReader) scalar(y *yaml.Node) Node {
-	plain := y.Style == 0
-	if comment := y.LineComment; plain && len(comment) > 1 && comment[1] >= '0' && comment[1] <= '9' {
+	bare := y.Style == 0
+	if comment := y.LineComment; bare && len(comment) > 1 && comment[1] >= '0' && comment[1] <= '9' {
 		r.report(y.Line, "%s is read as a comment; put quotes around the whole text, or a space after the #", Quote(comment))
 	}
 	switch tag := y.ShortTag(); {
@@ -158,7 +216,7 @@ func (r *yamlReader) scalar(y *yaml.Node) Node {
 		return Node{}
 	case tag == "!!bool" && (strings.EqualFold(y.Value, "true") || strings.EqualFold(y.Value, "false")):
 		return Node{Kind: Bool, Text: y.Value}
-	case (plain || tag == "!!int" || tag == "!!float") && decimal().MatchString(y.Value):
+	case (bare || tag == "!!int" || tag == "!!float") && decimal().MatchString(y.Value):
 		return Node{Kind: Number, Text: y.Value}
 	}
 	return Node{Kind: String, Text: y.Value}
@@ -166,15 +224,17 @@ func (r *yamlReader) scalar(y *yaml.Node) Node {
 
 func (r *yamlReader) collection(y *yaml.Node, depth int) measured {
 	m := measured{Node: Node{Kind: List}, size: 2, height: 1}
-	child := func(y *yaml.Node) Node {
-		item := r.read(y, depth+1)
-		m.size, m.height = m.size+item.size, max(m.height, item.height+1)
+	child := func(i int) Node {
+		item := r.read(y.Content[i], depth+1)
+		y.Content[i] = nil // or an anchor would keep the parser's tree in memory
+		m.size += item.size
+		m.height = max(m.height, item.height+1)
 		return item.Node
 	}
 	if y.Kind == yaml.SequenceNode {
 		m.items = slices.Grow(m.items, len(y.Content))
-		for _, item := range y.Content {
-			m.items = append(m.items, child(item))
+		for i := range y.Content {
+			m.items = append(m.items, child(i))
 		}
 		return m
 	}
@@ -183,7 +243,7 @@ func (r *yamlReader) collection(y *yaml.Node, depth int) measured {
 	var merged []Node
 	for i := 0; i < len(y.Content) && !r.stopped(); i += 2 {
 		name := y.Content[i]
-		key, value := child(name), child(y.Content[i+1])
+		key, value := child(i), child(i+1)
 		if key.Kind == Null {
 			key.Text = name.Value
 		}

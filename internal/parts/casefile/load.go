@@ -143,28 +143,25 @@ func (l *loader) whole(format format) error {
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return err
 	}
-	documents := make([]strict.Node, 1)
-	var problems strict.Problems
 	switch format {
 	case csvFile:
 		return l.csv(data)
 	case yamlFile:
-		documents, problems = strict.ParseYAML(data)
-	default:
-		documents[0], problems = strict.ParseJSON(data, 1)
+		// Room is made for the usual list, as a large slice that grows in steps is copied many times.
+		l.cases = slices.Grow(l.cases, min(bytes.Count(data, []byte("\n- "))+1, ocena.MaxTrials))
+		return strict.EachYAMLItem(data, l.addSized).Err()
 	}
+	document, problems := strict.ParseJSON(data, 1)
 	if problems != nil {
 		return problems
 	}
-	for _, document := range documents {
-		nodes := []strict.Node{document}
-		if document.Kind == strict.List {
-			nodes = document.Items()
-		}
-		l.cases = slices.Grow(l.cases, min(len(nodes), ocena.MaxTrials))
-		for _, node := range nodes {
-			l.addSized(node)
-		}
+	nodes := []strict.Node{document}
+	if document.Kind == strict.List {
+		nodes = document.Items()
+	}
+	l.cases = slices.Grow(l.cases, min(len(nodes), ocena.MaxTrials))
+	for _, node := range nodes {
+		l.addSized(node)
 	}
 	return nil
 }

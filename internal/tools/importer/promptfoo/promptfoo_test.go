@@ -284,3 +284,20 @@ func TestBadInputIsRefusedByPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestAPromptsNameIsNeverItsText(t *testing.T) {
+	const tests = "\ntests: [{vars: {q: What is a prime?}, assert: [{type: contains, value: divisible}]}]"
+	for _, prompt := range []string{
+		`{id: tutor, label: Tutor, file: 'file://p.txt'}`, `{id: the tutor, template: '{{q}}'}`, `{id: tutor}`,
+		`{id: the tutor, raw: [{role: user, content: '{{q}}'}]}`,
+	} {
+		c := convert(t, "prompts: ["+prompt+"]"+tests, "p.txt", "{{q}}")
+		if len(c.Cases) != 0 || len(c.Drafts) != 1 || len(c.Drafts[0].Source.Lost) != 1 || c.Listed[0].Kind != "prompt" {
+			t.Errorf("%s: got %+v", prompt, c)
+		}
+	}
+	for _, prompt := range []string{`{id: tutor, raw: 'file://p.txt'}`, `{id: 'file://p.txt', label: Tutor}`} {
+		c := convert(t, "prompts: ["+prompt+"]"+tests, "p.txt", "{{q}}")
+		equal(t, inputs(c.Cases), []string{"What is a prime?"})
+	}
+}

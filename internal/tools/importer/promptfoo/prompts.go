@@ -24,6 +24,7 @@ type prompt struct {
 
 var (
 	promptFile = plain.Regexp(`^[^\s{}]+\.(?:txt|md|j2|json|jsonl|ya?ml|csv|[cm]?[jt]s|py|rb|sh)(?::[\w.]+)?$`)
+	plainName  = plain.Regexp(`^[\w-]+$`)
 	elsewhere  = plain.Regexp(`^(?:(?:langfuse|portkey|helicone)://|exec:|python:)`)
 	// replay is the loop that puts a conversation so far before the next question.
 	replay = plain.Regexp(`\{%-?\s*for \w+ in _conversation\s*-?%\}\s*` +
@@ -42,10 +43,7 @@ func (c *converter) readPrompts(written value) {
 		case entry.isText():
 			c.readPrompt(entry, "")
 		case source != "":
-			c.readPrompt(entry.withText(source), entry.get("label").Text)
-			if config := entry.get("config"); config.set() {
-				c.list(config, "prompt", "config", "it is not carried over; put it in the agent's `params`")
-			}
+			c.readPromptObject(entry, source)
 		case entry.Kind == strict.Object && written.Kind == strict.Object: // files with their labels
 			for _, member := range entry.members() {
 				c.readPrompt(member.withText(member.Key), member.Text)
@@ -54,6 +52,32 @@ func (c *converter) readPrompts(written value) {
 			c.refuse(entry, "a prompt is text, or an object with id or raw; put quotes around text that starts with {")
 		}
 	}
+}
+
+// readPromptObject takes source for the prompt's text or file only where
+// nothing else in the object could be that.
+func (c *converter) readPromptObject(entry value, source string) {
+	var obstacle string
+	if entry.get("raw").Text == "" && plainName().MatchString(source) {
+		obstacle = "its id is only a name, and its text is not under `raw`"
+	}
+	for _, member := range entry.members() {
+		switch {
+		case member.Key == "config":
+			c.list(member, "prompt", "config", "it is not carried over; put it in the agent's `params`")
+		case !slices.Contains([]string{"id", "raw", "label", "display", "description"}, member.Key):
+			obstacle = "its key " + strict.Quote(member.Key) + " is not understood; put the text or its file under `raw`"
+		case member.Key == "raw" && member.set() && member.Text == "":
+			obstacle = "its `raw` is not text"
+		}
+	}
+	label := entry.get("label").Text
+	if obstacle != "" {
+		asWritten := entry.withText(string(entry.JSON()))
+		c.prompts = append(c.prompts, prompt{value: asWritten, label: label, obstacle: obstacle})
+		return
+	}
+	c.readPrompt(entry.withText(source), label)
 }
 
 func (c *converter) readPrompt(v value, label string) {
