@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"ocena"
 	"ocena/internal/base/match"
 )
@@ -29,6 +31,10 @@ func (c *call) arguments() any {
 	return c.value
 }
 
+// nameOf leaves out outer space, which no check may write, and with which a
+// forbidden call would go unseen.
+func nameOf(c *ocena.ToolCall) string { return strings.TrimSpace(c.Name) }
+
 // tool is the calls to one tool.
 type tool struct {
 	calls []int
@@ -53,10 +59,11 @@ func (v *view) callLog() *callLog {
 }
 
 func (l *callLog) add(c call) {
-	t := l.byName[c.Name]
+	name := nameOf(c.ToolCall)
+	t := l.byName[name]
 	if t == nil {
 		t = new(tool)
-		l.byName[c.Name] = t
+		l.byName[name] = t
 	}
 	t.calls = append(t.calls, len(l.calls))
 	l.calls = append(l.calls, c)

@@ -17,7 +17,7 @@ type compiled struct {
 	regexps   cache[*regexp.Regexp]
 	patterns  cache[*match.Pattern]
 	schemas   cache[*jsonschema.Schema]
-	queries   cache[*jq.Query]
+	queries   cache[*jq.Strict]
 	citations cache[[]citation]
 }
 
@@ -35,5 +35,3 @@ func (c *cache[T]) get(text string, compile func(string) (T, error)) (T, error) 
 }
 
 func compilePattern(text string) (*match.Pattern, error) { return match.Compile(json.RawMessage(text)) }
-
-func compileQuery(text string) (*jq.Query, error) { return jq.Compile(text) }

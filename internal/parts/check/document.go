@@ -3,31 +3,56 @@ package check
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
+	"reflect"
 	"slices"
-	"time"
 
 	"ocena"
 	"ocena/internal/base/jq"
 )
 
-// evidence names the document's fields that an agent may leave unreported, and
-// what each is called in a reply.
-var evidence = [...]struct{ field, reported string }{
-	{"tool_calls", "tool_calls"}, {"sources", "sources"}, {"state_before", "state_before"}, {"state", "state"},
-	{"usage", "usage"}, {"cost", "cost"}, {"latency_ms", "latency"},
+// document is a view as jq expressions and scripts get it. What the agent did
+// not report is left out of it, and listed.
+type document struct {
+	root    map[string]any
+	gaps    []gap
+	byPlace map[place]*gap // made when first needed
 }
 
-// document is the view as jq expressions and scripts get it.
-func (v *view) document() map[string]any {
+// gap is a field that a turn, given by its index in the view, left unreported.
+type gap struct {
+	object map[string]any
+	key    string
+	turn   int
+}
+
+// place names a field by the address of its object, which tells it from any key
+// of that name in the agent's own data.
+type place struct {
+	object uintptr
+	key    string
+}
+
+func placeOf(object map[string]any, key string) place {
+	return place{reflect.ValueOf(object).Pointer(), key}
+}
+
+func (v *view) document() *document {
+	d := &document{}
 	turns := make([]any, len(v.turns))
 	for i := range turns {
-		turns[i] = v.span(i, i+1)
+		turns[i] = d.span(v, i, i+1)
 	}
-	document := v.span(0, len(turns))
-	document["id"], document["turns"] = v.c.ID, turns
-	document["context"] = decoded(v.c.Context)
-	document["expected"] = optional(reference(v.c, v.checks))
-	return document
+	d.root = d.span(v, 0, len(turns))
+	d.root["id"] = v.c.ID
+	d.root["turns"] = turns
+	if context := decoded(v.c.Context); context != nil {
+		d.root["context"] = context
+	}
+	if expected := reference(v.c, v.checks); expected != "" {
+		d.root["expected"] = expected
+	}
+	return d
 }
 
 // reference is the `expected` that a case's, a turn's or the default checks see.
@@ -35,44 +60,62 @@ func reference(c *ocena.Case, checks *ocena.Checks) string {
 	return cmp.Or(checks.Expected, c.Expected)
 }
 
-// span sums up turns[from:to]. A field is null if any of them left it unreported.
-func (v *view) span(from, to int) map[string]any {
+// gapAt is nil unless that is an unreported field.
+func (d *document) gapAt(object map[string]any, key string) *gap {
+	if d.byPlace == nil {
+		d.byPlace = make(map[place]*gap, len(d.gaps))
+		for i, gap := range slices.Backward(d.gaps) {
+			d.byPlace[placeOf(gap.object, gap.key)] = &d.gaps[i]
+		}
+	}
+	return d.byPlace[placeOf(object, key)]
+}
+
+// withNulls gives every field, for a script, whose language may not allow for a missing one.
+func (d *document) withNulls() map[string]any {
+	for _, gap := range d.gaps {
+		gap.object[gap.key] = nil
+	}
+	root := map[string]any{"context": nil, "expected": nil}
+	maps.Copy(root, d.root)
+	return root
+}
+
+// need takes a field out of its object unless the turn reported it.
+func (d *document) need(object map[string]any, key string, turn int, reported bool) {
+	if !reported {
+		delete(object, key)
+		d.gaps = append(d.gaps, gap{object, key, turn})
+	}
+}
+
+// span sums up the view's turns[from:to]. It lacks a field if any of them does.
+func (d *document) span(v *view, from, to int) map[string]any {
 	said, calls, sources := []any{}, []any{}, []any{}
 	var usage ocena.Usage
 	var cost float64
-	var latency time.Duration
-	var unreported []string
-	note := func(field string, reported bool) {
-		if !reported {
-			unreported = append(unreported, field)
-		}
-	}
+	var latency ocena.Duration
 	for i := from; i < to; i++ {
 		turn := &v.turns[i]
 		for _, text := range slices.Concat(turn.Interim, []string{turn.Output}) {
 			said = append(said, text)
 		}
-		note("tool_calls", turn.ToolCalls != nil)
-		for _, c := range turn.ToolCalls {
-			calls = append(calls, map[string]any{"name": c.Name, "arguments": decoded(c.Arguments), "result": decoded(c.Result)})
+		for _, call := range turn.ToolCalls {
+			calls = append(calls, d.call(call, i))
 		}
-		note("sources", turn.Sources != nil)
 		for _, source := range turn.Sources {
 			sources = append(sources, decoded(source))
 		}
-		note("usage", turn.Usage != nil)
 		if turn.Usage != nil {
 			usage = usage.Add(*turn.Usage)
 		}
-		spent, reported := moneySpent(&turn.Reply)
-		note("cost", reported)
+		spent, _ := moneySpent(&turn.Reply)
 		cost += spent
-		note("latency_ms", turn.Latency > 0)
-		latency += time.Duration(turn.Latency)
+		latency += turn.Latency
 	}
 	last := &v.turns[to-1]
 	span := map[string]any{
-		"input": last.Input, "output": last.Output, "said": said, "model": optional(last.Model),
+		"input": last.Input, "output": last.Output, "said": said, "model": last.Model,
 		"tool_calls": calls, "sources": sources, "state": decoded(last.State), "state_before": v.stateBefore(from),
 		"cost": json.Number(decimal(cost / nanodollars)), "latency_ms": json.Number(decimal(float64(latency) / 1e6)),
 		"usage": map[string]any{
@@ -80,10 +123,26 @@ func (v *view) span(from, to int) map[string]any {
 			"output_tokens": usage.Output, "reasoning_tokens": usage.Reasoning, "total_tokens": usage.Total(),
 		},
 	}
-	for _, field := range unreported {
-		span[field] = nil
+	d.need(span, "model", to-1, last.Model != "")
+	d.need(span, "state", to-1, span["state"] != nil)
+	d.need(span, "state_before", from, span["state_before"] != nil)
+	for i := from; i < to; i++ {
+		turn := &v.turns[i]
+		_, costReported := moneySpent(&turn.Reply)
+		d.need(span, "tool_calls", i, turn.ToolCalls != nil)
+		d.need(span, "sources", i, turn.Sources != nil)
+		d.need(span, "usage", i, turn.Usage != nil)
+		d.need(span, "cost", i, costReported)
+		d.need(span, "latency_ms", i, turn.Latency > 0)
 	}
 	return span
+}
+
+func (d *document) call(c ocena.ToolCall, turn int) map[string]any {
+	call := map[string]any{"name": nameOf(&c), "arguments": decoded(c.Arguments), "result": decoded(c.Result)}
+	d.need(call, "arguments", turn, call["arguments"] != nil)
+	d.need(call, "result", turn, len(c.Result) > 0) // a tool may well return null
+	return call
 }
 
 // decoded is nil for a field that was not reported. That includes null, which
@@ -94,11 +153,4 @@ func decoded(raw json.RawMessage) any {
 	}
 	value, _ := jq.Decode(raw) // a transcript's JSON was validated when it was read
 	return value
-}
-
-func optional(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
 }

@@ -25,7 +25,7 @@ func validateScript(argv []string) error { return validatePhrase(argv[0]) }
 // carry it, since a crash exits 1 too.
 func script(e expectation, argv []string) {
 	name := commandLine(argv)
-	output, err := e.runScript(e.ctx, argv, e.document())
+	output, err := e.runScript(e.ctx, argv, e.document().withNulls())
 	if err != nil {
 		e.broken(fmt.Errorf("script %s: %w", name, err))
 		return

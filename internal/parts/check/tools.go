@@ -184,8 +184,8 @@ func callOrder(e expectation, order []string) {
 	next := 0
 	names := make([]string, len(log.calls))
 	for i, c := range log.calls {
-		names[i] = c.Name
-		if next < len(order) && c.Name == order[next] {
+		names[i] = nameOf(c.ToolCall)
+		if next < len(order) && names[i] == order[next] {
 			next++
 		}
 	}

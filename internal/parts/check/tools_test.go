@@ -123,3 +123,11 @@ func TestState(t *testing.T) {
 		{unchanged, `{"state_before":null,"state":null}`, "error state:not_reported", ""},
 	})
 }
+
+func TestSpaceAroundANameHidesNoCall(t *testing.T) {
+	const padded = `{"tool_calls":[{"name":" drop\n"}]}`
+	grade(t, []row{
+		{`"must_not_call":["drop"]`, padded, "fail must_not_call:drop", ""},
+		{`"must_call":["drop"],"call_order":["drop"],"jq":[".tool_calls[0].name == \"drop\""]`, padded, "pass", ""},
+	})
+}
