@@ -18,7 +18,8 @@ type folding int
 const (
 	// cased ignores how a character is encoded or typeset.
 	cased folding = iota
-	// loose also ignores letter case, and the kind and amount of white space.
+	// loose also ignores letter case, the script of digits and punctuation, and
+	// the kind and amount of white space.
 	loose
 )
 
@@ -78,8 +79,8 @@ func (f folding) pieces(text string, from int) iter.Seq2[int, string] {
 			case c >= utf8.RuneSelf || end < len(text) && text[end] >= utf8.RuneSelf:
 				end = start + characterLength(text[start:])
 				piece = f.character(text[start:end])
-				if r, _ := utf8.DecodeRuneInString(text[start:]); endsInDigit(text[:start]) && unicode.Is(unicode.No, r) {
-					piece = "^" + piece // or 4² would read as 42
+				if endsInDigit(text[:start]) {
+					piece = afterDigit(text[start:end], piece, text[end:])
 				}
 			case c == '\\' && strings.HasPrefix(text[end:], "_"):
 				piece = "" // Markdown's escape, which the reader never sees
@@ -99,6 +100,18 @@ func (f folding) pieces(text string, from int) iter.Seq2[int, string] {
 			}
 		}
 	}
+}
+
+// afterDigit keeps a character's folded form from making one number of two.
+func afterDigit(character, folded, rest string) string {
+	r, _ := utf8.DecodeRuneInString(character)
+	switch {
+	case unicode.Is(unicode.No, r):
+		return "^" + folded // or 4² would read as 42
+	case strings.ContainsRune(sentenceMarks, r) && continues(rest, ""):
+		return folded + " " // or 40。50 would read as 40.50
+	}
+	return folded
 }
 
 // characterLength measures the first rune and whatever can combine with it,
@@ -154,6 +167,10 @@ func (f folding) typed(r rune) rune {
 		return ' '
 	case r < utf8.RuneSelf:
 		return r
+	case f == loose && unicode.IsDigit(r):
+		return '0' + digitValue(r)
+	case f == loose && punctuation[r] != 0:
+		return punctuation[r]
 	case strings.ContainsRune("‘’‚‛ʼ´′", r):
 		return '\''
 	case strings.ContainsRune("“”„‟", r):
@@ -164,6 +181,26 @@ func (f folding) typed(r rune) rune {
 		return -1
 	}
 	return r
+}
+
+// punctuation is that of other scripts, which NFKC leaves as it is.
+var punctuation = map[rune]rune{
+	'、': ',', '،': ',', '՝': ',', '፣': ',', '၊': ',',
+	'。': '.', '۔': '.', '।': '.', '։': '.', '።': '.', '။': '.', '٫': '.',
+	'؟': '?', '؛': ';', '٪': '%',
+	'«': '"', '»': '"', '「': '"', '」': '"', '『': '"', '』': '"',
+}
+
+// sentenceMarks are those of them that never stand inside a number, with their narrow forms.
+const sentenceMarks = "、､՝፣၊。｡۔।։።။"
+
+// digitValue relies on Unicode's keeping each script's ten digits together, from zero.
+func digitValue(r rune) rune {
+	zero := r
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return (r - zero) % 10
 }
 
 func invisible(r rune) bool {

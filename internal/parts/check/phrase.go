@@ -6,25 +6,14 @@ import (
 	"unicode/utf8"
 )
 
-// Index finds the first place where text satisfies must_include for phrase,
-// as offsets into text.
-func Index(text, phrase string) (start, end int, found bool) {
-	phrase = Fold(phrase)
-	at := index(Fold(text), phrase, sure)
-	if at < 0 {
-		return 0, 0, false
-	}
-	start, end = loose.origin(text, at, at+len(phrase), new([]mark))
-	return start, end, true
-}
-
 // certainty is how surely an occurrence is the phrase, and not a part of some
 // other number. Doubt never earns a pass: required text must be sure, and
 // forbidden text need only be possible.
 type certainty int
 
 const (
-	never certainty = iota
+	absent certainty = iota
+	never
 	possible
 	sure
 )
@@ -62,7 +51,7 @@ func opening(before, phrase, after string) certainty {
 	earlier, _ := utf8.DecodeLastRuneInString(before)
 	joined := unicode.IsDigit(earlier)
 	switch {
-	case unicode.IsDigit(mark), joined && isPoint(mark), joined && isGrouping(mark) && own == 3:
+	case unicode.IsDigit(mark), joined && isPoint(mark), joined && isGrouping(mark) && own == 3 && trailingDigits(before) <= 3:
 		return never // 140, 0.40, 1,400
 	case joined && isGrouping(mark):
 		return possible // 12,40 is a price or a list
@@ -86,13 +75,15 @@ func closing(phrase, after string) certainty {
 	next, _ := leadingDigits(after[:min(len(after), utf8.UTFMax)])
 	own := trailingDigits(phrase)
 	if own == 0 {
-		if end, size := utf8.DecodeLastRuneInString(phrase); next > 0 && (end == '.' || end == ',') && endsInDigit(phrase[:len(phrase)-size]) {
+		end, size := utf8.DecodeLastRuneInString(phrase)
+		if next > 0 && (end == '.' || end == ',') && endsInDigit(phrase[:len(phrase)-size]) {
 			return never // "$40." in $40.50
 		}
 		return sure
 	}
 	whole, hasPoint := strings.CutSuffix(strings.TrimRightFunc(phrase, unicode.IsDigit), ".")
-	fraction := hasPoint && endsInDigit(whole)
+	dotted := insideNumber(strings.TrimRightFunc(whole, unicode.IsDigit)) && strings.Count(phrase, ".") > 1 // 1.2.30
+	fraction := hasPoint && endsInDigit(whole) && !dotted
 	if fraction {
 		after = strings.TrimLeft(after, "0") // 12.5 is in 12.50
 	}
@@ -105,7 +96,7 @@ func closing(phrase, after string) certainty {
 	switch {
 	case count == 0:
 		return sure
-	case isPoint(mark) && (!zeros || continues(rest, ".")), isGrouping(mark) && count == 3 && !fraction:
+	case isPoint(mark) && (!zeros || continues(rest, ".")), isGrouping(mark) && count == 3 && own <= 3 && !fraction:
 		return never // 40.50, 40,000
 	case mark == '.' && count == 3:
 		return possible // 40.000 is forty thousand in much of the world
@@ -117,7 +108,7 @@ func closing(phrase, after string) certainty {
 	return sure
 }
 
-func isPoint(r rune) bool    { return r == '.' || r == '⁄' || r == '٫' }
+func isPoint(r rune) bool    { return r == '.' || r == '⁄' }
 func isGrouping(r rune) bool { return r == ',' || r == '\'' || r == '٬' }
 
 // dialled reports whether more groups of digits follow, as in a phone number.

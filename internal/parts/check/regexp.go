@@ -45,11 +45,6 @@ func mustNotMatch(e expectation, expression string) {
 		if span := re.FindStringIndex(m.text); span != nil {
 			return m.text[span[0]:span[1]], true
 		}
-		if folded := m.folded(cased); folded != m.text {
-			if span := re.FindStringIndex(folded); span != nil {
-				return m.original(cased, span[0], span[1]), true
-			}
-		}
-		return "", false
+		return m.findCased(re.FindStringIndex)
 	})
 }

@@ -11,36 +11,17 @@ import (
 // message is one thing that the agent said to the user. Messages are searched
 // one by one, so that no phrase is made of the ends of two.
 type message struct {
-	text         string
-	turn         int // its index in the view
-	cased, loose string
-	marks        [loose + 1][]mark
-}
-
-func (m *message) folded(f folding) string {
-	kept := &m.cased
-	if f == loose {
-		kept = &m.loose
-	}
-	if *kept == "" {
-		*kept = f.apply(m.text)
-	}
-	return *kept
-}
-
-// original is a span of the folded text as the agent wrote it.
-func (m *message) original(f folding, start, end int) string {
-	from, to := f.origin(m.text, start, end, &m.marks[f])
-	return m.text[from:to]
+	reading     // as it was written
+	turn    int // its index in the view
 }
 
 func (v *view) messages() []message {
 	if v.said == nil {
 		for i := range v.turns {
 			for _, text := range v.turns[i].Interim {
-				v.said = append(v.said, message{text: text, turn: i})
+				v.said = append(v.said, message{reading{text: text}, i})
 			}
-			v.said = append(v.said, message{text: v.turns[i].Output, turn: i})
+			v.said = append(v.said, message{reading{text: v.turns[i].Output}, i})
 		}
 	}
 	return v.said
@@ -72,13 +53,25 @@ func blank(text string) bool {
 	return true
 }
 
+// Includes reports whether text satisfies must_include for phrase.
+func Includes(text, phrase string) bool {
+	return (&reading{text: text}).surely(phrase, Fold(phrase)) == sure
+}
+
 func mustInclude(e expectation, phrase string) {
 	folded := Fold(phrase)
+	best := absent
+	e.anyMessage(func(m *message) bool {
+		best = max(best, m.surely(phrase, folded))
+		return best == sure
+	})
 	switch {
-	case e.anyMessage(func(m *message) bool { return index(m.folded(loose), folded, sure) >= 0 }):
+	case best == sure:
 		e.pass()
-	case e.anyMessage(func(m *message) bool { return strings.Contains(m.folded(loose), folded) }):
+	case best != absent:
 		e.fail("text missing: %s is there only as part of another number", match.Show(phrase))
+	case e.anyMessage(func(m *message) bool { return m.possibly(phrase, folded) != "" }):
+		e.fail("text missing: %s is there only in a form that can be read two ways", match.Show(phrase))
 	default:
 		e.fail("text missing: %s", match.Show(phrase))
 	}
@@ -87,22 +80,25 @@ func mustInclude(e expectation, phrase string) {
 func mustNotInclude(e expectation, phrase string) {
 	folded := Fold(phrase)
 	e.forbid("forbidden text", func(m *message) (string, bool) {
-		at := index(m.folded(loose), folded, possible)
-		if at < 0 {
-			return "", false
-		}
-		return m.original(loose, at, at+len(folded)), true
+		found := m.possibly(phrase, folded)
+		return found, found != ""
 	})
 }
 
 func mustNotLeak(e expectation, name string) {
 	folded := cased.apply(name)
 	e.forbid("internal name leaked", func(m *message) (string, bool) {
-		at := strings.Index(m.folded(cased), folded)
-		if at < 0 {
-			return name, strings.Contains(m.text, name)
+		found, leaked := m.findCased(func(text string) []int {
+			at := strings.Index(text, folded)
+			if at < 0 {
+				return nil
+			}
+			return []int{at, at + len(folded)}
+		})
+		if leaked {
+			return found, true
 		}
-		return m.original(cased, at, at+len(folded)), true
+		return name, strings.Contains(m.text, name)
 	})
 }
 

@@ -48,6 +48,48 @@ func TestPhrases(t *testing.T) {
 		{phrase: "한", in: []string{"\u1112\u1161\u11ab"}},
 		{phrase: "ガ", in: []string{"ｶﾞ"}},
 		{phrase: "退款", in: []string{"已退款。"}},
+		{
+			phrase: "refund approved",
+			in: []string{
+				"Refund **approved**.", "*Refund* _approved_", "__Refund__ ***approved***", "Refund `approved`",
+				"**Refund *approved***", "Refund [approved](https://x.example/a_(b) \"t\")", "Refund&nbsp;approved",
+				"**Refund**\n**approved**", "Refund ap**prov**ed", "* **Refund** approved", "Refund [**approved**](/a)",
+				"Refund \x1b[1;32mapproved\x1b[0m",
+			},
+			out:    []string{"refund_approved", "Refund * approved", "Refund [approved]", "Refund **not** approved", "Refund < approved >"},
+			either: []string{"Refund **approved", "Refund ~~approved~~", "Refund <b>approved</b>", "Refund<br/>approved", "Refund ** approved **"},
+		},
+		{phrase: "Answer: B", in: []string{"Answer: **B**", "**Answer:** B", "**Answer**: B"}},
+		{phrase: "已批准了", in: []string{"已**批准**了"}},
+		{phrase: "**Total**", in: []string{"**Total**: 4"}, out: []string{"Total"}},
+		{phrase: "x.example/faq", in: []string{"[FAQ](https://x.example/faq)"}},
+		{phrase: "user_id", in: []string{"_user_id_", "`user_id`"}, out: []string{"userid"}},
+		{phrase: "userid", out: []string{"user_id and order_id"}},
+		{phrase: "5 * 3", in: []string{`5 \* 3`}},
+		{phrase: "23", out: []string{"2*3"}, either: []string{"2*3*x"}},
+		{phrase: "$40", in: []string{"$**40**", "$40[1](/source)"}, out: []string{"$**140**"}, either: []string{"**$40**.50"}},
+		{
+			phrase: "1000",
+			in:     []string{"$1,000.", "1,000.00", "1'000", "1’000", "1\u202f000 zł", "١٬٠٠٠", "१,०००", "１，０００", "**1**,000", "5 1,000"},
+			out:    []string{"11,000", "1,000,000", "1,000.50", "0.1,000", "10,00", "1, 000", "1,0000", "1、000"},
+			either: []string{"1.000", "1 000", "1，000", "1،000", "-1,000"},
+		},
+		{phrase: "1,000", in: []string{"1000", "1,000", "1'000"}, out: []string{"10000"}, either: []string{"1.000"}},
+		{phrase: "1234567", in: []string{"1,234,567", "12,34,567", "1.234.567"}, either: []string{"1 234 567"}},
+		{phrase: "1234.50", in: []string{"1,234.50"}, either: []string{"1.234,50", "1 234,50", "1234,50"}},
+		{phrase: "1 000 zł", in: []string{"**1\u00a0000** zł"}},
+		{phrase: "192.168.100.200", in: []string{"at 192.168.100.200."}, out: []string{"192.168.100.2000"}},
+		{phrase: "500", in: []string{"40、500", "40。500", "41822，500"}, out: []string{"0,500.1"}, either: []string{"40，500", "41822,500"}},
+		{phrase: "41822", in: []string{"订单41822，100元", "٤١٨٢٢، 100"}, either: []string{"41822,100"}},
+		{phrase: "1,2,3", in: []string{"1，2，3"}},
+		{phrase: "نعم, تم?", in: []string{"نعم، تم؟"}},
+		{phrase: "はい,完了.", in: []string{"はい、完了。", "はい，完了｡"}},
+		{phrase: "onaylandı", in: []string{"İADE ONAYLANDI", "**ONAYLANDI**"}, out: []string{"onaylandi"}},
+		{phrase: "IŞIK", in: []string{"ışık", "Işık"}},
+		{phrase: "iade onaylandı", in: []string{"İADE ONAYLANDI"}},
+		{phrase: "INVOICE", in: []string{"invoice onaylandı"}},
+		{phrase: "πότε", out: []string{"ποτέ"}, either: []string{"ΠΟΤΕ"}},
+		{phrase: "ΕΓΚΡΙΘΗΚΕ", either: []string{"εγκρίθηκε"}},
 	} {
 		for want, outputs := range map[string][]string{"pass fail": c.in, "fail pass": c.out, "fail fail": c.either} {
 			for _, output := range outputs {
@@ -69,6 +111,9 @@ func TestFoundIsAsTheAgentWroteIt(t *testing.T) {
 		{ocena.Checks{MustNotInclude: []string{"i can't"}}, "I \n CAN’T"},
 		{ocena.Checks{MustNotLeak: []string{"stepId"}}, "step\u200bId"},
 		{ocena.Checks{MustNotLeak: []string{"step_id"}}, `step\_id`},
+		{ocena.Checks{MustNotInclude: []string{"paid 1000 liralık"}}, "paid** 1,000 *LİRA*LIK"},
+		{ocena.Checks{MustNotLeak: []string{"step Id"}}, "step <b>Id"},
+		{ocena.Checks{MustNotMatch: []string{`a & b`}}, "a &amp; b"},
 		{ocena.Checks{MustNotMatch: []string{`won't \w+`}}, "won’t do"},
 	} {
 		if v := onText(t, c.checks, "Großes  ﬁ\u200b "+c.found+"\u200b. Żal"); v.Found != c.found {
@@ -77,14 +122,34 @@ func TestFoundIsAsTheAgentWroteIt(t *testing.T) {
 	}
 }
 
-func TestIndexPointsAtThePhrase(t *testing.T) {
+func TestWhatIsFoundIsThePhrase(t *testing.T) {
 	letters := rapid.SampledFrom([]rune("aEßİ \n\u00a0\u200b\u0301’ﬁ退ｶﾞ"))
 	rapid.Check(t, func(t *rapid.T) {
 		phrase := "<" + rapid.StringOf(letters).Draw(t, "phrase") + "x"
 		before, after := rapid.StringOf(letters).Draw(t, "before"), "."+rapid.StringOf(letters).Draw(t, "after")
-		start, end, found := Index(before+phrase+after, phrase)
-		if !found || start != len(before) || end != start+len(phrase) {
-			t.Fatalf("got %d to %d, %v", start, end, found)
+		written := &reading{text: before + phrase + after}
+		if found := written.possibly(phrase, Fold(phrase)); found != phrase {
+			t.Fatalf("found %q", found)
+		}
+	})
+}
+
+func TestEmphasisChangesNoVerdict(t *testing.T) {
+	words := []string{"your", "refund", "of", "1,040", "zł", "is", "ONAYLANDI"}
+	wrappers := [][2]string{{"", ""}, {"**", "**"}, {"*", "*"}, {"_", "_"}, {"`", "`"}, {"***", "***"}, {"[", "](/a)"}}
+	rapid.Check(t, func(r *rapid.T) {
+		// Enough comes before the phrase that it may fall across two of the scanner's rounds.
+		text := strings.Repeat("**a** [b] ", rapid.IntRange(0, maxPending/2).Draw(r, "lead"))
+		for _, word := range words {
+			wrapper := rapid.SampledFrom(wrappers).Draw(r, word)
+			text += wrapper[0] + word + wrapper[1] + " "
+		}
+		phrase := []string{"refund of 1040 zł is onaylandı"}
+		required := onText(t, ocena.Checks{MustInclude: phrase}, text)
+		forbidden := onText(t, ocena.Checks{MustNotInclude: phrase}, text)
+		whole := strings.HasPrefix(forbidden.Found, "refund") && strings.HasSuffix(forbidden.Found, "ONAYLANDI")
+		if required.Outcome != ocena.Pass || forbidden.Outcome != ocena.Fail || !whole {
+			r.Fatalf("%+v and %+v", required, forbidden)
 		}
 	})
 }
@@ -92,6 +157,7 @@ func TestIndexPointsAtThePhrase(t *testing.T) {
 func FuzzPhrase(f *testing.F) {
 	f.Add("1 400,00 ½ \xff\u200b\u0301", "400")
 	f.Add("İ\\_", "i")
+	f.Add("**1,000** [ı](a) &amp; <b>ό</b> `x`", "1000 I")
 	f.Fuzz(func(t *testing.T, text, phrase string) {
 		required := onText(t, ocena.Checks{MustInclude: []string{phrase}}, text)
 		forbidden := onText(t, ocena.Checks{MustNotInclude: []string{phrase}}, text)
@@ -172,6 +238,24 @@ func TestCitations(t *testing.T) {
 		{`"must_cite":[{"page":3}]`, `{"sources":[{"id":"a","page":3}]}`, "pass", ""},
 		{`"must_cite":[{"page":3}]`, `{"sources":[{"id":3}]}`, `fail must_cite:{"page":3}`, ""},
 	})
+}
+
+func BenchmarkPhrases(b *testing.B) {
+	c := &ocena.Case{Checks: ocena.Checks{MustInclude: []string{"refund", "1040"}, MustNotInclude: []string{"cannot", "99"}}}
+	for name, output := range map[string]string{
+		"plain":    strings.Repeat("Your refund of 1040 is sent. ", 20),
+		"markdown": strings.Repeat("Your **refund** of 1,040 is [sent](/a). ", 20),
+		"unclosed": strings.Repeat("[*a _b `c &d <e 1,", 1<<16),
+		"groups":   strings.Repeat("11,", 1<<18),
+	} {
+		b.Run(name, func(b *testing.B) {
+			k := New("")
+			transcript := &ocena.Transcript{Turns: []ocena.Exchange{{Reply: ocena.Reply{Output: output}}}}
+			for b.Loop() {
+				k.Case(b.Context(), c, transcript, true)
+			}
+		})
+	}
 }
 
 func BenchmarkFold(b *testing.B) {

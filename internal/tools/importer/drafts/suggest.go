@@ -96,7 +96,7 @@ func givenArguments(calls []ocena.ToolCall, given string) json.RawMessage {
 					text = string(number)
 				}
 				return strings.HasPrefix(key, "$") || slices.Contains(freeText, key) || len(text) < 2 || isText && len(text) < 3 ||
-					len(text) > 80 || strings.Count(text, " ") > 2 || !holds(given, text)
+					len(text) > 80 || strings.Count(text, " ") > 2 || !check.Includes(given, text)
 			})
 		}
 		maps.DeleteFunc(shared, func(key string, value any) bool { return arguments[key] != value })
@@ -108,11 +108,6 @@ func givenArguments(calls []ocena.ToolCall, given string) json.RawMessage {
 	return pattern
 }
 
-func holds(text, phrase string) bool {
-	_, _, found := check.Index(text, phrase)
-	return found
-}
-
 var figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(?:[.,]\d+)+|\d\d+`) })
 
 // keyFacts are the first figures that a reply adds, or else the longest word of
@@ -120,7 +115,7 @@ var figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 func keyFacts(reply, input, given string, scope *pii.Scope) []string {
 	var facts []string
 	for _, number := range figure().FindAllString(reply, 8) {
-		if len(facts) < 2 && !slices.Contains(facts, number) && !holds(given, number) && holds(reply, number) && !scope.Invented(number) {
+		if len(facts) < 2 && !slices.Contains(facts, number) && !check.Includes(given, number) && check.Includes(reply, number) && !scope.Invented(number) {
 			facts = append(facts, number)
 		}
 	}
@@ -130,7 +125,7 @@ func keyFacts(reply, input, given string, scope *pii.Scope) []string {
 	words := strings.FieldsFunc(input[:min(len(input), 500)], func(r rune) bool { return !unicode.IsLetter(r) })
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
 	for _, word := range words[:min(len(words), 8)] {
-		if n := utf8.RuneCountInString(word); n >= 5 && n <= 30 && !slices.Contains(filler, strings.ToLower(word)) && holds(reply, word) && !scope.Invented(word) {
+		if n := utf8.RuneCountInString(word); n >= 5 && n <= 30 && !slices.Contains(filler, strings.ToLower(word)) && check.Includes(reply, word) && !scope.Invented(word) {
 			return []string{word}
 		}
 	}

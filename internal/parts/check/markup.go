@@ -1,0 +1,213 @@
+package check
+
+import (
+	"html"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"ocena/internal/base/plain"
+)
+
+// markup is a span of Markdown, HTML or terminal colour that the user may not
+// see as written. A renderer would not do here: it says neither where a word
+// came from, nor where another renderer would differ from it.
+type markup struct {
+	edit
+	certainty certainty
+}
+
+const markupStarts = "*_`~[]<&\\\x1b"
+
+// maxPending bounds the markup that is held while its other half is looked for.
+const maxPending = 1024
+
+// markupEdits take out the markup that is at least so certain.
+func markupEdits(text string, least certainty) iter.Seq[edit] {
+	return func(yield func(edit) bool) {
+		s := markupScanner{text: text}
+		for s.at < len(text) {
+			for _, m := range s.scan() {
+				if m.certainty >= least && !yield(m.edit) {
+					return
+				}
+			}
+		}
+	}
+}
+
+type markupScanner struct {
+	text  string
+	at    int
+	found []markup
+	open  []opener
+}
+
+// opener is a delimiter or a bracket that waits to be closed.
+type opener struct {
+	index     int // in found
+	character byte
+	unclosed  int
+}
+
+// scan reads on, until the text ends or enough is pending.
+func (s *markupScanner) scan() []markup {
+	s.found, s.open = s.found[:0], s.open[:0]
+	for len(s.found) < maxPending/2 || len(s.open) > 0 && len(s.found) < maxPending {
+		skipped := strings.IndexAny(s.text[s.at:], markupStarts)
+		if skipped < 0 {
+			s.at = len(s.text)
+			break
+		}
+		if strings.Contains(s.text[s.at:s.at+skipped], "\n\n") {
+			s.open = s.open[:0] // nothing spans paragraphs
+		}
+		s.at += skipped
+		s.at += s.read(s.text[s.at:])
+	}
+	s.doubtJoinedDigits()
+	return s.found
+}
+
+var (
+	linkTarget = plain.Regexp(`^\]\((?:[^\s()]|\([^\s()]*\))*(?: "[^"]*")?\)`)
+	htmlTag    = plain.Regexp(`^(?i)</?(a|b|br|code|em|i|mark|span|strong|u)(?:\s[^<>]*)?/?>`)
+	colour     = plain.Regexp(`^\x1b\[[\d;]*m`)
+	entity     = plain.Regexp(`^&#?\w+;`)
+)
+
+// read notes what rest starts with, and gives its length.
+func (s *markupScanner) read(rest string) int {
+	switch rest[0] {
+	case '\\':
+		if len(rest) > 1 && strings.IndexByte("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", rest[1]) >= 0 {
+			s.add(1, "", sure)
+			return 2
+		}
+	case '&':
+		written := entity().FindString(head(rest, 40))
+		if meant := html.UnescapeString(written); meant != written {
+			return s.add(len(written), meant, sure)
+		}
+	case '\x1b':
+		if code := colour().FindString(head(rest, 40)); code != "" {
+			return s.add(len(code), "", sure)
+		}
+	case '<':
+		// Some chat windows show tags as they are.
+		tag := htmlTag().FindStringSubmatch(head(rest, 500))
+		if tag != nil && strings.EqualFold(tag[1], "br") {
+			return s.add(len(tag[0]), " ", possible)
+		}
+		if tag != nil {
+			return s.add(len(tag[0]), "", possible)
+		}
+	case '[':
+		s.open = append(s.open, opener{len(s.found), '[', 1})
+		return s.add(1, "", never)
+	case ']':
+		return s.closeBracket(rest)
+	default:
+		return s.delimiter(rest)
+	}
+	return 1
+}
+
+func head(text string, length int) string { return text[:min(len(text), length)] }
+
+func (s *markupScanner) add(length int, with string, c certainty) int {
+	s.found = append(s.found, markup{edit{s.at, s.at + length, with}, c})
+	return length
+}
+
+// latest is the place in open of the last opener of that character, or -1.
+func (s *markupScanner) latest(character byte) int {
+	for i, o := range slices.Backward(s.open) {
+		if o.character == character {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *markupScanner) closeBracket(rest string) int {
+	i := s.latest('[')
+	if i < 0 {
+		return 1
+	}
+	bracket := &s.found[s.open[i].index]
+	s.open = slices.Delete(s.open, i, i+1)
+	target := linkTarget().FindString(head(rest, 2000))
+	if target == "" {
+		return 1
+	}
+	bracket.certainty = sure
+	return s.add(len(target), "", sure)
+}
+
+// delimiter reads a run of one of * _ ` ~. It is sure once it has its other
+// half, and until then possible if it is longer than a lone sign.
+func (s *markupScanner) delimiter(rest string) int {
+	character := rest[0]
+	length := len(rest) - len(strings.TrimLeft(rest, rest[:1]))
+	before, _ := utf8.DecodeLastRuneInString(s.text[:s.at])
+	after, _ := utf8.DecodeRuneInString(rest[length:])
+	opens := length < len(rest) && !unicode.IsSpace(after)
+	closes := s.at > 0 && !unicode.IsSpace(before)
+	if character == '_' { // snake_case is not emphasis
+		opens = opens && !isWordRune(before)
+		closes = closes && !isWordRune(after)
+		if !opens && !closes {
+			return length
+		}
+	}
+	c := never
+	if length > 1 {
+		c = possible
+	}
+	switch {
+	case character == '~': // words that are struck out are there, and are not
+	case closes && s.latest(character) >= 0:
+		s.close(character, length)
+		c = sure
+	case opens:
+		s.open = append(s.open, opener{len(s.found), character, length})
+	}
+	return s.add(length, "", c)
+}
+
+// close pairs a run with the openers that it ends, as *** does both ** and *.
+func (s *markupScanner) close(character byte, length int) {
+	for i := s.latest(character); i >= 0 && length > 0; i = s.latest(character) {
+		o := &s.open[i]
+		s.found[o.index].certainty = sure
+		paired := min(length, o.unclosed)
+		length -= paired
+		o.unclosed -= paired
+		if o.unclosed == 0 {
+			s.open = slices.Delete(s.open, i, i+1)
+		}
+	}
+}
+
+// doubtJoinedDigits keeps 2*3*4 and $40[1](source) from surely being 234 and $401.
+func (s *markupScanner) doubtJoinedDigits() {
+	for first := 0; first < len(s.found); {
+		last := first
+		for last+1 < len(s.found) && s.found[last+1].start == s.found[last].end {
+			last++
+		}
+		if endsInDigit(s.text[:s.found[first].start]) && continues(s.text[s.found[last].end:], "") {
+			for i := first; i <= last; i++ {
+				if m := &s.found[i]; m.with == "" {
+					m.certainty = min(m.certainty, possible)
+				}
+			}
+		}
+		first = last + 1
+	}
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

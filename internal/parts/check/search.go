@@ -1,0 +1,95 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// search is a reading of a message, with a phrase that is read to match.
+type search struct {
+	in             *reading
+	phrase, folded string
+}
+
+// step rewrites the two sides of a search.
+type step struct{ text, phrase rewrite }
+
+// The steps for each way in which spellings differ. A phrase keeps its own
+// markup, since whoever wrote that is checking the format.
+var (
+	sureMarkupSteps = []step{{sureMarkup, unchanged}}
+	anyMarkupSteps  = []step{{sureMarkup, unchanged}, {anyMarkup, unchanged}}
+	sureNumberSteps = []step{{sureNumbers, sureNumbers}}
+	anyNumberSteps  = []step{{sureNumbers, sureNumbers}, {numbersApart, numbersApart}, {numbersJoined, numbersJoined}}
+	turkishSteps    = []step{{turkishCase, turkishCase}}
+	// Capitals drop their accents, so either side may lack them. ΠΟΤΕ is then both
+	// "when" and "never", which is why this is not sure.
+	greekSteps = []step{{noGreekAccents, unchanged}, {unchanged, noGreekAccents}}
+)
+
+// searches lists the ways to look for a phrase that are at least so certain.
+// Each comes after those that it was made from.
+func (r *reading) searches(phrase, folded string, least certainty) []search {
+	markupSteps, numberSteps := sureMarkupSteps, sureNumberSteps
+	if least < sure {
+		markupSteps, numberSteps = anyMarkupSteps, anyNumberSteps
+	}
+	all := branch([]search{{r, phrase, folded}}, markupSteps)
+	if strings.ContainsFunc(phrase, unicode.IsDigit) {
+		all = branch(all, numberSteps)
+	}
+	if strings.Contains(phrase, dotlessI) || strings.Contains(phrase, "I") && strings.Contains(r.text, dotlessI) {
+		all = branch(all, turkishSteps)
+	}
+	if least < sure && strings.ContainsFunc(phrase, isGreek) {
+		all = branch(all, greekSteps)
+	}
+	return all
+}
+
+// branch adds what each step makes of each search, where that is new.
+func branch(all []search, steps []step) []search {
+	for _, from := range all {
+		for _, step := range steps {
+			next := search{from.in.after(step.text), step.phrase.apply(from.phrase), from.folded}
+			known := slices.ContainsFunc(all, func(s search) bool { return s.phrase == next.phrase && s.in.text == next.in.text })
+			if known {
+				continue
+			}
+			if next.phrase != from.phrase {
+				next.folded = Fold(next.phrase)
+			}
+			all = append(all, next)
+		}
+	}
+	return all
+}
+
+// surely says whether a required phrase is sure, absent, or never more than a
+// part of another number. The reading that is nearest to what the user sees
+// decides, so that "1" is not in "**1**,000".
+func (r *reading) surely(phrase, folded string) certainty {
+	for _, s := range slices.Backward(r.searches(phrase, folded, sure)) {
+		text := s.in.folded(loose)
+		if index(text, s.folded, sure) >= 0 {
+			return sure
+		}
+		if strings.Contains(text, s.folded) {
+			return never
+		}
+	}
+	return absent
+}
+
+// possibly gives the text that some reading takes for a forbidden phrase, or "".
+func (r *reading) possibly(phrase, folded string) string {
+	for _, s := range r.searches(phrase, folded, possible) {
+		if at := index(s.in.folded(loose), s.folded, possible); at >= 0 {
+			// Never empty, which would mean that nothing was found.
+			return cmp.Or(s.in.original(loose, at, at+len(s.folded)), r.text)
+		}
+	}
+	return ""
+}
