@@ -21,10 +21,10 @@ func (s separator) isProseComma() bool { return s.mark == '，' || s.mark == '،
 // The three ways to read a separator each give what replaces it.
 
 func (s separator) surely() string {
-	switch {
-	case s.grouping == sure:
+	switch s.grouping {
+	case sure:
 		return ""
-	case s.grouping == never:
+	case never:
 		return s.apart()
 	}
 	return string(s.mark)
