@@ -7,7 +7,7 @@ linters:
     presets: [std-error-handling]
   settings:
     misspell:
-      ignore-rules: [prompty] # a file format
+      ignore-rules: [prompty, adres, producto] # a file format, Polish and Spanish
     revive:
       rules:
         - name: exported

@@ -48,7 +48,7 @@ func (f *fieldSet) walk(value gjson.Result, owner, key string, depth int) {
 		f.walk(gjson.Parse(value.Str), owner, key, depth+1)
 	case value.Type == gjson.String || value.Type == gjson.Number:
 		text := strings.TrimSpace(value.String())
-		if kind := plausible(fieldKind(owner, key), key, text); kind != "" {
+		if kind := plausible(keyKind(owner, key), key, text); kind != "" {
 			f.add(Private{kind, text})
 		}
 		f.add(stated(text)...)
@@ -62,8 +62,11 @@ func (f *fieldSet) object(value gjson.Result, key string, depth int) {
 	var personal, writes, lookup bool
 	value.ForEach(func(k, item gjson.Result) bool {
 		inner := plainKey(k.Str)
-		if kind := fieldKind(key, inner); item.Type == gjson.String && (kind == Email || kind == Phone || kind == Birthday) {
+		if kind := keyKind(key, inner); item.Type == gjson.String && (kind == Email || kind == Phone || kind == Birthday) {
 			personal = true
+		}
+		if loadLexicon().anyHas("name_keys", inner) {
+			name = item
 		}
 		switch inner {
 		case "user", "author", "displayname": // these are often a program's
@@ -127,8 +130,11 @@ func plainKey(key string) string {
 		}
 		key = key[strings.LastIndexByte(key[:last], '.')+1:]
 	}
-	return strings.ToLower(alphanumerics(key))
+	return fold(alphanumerics(key))
 }
+
+// keyKind reads a JSON key in any language.
+func keyKind(owner, key string) Kind { return cmp.Or(fieldKind(owner, key), otherFieldKinds()[key]) }
 
 func fieldKind(owner, key string) Kind {
 	if kind := fieldKinds()[key]; kind != "" {

@@ -18,6 +18,9 @@ func (s *Scope) numberAt(text string, i int) (match, bool) {
 		}
 		ends = append(ends, end)
 		at = end
+		if len(ends) == 1 && text[i] == '0' && digits >= 3 { // an area code, as in 0171/2345678
+			at += len(areaSlash().FindString(text[at:min(len(text), at+3)]))
+		}
 		for range 2 {
 			if r, size := utf8.DecodeRuneInString(text[at:]); strings.ContainsRune(" -.()\u00a0\u202f\u2011\u2013", r) {
 				at += size
@@ -41,9 +44,10 @@ func (s *Scope) numberAt(text string, i int) (match, bool) {
 
 var (
 	dated     = plain.Regexp(`^(?:(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d)\b`)
+	areaSlash = plain.Regexp(`^ ?/ ?`)
 	cardShape = plain.Regexp(`^(?:\d{13,19}|\d{4}(?:\D\d{3,6}){2,4})$`)
 	fourFours = plain.Regexp(`^[3-6]\d{3}(?:[ -]\d{4}){3}$`)
-	ofCard    = plain.Regexp(`(?i)card|visa|amex|account|cv[vc]`)
+	ofCard    = plain.Regexp(`(?i)card|visa|amex|account|cv[vc]|[ck]art|tarjeta`)
 	ssnShape  = plain.Regexp(`^\d{3}-\d\d-\d{4}$`)
 	// Numbers as North America, and then most other places, write them at home.
 	phoneShape = plain.Regexp(`^(?:(?:1\D{1,2})?\d{3}\D{1,2}\d{3}\D\d{4}|0\d{1,4}(?:\D{1,2}\d{2,8}){1,4}|[4-9]\d\d[ -]\d{3}[ -]\d{3})$`)
@@ -86,36 +90,8 @@ func (s *Scope) numberKind(text string, i, end int, label Kind) Kind {
 		return Phone
 	case n >= 9 && n <= 12 && phoneShape().MatchString(number) && !strings.HasSuffix(digits, "000000"):
 		return Phone
-	}
-	return ""
-}
-
-// Labels that are not themselves kinds of private value.
-const (
-	ordinary   Kind = "ordinary"
-	lastDigits Kind = "last digits"
-)
-
-// labelBefore reads what the words before a number call it.
-func labelBefore(text string, i int) Kind {
-	before := text[max(0, i-48):i]
-	if last, _ := utf8.DecodeLastRuneInString(before); strings.ContainsRune("$€£¥", last) {
-		return ordinary
-	}
-	apart := false // "the order at 415-..." is not the order's number
-	for range 5 {
-		before = strings.TrimRightFunc(before, func(r rune) bool { return !isWord(r) })
-		start := len(strings.TrimRightFunc(before, isLetter))
-		word := strings.ToLower(before[start:])
-		switch kind := numberLabels()[word]; {
-		case kind == ordinary && apart:
-			return ""
-		case links().has(word):
-			apart = true
-		case kind != "" || !fillers().has(word):
-			return kind
-		}
-		before = before[:start]
+	case n >= 9 && !plus && !strings.HasSuffix(digits, "000000") && isLocalPhone(digits, text, i):
+		return Phone
 	}
 	return ""
 }

@@ -81,6 +81,7 @@ func (p *Policy) Apply(c *ocena.Case, t *ocena.Transcript, known ...Private) *Sc
 		text: func(text string) string { s.survey(text); return text },
 		json: func(data json.RawMessage) json.RawMessage { s.surveyJSON(string(data)); return data },
 	}.visit(c, t)
+	s.inflect()
 	visitor{s.Text, s.JSON}.visit(c, t)
 	return s
 }

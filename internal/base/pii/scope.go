@@ -2,6 +2,7 @@ package pii
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,6 +30,8 @@ type Scope struct {
 	last     map[Kind]int
 	// given holds each stand-in as it was written.
 	given map[string]bool
+	// spoken are the languages, other than English, that the texts are in.
+	spoken map[*language]bool
 }
 
 type literal struct {
@@ -38,7 +41,11 @@ type literal struct {
 }
 
 func newScope(p *Policy) *Scope {
-	return &Scope{p, map[string]literal{}, map[string][]int{}, map[string]Kind{}, map[string]bool{}, map[Private]int{}, map[Kind]int{}, map[string]bool{}}
+	return &Scope{
+		policy: p, literals: map[string]literal{}, lengths: map[string][]int{}, numbers: map[string]Kind{},
+		real: map[string]bool{}, assigned: map[Private]int{}, last: map[Kind]int{}, given: map[string]bool{},
+		spoken: map[*language]bool{},
+	}
 }
 
 // Text replaces the private values in text.
@@ -91,6 +98,9 @@ func (s *Scope) survey(text string) {
 		return
 	}
 	s.learn(stated(text))
+	for _, l := range loadLexicon().spokenNear(text, 0) {
+		s.spoken[l] = true
+	}
 	s.surveyPatterns(text)
 }
 
@@ -115,7 +125,7 @@ func (s *Scope) learn(values []Private) {
 		case p.Kind == Name:
 			for i, word := range strings.FieldsFunc(p.Value, func(r rune) bool { return !isLetter(r) }) {
 				if lower := fold(word); utf8.RuneCountInString(word) > 1 && !notNames().has(lower) {
-					s.addLiteral(word, literal{Name, i > 0, everydayNames().has(lower)})
+					s.addLiteral(word, literal{Name, i > 0, isEverydayWord(lower)})
 				}
 			}
 		case p.Kind == Email:
@@ -140,6 +150,25 @@ func (s *Scope) learn(values []Private) {
 			}
 		case len(p.Value) >= 4:
 			s.addLiteral(p.Value, literal{kind: p.Kind})
+		}
+	}
+}
+
+func isEverydayWord(name string) bool {
+	return everydayNames().has(name) || loadLexicon().anyHas("everyday_names", name)
+}
+
+// inflect learns the forms that the known names take in the texts' languages.
+func (s *Scope) inflect() {
+	known := maps.Clone(s.literals)
+	for _, name := range slices.Sorted(maps.Keys(known)) {
+		if known[name].kind != Name {
+			continue
+		}
+		for l := range s.spoken {
+			for _, form := range l.inflections(name) {
+				s.addLiteral(form, literal{kind: Name, family: known[name].family, capital: true})
+			}
 		}
 	}
 }
@@ -183,9 +212,15 @@ func (s *Scope) literalAt(text string, i, end int) (match, bool) {
 
 // fold drops letter case and accents, as people do when they type their own names.
 func fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(text)
+	}
 	return strings.Map(func(r rune) rune {
-		if 0x300 <= r && r <= 0x36f {
+		switch {
+		case 0x300 <= r && r <= 0x36f:
 			return -1
+		case r == 'ł' || r == 'Ł': // Unicode does not take the stroke for an accent
+			return 'l'
 		}
 		return unicode.ToLower(r)
 	}, norm.NFD.String(text))

@@ -8,7 +8,8 @@ import (
 	"ocena/internal/base/plain"
 )
 
-// stated lists the private values that text gives away by its wording.
+// stated lists the private values that text gives away by its wording. The
+// rules here read English.
 func stated(text string) (found []Private) {
 	for _, sign := range []string{":", "=", " is "} {
 		for at := range plain.Indexes(text, sign) {
@@ -40,7 +41,7 @@ func stated(text string) (found []Private) {
 			add(mailName(), before, 1)
 		}
 	}
-	return found
+	return append(found, cued(text)...)
 }
 
 const fullName = `\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+){0,2}`
