@@ -9,33 +9,34 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"ocena/internal/base/disk"
 )
 
-// AppendLines adds lines to a text file in its own encoding and line ending,
-// all or none. It creates the file and its folder if need be.
-func AppendLines(path string, lines ...[]byte) (err error) {
+// AppendLines adds lines to a text file in its own encoding and line ending. It
+// adds all or none, even if the process is killed, and creates the file and its
+// folder if need be.
+func AppendLines(path string, lines ...[]byte) error {
 	if len(lines) == 0 {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return err
-	}
-	head, tail := make([]byte, min(size, 64<<10)), make([]byte, min(size, 4))
-	_, headErr := file.ReadAt(head, 0)
-	_, tailErr := file.ReadAt(tail, size-int64(len(tail)))
-	if err := errors.Join(headErr, tailErr); err != nil {
-		return err
-	}
+	return disk.Append(path, func(old *io.SectionReader) ([]byte, error) {
+		head := make([]byte, min(old.Size(), 64<<10))
+		tail := make([]byte, min(old.Size(), 4))
+		if old.Size() == 0 {
+			return encodeLines(head, tail, lines), nil
+		}
+		_, headErr := old.ReadAt(head, 0)
+		_, tailErr := old.ReadAt(tail, old.Size()-int64(len(tail)))
+		return encodeLines(head, tail, lines), errors.Join(headErr, tailErr)
+	})
+}
 
+// encodeLines writes lines to go on from a file that has this start and end.
+func encodeLines(head, tail []byte, lines [][]byte) []byte {
 	code := encoding.Nop
 	switch {
 	case bytes.HasPrefix(head, []byte{0xFF, 0xFE}):
@@ -52,12 +53,8 @@ func AppendLines(path string, lines ...[]byte) (err error) {
 		ending = "\r\n"
 	}
 	text := string(bytes.Join(lines, []byte(ending))) + ending
-	if size > 0 && !bytes.Equal(head, encode("\ufeff")) && !bytes.HasSuffix(tail, encode("\n")) {
+	if len(head) > 0 && !bytes.Equal(head, encode("\ufeff")) && !bytes.HasSuffix(tail, encode("\n")) {
 		text = ending + text
 	}
-	if _, err := file.Write(encode(text)); err != nil {
-		// Half a line, as on a full disk, would make the whole file unreadable.
-		return errors.Join(err, os.Truncate(path, size))
-	}
-	return file.Sync()
+	return encode(text)
 }

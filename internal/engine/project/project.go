@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ocena/internal/base/config"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/git"
 	"ocena/internal/base/secret"
 	_ "ocena/internal/parts/agent" // registers the adapters
@@ -122,6 +123,9 @@ func (p *Project) Ignore(pattern string) error {
 	}
 	return git.Ignore(p.Path(""), pattern)
 }
+
+// Journal holds the notes on changes that a killed command may leave half done.
+func (p *Project) Journal() disk.Journal { return disk.Journal(p.Path(".pending")) }
 
 // GitState leaves out the files that ocena itself writes, as they change
 // nothing about the agent.
