@@ -273,11 +273,15 @@ defaults: {must_not_leak: [criterionId]}
 		"MINE": "hidden-mine", "T": "hidden-short-name", "OPENAI_API_KEY": "hidden-unused",
 	})
 	want := []string{
-		"hidden%2Fpass", "hidden-basic", "hidden-camel", "hidden-flag", "hidden-mine", "hidden-opaque", "hidden-query", "hidden-short-name",
-		"hidden-token", "hidden-typed", "hidden-unused", "hidden/pass", "https://hooks.example.test/hidden-hook",
+		"YXBwOmhpZGRlbi9wYXNz", "hidden%2Fpass", "hidden-basic", "hidden-camel", "hidden-flag", "hidden-mine", "hidden-query",
+		"hidden-short-name", "hidden-token", "hidden-typed", "hidden-unused", "hidden/pass", "https://hooks.example.test/hidden-hook",
 	}
-	if diff := cmp.Diff(want, slices.Sorted(maps.Values(s.Secrets()))); diff != "" || s.Secrets()["AGENT_TOKEN"] != "hidden-token" {
-		t.Error(diff, s.Secrets())
+	found := s.Secrets()
+	if diff := cmp.Diff(want, slices.Sorted(maps.Values(found.Declared))); diff != "" {
+		t.Error(diff)
+	}
+	if found.Declared["AGENT_TOKEN"] != "hidden-token" || found.Private["OPAQUE"] != "hidden-opaque" {
+		t.Error(found)
 	}
 	snapshot := s.Snapshot()
 	for _, kept := range []string{"Bearer ${AGENT_TOKEN}", "claude-sonnet-5-5", "http://localhost:1/a", "criterionId"} {

@@ -27,7 +27,7 @@ type ChecksValidator func(checks *ocena.Checks, report func(key, message string)
 type loaded struct {
 	path    string
 	tree    strict.Node
-	secrets secret.Values
+	secrets secret.Collection
 	// missing holds, by section, what the environment lacks for it.
 	missing map[string]strict.Problems
 }
@@ -40,7 +40,7 @@ func Load(dir string, getenv func(string) string, validators ...ChecksValidator)
 	if err != nil {
 		return nil, err
 	}
-	s := &Settings{loaded: loaded{path: path, secrets: secret.Values{}, missing: map[string]strict.Problems{}}}
+	s := &Settings{loaded: loaded{path: path, secrets: secret.NewCollection(), missing: map[string]strict.Problems{}}}
 	l := loader{s: s, getenv: getenv, misread: map[int]bool{}}
 	s.tree = l.expand(withDefaults(tree, getenv), nil)
 	l.problems = append(l.problems, s.tree.Decode(s)...)
@@ -48,6 +48,7 @@ func Load(dir string, getenv func(string) string, validators ...ChecksValidator)
 		l.misread[p.Line] = true
 	}
 	l.resolve()
+	l.noteListed()
 	l.validate(validators)
 	for _, problems := range s.missing {
 		s.hideInProblems(problems)

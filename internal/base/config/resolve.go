@@ -36,9 +36,9 @@ func origin(address string) string {
 func (l *loader) resolve() {
 	s := l.s
 	for _, v := range vendors {
-		l.s.secrets.Add(v.keyVariable, l.variable(v.keyVariable))
+		l.s.secrets.Declared.Add(v.keyVariable, l.variable(v.keyVariable))
 	}
-	l.s.secrets.AddURL("OCENA_DB", l.variable("OCENA_DB"))
+	l.noteURL("OCENA_DB", l.variable("OCENA_DB"))
 	for i := range s.Agents {
 		a := &s.Agents[i]
 		if chat := a.Chat(); chat != nil {
@@ -87,7 +87,7 @@ func (l *loader) resolveModel(m *Model, path strict.Path) {
 	}
 
 	redirected := l.variable(v.urlVariable)
-	l.s.secrets.AddURL(v.urlVariable, redirected)
+	l.noteURL(v.urlVariable, redirected)
 	if m.BaseURL == "" && redirected != "" {
 		m.BaseURL = redirected
 		if problem := urlProblem(redirected); problem != "" {
@@ -103,7 +103,7 @@ func (l *loader) resolveModel(m *Model, path strict.Path) {
 		return
 	}
 	m.APIKey = l.variable(variable)
-	l.s.secrets.Add(variable, m.APIKey)
+	l.s.secrets.Declared.Add(variable, m.APIKey)
 	// A server of the user's own often needs no key.
 	if m.APIKey == "" && (atVendor || m.APIKeyEnv != "") {
 		l.lackAt(path, "the key for "+m.Model+" is missing: the environment variable "+variable+" is not set")

@@ -3,16 +3,16 @@ package config
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
-// Secrets returns, by name, every value that must not be stored or shown.
-func (s *Settings) Secrets() secret.Values { return maps.Clone(s.secrets) }
+// Secrets are the values in the settings that must not be stored or shown.
+func (s *Settings) Secrets() secret.Collection { return s.secrets.Clone() }
 
 // Snapshot is the settings as JSON, with the environment filled in and each
 // secret replaced by its name.
@@ -62,36 +62,80 @@ func carrier(path strict.Path) (name string, sent bool) {
 // noteVariable records the secrets in a variable that the setting at path reads.
 func (l *loader) noteVariable(path strict.Path, name, value string) {
 	key, sent := carrier(path)
-	named := secret.IsNamed(name, value) || secret.IsNamed(key, value)
+	credential := secret.IsCredential(name, value) || secret.IsNamed(key, value)
 	switch {
-	case named && !under(path, "gate"),
-		under(path, "webhook") && len(value) >= secret.OpaqueLength,
-		sent && !secret.IsOrdinary(name+" "+key, value):
-		l.s.secrets.Add(name, value)
+	case credential && !under(path, "gate"), under(path, "webhook") && len(value) >= secret.OpaqueLength:
+		l.s.secrets.Declared.AddCredential(name, value)
+	case sent && !secret.IsOrdinary(name+" "+key, value):
+		l.s.secrets.Private.Add(name, value)
 	}
-	l.s.secrets.AddURL(name, value)
+	l.noteURL(name, value)
 }
 
 // noteValue records the secrets that are typed in the file. The node holds the
 // value with its variables filled in.
 func (l *loader) noteValue(path strict.Path, written string, n strict.Node) {
+	if n.Kind == strict.Pending && strings.HasPrefix(written, "${") {
+		l.noteURLs(path, n.Text)
+		return
+	}
 	name := path.String()
 	key, sent := carrier(path)
 	typed := !strings.Contains(written, "${")
-	scheme, credential, _ := strings.Cut(n.Text, " ")
+	_, token, hasScheme := secret.CutScheme(n.Text)
 	switch {
-	case n.Kind == strict.Pending && strings.HasPrefix(written, "${"):
 	case under(path, "webhook"):
-		l.s.secrets.Add(name, n.Text)
-	case typed && sent && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)):
-		l.s.secrets.Add(name, credential)
+		l.s.secrets.Declared.Add(name, n.Text)
+	case sent && hasScheme && n.Kind != strict.Pending:
+		l.s.secrets.Declared.Add(name, token)
+		l.s.secrets.Declared.AddParts(name, n.Text)
 	case typed && secret.IsCredential(key, n.Text),
 		!typed && secret.IsNamed(key, n.Text) && len(around(written)) >= secret.OpaqueLength:
-		l.s.secrets.Add(name, n.Text)
+		l.s.secrets.Declared.AddCredential(name, n.Text)
 	}
-	for word := range strings.FieldsSeq(n.Text) {
-		l.s.secrets.AddURL(name, word)
+	l.noteURLs(path, n.Text)
+}
+
+func (l *loader) noteURLs(path strict.Path, text string) {
+	for word := range strings.FieldsSeq(text) {
+		l.noteURL(path.String(), word)
 	}
+}
+
+func (l *loader) noteURL(name, address string) {
+	l.s.secrets.Declared.AddURL(name, address)
+	l.s.secrets.Private.AddQuery(name, address)
+}
+
+// noteListed records the values behind the names under `secrets`.
+func (l *loader) noteListed() {
+	for i, name := range l.s.SecretNames {
+		name = strings.TrimSuffix(strings.TrimPrefix(name, "${"), "}")
+		values := carriedBy(name, l.s.tree, nil)
+		if value := l.variable(name); value != "" {
+			values = append(values, value)
+		}
+		// A variable may well be unset, as when old runs are read.
+		if values == nil && (!isVariable(name) || name != strings.ToUpper(name)) {
+			l.report(strict.Path{"secrets", strconv.Itoa(i + 1)}, "no variable, header or env entry has this name; "+
+				"list a secret by its name, as in DB_LOGIN, and never by its value")
+		}
+		for _, value := range values {
+			l.s.secrets.Listed.AddCredential(name, value)
+		}
+	}
+}
+
+// carriedBy lists the values of the headers, env entries and parameters of that name.
+func carriedBy(name string, n strict.Node, path strict.Path) (values []string) {
+	key, _ := carrier(path)
+	if strings.EqualFold(key, name) && (n.Kind == strict.String || n.Kind == strict.Number) {
+		return []string{n.Text}
+	}
+	for _, item := range n.Items() {
+		values = append(values, carriedBy(name, item, path.To(item.Key))...)
+	}
+	return values
 }
 
 // around is the text before a value's first variable and after its last. Where
@@ -107,5 +151,5 @@ func (l *loader) noteFlags(items []strict.Node) {
 	for i, item := range items {
 		words[i] = item.Text
 	}
-	l.s.secrets.AddFlags(strings.Join(words, " "))
+	l.s.secrets.Declared.AddFlags("", strings.Join(words, " "))
 }

@@ -14,6 +14,7 @@ type Settings struct {
 	Gate         Gate             `json:"gate,omitzero" jsonschema:"What a run must reach."`
 	Prices       map[string]Price `json:"prices,omitempty" jsonschema:"Prices by model id, over the built-in table."`
 	Redact       Redact           `json:"redact,omitzero" jsonschema:"What to hide in drafts and labels, beyond the built-in patterns."`
+	SecretNames  []string         `json:"secrets,omitempty" jsonschema:"Variables, headers or env entries that hold a credential, though their names do not say so."`
 	FailureTypes []string         `json:"failure_types,omitempty" jsonschema:"Kinds of failure that the suite should cover, each a tag on some case."`
 	Hook         Hook             `json:"hook,omitzero" jsonschema:"When the pre-push hook runs."`
 	Webhook      string           `json:"webhook,omitempty" jsonschema:"A URL that is told when the gate fails or is undecided."`

@@ -2,6 +2,9 @@ package secret
 
 import "strings"
 
+// Less of a value gives little away.
+const shortestPiece = 8
+
 // hideCut hides the values that a cut went through, which are no longer found whole.
 func (s *Set) hideCut(text string) string {
 	if !strings.Contains(text, "…") && !strings.Contains(text, "...") {
@@ -46,15 +49,14 @@ func startsWithEllipsis(text string) bool {
 
 // hidePieces hides every stretch of text that is a long enough part of the value.
 func (f form) hidePieces(text string) string {
-	const shortest = 8
 	var out strings.Builder
-	for len(text) >= shortest {
-		if !strings.Contains(f.text, text[:shortest]) {
+	for len(text) >= shortestPiece {
+		if !strings.Contains(f.text, text[:shortestPiece]) {
 			out.WriteByte(text[0])
 			text = text[1:]
 			continue
 		}
-		n := shortest
+		n := shortestPiece
 		for n < len(text) && strings.Contains(f.text, text[:n+1]) {
 			n++
 		}

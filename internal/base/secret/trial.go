@@ -14,13 +14,44 @@ func (s *Set) HideTrial(t *ocena.Trial) *ocena.Trial {
 		return t
 	}
 	hidden := *t
-	hidden.Transcript = nil
-	hidden = rewrite(hidden, rewriter{s.Hide, s.hideJSON})
-	// Rows are keyed by the id.
-	hidden.CaseID = t.CaseID
-	hidden.Transcript = HideIn(s, t.Transcript)
+	hidden.Transcript = HideExactly(s, t.Transcript)
+	hidden.Model = s.Hide(t.Model)
+	hidden.Causes = rewrite(t.Causes, s.rewriter(s.Hide))
+	hidden.Reason = s.forOutcome(t.Outcome).Hide(t.Reason)
+	if t.Fault != nil {
+		hidden.Fault = new(*t.Fault)
+		hidden.Fault.Cause = s.Hide(t.Fault.Cause)
+		hidden.Fault.Message = s.ForFaults().Hide(t.Fault.Message)
+		hidden.Fault.Detail = s.ForFaults().Hide(t.Fault.Detail)
+	}
+	hidden.Verdicts = slices.Clone(t.Verdicts)
+	for i := range hidden.Verdicts {
+		s.hideVerdict(&hidden.Verdicts[i])
+	}
 	s.hideFound(&hidden, t.Transcript)
 	return &hidden
+}
+
+// forOutcome knows that an error's reason is a fault's message.
+func (s *Set) forOutcome(outcome ocena.Outcome) *Set {
+	if outcome == ocena.Error {
+		return s.ForFaults()
+	}
+	return s
+}
+
+// hideVerdict leaves alone what identifies the grader and the question.
+func (s *Set) hideVerdict(v *ocena.Verdict) {
+	v.Criterion = s.Hide(v.Criterion)
+	v.Cause = s.Hide(v.Cause)
+	v.Found = s.Hide(v.Found)
+	v.Reason = s.forOutcome(v.Outcome).Hide(v.Reason)
+	if v.Judgement == nil {
+		return
+	}
+	key := v.Judgement.Key
+	v.Judgement = new(HideIn(s, *v.Judgement))
+	v.Judgement.Key = key
 }
 
 // hideFound hides the pieces of a secret that checks quote: a pattern such as
@@ -29,7 +60,6 @@ func (s *Set) hideFound(t *ocena.Trial, said *ocena.Transcript) {
 	if said == nil || !slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Found != "" }) {
 		return
 	}
-	t.Verdicts = slices.Clone(t.Verdicts)
 	for _, f := range s.forms {
 		if !f.saidIn(said) {
 			continue

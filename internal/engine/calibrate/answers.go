@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
 	"ocena/internal/parts/judge"
@@ -54,8 +55,7 @@ func readAnswers(ctx context.Context, p *project.Project, run *store.Run) ([]Ans
 			c = now
 		}
 		for _, criterion := range c.Criteria() {
-			criterion.Text = p.Secrets().Hide(criterion.Text)
-			criterion.Expected = p.Secrets().Hide(criterion.Expected)
+			criterion = secret.HideIn(p.Secrets(), criterion)
 			answer.Criterion = criterion
 			answers = append(answers, answer)
 		}

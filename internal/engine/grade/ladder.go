@@ -130,7 +130,7 @@ func (g *Grader) Audit(ctx context.Context, c *ocena.Case, t *ocena.Trial, crite
 func (g *Grader) ask(c *ocena.Case, t *ocena.Trial, criteria []ocena.Criterion,
 	work func(q judge.Question, given []*ocena.Verdict) ([]ocena.Verdict, error),
 ) error {
-	transcript := secret.HideIn(g.Secrets, t.Transcript)
+	transcript := secret.HideExactly(g.Secrets, t.Transcript)
 	given := map[string][]*ocena.Verdict{}
 	for i := range t.Verdicts {
 		if v := &t.Verdicts[i]; v.Judgement != nil {

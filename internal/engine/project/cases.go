@@ -64,6 +64,6 @@ func (p *Project) CasesIfAny() ([]ocena.Case, error) {
 // InputHash identifies what the agent is asked in a case, apart from how that
 // is graded. A stored case has its secrets hidden, so they are hidden here too.
 func (p *Project) InputHash(c *ocena.Case) string {
-	encoded, _ := json.Marshal(c.Question()) // raw fields were validated on load
-	return ocena.Digest([]byte(secret.HideIn(p.Secrets(), string(encoded))))
+	encoded, _ := json.Marshal(secret.HideIn(p.Secrets(), c.Question())) // raw fields were validated on load
+	return ocena.Digest(encoded)
 }

@@ -1,27 +1,26 @@
 package project
 
 import (
-	"cmp"
-	"maps"
-	"net/url"
+	"os"
 
 	"ocena/internal/base/pii"
 	"ocena/internal/base/secret"
 )
 
 func (p *Project) secrets() *secret.Set {
-	values := secret.Values{WebhookVariable: p.Getenv(WebhookVariable), "OCENA_TOKEN": p.Getenv("OCENA_TOKEN")}
+	found := secret.NewCollection()
 	if settings, err := p.Settings(); err == nil {
-		maps.Copy(values, settings.Secrets())
+		found = settings.Secrets()
 	}
-	if address, err := url.Parse(p.DB); err == nil {
-		password, _ := address.User.Password()
-		values["OCENA_DB"] = cmp.Or(address.Query().Get("password"), password)
-	}
+	found.Declared.Add(WebhookVariable, p.Getenv(WebhookVariable))
+	found.Declared.Add("OCENA_TOKEN", p.Getenv("OCENA_TOKEN"))
 	if IsURL(p.DB) {
-		values["PGPASSWORD"] = p.Getenv("PGPASSWORD")
+		found.Declared.AddURL("OCENA_DB", p.DB)
+		found.Declared.Add("PGPASSWORD", p.Getenv("PGPASSWORD"))
 	}
-	return secret.NewSet(values)
+	// Not Getenv: this is what the agent's processes get.
+	found.AddEnvironment(os.Environ())
+	return found.Set()
 }
 
 // Redaction is what the project hides in drafts, labels and added cases.

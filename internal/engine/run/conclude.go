@@ -70,7 +70,7 @@ func (x *execution) stopFinding(stopped error) *gate.Finding {
 	case errors.Is(stopped, budget.ErrSpent):
 		return &gate.Finding{Kind: gate.StoppedForBudget}
 	}
-	return &gate.Finding{Kind: gate.Stopped, Name: x.project.Secrets().Hide(stopped.Error())}
+	return &gate.Finding{Kind: gate.Stopped, Name: x.project.Secrets().ForFaults().Hide(stopped.Error())}
 }
 
 // checkoutMovedTo is the commit that is checked out now, if this process's

@@ -117,9 +117,7 @@ func (s *Spec) fingerprintAgent() (watches []watch) {
 	a, secrets := s.agent, s.project.Secrets()
 	// A secret that is too short to be found in text is still known by its whole value.
 	env := maps.Clone(a.Env)
-	for _, secret := range s.settings.Secrets() {
-		maps.DeleteFunc(env, func(_, value string) bool { return value == secret })
-	}
+	maps.DeleteFunc(env, func(_, value string) bool { return s.settings.Secrets().Has(value) })
 	own := a
 	own.Env = env
 	s.addPart(fingerprint.Code, "agent", fingerprint.Of("the agent's settings", own.CodeSettings(), secrets))

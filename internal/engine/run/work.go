@@ -11,6 +11,7 @@ import (
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/base/git"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/models"
@@ -116,9 +117,9 @@ func (s *Spec) differingSettings(ctx context.Context, run *store.Run) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	today := s.project.Secrets().Hide(s.settings.Snapshot())
+	today := secret.HideIn(s.project.Secrets(), json.RawMessage(s.settings.Snapshot()))
 	var ours, theirs map[string]json.RawMessage
-	if err := errors.Join(json.Unmarshal([]byte(today), &ours), json.Unmarshal(stored, &theirs)); err != nil {
+	if err := errors.Join(json.Unmarshal(today, &ours), json.Unmarshal(stored, &theirs)); err != nil {
 		return nil, fmt.Errorf("the settings cannot be compared with the run's: %w", err)
 	}
 	return differingKeys(ours, theirs), nil
@@ -209,7 +210,7 @@ func withoutSecrets(p *project.Project, err error) error {
 	if err == nil || errors.Is(err, budget.ErrSpent) {
 		return err
 	}
-	message := p.Secrets().Hide(err.Error())
+	message := p.Secrets().ForFaults().Hide(err.Error())
 	if fault, ok := errors.AsType[*ocena.Fault](err); ok {
 		return &ocena.Fault{Cause: fault.Cause, Message: message, Fatal: fault.Fatal}
 	}

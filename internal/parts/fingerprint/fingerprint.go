@@ -70,7 +70,7 @@ type Tool struct {
 
 // Of is the snapshot of one text.
 func Of(name, text string, secrets *secret.Set) *Snapshot {
-	s := &Snapshot{Form: Text, secrets: secrets}
+	s := &Snapshot{Form: Text, secrets: secrets.ForSettings()}
 	s.add(name, text)
 	return s
 }
@@ -89,8 +89,8 @@ func (s *Snapshot) add(name, text string) {
 // Encode is the snapshot as it is stored.
 func (s *Snapshot) Encode() string {
 	slices.SortFunc(s.Items, func(a, b Item) int { return cmp.Compare(a.Name, b.Name) })
-	data, _ := json.Marshal(s) // it holds only strings
-	return secret.HideIn(s.secrets, string(data))
+	data, _ := json.Marshal(secret.HideIn(s.secrets, s)) // it holds only strings
+	return string(data)
 }
 
 // canonical ends every line alike, and sorts the keys of a JSON document.
@@ -124,7 +124,7 @@ func Definition(c *ocena.Case) string {
 func Edited(a, b *ocena.Case, secrets *secret.Set) bool {
 	x, y := *a, *b
 	x.Defaults, y.Defaults = nil, nil
-	return x.Hash() != y.Hash() && secret.HideIn(secrets, Definition(a)) != secret.HideIn(secrets, Definition(b))
+	return x.Hash() != y.Hash() && Definition(secret.HideIn(secrets, a)) != Definition(secret.HideIn(secrets, b))
 }
 
 // KindOf is the kind of a watch: the one that its name holds or suggests, or

@@ -49,7 +49,7 @@ type Reader struct {
 func (r Reader) Read(ctx context.Context, name string, w config.Watch) (*Snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	s := &Snapshot{Form: Text, secrets: r.Secrets}
+	s := &Snapshot{Form: Text, secrets: r.Secrets.ForSettings()}
 	var err error
 	switch {
 	case w.MCP != nil:
@@ -226,7 +226,7 @@ func (r Reader) tools(ctx context.Context, s *Snapshot, server config.MCP) error
 
 // Mocks is the snapshot of a loop agent's mocked tools.
 func (r Reader) Mocks(mocks map[string]ocena.Tool) *Snapshot {
-	s := &Snapshot{Form: ToolList, secrets: r.Secrets}
+	s := &Snapshot{Form: ToolList, secrets: r.Secrets.ForSettings()}
 	for name, mock := range mocks {
 		s.addTool(name, mock.Description, mock.Parameters, map[string]any{"mock": ocena.Tool{Result: mock.Result, JQ: mock.JQ}})
 	}

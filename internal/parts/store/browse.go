@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	"encoding/json"
 
 	"ocena"
 )
@@ -38,7 +37,8 @@ func (s *Store) Case(ctx context.Context, run *Run, id string) (*ocena.Case, err
 	}
 	quoted, _ := encode(id) // a string always encodes
 	if at := bytes.Index(suite, []byte("\n{\"id\":"+quoted)); at >= 0 {
-		err = json.NewDecoder(bytes.NewReader(suite[at:])).Decode(c)
+		line, _, _ := bytes.Cut(suite[at+1:], []byte("\n"))
+		err = s.decodeLine(line, c)
 	}
 	return c, s.Explain(err)
 }

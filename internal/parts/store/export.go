@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 )
 
@@ -25,12 +26,14 @@ const (
 // record is one line of an exported run: the run, then its blobs, trials and
 // labels, then an end that counts the lines before it.
 type record struct {
-	Format int            `json:"ocena_export,omitempty"`
-	Run    *Run           `json:"run,omitempty"`
-	Blob   *exportedBlob  `json:"blob,omitempty"`
-	Trial  *ocena.Trial   `json:"trial,omitempty"`
-	Label  *exportedLabel `json:"label,omitempty"`
-	End    int            `json:"end,omitempty"`
+	Format int           `json:"ocena_export,omitempty"`
+	Run    *Run          `json:"run,omitempty"`
+	Blob   *exportedBlob `json:"blob,omitempty"`
+	Trial  *ocena.Trial  `json:"trial,omitempty"`
+	// Exchanges are the trial's, where they are too long to stand in its verdicts.
+	Exchanges []exchangeDelta `json:"exchanges,omitempty"`
+	Label     *exportedLabel  `json:"label,omitempty"`
+	End       int             `json:"end,omitempty"`
 }
 
 type exportedBlob struct {
@@ -77,7 +80,7 @@ func (s *Store) Export(ctx context.Context, run *Run, w io.Writer) error {
 	results, resultsErr := s.Results(ctx, run)
 	for i := 0; i < len(results) && err == nil; i++ {
 		trial, err := s.Trial(ctx, run, results[i].CaseID, results[i].N)
-		write(record{Trial: trial}, err)
+		write(trialRecord(trial), err)
 	}
 	labels, labelsErr := s.Labels(ctx, run)
 	for _, label := range labels {
@@ -85,6 +88,24 @@ func (s *Store) Export(ctx context.Context, run *Run, w io.Writer) error {
 	}
 	write(record{End: lines}, errors.Join(resultsErr, labelsErr))
 	return err
+}
+
+// trialRecord leaves short prompts whole, which is easier for other programs to read.
+func trialRecord(trial *ocena.Trial) record {
+	const mostWholeBytes = 32 << 10
+	if trial == nil {
+		return record{}
+	}
+	slim, exchanges := takeExchanges(trial.Verdicts)
+	size := 0
+	for _, exchange := range exchanges {
+		size += len(exchange.System) + len(exchange.Prompt)
+	}
+	if size <= mostWholeBytes {
+		return record{Trial: trial}
+	}
+	trial.Verdicts = slim
+	return record{Trial: trial, Exchanges: exchanges.deltas()}
 }
 
 // IsExport reports whether a file begins as an exported run does.
@@ -181,16 +202,27 @@ func (im *importer) take(data []byte) error {
 		im.hashes[r.Blob.Hash] = im.blob([]byte(r.Blob.Text))
 	case r.Trial != nil && im.known:
 	case r.Trial != nil:
-		rows, err := im.store.Recorder(im.run).rows(r.Trial)
-		if err != nil || im.exec(insertTrial, rows.trial...) == 0 {
-			return errDamaged
-		}
-		rows.insertRest(im.tx)
+		return im.trial(r.Trial, r.Exchanges)
 	case r.End == im.lines:
 		return im.end()
 	default:
 		return errDamaged
 	}
+	return nil
+}
+
+func (im *importer) trial(trial *ocena.Trial, deltas []exchangeDelta) error {
+	exchanges, err := fromDeltas(deltas)
+	if err != nil {
+		return errDamaged
+	}
+	exchanges.putInto(trial.Verdicts)
+	trial.Transcript = secret.MendIn(trial.Transcript)
+	rows, err := im.store.Recorder(im.run).rows(trial)
+	if err != nil || im.exec(insertTrial, rows.trial...) == 0 {
+		return errDamaged
+	}
+	rows.insertRest(im.tx)
 	return nil
 }
 

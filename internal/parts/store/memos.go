@@ -56,18 +56,18 @@ func (c *JudgeCache) Cache(key string, value []byte) {
 
 // Keep stores a value as JSON for later runs, even after Ctrl-C.
 func Keep(ctx context.Context, s *Store, key string, value any) error {
-	data, err := json.Marshal(value)
+	data, err := json.Marshal(secret.HideIn(s.Secrets, value))
 	if err != nil {
 		return err
 	}
-	return s.Remember(context.WithoutCancel(ctx), key, secret.HideIn(s.Secrets, json.RawMessage(data)))
+	return s.Remember(context.WithoutCancel(ctx), key, data)
 }
 
 // Kept is what Keep stored, or nil.
 func Kept[T any](ctx context.Context, s *Store, key string) (value *T, err error) {
 	data, err := s.Memo(ctx, key)
 	if err == nil && data != nil {
-		err = s.Explain(json.Unmarshal(data, &value))
+		err = s.Explain(decodeHidden(secret.MendIn(json.RawMessage(data)), &value))
 	}
 	return value, err
 }

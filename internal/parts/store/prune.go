@@ -19,6 +19,9 @@ const prunable = ` FROM transcripts WHERE run = ?
 
 const stale = " FROM judge_cache WHERE used_on < ?"
 
+// memoUnshrunk is there from a Prune until its Shrink.
+const memoUnshrunk = "unshrunk"
+
 // day counts days in UTC. A cached verdict's use is noted only once in each.
 func day(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
 
@@ -28,15 +31,34 @@ func (s *Store) bulk(ctx context.Context, column, from string, arg any) (b Bulk,
 	return b, err
 }
 
-// Prunable is what Prune would remove.
+// Prunable is what Prune would remove of a run.
 func (s *Store) Prunable(ctx context.Context, run *Run) (Bulk, error) {
 	return s.bulk(ctx, "body", prunable, run.seq)
 }
 
-// Prune removes a finished run's transcripts and judge exchanges, apart from
-// those of labelled trials. Its results and verdicts stay.
-func (s *Store) Prune(ctx context.Context, run *Run) error {
-	return s.exec(ctx, "DELETE"+prunable, run.seq)
+// Prune removes the finished runs' transcripts and judge exchanges, apart from
+// those of labelled trials, and the cached verdicts that were last used before
+// the given day. It removes all of that or none. Results and verdicts stay.
+func (s *Store) Prune(ctx context.Context, runs []*Run, staleBefore time.Time) error {
+	remove := func(s *Store) error {
+		return s.transact(ctx, func(t *tx) {
+			for _, run := range runs {
+				t.exec("DELETE"+prunable, run.seq)
+			}
+			t.exec("DELETE"+stale, day(staleBefore))
+			t.exec("INSERT INTO memos (key, value) VALUES (?, ?) ON CONFLICT DO NOTHING", memoUnshrunk, []byte("true"))
+		})
+	}
+	return s.withRoom(ctx, remove)
+}
+
+// withRoom does work, on a copy elsewhere if it fails here for lack of room.
+func (s *Store) withRoom(ctx context.Context, work func(*Store) error) error {
+	err := work(s)
+	if err == nil || s.dialect.Elsewhere == nil {
+		return err
+	}
+	return s.dialect.Elsewhere(ctx, err, work)
 }
 
 // Pruned reports whether any of the run's transcripts has been pruned.
@@ -46,22 +68,30 @@ func (s *Store) Pruned(ctx context.Context, run *Run) (bool, error) {
 	return found != nil && run.Kind != KindAdopted, err
 }
 
-// Stale is what DropStale would remove.
+// Stale is the cached verdicts that Prune would remove.
 func (s *Store) Stale(ctx context.Context, before time.Time) (Bulk, error) {
 	return s.bulk(ctx, "value", stale, day(before))
 }
 
-// DropStale removes the cached verdicts that were last used before the given day.
-func (s *Store) DropStale(ctx context.Context, before time.Time) error {
-	return s.exec(ctx, "DELETE"+stale, day(before))
-}
-
 // Shrink gives back the space of what was removed.
 func (s *Store) Shrink(ctx context.Context) error {
+	return s.withRoom(ctx, func(s *Store) error { return s.shrink(ctx) })
+}
+
+// FinishPruning shrinks the database if a process that pruned it did not get to.
+func (s *Store) FinishPruning(ctx context.Context) error {
+	pending, err := s.Memo(ctx, memoUnshrunk)
+	if err != nil || pending == nil {
+		return err
+	}
+	return s.shrink(ctx)
+}
+
+func (s *Store) shrink(ctx context.Context) error {
 	for _, statement := range s.dialect.Shrink {
 		if err := s.exec(ctx, statement); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.exec(ctx, "DELETE FROM memos WHERE key = ?", memoUnshrunk)
 }

@@ -19,15 +19,6 @@ type Recorder struct {
 // Recorder returns the recorder of a stored run.
 func (s *Store) Recorder(run *Run) *Recorder { return &Recorder{s, run} }
 
-// body is the bulk of a trial, which lists never read.
-type body struct {
-	Transcript *ocena.Transcript `json:"transcript,omitempty"`
-	Fault      *ocena.Fault      `json:"fault,omitempty"`
-	UserCost   ocena.Cost        `json:"user_cost,omitzero"`
-	// Exchanges are keyed by their verdict's position.
-	Exchanges map[int]*ocena.JudgeExchange `json:"exchanges,omitempty"`
-}
-
 const insertTrial = `INSERT INTO trial_rows (run, case_id, trial, role, outcome, graded_by, causes, reason, layers, model,
 	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced)
 	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
@@ -81,16 +72,13 @@ func (r *trialRows) insertRest(t *tx) {
 func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
 	trial = r.store.Secrets.HideTrial(trial)
 	key := []any{r.run.seq, text(trial.CaseID), int64(trial.N)}
-	bulk := body{trial.Transcript, trial.Fault, trial.UserCost, map[int]*ocena.JudgeExchange{}}
-	verdicts := make([][]any, len(trial.Verdicts))
-	for i, v := range trial.Verdicts {
+	slim, exchanges := takeExchanges(trial.Verdicts)
+	bulk := body{Transcript: trial.Transcript, Fault: trial.Fault, UserCost: trial.UserCost, Exchanges: exchanges}
+	verdicts := make([][]any, len(slim))
+	for i, v := range slim {
 		var judgement any
 		if v.Judgement != nil {
-			slim := *v.Judgement
-			if slim.Exchange != nil {
-				bulk.Exchanges[i], slim.Exchange = slim.Exchange, nil
-			}
-			encoded, err := encode(slim)
+			encoded, err := encode(v.Judgement)
 			if err != nil {
 				return nil, err
 			}
@@ -99,7 +87,7 @@ func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
 		verdicts[i] = slices.Concat(key, []any{int64(i), text(v.Criterion), int64(v.Turn), string(v.Layer), string(v.Outcome),
 			text(v.Cause), text(v.Reason), text(v.GradedBy), text(v.Found), judgement})
 	}
-	encoded, err := encode(bulk)
+	encoded, err := bulk.encode()
 	return &trialRows{trial.Result, key, slices.Concat(key, resultColumns(&trial.Result)), encoded, verdicts, trial.Pruned}, err
 }
 

@@ -39,18 +39,19 @@ func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []o
 			return s.Explain(fmt.Errorf("it holds case ids of up to %d bytes, and the one that begins %.40q has %d; shorten it", most, id, len(id)))
 		}
 		// Rows are keyed by the id, so it cannot be hidden in them.
-		if s.Secrets.In(cases[i].ID) {
+		if s.Secrets.Declared().In(cases[i].ID) {
 			return fmt.Errorf("the id of case %s holds a secret's value, and cannot be stored; rename the case, or change the secret", cases[i].ID)
 		}
 	}
 	run.Name()
 	run.home = s
-	suite, err := run.plan(cases)
+	suite, err := s.suite(run, cases)
 	if err != nil {
 		return err
 	}
 	return s.transact(ctx, func(t *tx) {
-		run.Suite, run.Settings = t.blob(suite), t.blob([]byte(settings))
+		run.Suite = t.hiddenBlob(suite)
+		run.Settings = t.blob([]byte(settings))
 		for i := range run.Fingerprint {
 			if part := &run.Fingerprint[i]; part.Content != nil {
 				t.blob(part.Content)
@@ -73,11 +74,15 @@ func (s *Store) Update(ctx context.Context, run *Run) error {
 }
 
 func (t *tx) update(run *Run) {
-	detail, err := json.Marshal(run.Detail)
+	// The rest of it names files, runs and hashes, which must be found again.
+	hidden := run.Detail
+	hidden.Gate = secret.HideIn(t.store.Secrets, run.Gate)
+	hidden.Notes = secret.HideIn(t.store.Secrets, run.Notes)
+	hidden.Options.Source = secret.HideIn(t.store.Secrets, run.Options.Source)
+	detail, err := json.Marshal(hidden)
 	if err != nil {
 		t.err = err
 	}
-	detail = secret.HideIn(t.store.Secrets, json.RawMessage(detail))
 	var exit any
 	if run.Gate != nil {
 		exit = run.Gate.Exit
@@ -145,7 +150,7 @@ func (s *Store) Runs(ctx context.Context, filter Filter) ([]*Run, error) {
 		run.StartedAt, _ = time.Parse(timeLayout, started)
 		run.FinishedAt, _ = time.Parse(timeLayout, finished) // zero while unfinished
 		runs = append(runs, run)
-		return json.Unmarshal(detail, &run.Detail)
+		return decodeHidden(secret.MendIn(json.RawMessage(detail)), &run.Detail)
 	}, `SELECT seq, id, started_at, finished_at, kind, label, agent, agent_model, git_sha, git_dirty, detail
 		FROM runs WHERE `+where+` ORDER BY started_at DESC, seq DESC LIMIT ? OFFSET ?`, append(args, filter.Limit, filter.Offset)...)
 	return runs, err

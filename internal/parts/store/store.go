@@ -35,6 +35,9 @@ type Dialect struct {
 
 	// Shrink are the statements that give back the space of removed rows.
 	Shrink []string
+	// Elsewhere may be left out. If failure means that the disk is full, it does
+	// work on a copy on another, which then takes the database's place.
+	Elsewhere func(ctx context.Context, failure error, work func(*Store) error) error
 
 	// The rest is for a database on a server, and may be left out.
 

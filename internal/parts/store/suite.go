@@ -5,16 +5,22 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"ocena"
 	"ocena/internal/base/secret"
 )
 
+// blob stores JSON, or lines of it, and returns its hash.
 func (t *tx) blob(body []byte) string {
-	// A suite can be too large to copy idly. A nil slice would be stored as NULL.
-	if text := string(body); body == nil || t.store.Secrets.In(text) {
-		body = []byte(secret.HideIn(t.store.Secrets, text))
+	return t.hiddenBlob(secret.HideIn(t.store.Secrets, json.RawMessage(body)))
+}
+
+// hiddenBlob is blob for content in which secrets are already hidden.
+func (t *tx) hiddenBlob(body []byte) string {
+	if body == nil { // it would be stored as NULL
+		body = []byte{}
 	}
 	hash := ocena.Digest(body)
 	t.exec("INSERT INTO blobs (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING", hash, body)
@@ -63,15 +69,53 @@ func (r *Run) Planned(caseID string) int {
 	return r.Repeat
 }
 
+// suite is plan, with the secrets hidden.
+func (s *Store) suite(run *Run, cases []ocena.Case) ([]byte, error) {
+	suite, err := run.plan(cases)
+	// Most suites hold no secret, and some are too large to walk idly.
+	if err != nil || !s.Secrets.In(string(suite)) {
+		return suite, err
+	}
+	hidden := make([]ocena.Case, len(cases))
+	for i := range cases {
+		hidden[i] = secret.HideIn(s.Secrets, cases[i])
+		hidden[i].ID = cases[i].ID // rows are keyed by it
+	}
+	return run.plan(hidden)
+}
+
 // Uses reports whether the run was made of exactly these cases.
 func (s *Store) Uses(r *Run, cases []ocena.Case) bool {
-	suite, err := new(Run).plan(cases)
 	for i := range cases {
 		if cases[i].Repeat != r.Planned(cases[i].ID) {
 			return false
 		}
 	}
-	return err == nil && ocena.Digest([]byte(secret.HideIn(s.Secrets, string(suite)))) == r.Suite
+	suite, err := s.suite(new(Run), cases)
+	if err == nil && ocena.Digest(suite) == r.Suite {
+		return true
+	}
+	// The run may be older than one of the secrets, or of format 1, which hid more.
+	suite, err = new(Run).plan(cases)
+	asFormat1 := secret.HideIn(s.Secrets.ForSettings(), string(suite))
+	return err == nil && (ocena.Digest(suite) == r.Suite || ocena.Digest([]byte(asFormat1)) == r.Suite)
+}
+
+// decodeLine reads a line of a suite.
+func (s *Store) decodeLine(line []byte, into any) error {
+	if !secret.HasMark(string(line)) {
+		return json.Unmarshal(line, into)
+	}
+	return decodeHidden(s.Secrets.RevealPrivate([]byte(secret.Mend(string(line)))), into)
+}
+
+// decodeHidden is json.Unmarshal, but leaves out a number that a mark has replaced.
+func decodeHidden(data []byte, into any) error {
+	err := json.Unmarshal(data, into)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped && secret.HasMark(string(data)) {
+		return nil
+	}
+	return err
 }
 
 // Cases are the run's cases as they were then, in order, each with its planned
@@ -95,14 +139,14 @@ func (s *Store) Cases(ctx context.Context, run *Run) ([]ocena.Case, error) {
 	first, rest, _ := bytes.Cut(suite, []byte("\n"))
 	var defaults *ocena.Checks
 	if len(first) > 0 {
-		err = json.Unmarshal(first, &defaults)
+		err = s.decodeLine(first, &defaults)
 	}
 	cases = make([]ocena.Case, 0, bytes.Count(rest, []byte("\n")))
 	trials := 0
 	for line := range bytes.Lines(rest) {
 		c := ocena.Case{Defaults: defaults}
 		if err == nil {
-			err = json.Unmarshal(line, &c)
+			err = s.decodeLine(line, &c)
 		}
 		c.Repeat = run.Planned(c.ID)
 		if trials += max(1, c.Repeat); trials > ocena.MaxTrials {

@@ -67,20 +67,18 @@ func (s *Store) Trial(ctx context.Context, run *Run, caseID string, n int) (*oce
 	var bulk body
 	encoded, err := s.value(ctx, "SELECT body FROM transcripts"+ofTrial, key...)
 	if err == nil && encoded != nil {
-		err = s.Explain(json.Unmarshal(encoded, &bulk))
+		bulk, err = decodeBody(encoded)
 	}
 	if err != nil {
-		return nil, err
+		return nil, s.Explain(err)
 	}
 	verdicts, err := s.verdicts(ctx, ofTrial, key...)
 	trial := &ocena.Trial{Result: results[0], Transcript: bulk.Transcript, Fault: bulk.Fault, UserCost: bulk.UserCost,
 		Pruned: encoded == nil && run.Kind != KindAdopted}
-	for i, v := range verdicts {
-		if v.Judgement != nil {
-			v.Judgement.Exchange = bulk.Exchanges[i]
-		}
+	for _, v := range verdicts {
 		trial.Verdicts = append(trial.Verdicts, v.Verdict)
 	}
+	bulk.Exchanges.putInto(trial.Verdicts)
 	return trial, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
@@ -166,7 +167,7 @@ func (t *ToolChange) compare(then, now string) (hunks string) {
 	var texts [2]string
 	for i, text := range []string{then, now} {
 		// Whatever does not decode is empty, and the rest is still compared.
-		_ = json.Unmarshal([]byte(text), &tools[i])
+		_ = json.Unmarshal([]byte(secret.Mend(text)), &tools[i])
 		_ = json.Unmarshal(tools[i].Schema, &schemas[i])
 		texts[i] = strings.TrimSuffix(tools[i].Description, "\n") + "\n" + fingerprint.Pretty(tools[i].Schema) + fingerprint.Pretty(tools[i].Other)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/store"
 )
 
@@ -54,8 +55,8 @@ func (e *examiner) version(c *ocena.Case) string {
 	measured := *c
 	measured.ID, measured.Tags, measured.Note, measured.Source = "", nil, "", nil
 	measured.Repeat, measured.MustPass, measured.KnownFailure = 0, false, ""
-	data, _ := json.Marshal([]any{measured, c.Defaults}) // raw fields were validated on load
-	return ocena.Digest([]byte(e.Secrets.Hide(string(data))))
+	data, _ := json.Marshal(secret.HideIn(e.Secrets, []any{measured, c.Defaults})) // raw fields were validated on load
+	return ocena.Digest(data)
 }
 
 func (e *examiner) readPast(ctx context.Context) (err error) {

@@ -78,9 +78,13 @@ func PromoteDrafts(ctx context.Context, p *project.Project, opts PromoteOptions,
 	if err != nil {
 		return nil, err
 	}
-	suite := drafts.Suite{Path: p.Abs(path), Defaults: settings.Defaults, Cases: p.CasesIfAny, Tags: opts.Tags}
+	suite := drafts.Suite{Path: p.Abs(path), Defaults: settings.Defaults, Cases: p.CasesIfAny, Tags: opts.Tags,
+		Journal: p.Journal()}
 	return file.Promote(ctx, suite, opts.AllowLost, ids...)
 }
+
+// Mend finishes a promotion that was killed.
+func Mend(ctx context.Context, p *project.Project) error { return draftsFile(p).Mend(ctx, p.Journal()) }
 
 // CaseFile is the file that new cases go to, from the project folder. It must
 // be one that runs read, or the cases would silently never be tried.

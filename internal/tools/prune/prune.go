@@ -100,18 +100,17 @@ func (o Options) cutoff(runs []*store.Run, now time.Time) time.Time {
 	return o.Before
 }
 
-// Apply carries out the plan a run at a time, so that no other process waits long.
+// Apply carries out all of the plan, or none of it.
 func (plan *Plan) Apply(ctx context.Context, p *project.Project) error {
 	db, err := p.ExistingStore(ctx)
 	if err != nil {
 		return err
 	}
-	for _, pruned := range plan.Runs {
-		if err := db.Prune(ctx, pruned.Run); err != nil {
-			return err
-		}
+	runs := make([]*store.Run, len(plan.Runs))
+	for i, pruned := range plan.Runs {
+		runs[i] = pruned.Run
 	}
-	if err := db.DropStale(ctx, plan.cutoff); err != nil {
+	if err := db.Prune(ctx, runs, plan.cutoff); err != nil {
 		return err
 	}
 	if err := db.Shrink(ctx); err != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/summary"
 	"ocena/internal/ui/report"
 	"ocena/internal/ui/web"
@@ -61,12 +61,7 @@ func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, 
 		err = s.out.FullJSON(runs[0])
 	}
 	return errors.Join(err, writeFile(files.junit, func(w io.Writer) error {
-		var xml bytes.Buffer
-		if err := report.JUnit(&xml, runs...); err != nil {
-			return err
-		}
-		_, err := io.WriteString(w, s.project.Secrets().Hide(xml.String()))
-		return err
+		return report.JUnit(w, secret.HideIn(s.project.Secrets(), runs)...)
 	}), writeFile(files.html, func(w io.Writer) error {
 		// An interrupted run gets its page too.
 		return web.WriteFile(context.WithoutCancel(ctx), w, s.project, runs...)

@@ -61,7 +61,9 @@ func (a *Alert) Describe(runs []*summary.Run, secrets *secret.Set) {
 		}
 		return cleaned
 	}
-	a.Project, a.Error, a.Runs = clean(a.Project), clean(a.Error), []alertRun{}
+	a.Project = clean(a.Project)
+	a.Error = clean(secrets.ForFaults().Hide(a.Error))
+	a.Runs = []alertRun{}
 	var headline string
 	switch a.Exit {
 	case gate.Fails:

@@ -7,13 +7,14 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/base/secret"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 )
 
 // JSON writes a value for programs.
 func (p *Printer) JSON(value any) error {
-	text, err := indented(value, "")
+	text, err := p.indented(value, "")
 	if err != nil {
 		return err
 	}
@@ -24,7 +25,7 @@ func (p *Printer) JSON(value any) error {
 // large run would take more memory than the run did.
 func (p *Printer) FullJSON(r *summary.Run) error {
 	const caseIndent = "    "
-	head, err := indented(RunJSON(r, []caseJSON{}), "")
+	head, err := p.indented(RunJSON(r, []caseJSON{}), "")
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,7 @@ func (p *Printer) FullJSON(r *summary.Run) error {
 	err = p.writeJSON(head[:end])
 	for i, separator := 0, "\n"; i < len(r.Summary.Cases) && err == nil; i, separator = i+1, ",\n" {
 		var text string
-		if text, err = indented(caseOf(&r.Summary.Cases[i]), caseIndent); err == nil {
+		if text, err = p.indented(caseOf(&r.Summary.Cases[i]), caseIndent); err == nil {
 			err = p.writeJSON(separator + caseIndent + text)
 		}
 	}
@@ -42,14 +43,18 @@ func (p *Printer) FullJSON(r *summary.Run) error {
 	return p.writeJSON("\n  " + head[end:] + "\n")
 }
 
-func indented(value any, prefix string) (string, error) {
+// indented hides secrets in the value, since in its text a mark could break the JSON.
+func (p *Printer) indented(value any, prefix string) (string, error) {
 	data, err := plain.Indented(value, prefix, "  ")
+	if err == nil && p.Secrets.In(string(data)) {
+		data, err = plain.Indented(secret.HideIn(p.Secrets, value), prefix, "  ")
+	}
 	return string(data), err
 }
 
 func (p *Printer) writeJSON(text string) error {
 	// JSON lets some characters stand that a terminal would act on.
-	for text = p.Secrets.Hide(text); ; {
+	for {
 		at := strings.IndexFunc(text, func(r rune) bool { return r >= 0x7f && unsafe(r) })
 		if at < 0 {
 			_, err := io.WriteString(p.Out, text)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"html"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -112,5 +113,23 @@ func TestAPageCannotGiveACaseAScript(t *testing.T) {
 		if p.read("evals/drafts.jsonl") != draft || p.read("evals/cases.jsonl") != cases {
 			t.Error("a refused draft was written")
 		}
+	}
+}
+
+func TestASecretInADraftIsKeptThoughThePageHidesIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "")
+	p.write("evals/drafts.jsonl", `{"id": "draft/1", "input": "hi", "must_include": ["x"]}`)
+	hidden := url.Values{"text": {`{"id": "draft/1", "input": "[secret:AGENT_TOKEN]", "must_include": ["x"]}`}}
+	p.page(draftURL, http.StatusUnprocessableEntity, p.do(http.MethodPost, draftURL, hidden)).says("type the value")
+
+	input := agentToken + " at /login?key=" + url.QueryEscape(agentToken)
+	typed := `{"id": "draft/1", "input": "` + input + `", "must_include": ["x"]}`
+	page := p.post(draftURL, url.Values{"text": {typed}})
+	page.lacks(agentToken)
+	shown := regexp.MustCompile(`(?s)<textarea[^>]*>(.*?)</textarea>`).FindStringSubmatch(page.html)[1]
+	p.post(draftURL, url.Values{"text": {html.UnescapeString(shown)}, "promote": {"1"}}).says("now a case")
+	if cases := p.read("evals/cases.jsonl"); !strings.HasSuffix(cases, typed+"\n") {
+		t.Errorf("the cases are now:\n%s", cases)
 	}
 }

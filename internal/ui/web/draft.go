@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/tools/importer"
+	"ocena/internal/tools/importer/drafts"
 )
 
 var errScript = errors.New("a `script` check runs a command, so a page can neither save nor promote a draft that has one; " +
@@ -58,7 +60,7 @@ func (r *request) draft() (*draftView, error) {
 		return nil, err
 	}
 	var text bytes.Buffer
-	err = json.Indent(&text, line, "", "  ")
+	err = json.Indent(&text, secret.HideExactly(r.project.Secrets(), json.RawMessage(line)), "", "  ")
 	v.Text = text.String()
 	return v, err
 }
@@ -82,12 +84,30 @@ func changeDraft(r *request) (*view, error) {
 	return &view{redirect: target}, nil
 }
 
+// revealed is the edited text, with the secrets that the page hid put back. Only
+// the draft's own are, or a page could copy any secret into a case.
+func (v *draftView) revealed(r *request) ([]byte, error) {
+	line, err := casefile.Marshal(v.Case)
+	if err != nil {
+		return nil, err
+	}
+	own := r.project.Secrets().Within(string(line))
+	text, whole := secret.Reveal(own, json.RawMessage(r.form.Get("text")))
+	if !whole {
+		return nil, drafts.ErrHidden
+	}
+	return text, nil
+}
+
 func (v *draftView) change(r *request) (target string, err error) {
 	if r.form.Has("discard") {
 		return link("/drafts", "done", "discarded"), importer.DiscardDrafts(r.ctx, r.project, v.ID)
 	}
+	text, err := v.revealed(r)
+	if err != nil {
+		return "", err
+	}
 	// This is the reader that the edit goes through, so no spelling gets past it.
-	text := []byte(r.form.Get("text"))
 	edited, err := casefile.Parse(text, &ocena.Checks{StateUnchanged: true})
 	if err != nil {
 		return "", err

@@ -121,7 +121,7 @@ func (v *view) send(w http.ResponseWriter, r *http.Request, f frame) {
 			err = f.write(&page, content)
 		}
 		if err != nil {
-			http.Error(w, f.secrets.Hide(err.Error()), http.StatusInternalServerError)
+			http.Error(w, f.secrets.ForFaults().Hide(err.Error()), http.StatusInternalServerError)
 			return
 		}
 		kind, body = "text/html", page.String()

@@ -23,10 +23,19 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// In WAL mode, NORMAL loses nothing when the process dies, and never corrupts
-// the file when the power does. Immediate transactions wait for their turn
-// instead of failing halfway.
-const options = "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(NORMAL)"
+// access is a way to open the file, as a URL's query.
+type access string
+
+const (
+	// In WAL mode, NORMAL loses nothing when the process dies, and never corrupts
+	// the file when the power does. Immediate transactions wait for their turn
+	// instead of failing halfway.
+	shared access = "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(NORMAL)"
+	// exclusive keeps the log's index in memory, so it reads on a full disk.
+	exclusive = shared + "&_pragma=locking_mode(EXCLUSIVE)"
+	// immutable makes no file beside the database, and never sees its owner's later writes.
+	immutable access = "mode=ro&immutable=1"
+)
 
 // Open opens the file at path, creating or upgrading it as needed. A file that
 // is not ocena's is left untouched.
@@ -35,28 +44,90 @@ func Open(ctx context.Context, path string) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
-	idle := 8
-	if sealed(path) {
-		// Such a connection never sees its owner's later writes, so none is kept.
-		uri.RawQuery, idle = "mode=ro&immutable=1", 0
+	if err := moveBack(ctx, path); err != nil {
+		return nil, &store.Failure{Database: path, Err: err}
 	}
+	if sealed(path) {
+		return openWith(ctx, path, immutable)
+	}
+	s, err := openWith(ctx, path, shared)
+	switch {
+	case errors.Is(err, errReplaced):
+		return Open(ctx, path)
+	case lacksRoom(err):
+		return openWith(ctx, path, exclusive)
+	case err != nil:
+		return nil, err
+	}
+	_ = s.FinishPruning(ctx) // the space is reused in any case
+	return s, nil
+}
+
+var errReplaced = errors.New("another process replaced the file while it was being opened; try again")
+
+func openWith(ctx context.Context, path string, how access) (*store.Store, error) {
+	db, err := newPool(path, how)
+	if err != nil {
+		return nil, err
+	}
+	d := dialect(path)
+	d.Elsewhere = func(ctx context.Context, failure error, work func(*store.Store) error) error {
+		if !lacksRoom(failure) {
+			return failure
+		}
+		db.SetMaxIdleConns(0) // lets go of the file
+		if err := onCopy(ctx, path, work); err != nil {
+			const advice = "free some space, or set TMPDIR to a folder on another disk that has room for a copy"
+			err = fmt.Errorf("the disk is full, and pruning a copy failed too: %w", err)
+			return &store.Failure{Database: path, Advice: advice, Err: err}
+		}
+		return nil
+	}
+	s := store.New(db, d)
+
+	before, _ := os.Stat(path) // nil for a new file
+	err = prepareInTurn(ctx, s, db, path)
+	if after, _ := os.Stat(path); before != nil && !os.SameFile(before, after) {
+		err = errReplaced
+	}
+	if err != nil {
+		return nil, errors.Join(s.Explain(err), db.Close())
+	}
+	return s, nil
+}
+
+func newPool(path string, how access) (*sql.DB, error) {
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: string(how)}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(8)
-	db.SetMaxIdleConns(idle)
-	s := store.New(db, store.Dialect{Name: path, Goose: goose.DialectSQLite3, Migrations: migrations, Advice: advice,
-		Shrink: []string{"VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"}})
+	const connections = 8
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	switch how {
+	case exclusive:
+		db.SetMaxOpenConns(1)
+	case immutable:
+		db.SetMaxIdleConns(0)
+	}
+	return db, nil
+}
 
-	// Two processes may set up a new file at once. The loser looks again.
+func dialect(path string) store.Dialect {
+	return store.Dialect{
+		Name: path, Goose: goose.DialectSQLite3, Migrations: migrations, Advice: advice,
+		Shrink: []string{"VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"},
+	}
+}
+
+// prepareInTurn allows for two processes that set up a new file at once. The loser looks again.
+func prepareInTurn(ctx context.Context, s *store.Store, db *sql.DB, path string) error {
 	for attempt := 1; ; attempt++ {
-		if err = prepare(ctx, s, db, path); err == nil {
-			return s, nil
-		}
-		if code := codeOf(err); attempt == 20 || (code != codes.SQLITE_BUSY && code != codes.SQLITE_ERROR) {
-			return nil, errors.Join(s.Explain(err), db.Close())
+		err := prepare(ctx, s, db, path)
+		code := codeOf(err)
+		if attempt == 20 || code != codes.SQLITE_BUSY && code != codes.SQLITE_ERROR {
+			return err
 		}
 		time.Sleep(time.Duration(attempt) * 5 * time.Millisecond)
 	}

@@ -3,10 +3,12 @@ package sqlite
 import (
 	"bytes"
 	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"ocena"
 	"ocena/internal/parts/store"
@@ -126,5 +128,30 @@ func TestLeavesOtherFilesUntouched(t *testing.T) {
 				t.Error("the file changed")
 			}
 		})
+	}
+}
+
+func TestOpeningFinishesAPruningThatDidNotShrinkTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "results.db")
+	sizeAfter := func(work func(*store.Store) error) int64 {
+		s, err := Open(t.Context(), path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(work(s), s.Close()); err != nil {
+			t.Fatal(err)
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return info.Size()
+	}
+	pruned := sizeAfter(func(s *store.Store) error {
+		s.JudgeCache().Cache("key", make([]byte, 1<<20))
+		return errors.Join(s.Flush(), s.Prune(t.Context(), nil, time.Now().AddDate(0, 0, 2)))
+	})
+	if reopened := sizeAfter(func(*store.Store) error { return nil }); reopened > pruned/2 {
+		t.Errorf("the file had %d bytes, and has %d", pruned, reopened)
 	}
 }

@@ -27,8 +27,7 @@ func pruning(t *testing.T, db Database) {
 	before := public()
 	same(t, false, must(s.Pruned(ctx, run))(t))
 	same(t, int64(1), must(s.Prunable(ctx, run))(t).Count)
-	check(t, s.Prune(ctx, run))
-	check(t, s.Prune(ctx, unfinished))
+	check(t, s.Prune(ctx, []*store.Run{run, unfinished}, time.Time{}))
 	check(t, s.Shrink(ctx))
 	same(t, before, public())
 	same(t, []bool{true, false}, []bool{must(s.Pruned(ctx, run))(t), must(s.Pruned(ctx, unfinished))(t)})
@@ -51,6 +50,6 @@ func pruning(t *testing.T, db Database) {
 	check(t, s.Flush())
 	lastWeek := time.Now().AddDate(0, 0, -7)
 	same(t, store.Bulk{Count: 1, Bytes: 4}, must(s.Stale(ctx, lastWeek))(t))
-	check(t, s.DropStale(ctx, lastWeek))
+	check(t, s.Prune(ctx, nil, lastWeek))
 	same(t, []string{"used"}, rows(t, db.SQL, "SELECT key FROM judge_cache"))
 }

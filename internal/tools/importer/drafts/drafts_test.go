@@ -17,6 +17,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"ocena"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/pii"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/check"
@@ -47,7 +48,10 @@ func project(t testing.TB) (File, Suite) {
 	if err := os.WriteFile(path, nil, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return File(filepath.Join(dir, "drafts.jsonl")), Suite{Path: path, Cases: func() ([]ocena.Case, error) { return load(path) }}
+	return File(filepath.Join(dir, "drafts.jsonl")), Suite{
+		Path: path, Journal: disk.Journal(t.TempDir()),
+		Cases: func() ([]ocena.Case, error) { return load(path) },
+	}
 }
 
 func load(path string) ([]ocena.Case, error) {

@@ -5,16 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/disk"
+	"ocena/internal/base/secret"
 	"ocena/internal/base/strict"
 	"ocena/internal/parts/casefile"
 )
 
 // ErrLost is in the error for a draft that checks less than its source did.
 var ErrLost = errors.New("lost an assertion when it was imported")
+
+// ErrHidden is in the error for a draft that would send the agent a mark rather than a secret.
+var ErrHidden = errors.New("[secret:NAME] stands where a value belongs; type the value in its place")
 
 // Suite is where drafts are promoted to.
 type Suite struct {
@@ -25,13 +31,15 @@ type Suite struct {
 	Defaults *ocena.Checks
 	// Tags are given to each case that lacks them.
 	Tags []string
+	// Journal notes a promotion until both files have changed.
+	Journal disk.Journal
 }
 
 // Promote moves drafts to the suite, all or none, and returns them as written
 // there. One that lost an assertion is refused unless allowLost is set.
 //
 // The cases are on disk before the drafts go, so a crash can leave a draft in
-// both places but never in neither; promoting it again then only tidies up.
+// both places but never in neither. Mend then tidies up.
 func (f File) Promote(ctx context.Context, to Suite, allowLost bool, ids ...string) (promoted []ocena.Case, err error) {
 	err = f.locked(ctx, func() error {
 		drafts, err := f.pick(ids, to.Defaults)
@@ -56,6 +64,9 @@ func (f File) Promote(ctx context.Context, to Suite, allowLost bool, ids ...stri
 				// The old reply is free text that no check needs, so it stays out of git.
 				c.Source = &ocena.Source{From: c.Source.From, Ref: c.Source.Ref, Lost: c.Source.Lost}
 			}
+			if _, whole := secret.Reveal(nil, c); !whole {
+				refusals = append(refusals, fmt.Errorf("draft %s: %w", strict.Quote(c.ID), ErrHidden))
+			}
 			for _, tag := range to.Tags {
 				if !slices.Contains(c.Tags, tag) {
 					c.Tags = append(c.Tags, tag)
@@ -71,15 +82,77 @@ func (f File) Promote(ctx context.Context, to Suite, allowLost bool, ids ...stri
 		if refusals != nil {
 			return errors.Join(refusals...)
 		}
-		if err := casefile.Append(to.Path, fresh...); err != nil {
-			return err
-		}
-		return f.remove(drafts)
+		return f.move(drafts, fresh, to)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return promoted, nil
+}
+
+// promotionNote names the journal's note.
+const promotionNote = "promotion"
+
+type promotion struct {
+	Path string   `json:"path"`
+	IDs  []string `json:"ids"`
+}
+
+// move appends those of the drafts that are fresh, and removes them all.
+func (f File) move(drafts, fresh []ocena.Case, to Suite) error {
+	note := promotion{Path: to.Path}
+	for i := range fresh {
+		note.IDs = append(note.IDs, fresh[i].ID)
+	}
+	if err := to.Journal.Begin(promotionNote, note); err != nil {
+		return err
+	}
+	if err := casefile.Append(to.Path, fresh...); err != nil {
+		return errors.Join(err, to.Journal.End(promotionNote))
+	}
+	if err := f.remove(drafts); err != nil {
+		return err
+	}
+	return to.Journal.End(promotionNote)
+}
+
+// Mend removes the drafts that a promotion had made cases of when it was killed.
+func (f File) Mend(ctx context.Context, journal disk.Journal) error {
+	if journal.Names(promotionNote) == nil {
+		return nil
+	}
+	return f.locked(ctx, func() error {
+		var note promotion
+		found, err := journal.Read(promotionNote, &note)
+		if !found { // it was under way, and has ended
+			return err
+		}
+		disk.Sweep(filepath.Dir(note.Path))
+		if err := f.removePromoted(note); err != nil {
+			return err
+		}
+		return journal.End(promotionNote)
+	})
+}
+
+func (f File) removePromoted(note promotion) error {
+	arrived := map[string]bool{}
+	err := lines(note.Path, func(_ int, data []byte) error {
+		arrived[idOf(data)] = true
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	promoted := map[string]bool{}
+	for _, id := range note.IDs {
+		promoted[id] = arrived[id]
+	}
+	drafts, err := f.List()
+	if err != nil {
+		return err
+	}
+	return f.remove(slices.DeleteFunc(drafts, func(c ocena.Case) bool { return !promoted[c.ID] }))
 }
 
 func sameLine(a, b *ocena.Case) bool {

@@ -1,0 +1,164 @@
+package secret
+
+import (
+	"encoding/base64"
+	"iter"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// AddCredential records a credential and its parts.
+func (v Values) AddCredential(name, value string) {
+	v.Add(name, value)
+	v.AddParts(name, value)
+}
+
+// AddParts records the parts of a credential that a program may quote alone: the
+// token after "Bearer", the password in "Basic", a cookie's values, a JSON key file's.
+func (v Values) AddParts(name, value string) {
+	if scheme, token, ok := CutScheme(value); ok {
+		v.Add(name+".token", token)
+		decoded, err := base64.StdEncoding.DecodeString(token)
+		if err == nil && strings.EqualFold(scheme, "basic") {
+			v.addLogin(name, string(decoded), func(text string) (string, error) { return text, nil })
+		}
+	}
+	if slices.Contains(words(name), "cookie") {
+		for key, part := range pairs(value, ";") {
+			if !IsOrdinary(key, part) {
+				v.Add(name+"."+key, part)
+			}
+		}
+	}
+	v.addFields(name, value)
+}
+
+// CutScheme splits the value of an Authorization header, such as "Bearer TOKEN".
+func CutScheme(value string) (scheme, token string, ok bool) {
+	scheme, token, ok = strings.Cut(value, " ")
+	return scheme, strings.TrimSpace(token), ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme))
+}
+
+// addFields records the credentials in a JSON document, such as a service account's.
+func (v Values) addFields(name, document string) {
+	if !strings.HasPrefix(document, "{") {
+		return
+	}
+	for key, field := range gjson.Parse(document).ForEach {
+		if field.Type == gjson.String && IsCredential(key.Str, field.Str) {
+			v.Add(name+"."+key.Str, field.Str)
+		} else if field.IsObject() {
+			v.addFields(name+"."+key.Str, field.Raw)
+		}
+	}
+}
+
+// AddURL records the credentials in a URL, as written and decoded, and the Basic
+// header that a client makes of them. It cuts the text itself, since a URL that
+// does not parse has them too.
+func (v Values) AddURL(name, address string) {
+	_, rest, isURL := strings.Cut(address, "://")
+	if !isURL {
+		return
+	}
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndex(authority, "@"); at >= 0 {
+		v.addLogin(name, authority[:at], url.PathUnescape)
+	}
+	for key, value := range query(address) {
+		// Azure Functions call their key "code".
+		if IsCredential(key, value) || key == "code" && !IsOrdinary(key, value) {
+			v.addEscaped(name+"."+key, value, url.QueryUnescape)
+		}
+	}
+}
+
+// AddQuery records every value in a URL's query that is not plainly ordinary.
+func (v Values) AddQuery(name, address string) {
+	for key, value := range query(address) {
+		if !IsOrdinary(key, value) {
+			v.addEscaped(name+"."+key, value, url.QueryUnescape)
+		}
+	}
+}
+
+type unescaper func(string) (string, error)
+
+// addLogin reads "user:password".
+func (v Values) addLogin(name, login string, unescape unescaper) {
+	user, password, _ := strings.Cut(login, ":")
+	switch {
+	case password != "":
+		v.addEscaped(name+".password", password, unescape)
+	case len(user) > OpaqueLength: // a token in the user's place
+		v.addEscaped(name+".user", user, unescape)
+	default:
+		return
+	}
+	if decoded, err := unescape(user + ":" + password); err == nil && !strings.Contains(login, "${") {
+		v.Add(name+".basic", base64.StdEncoding.EncodeToString([]byte(decoded)))
+	}
+}
+
+func (v Values) addEscaped(name, value string, unescape unescaper) {
+	if strings.HasPrefix(value, "${") { // a variable that is not set
+		return
+	}
+	v.Add(name, value)
+	if decoded, err := unescape(value); err == nil {
+		v.Add(name, decoded)
+	}
+}
+
+func query(address string) iter.Seq2[string, string] {
+	_, rest, _ := strings.Cut(address, "://")
+	_, query, _ := strings.Cut(strings.TrimRight(rest, `"'`), "?")
+	return pairs(query, "&")
+}
+
+// pairs reads a list of KEY=VALUE.
+func pairs(list, separator string) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		for pair := range strings.SplitSeq(list, separator) {
+			key, value, found := strings.Cut(strings.TrimSpace(pair), "=")
+			if found && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// AddFlags records the credentials in a command or a connection string, as in
+// --token VALUE or Password=VALUE. Each is named by its flag, after the prefix.
+func (v Values) AddFlags(prefix, command string) {
+	previous := ""
+	for word := range strings.FieldsSeq(command) {
+		name, value, joined := strings.Cut(word, "=")
+		if afterScheme := isScheme(previous); afterScheme || !joined && takesValue(previous) {
+			name, value = previous, word
+			if afterScheme {
+				name = "Bearer"
+			}
+		}
+		previous = word
+		value = strings.Trim(value, `"'`)
+		if len(value) < OpaqueLength || value[0] == '-' || value[0] == '$' {
+			continue
+		}
+		if !strings.ContainsAny(name, "/?=") && IsNamed(name, value) {
+			v.Add(prefix+strings.Trim(name, `-:"'`), value)
+		}
+	}
+}
+
+// isScheme also knows the end of Authorization=Bearer.
+func isScheme(word string) bool {
+	return strings.HasSuffix(strings.ToLower(word), "bearer") || strings.HasSuffix(word, "=Basic")
+}
+
+func takesValue(word string) bool {
+	return strings.HasPrefix(word, "--") || strings.HasSuffix(word, ":")
+}

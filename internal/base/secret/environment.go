@@ -1,0 +1,84 @@
+package secret
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"ocena/internal/base/plain"
+)
+
+// AddEnvironment records the credentials among the NAME=value entries that the
+// agent inherits. Nobody has told ocena about these, so one whose value is short
+// or common is left out, or, if it is a password, hidden in faults alone.
+func (c Collection) AddEnvironment(entries []string) {
+	for _, entry := range slices.Sorted(slices.Values(entries)) {
+		variable, value, _ := strings.Cut(entry, "=")
+		found := credentialsIn(variable, strings.TrimSpace(value))
+		for _, name := range slices.Sorted(maps.Keys(found)) {
+			switch value := found[name]; {
+			case !isCommon(value):
+				c.Inherited.put(name, value)
+			case isPasswordName(name):
+				c.Common.put(name, value)
+			}
+		}
+	}
+}
+
+func credentialsIn(variable, value string) Values {
+	found := Values{}
+	if isURL(value) && slices.Contains(words(variable), "webhook") {
+		found.Add(variable, value)
+	}
+	named := IsNamed(variable, value) && !isAboutAccess(variable)
+	if hasKeyShape(value) || named && !isURL(value) && !isFile(value) {
+		found.AddCredential(variable, value)
+	}
+	for word := range strings.FieldsSeq(value) {
+		found.AddURL(variable, word)
+	}
+	found.addFields(variable, value)
+	if !strings.Contains(value, "\n") { // a commit message or a script is no list of settings
+		found.AddFlags(variable+".", listSeparators.Replace(value))
+	}
+	return found
+}
+
+var listSeparators = strings.NewReplacer(";", " ", ",", " ")
+
+// An environment has many more names that only sound like a credential's.
+var (
+	accessWords = strings.Fields(`algorithm audience domain email issuer method prefix provider realm region scope scopes
+		tenant ttl user username version`)
+	kindsOfKey = strings.Fields(`cache foreign idempotency lookup partition primary public routing sort`)
+)
+
+// isAboutAccess knows names such as AUTH_DOMAIN and SORT_KEY.
+func isAboutAccess(variable string) bool {
+	parts := words(variable)
+	last := len(parts) - 1
+	otherKey := last > 0 && parts[last] == "key" && slices.Contains(kindsOfKey, parts[last-1])
+	return otherKey || last >= 0 && slices.Contains(accessWords, parts[last])
+}
+
+// isFile tells the path of a key, or of an agent's socket, from a key that begins with a slash.
+func isFile(value string) bool {
+	_, err := os.Stat(value)
+	return err == nil || strings.HasPrefix(value, "~/")
+}
+
+var commonValue = plain.Regexp(`^(?:.{0,7}|[\pL _.-]{8,12}|\p{Ll}{13,15}|[\d _.-]{8,12}|` +
+	`(?i:password|secret|test|admin|changeme|dummy|qwerty)\d+)$`)
+
+// isCommon reports whether a value may stand in an answer by chance: it is short,
+// a word or two, a number, or a password that everyone knows.
+func isCommon(value string) bool { return len(value) < 32 && commonValue().MatchString(value) }
+
+// People choose passwords, so those can be real and weak. Keys and tokens are generated.
+func isPasswordName(name string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool {
+		return strings.Contains(word, "pass") || word == "pwd" || word == "secret"
+	})
+}
