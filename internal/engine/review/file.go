@@ -2,7 +2,6 @@ package review
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -79,13 +78,8 @@ type File struct {
 	changed map[int][]byte
 }
 
-// Edit holds the file while change works on it. The changes are on disk when
-// then is called, and the file is still held.
-func Edit(ctx context.Context, path string, change func(*File) error, then func() error) error {
-	return disk.Locked(ctx, path, func() error { return apply(path, change, then) })
-}
-
-func apply(path string, change func(*File) error, then func() error) (err error) {
+// editFile lets change work on the file, and writes the changes. The caller holds its lock.
+func editFile(path string, change func(*File) error) (err error) {
 	f := &File{path: path, changed: map[int][]byte{}}
 	if f.Labels, err = read(path); err != nil {
 		return err
@@ -98,10 +92,7 @@ func apply(path string, change func(*File) error, then func() error) (err error)
 			return err
 		}
 	}
-	if err := strict.AppendLines(path, f.added...); err != nil {
-		return err
-	}
-	return then()
+	return strict.AppendLines(path, f.added...)
 }
 
 // Put writes l in place of the old labels, or at the end if there are none.

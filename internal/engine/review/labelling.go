@@ -2,13 +2,11 @@ package review
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"ocena/internal/base/git"
 	"ocena/internal/engine/project"
-	"ocena/internal/parts/store"
 )
 
 // Opinion is what a person says of a Target.
@@ -36,20 +34,7 @@ func SetLabel(ctx context.Context, p *project.Project, target Target, opinion Op
 	if opinion.Labeller == "" {
 		opinion.Labeller, _ = git.Run(ctx, p.Dir, "config", "user.name") // a label needs no name
 	}
-	db := t.run.Store()
-	sample, err := store.Kept[storedSample](ctx, db, memoSample)
-	if err != nil {
-		return err
-	}
-	now := p.Now()
-	putLines := func(f *File) error { return t.put(f, opinion, sample, now) }
-	putRow := func(ctx context.Context, l *Label) error {
-		return db.PutLabel(ctx, t.run, store.Label{
-			CaseID: t.c.ID, N: t.trial.N, Criterion: l.Origin.Criterion,
-			Passed: l.Verdict == Pass, Note: opinion.Note, Labeller: l.Labeller, Chance: l.Chance, At: now,
-		})
-	}
-	return t.edit(ctx, p, putLines, putRow)
+	return t.change(ctx, p, labelChange{target, &opinion, p.Now()})
 }
 
 // put fills in the chosen blanks, and puts them in the file.
@@ -82,37 +67,10 @@ func RemoveLabel(ctx context.Context, p *project.Project, target Target) error {
 	if err != nil {
 		return err
 	}
-	removeLines := func(f *File) error {
-		given := t.given(f)
-		for _, at := range t.chosen {
-			f.Remove(given[at]...)
-		}
-		return nil
-	}
-	removeRow := func(ctx context.Context, l *Label) error {
-		return t.run.Store().DeleteLabel(ctx, t.run, t.c.ID, t.trial.N, l.Origin.Criterion)
-	}
-	return t.edit(ctx, p, removeLines, removeRow)
+	return t.change(ctx, p, labelChange{Target: target})
 }
 
 // given lists the file's labels on each criterion of the trial.
 func (t *targetTrial) given(f *File) [][]*Label {
 	return ByAnswer(f.Labels).Given(t.blanks[0].Answer, t.c)
-}
-
-// edit changes the file, and then each chosen criterion's row. The file's lock
-// covers both, so that two labellers leave the two in agreement.
-func (t *targetTrial) edit(ctx context.Context, p *project.Project,
-	changeFile func(*File) error, changeRow func(context.Context, *Label) error,
-) error {
-	if err := p.Ignore(project.LabelsFile + ".lock"); err != nil {
-		return err
-	}
-	return Edit(ctx, p.Path(project.LabelsFile), changeFile, func() error {
-		var errs []error
-		for _, at := range t.chosen {
-			errs = append(errs, changeRow(context.WithoutCancel(ctx), t.blanks[at]))
-		}
-		return errors.Join(errs...)
-	})
 }

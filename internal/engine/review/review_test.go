@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"ocena"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/pii"
 	"ocena/internal/base/plain"
 	"ocena/internal/parts/judge"
@@ -37,7 +38,7 @@ func load(t *testing.T, path string) []*Label {
 
 func edit(t *testing.T, path string, change func(*File) error) {
 	t.Helper()
-	if err := Edit(t.Context(), path, change, func() error { return nil }); err != nil {
+	if err := disk.Locked(t.Context(), path, func() error { return editFile(path, change) }); err != nil {
 		t.Error(err)
 	}
 }

@@ -41,7 +41,8 @@ func Bisect(ctx context.Context, p *project.Project, opts Options) (*Result, err
 	if err != nil {
 		return nil, err
 	}
-	defer checkouts.Close()
+	done := checkouts.track(p)
+	defer done()
 	t := &tester{project: p, opts: opts, checkouts: checkouts}
 	if t.agent, err = moveAgent(p, spec.Agent(), checkouts); err != nil {
 		return nil, err

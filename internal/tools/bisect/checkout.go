@@ -45,7 +45,7 @@ func NewCheckouts(ctx context.Context, dir string, extra []string) (*Checkouts, 
 	if err := c.findLent(ctx, dir, extra); err != nil {
 		return nil, err
 	}
-	if c.temp, err = os.MkdirTemp("", "ocena-bisect-"); err != nil {
+	if c.temp, err = os.MkdirTemp("", tempPrefix); err != nil {
 		return nil, err
 	}
 	c.tree = filepath.Join(c.temp, "checkout", filepath.Base(c.top))

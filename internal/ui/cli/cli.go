@@ -150,7 +150,7 @@ Exit codes: 0 the gate holds, 1 it fails, 2 bad usage, settings or cases,
 		Version:           s.env.Version,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return s.open() },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return s.open(cmd.Context()) },
 	}
 	root.SetOut(s.buffer)
 	root.SetErr(s.env.Stderr)
@@ -182,7 +182,7 @@ func parent(name string) *cobra.Command {
 	}}
 }
 
-func (s *shell) open() error {
+func (s *shell) open(ctx context.Context) error {
 	if s.dir != "" {
 		if err := os.Chdir(s.dir); err != nil {
 			return fmt.Errorf("-C: %w", err)
@@ -199,7 +199,8 @@ func (s *shell) open() error {
 		WorkDir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn,
 	})
 	s.out.Secrets = s.project.Secrets()
-	s.err.Secrets = s.out.Secrets
+	s.err.Secrets = s.out.Secrets.ForFaults()
+	s.mend(ctx)
 	return nil
 }
 
