@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"ocena/internal/base/plain"
+	"unicode"
+	"unicode/utf8"
 )
 
 // AddEnvironment records the credentials among the NAME=value entries that the
@@ -69,12 +69,20 @@ func isFile(value string) bool {
 	return err == nil || strings.HasPrefix(value, "~/")
 }
 
-var commonValue = plain.Regexp(`^(?:.{0,7}|[\pL _.-]{8,12}|\p{Ll}{13,15}|[\d _.-]{8,12}|` +
-	`(?i:password|secret|test|admin|changeme|dummy|qwerty)\d+)$`)
+var wellKnown = strings.Fields(`password secret test admin changeme dummy qwerty`)
 
 // isCommon reports whether a value may stand in an answer by chance: it is short,
 // a word or two, a number, or a password that everyone knows.
-func isCommon(value string) bool { return len(value) < 32 && commonValue().MatchString(value) }
+func isCommon(value string) bool {
+	consistsOf := func(class func(rune) bool, others string) bool {
+		return !strings.ContainsFunc(value, func(r rune) bool { return !class(r) && !strings.ContainsRune(others, r) })
+	}
+	length := utf8.RuneCountInString(value)
+	return length < OpaqueLength ||
+		length <= 12 && (consistsOf(unicode.IsLetter, " _.-") || consistsOf(unicode.IsDigit, " _.-")) ||
+		length <= 15 && consistsOf(unicode.IsLower, "") ||
+		slices.Contains(wellKnown, strings.ToLower(strings.TrimRight(value, "0123456789")))
+}
 
 // People choose passwords, so those can be real and weak. Keys and tokens are generated.
 func isPasswordName(name string) bool {
