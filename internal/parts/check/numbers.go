@@ -51,12 +51,14 @@ func (s separator) joined() string {
 func numberEdits(text string, read func(separator) string) iter.Seq[edit] {
 	return func(yield func(edit) bool) {
 		var number grouped
+		isDigit := false
 		for at, r := range text {
-			afterDigit := endsInDigit(text[:at])
-			if unicode.IsDigit(r) && !afterDigit && at >= number.end {
+			afterDigit := isDigit
+			isDigit = unicode.IsDigit(r)
+			if isDigit && !afterDigit && at >= number.end {
 				number = groupedAt(text, at)
 			}
-			if !afterDigit || !strings.ContainsRune(groupMarks, r) || !continues(text[at:], string(r)) {
+			if isDigit || !afterDigit || !strings.ContainsRune(groupMarks, r) || !continues(text[at:], string(r)) {
 				continue
 			}
 			s := separator{r, never}
