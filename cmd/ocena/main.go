@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"ocena/internal/base/proc"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/worker"
@@ -22,10 +23,12 @@ func main() {
 	// The first signal lets the run save its state. A second ends it at once.
 	context.AfterFunc(ctx, stop)
 	version, commit := built()
-	os.Exit(cli.Main(ctx, cli.Env{
+	code := cli.Main(ctx, cli.Env{
 		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Getenv: os.Getenv, Version: version, Commit: commit, OpenStore: openStore, OpenFleet: openFleet,
-	}))
+	})
+	proc.KillAll()
+	os.Exit(code)
 }
 
 func openStore(ctx context.Context, target string) (*store.Store, error) {

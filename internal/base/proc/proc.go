@@ -1,4 +1,6 @@
-// Package proc starts the user's commands so that none outlives its purpose.
+// Package proc starts the user's commands so that none outlives its purpose,
+// even if ocena is killed. A command's children are found by their process
+// group, and on Linux those that leave it by a Mark.
 package proc
 
 import (
@@ -13,6 +15,7 @@ import (
 // Command prepares argv to run in dir, in a process group of its own: Ctrl-C
 // reaches ocena alone, and the end of ctx kills the command with its children.
 // A single item with spaces that names no file is a line for the shell.
+// Give the result to Run, Start or a Scope.
 func Command(ctx context.Context, dir string, argv []string) *exec.Cmd {
 	if len(argv) == 1 && strings.ContainsAny(argv[0], " \t\n") && !exists(dir, argv[0]) {
 		argv = shell(argv[0])
@@ -24,6 +27,45 @@ func Command(ctx context.Context, dir string, argv []string) *exec.Cmd {
 	isolate(cmd)
 	cmd.Cancel = func() error { return Kill(cmd) }
 	return cmd
+}
+
+// start starts cmd. Its process group is killed on release, or when ocena dies.
+func start(cmd *exec.Cmd) (release func(), err error) {
+	cmd.Env = append(cmd.Environ(), ownMark.Var())
+	watchdog.start()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return tether(cmd), nil
+}
+
+// Run runs cmd to its end, and kills what it leaves running.
+func Run(cmd *exec.Cmd) error {
+	var scope Scope
+	defer scope.Close()
+	return scope.Run(cmd)
+}
+
+// Scope lets what commands leave running live until Close. The zero value is
+// ready. It is for one goroutine.
+type Scope struct{ releases []func() }
+
+// Run runs cmd to its end. If it could not be started, cmd.Process is nil.
+func (s *Scope) Run(cmd *exec.Cmd) error {
+	release, err := start(cmd)
+	if err != nil {
+		return err
+	}
+	s.releases = append(s.releases, release)
+	return cmd.Wait()
+}
+
+// Close kills what the commands left running.
+func (s *Scope) Close() {
+	for _, release := range s.releases {
+		release()
+	}
+	s.releases = nil
 }
 
 func exists(dir, path string) bool {

@@ -22,10 +22,10 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 		cmd.Stdout = &p.Output
 	}
 	cmd.Stderr = &p.Output
-	if err := cmd.Start(); err != nil {
+	release, err := start(cmd)
+	if err != nil {
 		return nil, err
 	}
-	release := tether(cmd)
 	go func() {
 		_ = cmd.Wait() // Status tells how it ended
 		release()

@@ -68,7 +68,8 @@ func (e Env) command(ctx context.Context, argv []string, vars ...string) *exec.C
 // New readies the agent that cfg describes, starting its server or process if
 // it has one. ctx bounds only that; what was started lives until Close.
 func New(ctx context.Context, cfg config.Agent, env Env) (Agent, error) {
-	env.Vars = slices.Clone(env.Vars)
+	mark := proc.NewMark()
+	env.Vars = append(slices.Clone(env.Vars), mark.Var())
 	for _, name := range slices.Sorted(maps.Keys(cfg.Env)) {
 		env.Vars = append(env.Vars, name+"="+cfg.Env[name])
 	}
@@ -77,17 +78,16 @@ func New(ctx context.Context, cfg config.Agent, env Env) (Agent, error) {
 		return nil, err
 	}
 	timeout := cmp.Or(time.Duration(cfg.Timeout), DefaultTimeout)
-	a := &managed{cfg: cfg, env: env, timeout: timeout, withTimeout: context.WithTimeout}
+	a := &managed{cfg: cfg, env: env, mark: mark, timeout: timeout, withTimeout: context.WithTimeout}
 	opts := options{cfg: cfg, env: env, mapping: mapping, startLimit: max(timeout, leastStartLimit)}
 	if len(cfg.Start) > 0 {
 		a.server, err = startServer(ctx, cfg, env, opts.startLimit)
-		if err != nil {
-			return nil, err
-		}
 	}
-	a.adapter, err = openAdapter(ctx, opts)
+	if err == nil {
+		a.adapter, err = openAdapter(ctx, opts)
+	}
 	if err != nil {
-		a.stopServer()
+		a.stopProcesses()
 		return nil, err
 	}
 	return a, nil

@@ -28,43 +28,67 @@ func openCommand(_ context.Context, argv config.Command, opts options) (Agent, e
 func (a *commandAgent) Close() error { return nil }
 
 func (a *commandAgent) Open(_ context.Context, _ *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
-	d := &dialogue{mapping: a.mapping, id: trial.SessionID}
-	env := a.env.forTrial(trial)
-	return ocena.AgentFunc(func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
-		body, err := d.encode(ctx, req)
-		if err != nil {
-			return ocena.Reply{}, err
-		}
-		var vars []string
-		for name, value := range requestHeaders(trial) {
-			vars = append(vars, strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+value)
-		}
-		out, fault := execute(ctx, env, a.argv, append(body, '\n'), vars)
-		if fault != nil {
-			fault.Message = "the agent's command " + fault.Message
-			return ocena.Reply{}, fault
-		}
-		return d.decode(ctx, out)
-	}), nil
+	return &commandSession{
+		dialogue: dialogue{mapping: a.mapping, id: trial.SessionID},
+		argv:     a.argv,
+		trial:    trial,
+		commands: trialCommands{env: a.env.forTrial(trial)},
+	}, nil
+}
+
+type commandSession struct {
+	dialogue
+	argv     []string
+	trial    ocena.Environment
+	commands trialCommands
+}
+
+func (s *commandSession) Close() error {
+	s.commands.Close()
+	return nil
+}
+
+func (s *commandSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+	body, err := s.encode(ctx, req)
+	if err != nil {
+		return ocena.Reply{}, err
+	}
+	var vars []string
+	for name, value := range requestHeaders(s.trial) {
+		vars = append(vars, strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+value)
+	}
+	out, fault := s.commands.execute(ctx, s.argv, append(body, '\n'), vars...)
+	if fault != nil {
+		fault.Message = "the agent's command " + fault.Message
+		return ocena.Reply{}, fault
+	}
+	return s.decode(ctx, out)
+}
+
+// trialCommands runs a trial's commands. What they leave running may serve a
+// later turn, and is killed on Close.
+type trialCommands struct {
+	proc.Scope
+	env Env
 }
 
 // execute runs a command to its end and returns what it printed. The fault's
 // message lacks its subject.
-func execute(ctx context.Context, env Env, argv []string, stdin []byte, vars []string) (string, *ocena.Fault) {
+func (t *trialCommands) execute(ctx context.Context, argv []string, stdin []byte, vars ...string) (string, *ocena.Fault) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := env.command(ctx, argv, vars...)
-	stdout, stderr := &proc.Capped{Limit: ocena.MaxReplyBytes, Stop: stop}, &proc.Tail{}
+	stdout := &proc.Capped{Limit: ocena.MaxReplyBytes, Stop: stop}
+	stderr := &proc.Tail{}
+	cmd := t.env.command(ctx, argv, vars...)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	if stdin != nil {
 		cmd.Stdin = bytes.NewReader(stdin)
 	}
-	if err := cmd.Start(); err != nil {
+	err := t.Run(cmd)
+	switch {
+	case cmd.Process == nil:
 		never := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
 		return "", &ocena.Fault{Cause: causeStart, Message: "could not be started: " + err.Error(), Fatal: never}
-	}
-	err := cmd.Wait()
-	switch {
 	case stdout.Over:
 		fault := tooLarge()
 		fault.Message = "printed " + tooLargeText

@@ -97,3 +97,21 @@ func TestNothingOutlivesAKilledOcena(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatACommandLeavesRunningLastsForItsTrial(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	pipe := filepath.Join(dir, "alive")
+	equal(t, syscall.Mkfifo(pipe, 0o600), nil)
+	alive, err := os.OpenFile(pipe, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	equal(t, err, nil)
+	defer alive.Close()
+	a := start(t, config.Agent{
+		Setup:   []string{`exec 9>alive; sleep 3600 >/dev/null 2>&1 & echo $! >child`},
+		Adapter: "command", Target: config.Command{`kill -0 "$(cat child)" && echo '{"output": "running"}'`},
+	}, dir)
+	equal(t, ask(t, a, "first", "second").Output, "running")
+	_ = alive.SetReadDeadline(time.Now().Add(time.Minute))
+	_, err = io.ReadAll(alive)
+	equal(t, err, nil)
+}

@@ -11,6 +11,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	"ocena/internal/base/proc"
 	"ocena/internal/parts/chat"
 )
 
@@ -18,6 +19,8 @@ import (
 type managed struct {
 	adapter Agent
 	server  *server
+	// mark is on all of the agent's processes.
+	mark    proc.Mark
 	cfg     config.Agent
 	env     Env
 	timeout time.Duration
@@ -26,31 +29,27 @@ type managed struct {
 }
 
 func (m *managed) Close() error {
-	defer m.stopServer()
+	defer m.stopProcesses()
 	return m.adapter.Close()
 }
 
-func (m *managed) stopServer() {
+// stopProcesses ends the server, and any daemon that the agent's processes have left.
+func (m *managed) stopProcesses() {
 	if m.server != nil {
 		m.server.Stop(stopGrace)
 	}
+	m.mark.Kill()
 }
 
 func (m *managed) Open(ctx context.Context, c *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
 	trial.Vars = append(slices.Clip(trial.Vars), "OCENA_CASE_ID="+c.ID, "OCENA_SESSION_ID="+trial.SessionID)
-	s := &session{managed: m, trial: trial, state: m.cfg.InitialState}
-	var err error
-	if len(m.cfg.Setup) > 0 {
-		if _, err = s.run(ctx, "setup", m.cfg.Setup); err != nil {
-			return nil, err
-		}
+	s := &session{managed: m, commands: trialCommands{env: m.env.forTrial(trial)}, state: m.cfg.InitialState}
+	err := s.setUp(ctx)
+	if err == nil {
+		s.inner, err = m.adapter.Open(ctx, c, trial)
 	}
-	if len(m.cfg.State) > 0 {
-		if s.state, err = s.readState(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if s.inner, err = m.adapter.Open(ctx, c, trial); err != nil {
+	if err != nil {
+		s.commands.Close()
 		return nil, err
 	}
 	return s, nil
@@ -58,13 +57,26 @@ func (m *managed) Open(ctx context.Context, c *ocena.Case, trial ocena.Environme
 
 type session struct {
 	*managed
-	inner ocena.Session
-	trial ocena.Environment
+	inner    ocena.Session
+	commands trialCommands
 	// state is what is known of the state before the next turn.
 	state json.RawMessage
 }
 
-func (s *session) Close() error { return s.inner.Close() }
+func (s *session) setUp(ctx context.Context) (err error) {
+	if len(s.cfg.Setup) > 0 {
+		_, err = s.run(ctx, "setup", s.cfg.Setup)
+	}
+	if err == nil && len(s.cfg.State) > 0 {
+		s.state, err = s.readState(ctx)
+	}
+	return err
+}
+
+func (s *session) Close() error {
+	defer s.commands.Close()
+	return s.inner.Close()
+}
 
 func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 	turn, cancel := s.withTimeout(ctx, s.timeout)
@@ -109,7 +121,7 @@ func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, err
 func (s *session) run(ctx context.Context, name string, argv []string) (string, error) {
 	limited, cancel := s.withTimeout(ctx, s.timeout)
 	defer cancel()
-	out, fault := execute(limited, s.env.forTrial(s.trial), argv, nil, nil)
+	out, fault := s.commands.execute(limited, argv, nil)
 	switch {
 	case fault == nil:
 		return out, nil

@@ -60,7 +60,7 @@ func (k *Checker) runScript(ctx context.Context, argv []string, document any) ([
 	var stderr proc.Tail
 	cmd := proc.Command(ctx, k.dir, argv)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), &stdout, &stderr
-	err = cmd.Run()
+	err = proc.Run(cmd)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}

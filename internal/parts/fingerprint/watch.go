@@ -162,7 +162,7 @@ func (r Reader) run(ctx context.Context, s *Snapshot, name string, argv []string
 	cmd.Stdout, cmd.Stderr = input, &stderr
 	ended := make(chan error, 1)
 	go func() {
-		ended <- cmd.Run()
+		ended <- proc.Run(cmd)
 		input.Close()
 	}()
 	readErr := s.readOutput(name, output)

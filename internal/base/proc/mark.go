@@ -1,0 +1,102 @@
+package proc
+
+import (
+	"crypto/rand"
+	"io"
+	"os/exec"
+	"runtime"
+	"sync"
+	"time"
+)
+
+// Mark names an environment variable by which processes can be found once they
+// have left their parent and its group, as daemons do. Only Linux shows it.
+type Mark string
+
+// NewMark returns a mark that no process has yet.
+func NewMark() Mark { return Mark("OCENA_MARK_" + rand.Text()) }
+
+// Var is the mark as NAME=value, for a command's environment.
+func (m Mark) Var() string { return string(m) + "=1" }
+
+// Kill ends every process that has inherited the mark.
+func (m Mark) Kill() {
+	if !watchdog.running() { // then no command has been started
+		return
+	}
+	s := sweeper{mark: m}
+	s.start()
+	s.sweep()
+}
+
+// ownMark is on every command that this process starts.
+var ownMark = NewMark()
+
+// watchdog ends those commands' daemons when this process ends, in any way.
+var watchdog = sweeper{mark: ownMark}
+
+// KillAll ends the daemons that any command has left, and waits for that. Call
+// it before exiting; otherwise they end a moment afterwards.
+func KillAll() { watchdog.sweep() }
+
+// sweepScript waits until its stdin closes. It then asks the processes with the
+// variable $0, and the groups that they lead, to end, and kills those that are
+// still there after a second.
+const sweepScript = `read -r _
+for signal in TERM 0 0 0 0 0 0 0 0 0 KILL KILL KILL; do
+	pids=$(grep -lsF "$0" /proc/[0-9]*/environ | cut -d / -f 3)
+	[ -n "$pids" ] || exit 0
+	for pid in $pids; do kill -s "$signal" -- "-$pid" || kill -s "$signal" "$pid"; done
+	sleep 0.1
+done`
+
+// sweepLimit bounds the wait for a sweep: a process that hangs in the kernel
+// holds up whoever reads its environment.
+const sweepLimit = 10 * time.Second
+
+// sweeper runs sweepScript. It is a process, since it must outlast a killed ocena.
+type sweeper struct {
+	mark Mark
+
+	mu    sync.Mutex
+	cmd   *exec.Cmd
+	stdin io.Closer
+}
+
+// start does nothing if the sweeper is running, or where it cannot run.
+func (s *sweeper) start() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cmd != nil || runtime.GOOS != "linux" {
+		return
+	}
+	cmd := exec.Command("/bin/sh", "-c", sweepScript, s.mark.Var())
+	cmd.Dir = "/"
+	isolate(cmd)
+	stdin, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		return
+	}
+	s.cmd = cmd
+	s.stdin = stdin
+}
+
+func (s *sweeper) running() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.cmd != nil
+}
+
+func (s *sweeper) sweep() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	cmd := s.cmd
+	if cmd == nil {
+		return
+	}
+	s.cmd = nil
+	s.stdin.Close()
+	giveUp := time.AfterFunc(sweepLimit, func() { _ = Kill(cmd) })
+	defer giveUp.Stop()
+	_ = cmd.Wait() // there is nothing else to try
+}
