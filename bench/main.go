@@ -48,6 +48,7 @@ var rows = []row{
 	{"fragile", true, fragile},
 	{"crashes", true, crashes},
 	{"lognormal", true, logNormal},
+	{"pydantic", false, pydantic},
 	{"dollars", false, dollars},
 	{"history", false, history},
 }

@@ -15,11 +15,12 @@ type Agent struct {
 	// Target is that key's value, of the type that the adapter chose.
 	Target any `json:"-"`
 
-	Headers     map[string]string `json:"headers,omitempty" jsonschema:"Headers for url."`
-	Request     string            `json:"request,omitempty" jsonschema:"A jq expression from ocena's request to the agent's."`
-	Response    string            `json:"response,omitempty" jsonschema:"A jq expression from the agent's reply to ocena's."`
-	Env         map[string]string `json:"env,omitempty" jsonschema:"More environment variables for the agent's processes."`
-	Interpreter []string          `json:"interpreter,omitempty" jsonschema:"The command that runs python or node code."`
+	Headers      map[string]string `json:"headers,omitempty" jsonschema:"Headers for url."`
+	Request      string            `json:"request,omitempty" jsonschema:"A jq expression from ocena's request to the agent's."`
+	Response     string            `json:"response,omitempty" jsonschema:"A jq expression from the agent's reply to ocena's."`
+	Env          map[string]string `json:"env,omitempty" jsonschema:"More environment variables for the agent's processes."`
+	Interpreter  []string          `json:"interpreter,omitempty" jsonschema:"The command that runs python or node code."`
+	ShareProcess bool              `json:"share_process,omitempty" jsonschema:"Lets one python or node process serve all trials at once."`
 
 	Start        []string        `json:"start,omitempty" jsonschema:"A command that starts the agent's server for the run."`
 	Ready        string          `json:"ready,omitempty" jsonschema:"A URL that answers 2xx once the server is ready."`

@@ -192,6 +192,7 @@ var refused = map[string]string{
 	"agents: {a: {model: m}}":             "agents.a: needs one of url, command",
 	"agents: {a: {url: 'http://h', python: 'a.py:f'}}":            "has url and python",
 	"agents: {a: {url: 'localhost:8000'}}":                        "starts with http://",
+	"agents: {a: {command: x, share_process: true}}":              "only to python, node",
 	"agents: {a: {url: ''}}":                                      "url: is empty",
 	"agents: {a: {command: []}}":                                  "command: is empty",
 	"agents: {a: {command: x, headers: {A: b}}}":                  "headers: does not apply to command",

@@ -33,7 +33,7 @@ var adapters = []entry{
 	adapter[config.Function]{
 		key:            "python",
 		description:    "A Python function, as agent.py:answer.",
-		reads:          []string{"request", "response", "traces", "interpreter"},
+		reads:          []string{"request", "response", "traces", "interpreter", "share_process"},
 		startsProcess:  true,
 		validate:       func(v config.Validator, f config.Function) { v.Function(f, "agent.py:answer") },
 		open:           openPython,
@@ -43,7 +43,7 @@ var adapters = []entry{
 	adapter[config.Function]{
 		key:            "node",
 		description:    "A JavaScript function, as agent.mjs:answer.",
-		reads:          []string{"request", "response", "traces", "interpreter"},
+		reads:          []string{"request", "response", "traces", "interpreter", "share_process"},
 		startsProcess:  true,
 		validate:       func(v config.Validator, f config.Function) { v.Function(f, "agent.mjs:answer") },
 		open:           openNode,

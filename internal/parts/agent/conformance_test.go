@@ -41,9 +41,11 @@ var subjects = map[string]subject{
 	"command": {func(*testing.T) config.Agent {
 		return config.Agent{Adapter: "command", Target: config.Command(self("as-command"))}
 	}, "agent:exit", 2},
-	"python":       {config: function("python3", pythonAt("testdata/agent.py:answer")), failure: causeException},
-	"python async": {config: function("python3", pythonAt("testdata/agent.py:answer_async")), failure: causeException},
-	"node":         {config: function("node", nodeAt("testdata/agent.mjs:answer")), failure: causeException},
+	"python":        {function("python3", pythonAt("testdata/agent.py:answer")), causeException, 8},
+	"python async":  {function("python3", pythonAt("testdata/agent.py:answer_async")), causeException, 8},
+	"node":          {function("node", nodeAt("testdata/agent.mjs:answer")), causeException, 8},
+	"python shared": {config: function("python3", sharing(pythonAt("testdata/agent.py:answer"))), failure: causeException},
+	"node shared":   {config: function("node", sharing(nodeAt("testdata/agent.mjs:answer"))), failure: causeException},
 	"chat": {func(t *testing.T) config.Agent {
 		return config.Agent{Adapter: "chat", Target: &config.Chat{Model: fakellm.New(t, actAsModel).Model("openai", "small")}}
 	}, "agent:unavailable", 20},

@@ -3,8 +3,10 @@ package agent
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"ocena"
 	"ocena/internal/parts/chat"
@@ -12,99 +14,61 @@ import (
 
 const maxFunctionCalls = 32
 
-// functionAgent calls a function of the user's in a process that stays warm.
-// A session keeps to one process, since the function may hold its state in
-// memory. After a crash or a timeout, new sessions get a new process.
+// functionAgent calls a function of the user's in processes that stay warm. A
+// trial keeps to one process, since the function may hold its state in memory.
 type functionAgent struct {
-	start   func(context.Context) (*host, error)
+	pool    *pool
 	mapping *mapping
-
-	starting chan struct{} // held while a process starts, and by Close
-	mu       sync.Mutex
-	current  *host
-	sessions map[*host]int
-	stopping sync.WaitGroup
+	scratch string
 }
 
 func newFunction(ctx context.Context, lang language, opts options) (Agent, error) {
-	a := &functionAgent{mapping: opts.mapping, starting: make(chan struct{}, 1), sessions: map[*host]int{}}
-	a.start = func(ctx context.Context) (*host, error) { return startHost(ctx, lang, opts.env, opts.startLimit) }
-	var err error
-	if a.current, err = a.start(ctx); err != nil {
-		return nil, err
-	}
-	a.sessions[a.current] = 0
-	return a, nil
-}
-
-func (a *functionAgent) Open(ctx context.Context, _ *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
-	h, err := a.join(ctx)
+	scratch, err := os.MkdirTemp("", "ocena-runner-")
 	if err != nil {
 		return nil, err
 	}
-	return &functionSession{dialogue: dialogue{mapping: a.mapping, id: trial.SessionID}, trial: trial, agent: a, host: h}, nil
-}
-
-// join counts a session into a process that is fit for it.
-func (a *functionAgent) join(ctx context.Context) (*host, error) {
-	select {
-	case a.starting <- struct{}{}:
-		defer func() { <-a.starting }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	a := &functionAgent{mapping: opts.mapping, scratch: scratch}
+	r, err := newRunner(lang, scratch, opts)
+	if err == nil {
+		a.pool, err = newPool(ctx, r.start, opts.cfg.ShareProcess)
 	}
-	if a.current == nil {
-		return nil, &ocena.Fault{Cause: causeStart, Message: "the agent has been stopped", Fatal: true}
+	if err != nil {
+		os.RemoveAll(scratch)
+		return nil, err
 	}
-	if a.current.retired.Load() {
-		a.count(a.current, 0)
-		fresh, err := a.start(ctx)
-		if ctx.Err() != nil && err != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			return nil, &ocena.Fault{Cause: causeStart, Message: "on restarting, " + chat.Headline(err.Error()), Detail: err.Error(), Fatal: true}
-		}
-		a.current = fresh
-	}
-	a.count(a.current, 1)
-	return a.current, nil
-}
-
-// count changes a process's number of sessions, and stops it once it is
-// retired and has none.
-func (a *functionAgent) count(h *host, change int) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.sessions[h] += change; a.sessions[h] <= 0 && h.retired.Load() {
-		delete(a.sessions, h)
-		a.stopping.Go(h.stop)
-	}
+	return a, nil
 }
 
 func (a *functionAgent) Close() error {
-	a.starting <- struct{}{}
-	defer func() { <-a.starting }()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for h := range a.sessions {
-		a.stopping.Go(h.stop)
-	}
-	a.current = nil
-	a.stopping.Wait()
+	a.pool.close()
+	os.RemoveAll(a.scratch) // a folder left behind spoils no result
 	return nil
+}
+
+// Open waits for a process. So that wait is no part of a turn's latency or timeout.
+func (a *functionAgent) Open(ctx context.Context, _ *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
+	process, err := a.pool.borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &functionSession{
+		dialogue: dialogue{mapping: a.mapping, id: trial.SessionID},
+		trial:    trial,
+		pool:     a.pool,
+		process:  process,
+	}, nil
 }
 
 type functionSession struct {
 	dialogue
-	trial ocena.Environment
-	agent *functionAgent
-	host  *host
-	leave sync.Once
+	trial   ocena.Environment
+	pool    *pool
+	process *member
+	closed  sync.Once
 }
 
 func (s *functionSession) Close() error {
-	s.leave.Do(func() { s.agent.count(s.host, -1) })
+	s.closed.Do(func() { s.pool.giveBack(s.process) })
 	return nil
 }
 
@@ -113,20 +77,28 @@ func (s *functionSession) Send(ctx context.Context, req ocena.Request) (ocena.Re
 	if err != nil {
 		return ocena.Reply{}, err
 	}
-	value, err := s.host.call(ctx, requestHeaders(s.trial), body)
-	if errors.Is(err, context.DeadlineExceeded) {
-		// Nothing can take the call back, and it may be blocking all others.
-		s.host.retired.Store(true)
-		return ocena.Reply{}, &ocena.Fault{Detail: withOutput("", s.host.Output.String())}
-	}
-	if err != nil {
+	value, err := s.process.call(ctx, requestHeaders(s.trial), body)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		s.abandon()
+		return ocena.Reply{}, &ocena.Fault{Detail: withOutput("", s.process.Output.String())}
+	case err != nil:
 		return ocena.Reply{}, err
-	}
-	if strings.TrimSpace(value) == "null" {
-		return ocena.Reply{}, &ocena.Fault{Cause: chat.NoOutput, Message: `the agent's function returned nothing; return a string, or an object with "output"`}
+	case strings.TrimSpace(value) == "null":
+		const message = `the agent's function returned nothing; return a string, or an object with "output"`
+		return ocena.Reply{}, &ocena.Fault{Cause: chat.NoOutput, Message: message}
 	}
 	if s.response == nil {
 		value = asReply(value)
 	}
 	return s.decode(ctx, value)
+}
+
+// abandon gives up on a call. Only the end of its process keeps it from acting
+// during later trials; a shared process ends once its other trials have.
+func (s *functionSession) abandon() {
+	s.process.retired.Store(true)
+	if !s.pool.shared {
+		s.process.Stop(time.Second)
+	}
 }

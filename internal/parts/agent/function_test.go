@@ -1,18 +1,21 @@
 package agent
 
 import (
-	"errors"
+	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/testenv"
+	"ocena/internal/testenv/fakellm"
 )
 
 func TestFunctions(t *testing.T) {
@@ -33,6 +36,20 @@ func TestFunctions(t *testing.T) {
 			if name != "node" {
 				refuse(t, a, "exit", causeException, "SystemExit")
 			}
+
+			equal(t, ask(t, a, "pid").Output, pid)
+			equal(t, refuse(t, a, "crash", causeCrashed, "last words").Overload, false)
+			equal(t, ask(t, a, "pid").Output != pid, true)
+		})
+	}
+}
+
+func TestASharedProcess(t *testing.T) {
+	for _, name := range []string{"python", "python async", "node"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a := start(t, sharing(subjects[name].config(t)), "")
+			pid := ask(t, a, "pid").Output
 
 			// No call of the eight returns until all have begun.
 			var crowd sync.WaitGroup
@@ -55,11 +72,16 @@ func TestFunctions(t *testing.T) {
 	}
 }
 
-func TestAHungProcessLetsItsOtherSessionsFinish(t *testing.T) {
+func sharing(cfg config.Agent) config.Agent {
+	cfg.ShareProcess = true
+	return cfg
+}
+
+func TestAHungSharedProcessLetsItsOtherSessionsFinish(t *testing.T) {
 	t.Parallel()
-	a := start(t, subjects["python"].config(t), "")
+	a := start(t, sharing(subjects["python"].config(t)), "")
 	begun, _ := a.Open(t.Context(), &ocena.Case{}, ocena.Environment{SessionID: "s"})
-	old := a.adapter.(*functionAgent).current
+	old := begun.(*session).inner.(*functionSession).process
 	pid := ask(t, a, "pid").Output
 	a.timeout = 50 * time.Millisecond
 	refuse(t, a, "hang", "agent:timeout")
@@ -72,82 +94,165 @@ func TestAHungProcessLetsItsOtherSessionsFinish(t *testing.T) {
 	<-old.Exited()
 }
 
-func TestOneAtATimePythonStaysOnTheMainThread(t *testing.T) {
+func TestPythonStaysOnTheMainThread(t *testing.T) {
 	t.Parallel()
-	cfg := subjects["python"].config(t)
-	cfg.Concurrency = 1
-	equal(t, ask(t, start(t, cfg, ""), "thread").Output, "MainThread")
+	alone := sharing(subjects["python"].config(t))
+	alone.Concurrency = 1
+	for _, cfg := range []config.Agent{subjects["python"].config(t), subjects["python async"].config(t), alone} {
+		equal(t, ask(t, start(t, cfg, ""), "thread").Output, "MainThread")
+	}
 }
 
-func TestLoading(t *testing.T) {
+func TestPythonEventLoops(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "python3")
-	testenv.Program(t, "node")
-	dir := project(t,
-		"app/__init__.py", "", "app/words.py", "word = 'hi'",
-		"app/bot.py", "from .words import word\nclass Bot:\n  def reply(self, request): return word\nbot = Bot()",
-		"with space/random.py", "import near\ndef answer(request): return near.word", "with space/near.py", "word = 'hi'",
-		"os.py", "def answer(request): return 'hi'",
-		"common.cjs", "module.exports = { bot: { word: 'hi', reply() { return this.word } } }",
-		"default.mjs", "export default async () => 'hi'",
-		"missing.py", "import not_installed", "syntax.py", "def answer(:", "quits.py", "import os; print('bye'); os._exit(4)",
-		"missing.mjs", "import 'not-installed'",
-	)
-	for _, cfg := range []config.Agent{
-		pythonAt("app/bot.py:bot.reply"), pythonAt("app.bot:bot.reply"), pythonAt("with space/random.py:answer"),
-		{Adapter: "python", Target: config.Function("os.py:answer"), Interpreter: []string{"env python3"}},
-		nodeAt("common.cjs:bot.reply"), nodeAt("default.mjs:default"),
-	} {
-		equal(t, ask(t, start(t, cfg, dir), "hello").Output, "hi")
-	}
-	for want, cfg := range map[string]config.Agent{
-		"No module named 'not_installed'": pythonAt("missing.py:answer"),
-		"def answer(:":                    pythonAt("syntax.py:answer"),
-		"exit status 4":                   pythonAt("quits.py:answer"),
-		"no attribute 'anwser'":           pythonAt("app/bot.py:anwser"),
-		"there is no file":                pythonAt("absent.py:answer"),
-		"not-installed":                   nodeAt("missing.mjs:answer"),
-		"its exports are: default":        nodeAt("default.mjs:answer"),
-	} {
-		_, err := New(t.Context(), cfg, Env{Dir: dir})
-		if !errors.Is(err, ErrStart) {
-			t.Fatalf("%+v: %v", cfg, err)
+	dir := project(t, "agent.py", `
+import asyncio, pathlib
+imported_on = asyncio.get_event_loop()
+async def reply(): return "ok"
+def current(request): return asyncio.get_event_loop().run_until_complete(reply())
+def both(request):
+    asyncio.get_event_loop()
+    return asyncio.run(reply())
+async def same(request): return "ok" if asyncio.get_running_loop() is imported_on else "another loop"
+async def leaves_a_task(request):
+    asyncio.get_running_loop().call_later(0.01, pathlib.Path("done").touch)
+    return "ok"`)
+	for _, function := range []string{"current", "both", "same"} {
+		for _, cfg := range []config.Agent{pythonAt("agent.py:" + function), sharing(pythonAt("agent.py:" + function))} {
+			equal(t, ask(t, start(t, cfg, dir), "first", "second").Output, "ok")
 		}
-		holds(t, err.Error(), want)
+	}
+	ask(t, start(t, pythonAt("agent.py:leaves_a_task"), dir), "hi")
+	untilThereIs(t, filepath.Join(dir, "done"))
+}
+
+func untilThereIs(t *testing.T, path string) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !exists(path); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%s never appeared", path)
+		}
 	}
 }
 
-func TestAnInterpreterThatIsMissingIsNotTheAgentsFault(t *testing.T) {
-	_, err := New(t.Context(), config.Agent{Adapter: "node", Target: config.Function("a.mjs:answer"), Interpreter: []string{"no-such-node"}}, Env{})
-	equal(t, err != nil && !errors.Is(err, ErrStart), true)
+// together holds so many trials at once, and returns what each was told.
+func together(t *testing.T, a ocena.Agent, trials int, inputs func(trial string) []string) []string {
+	outputs := make([]string, trials)
+	var all sync.WaitGroup
+	for i := range trials {
+		all.Go(func() {
+			reply, err := talk(t.Context(), a, &ocena.Case{}, inputs(strconv.Itoa(i))...)
+			if err != nil {
+				t.Errorf("%v\n%s", err, detail(err))
+			}
+			outputs[i] = reply.Output
+		})
+	}
+	all.Wait()
+	return outputs
 }
 
-func TestTheProjectsVirtualenvIsUsed(t *testing.T) {
+func TestTrialsNeverShareAModulesVariables(t *testing.T) {
+	// No call returns until three have begun, so in one process their lists would mix.
+	files := []string{"agent.py", `
+import os, time
+calls = []
+def answer(request):
+    if request["input"] == "report": return ",".join(calls)
+    calls.clear()
+    calls.append(request["input"])
+    open("begun/" + request["input"], "w").close()
+    while len(os.listdir("begun")) < 3: time.sleep(0.001)
+    return "done"`, "agent.mjs", `
+import { readdirSync, writeFileSync } from "node:fs";
+const calls = [];
+export async function answer({ input }) {
+  if (input === "report") return calls.join();
+  calls.length = 0;
+  calls.push(input);
+  writeFileSync("begun/" + input, "");
+  while (readdirSync("begun").length < 3) await new Promise((resolve) => setTimeout(resolve, 1));
+  return "done";
+}`}
+	for program, cfg := range map[string]config.Agent{"python3": pythonAt("agent.py:answer"), "node": nodeAt("agent.mjs:answer")} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			testenv.Program(t, program)
+			dir := project(t, files...)
+			equal(t, os.Mkdir(filepath.Join(dir, "begun"), 0o777), nil)
+			outputs := together(t, start(t, cfg, dir), 6, func(trial string) []string { return []string{trial, "report"} })
+			equal(t, strings.Join(outputs, " "), "0 1 2 3 4 5")
+		})
+	}
+}
+
+func TestAnAgentThatLocksAFileKeepsOneProcess(t *testing.T) {
 	t.Parallel()
-	dir := project(t, "backend/src/agent.py", "import sys\ndef answer(request): return sys.prefix")
-	env := filepath.Join(dir, "backend", ".venv")
-	if out, err := exec.Command(testenv.Program(t, "python3"), "-m", "venv", "--without-pip", env).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	equal(t, ask(t, start(t, pythonAt("backend/src/agent.py:answer"), dir), "hi").Output, env)
+	testenv.Program(t, "python3")
+	dir := project(t, "agent.py", `
+import fcntl, os, time
+lock = open("index", "w")
+try:
+    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+except OSError:
+    open("refused", "w").close()
+    raise
+def answer(request):
+    while request["input"] == "hang" or not os.path.exists("refused"): time.sleep(0.001)
+    return str(os.getpid())`)
+	a := start(t, pythonAt("agent.py:answer"), dir)
+	pids := together(t, a, 6, func(string) []string { return []string{"pid"} })
+	equal(t, len(slices.Compact(pids)), 1)
+
+	// Its successor can start only once a process that hung has let go of the lock.
+	expireOnceThereIs(a, "refused")
+	refuse(t, a, "hang", "agent:timeout")
+	a.withTimeout = context.WithTimeout
+	equal(t, ask(t, a, "pid").Output != pids[0], true)
 }
 
-// installed links what scripts/install-recipes.sh installed into a project.
-func installed(t *testing.T, dir, name string) {
-	source := filepath.Join(testenv.Root(t), "examples", "recipes", name)
-	if !exists(source) {
-		testenv.Missing(t, "run scripts/install-recipes.sh first")
-	}
-	if err := os.Symlink(source, filepath.Join(dir, name)); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func TestTypeScriptOutsideAModulePackage(t *testing.T) {
+func TestWaitingForAProcessIsNotLatency(t *testing.T) {
 	t.Parallel()
-	dir := project(t, "word.ts", "export enum Word { Hi = 'hi' }", "agent.ts", "import { Word } from './word'\nexport const answer = (): string => Word.Hi")
-	installed(t, dir, "node_modules")
-	equal(t, ask(t, start(t, nodeAt("agent.ts:answer"), dir), "hello").Output, "hi")
+	a := start(t, subjects["python"].config(t), "")
+	pool := a.adapter.(*functionAgent).pool
+	pool.update(func() { pool.maxSize = 1 })
+	first, err := a.Open(t.Context(), &ocena.Case{}, ocena.Environment{})
+	equal(t, err, nil)
+	freed := make(chan time.Time, 1)
+	time.AfterFunc(100*time.Millisecond, func() {
+		freed <- time.Now()
+		first.Close()
+	})
+	latency := time.Duration(ask(t, a, "hi").Latency)
+	equal(t, latency <= time.Since(<-freed), true)
+}
+
+func TestPydanticAIsRunSync(t *testing.T) {
+	t.Parallel()
+	// The first requests are answered together, so that connections outlive their trials.
+	var requests atomic.Int32
+	crowd := make(chan struct{})
+	model := fakellm.New(t, func(r fakellm.Request) fakellm.Reply {
+		if requests.Add(1) == 3 {
+			close(crowd)
+		}
+		<-crowd
+		return fakellm.Reply{Text: r.Prompt()}
+	})
+	dir := project(t, "agent.py", `
+from pydantic_ai import Agent
+agent = Agent("openai-chat:small")
+def answer(request): return agent.run_sync(request["input"]).output`)
+	installed(t, dir, ".venv")
+	cfg := pythonAt("agent.py:answer")
+	cfg.Env = map[string]string{"OPENAI_BASE_URL": model.Model("openai", "small").BaseURL, "OPENAI_API_KEY": "made-up-key"}
+	a := start(t, cfg, dir)
+	pool := a.adapter.(*functionAgent).pool
+	pool.update(func() { pool.maxSize = 3 })
+	for trial, output := range together(t, a, 40, func(trial string) []string { return []string{trial} }) {
+		equal(t, output, strconv.Itoa(trial))
+	}
 }
 
 func TestFunctionsRunInTheCallersTrace(t *testing.T) {

@@ -3,14 +3,11 @@ package agent
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +25,7 @@ import (
 // prints can reach, and which passes through wrappers such as `uv run`:
 //
 //	runner: TOKEN                       once it has connected
-//	runner: 0 ok null                   once the function is loaded, or else 0 error ...
+//	runner: 0 ok MEMORY                 once the function is loaded, or else 0 error ...
 //	ocena:  [ID, HEADERS, REQUEST]
 //	runner: ID ok VALUE
 //	runner: ID error {"message": ..., "detail": ...}
@@ -36,6 +33,8 @@ import (
 type host struct {
 	*proc.Process
 	conn net.Conn
+	// memory is the bytes that it took to load, or 0 if it cannot tell.
+	memory uint64
 	// retired is set once new sessions should go elsewhere.
 	retired atomic.Bool
 	// broken is closed when the connection ends.
@@ -51,58 +50,13 @@ type host struct {
 
 type hostReply struct{ kind, value string }
 
-// language is how to start a runner.
-type language struct {
-	// command is the interpreter with its arguments. It may write to the
-	// scratch folder, which lasts until the runner has loaded.
-	command        func(scratch string) ([]string, error)
-	file, function string
-	// serial promises the runner one call at a time.
-	serial bool
-}
-
-func startHost(parent context.Context, lang language, env Env, limit time.Duration) (*host, error) {
-	scratch, err := os.MkdirTemp("", "ocena-runner-")
-	if err != nil {
-		return nil, err
+func newHost(process *proc.Process) *host {
+	return &host{
+		Process: process,
+		broken:  make(chan struct{}),
+		outbox:  make(chan []byte),
+		pending: map[int]chan hostReply{},
 	}
-	defer os.RemoveAll(scratch)
-	argv, err := lang.command(scratch)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	defer listener.Close()
-	token := rand.Text()
-	plan, _ := json.Marshal(map[string]any{
-		"port": listener.Addr().(*net.TCPAddr).Port, "token": token,
-		"file": lang.file, "function": lang.function, "serial": lang.serial, "limit": ocena.MaxReplyBytes,
-	})
-	process, err := proc.Start(env.command(context.WithoutCancel(parent), argv, "OCENA_RUNNER="+string(plan)))
-	if err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w; install it, or name it under interpreter", argv[0], err)
-	}
-
-	ctx, cancel := context.WithTimeout(parent, limit)
-	defer cancel()
-	h := &host{Process: process, broken: make(chan struct{}), outbox: make(chan []byte), pending: map[int]chan hostReply{}}
-	if err = h.connect(ctx, listener, token); err == nil {
-		return h, nil
-	}
-	timedOut := ctx.Err() != nil
-	h.stop()
-	switch fault, _ := errors.AsType[*ocena.Fault](err); {
-	case parent.Err() != nil:
-		return nil, parent.Err()
-	case timedOut:
-		return nil, startError(fmt.Sprintf("%s was still loading after %s", lang.file, limit), h.Output.String())
-	case fault != nil && fault.Cause == causeException:
-		return nil, startError(strings.TrimSpace(fmt.Sprintf("loading %s with %s: %s\n\n%s", lang.file, argv[0], fault.Message, fault.Detail)), h.Output.String())
-	}
-	return nil, startError(fmt.Sprintf("%s ended (%s) while loading %s", argv[0], h.Status(), lang.file), h.Output.String())
 }
 
 // connect waits for the runner to call in and load the function.
@@ -128,7 +82,11 @@ func (h *host) connect(ctx context.Context, listener net.Listener, token string)
 	h.pending[0] = loaded
 	go h.read()
 	go h.write()
-	_, err := h.await(ctx, 0, loaded)
+	memory, err := h.await(ctx, 0, loaded)
+	if err != nil {
+		return err
+	}
+	h.memory, err = strconv.ParseUint(memory, 10, 64)
 	return err
 }
 
@@ -224,8 +182,13 @@ func (h *host) await(ctx context.Context, id int, replies <-chan hostReply) (str
 		return (<-replies).result()
 	}
 	h.stop()
-	// A call that may only have been near the crash deserves another trial.
-	return "", &ocena.Fault{Cause: causeCrashed, Message: "the agent's process ended: " + h.Status(), Detail: h.Output.String(), Overload: id != h.culprit}
+	return "", &ocena.Fault{
+		Cause:   causeCrashed,
+		Message: "the agent's process ended: " + h.Status(),
+		Detail:  h.Output.String(),
+		// A crash among several calls may have come from their number.
+		Overload: id != h.culprit,
+	}
 }
 
 func (r hostReply) result() (string, error) {

@@ -14,7 +14,6 @@ import (
 var nodeRunner []byte
 
 func openNode(ctx context.Context, target config.Function, opts options) (Agent, error) {
-	file, function := target.Split()
 	interpreter := opts.cfg.Interpreter
 	if len(interpreter) == 0 {
 		interpreter = []string{"node"}
@@ -25,5 +24,5 @@ func openNode(ctx context.Context, target config.Function, opts options) (Agent,
 		script := filepath.Join(scratch, "ocena-runner.mjs")
 		return append(slices.Clone(words(opts.env.Dir, interpreter)), script), os.WriteFile(script, nodeRunner, 0o600)
 	}
-	return newFunction(ctx, language{command: command, file: file, function: function}, opts)
+	return newFunction(ctx, language{target, command}, opts)
 }

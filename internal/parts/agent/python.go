@@ -16,18 +16,17 @@ import (
 var pythonRunner string
 
 func openPython(ctx context.Context, target config.Function, opts options) (Agent, error) {
-	file, function := target.Split()
+	file, _ := target.Split()
 	dir := opts.env.Dir
 	interpreter := opts.cfg.Interpreter
 	if len(interpreter) == 0 {
 		interpreter = []string{findPython(dir, file)}
 	}
-	// The script goes in an argument: multiprocessing would read a file again
-	// long after it was removed.
+	// The script goes in an argument: a file's folder would be put on the import path.
 	command := func(string) ([]string, error) {
 		return slices.Concat(words(dir, interpreter), []string{"-u", "-c", pythonRunner}), nil
 	}
-	return newFunction(ctx, language{command, file, function, Concurrency(opts.cfg) == 1}, opts)
+	return newFunction(ctx, language{target, command}, opts)
 }
 
 // findPython prefers the active virtualenv, then the one nearest to the agent's

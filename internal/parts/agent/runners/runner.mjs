@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { connect } from "node:net";
-import { resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 
@@ -30,7 +30,12 @@ async function importFile(path) {
   const url = pathToFileURL(path).href;
   if (!/\.[cm]?tsx?$/.test(path)) return import(url);
   const tsx = findModule("tsx", path);
-  if (tsx) await import(pathToFileURL(tsx).href);
+  if (tsx) {
+    // tsx looks from the current folder, and so would miss the aliases of a project below it.
+    const config = findAbove(dirname(path), "tsconfig.json");
+    if (config) process.env.TSX_TSCONFIG_PATH ??= config;
+    await import(pathToFileURL(tsx).href);
+  }
   try {
     return await import(url);
   } catch (error) {
@@ -39,6 +44,16 @@ async function importFile(path) {
       `Node.js ${process.version} cannot run TypeScript; run "npm install -D tsx", or use Node.js 22.18 or later`,
     );
   }
+}
+
+/**
+ * @param {string} folder
+ * @param {string} name
+ * @returns {string | undefined}
+ */
+function findAbove(folder, name) {
+  if (existsSync(join(folder, name))) return join(folder, name);
+  return folder === dirname(folder) ? undefined : findAbove(dirname(folder), name);
 }
 
 /**
@@ -149,7 +164,7 @@ try {
     rest = lines.pop() ?? "";
     for (const line of lines) answer(agent, line);
   });
-  send(0, "ok", null);
+  send(0, "ok", process.memoryUsage.rss());
 } catch (error) {
   fail(0, error);
   connection.resume(); // to see ocena hang up

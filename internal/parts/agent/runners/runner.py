@@ -5,6 +5,7 @@ It needs only the standard library, of Python 3.9 or later.
 
 from __future__ import annotations
 
+import ast
 import asyncio
 import atexit
 import contextlib
@@ -13,29 +14,35 @@ import datetime
 import decimal
 import enum
 import functools
+import hashlib
 import importlib
+import importlib.machinery
 import importlib.util
 import inspect
 import json
+import marshal
 import os
 import socket
 import sys
 import threading
 import traceback
 import uuid
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 Function = Callable[[Any], Any]
 Headers = dict[str, str]
+Pending = Coroutine[Any, Any, None]
 
 
 def load(file: str, name: str) -> Function:
     """Import a file or a dotted module as Python would from the project folder."""
     sys.path[:] = [os.getcwd(), *filter(None, sys.path)]
-    module: Any = import_file(Path(file).absolute()) if file.endswith(".py") else importlib.import_module(file)
+    if os.path.isdir("src"):
+        sys.path.append(os.path.abspath("src"))
+    module: Any = import_file(Path(os.path.abspath(file))) if file.endswith(".py") else importlib.import_module(file)
     function: Function = functools.reduce(getattr, name.split("."), module)
     if not callable(function):
         raise TypeError(f"{name} is a {type(function).__name__}, not a function")
@@ -43,15 +50,19 @@ def load(file: str, name: str) -> Function:
 
 
 def import_file(path: Path) -> Any:
+    """Import a file under the name that the rest of its project knows it by."""
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}")
-    root = path.parent
-    while (root / "__init__.py").is_file() and root != root.parent:
-        root = root.parent
+    root = import_root(path)
     sys.path.insert(0, str(root))
+    # Last, so that they hide no library: any folder down to the file's may be where its project is run from.
+    sys.path.extend(str(folder) for folder in path.parents if folder == path.parent or Path.cwd() in folder.parents)
     if root != path.parent:
-        sys.path.append(str(path.parent))
-        return importlib.import_module(".".join(path.with_suffix("").relative_to(root).parts))
+        name = ".".join(path.with_suffix("").relative_to(root).parts).removesuffix(".__init__")
+        module = importlib.import_module(name)
+        if not path.samefile(module.__file__ or root):
+            raise ImportError(f"the name {name} is taken by {module.__file__}; rename the package of {path}")
+        return module
     # By its path, since its name may be taken by a module that is already loaded.
     spec = importlib.util.spec_from_file_location(path.stem, path)
     if spec is None or spec.loader is None:
@@ -60,6 +71,103 @@ def import_file(path: Path) -> Any:
     sys.modules.setdefault(path.stem, module)
     spec.loader.exec_module(module)
     return module
+
+
+def import_root(path: Path) -> Path:
+    """Find the folder above the file's outermost package.
+
+    A folder is a package if it has an __init__.py, or if the file, or one that it imports, treats it as one.
+    """
+    root = path.parent
+    files = [path]
+    for file in files:
+        for package, imported in own_imports(file):
+            if package.parent in root.parents:
+                root = package.parent
+            if imported.is_file() and imported not in files:
+                files.append(imported)
+    while (root / "__init__.py").is_file() and root != root.parent:
+        root = root.parent
+    return root
+
+
+def own_imports(file: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield each folder above a file that it imports from as a package, with a file that the import may load."""
+    for level, names in import_statements(file):
+        if level:
+            packages = list(file.parents)[level - 1 : level]
+            inside = names
+        else:
+            packages = [folder for folder in file.parents if folder.name == names[0]]
+            inside = names[1:]
+        for package in packages:
+            # The library "agents" is not the folder agents/, unless that holds what is asked for.
+            if not level and not (inside and holds_module(package, inside[0])):
+                continue
+            for count in range(len(inside) + 1):
+                module = package.joinpath(*inside[:count])
+                yield package, module / "__init__.py"
+                if count:
+                    yield package, module.with_suffix(".py")
+
+
+def holds_module(folder: Path, name: str) -> bool:
+    return (folder / name).is_dir() or (folder / f"{name}.py").is_file()
+
+
+def import_statements(file: Path) -> Iterator[tuple[int, list[str]]]:
+    """Yield each import's leading dots and names: `from ..a.b import c` is (2, [a, b, c])."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):  # importing it will say so
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = node.module.split(".") if node.module else []
+            yield from ((node.level, [*module, alias.name]) for alias in node.names)
+
+
+def share_bytecode(folder: Path) -> None:
+    """Keep compiled modules in a folder of this run's, so that each is compiled by one process only."""
+    loader: Any = importlib.machinery.SourceFileLoader
+    compile_source = loader.source_to_code
+
+    def source_to_code(self: Any, source: Any, *args: Any, **options: Any) -> Any:
+        if not isinstance(source, bytes):  # an import hook has rewritten it
+            return compile_source(self, source, *args, **options)
+        key = repr((sys.flags.optimize, args, options)).encode() + source
+        cached = folder / hashlib.sha256(key).hexdigest()
+        with contextlib.suppress(OSError):
+            return marshal.loads(cached.read_bytes())
+        code = compile_source(self, source, *args, **options)
+        with contextlib.suppress(OSError):
+            unfinished = folder / uuid.uuid4().hex
+            unfinished.write_bytes(marshal.dumps(code))
+            unfinished.replace(cached)
+        return code
+
+    loader.source_to_code = source_to_code
+
+
+def peak_memory() -> int:
+    """Give the most bytes that this process has held, or 0 on Windows."""
+    if sys.platform == "win32":
+        return 0
+    resource = importlib.import_module("resource")
+    return int(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss) * (1 if sys.platform == "darwin" else 1024)
+
+
+def thread_loop() -> asyncio.AbstractEventLoop:
+    """Give this thread's event loop. It gets one if it has none, as after asyncio.run."""
+    with contextlib.suppress(RuntimeError):
+        loop = asyncio.get_event_loop()
+        if not loop.is_closed():
+            return loop
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
 
 
 def plain(value: Any) -> Any:
@@ -100,8 +208,6 @@ class Runner:
         self.connection = connection
         self.limit = limit
         self.sending = threading.Lock()
-        # One loop for all calls: async clients cannot move between loops.
-        self.loop = asyncio.new_event_loop()
 
     def send(self, number: int, kind: str, value: Any) -> None:
         text = json.dumps(value, default=plain, allow_nan=False, ensure_ascii=False)
@@ -122,16 +228,17 @@ class Runner:
             detail = "".join(summary)
         self.send(number, "error", {"message": message[:1000], "detail": detail[-20_000:]})
 
-    def call(self, function: Function, number: int, headers: Headers | None, request: Any) -> None:
+    def call(self, function: Function, number: int, headers: Headers | None, request: Any) -> Pending | None:
+        """Call the function, and send its value. If that must be awaited, return the rest of the work."""
         try:
             with traced(headers):
                 value = function(request)
             if inspect.isawaitable(value):
-                asyncio.run_coroutine_threadsafe(self.finish(number, headers, value), self.loop)
-            else:
-                self.send(number, "ok", value)
+                return self.finish(number, headers, value)
+            self.send(number, "ok", value)
         except BaseException as error:  # sys.exit() too must fail only this call
             self.fail(number, error)
+        return None
 
     async def finish(self, number: int, headers: Headers | None, pending: Awaitable[Any]) -> None:
         try:
@@ -141,18 +248,38 @@ class Runner:
         except BaseException as error:
             self.fail(number, error)
 
-    def serve(self, function: Function, *, serial: bool) -> None:
-        threading.Thread(target=self.loop.run_forever, daemon=True).start()
-        threads = ThreadPoolExecutor(max_workers=4096)
-        # A lone call stays on the main thread, for code that works only there.
-        inline = serial or inspect.iscoroutinefunction(function)
-        self.send(0, "ok", None)
-        with contextlib.suppress(ConnectionError):
-            for line in self.connection.makefile("rb"):
-                if inline:
-                    self.call(function, *json.loads(line))
-                else:
-                    threads.submit(self.call, function, *json.loads(line))
+    def serve_in_turn(self, function: Function) -> None:
+        """Make every call on the main thread, and on the event loop that the import saw."""
+        requests = self.connection.makefile("rb")
+        reader = ThreadPoolExecutor(max_workers=1)
+        line = requests.readline()
+        while line:
+            thread_loop()
+            pending = self.call(function, *json.loads(line))
+            if pending is None:
+                line = requests.readline()
+                continue
+            loop = thread_loop()
+            loop.run_until_complete(pending)
+            # The loop runs on between calls, for the tasks that one has left.
+            line = loop.run_until_complete(loop.run_in_executor(reader, requests.readline))
+
+    def serve_together(self, function: Function) -> None:
+        """Call a plain function on threads, and an async one on one loop: async clients cannot change loops."""
+        loop = thread_loop()
+        threading.Thread(target=loop.run_forever, daemon=True).start()
+        threads = ThreadPoolExecutor(max_workers=4096, initializer=thread_loop)
+
+        def answer(line: bytes) -> None:
+            pending = self.call(function, *json.loads(line))
+            if pending is not None:
+                asyncio.run_coroutine_threadsafe(pending, loop)
+
+        for line in self.connection.makefile("rb"):
+            if inspect.iscoroutinefunction(function):
+                answer(line)
+            else:
+                threads.submit(answer, line)
 
 
 def is_plumbing(filename: str) -> bool:
@@ -166,13 +293,21 @@ def main() -> None:
     connection.sendall(plan["token"].encode() + b"\n")
     runner = Runner(connection, plan["limit"])
     sys.argv = [plan["file"]]
+    if sys.dont_write_bytecode:
+        share_bytecode(Path(plan["scratch"]))
+    asyncio.set_event_loop(asyncio.new_event_loop())
     try:
         function = load(plan["file"], plan["function"])
     except BaseException as error:
         runner.fail(0, error)
         connection.recv(1)  # until ocena has read it and hung up
     else:
-        runner.serve(function, serial=plan["serial"])
+        runner.send(0, "ok", peak_memory())
+        with contextlib.suppress(ConnectionError):
+            if plan["serial"]:
+                runner.serve_in_turn(function)
+            else:
+                runner.serve_together(function)
     # A normal exit would wait for threads that may never end.
     atexit._run_exitfuncs()
     os._exit(0)
