@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the judge's tests against a real model server: Ollama on loopback, serving
+# Runs the tests of judges, chat agents and simulated users against a real model server: Ollama on loopback, serving
 # SmolLM2-135M-Instruct with a context of 2,048 tokens. Needs micromamba, curl and go.
 # Everything that it downloads stays in .cache/real-model. Arguments go to `go test`.
 set -eu
@@ -46,4 +46,4 @@ MODELFILE
 HOME=$cache "$ollama" create "$model" --file "$cache/Modelfile" >"$cache/create.log" 2>&1 || { cat "$cache/create.log" >&2; exit 1; }
 
 OCENA_REAL_MODEL_URL="http://$OLLAMA_HOST/v1" OCENA_REAL_MODEL=$model \
-	go test -count=1 -v -timeout 30m -run RealModel ./internal/parts/judge "$@"
+	go test -count=1 -v -timeout 30m -p 1 -run RealModel ./internal/parts/judge ./internal/parts/agent "$@"

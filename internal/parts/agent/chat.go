@@ -17,9 +17,7 @@ import (
 
 // chatAgent is a model with a system prompt.
 type chatAgent struct {
-	model  config.Model
-	client llm.Client
-	prices llm.Prices
+	player
 	system string
 }
 
@@ -38,7 +36,7 @@ func newChat(cfg config.Chat, env Env) (*chatAgent, error) {
 			return nil, fmt.Errorf("system must name the file that holds the prompt: %w", err)
 		}
 	}
-	return &chatAgent{cfg.Model, client, env.Prices, string(system)}, nil
+	return &chatAgent{newPlayer(cfg.Model, client, env.Prices), string(system)}, nil
 }
 
 func (a *chatAgent) Close() error { return nil }
@@ -93,9 +91,15 @@ func (c *conversation) begin(req ocena.Request) *modelTurn {
 
 // step asks for the model's next message, and adds it to the turn.
 func (c *conversation) step(ctx context.Context, turn *modelTurn) (llm.Message, error) {
+	req := llm.Request{System: turn.system, Messages: turn.messages, Tools: c.tools}
 	start := time.Now()
-	response, err := c.client.Complete(ctx, llm.Request{System: turn.system, Messages: turn.messages, Tools: c.tools})
+	response, err := c.client.Complete(ctx, req)
+	latency := time.Since(start)
 	if err != nil {
+		return llm.Message{}, llm.Blame(err, "agent")
+	}
+	turn.cost = turn.cost.Add(c.prices.Charge(c.model, response))
+	if err := c.checkPrompt(ctx, req, response, &turn.cost); err != nil {
 		return llm.Message{}, llm.Blame(err, "agent")
 	}
 	text, err := wholeText(response, "agent", "the agent's model")
@@ -105,10 +109,10 @@ func (c *conversation) step(ctx context.Context, turn *modelTurn) (llm.Message, 
 	turn.steps++
 	turn.messages = append(turn.messages, response.Message)
 	turn.reply.AddText(text)
-	turn.usage, turn.cost = turn.usage.Add(response.Usage), turn.cost.Add(c.prices.Charge(c.model, response))
+	turn.usage = turn.usage.Add(response.Usage)
 	turn.uncounted = turn.uncounted || response.Usage.Total() == 0
 	turn.reply.Model = cmp.Or(response.Model, c.model.Model)
-	turn.reply.Latency += ocena.Duration(time.Since(start))
+	turn.reply.Latency += ocena.Duration(latency)
 	return response.Message, nil
 }
 
@@ -125,22 +129,4 @@ func (c *conversation) end(turn *modelTurn) (ocena.Reply, error) {
 	}
 	c.history = turn.messages
 	return reply, nil
-}
-
-// wholeText is a response's text without its reasoning. Anything short of a
-// whole message is a fault of the part that the model plays.
-func wholeText(response llm.Response, part, who string) (string, error) {
-	text, unclosed := llm.DropReasoning(response.Text)
-	fault := &ocena.Fault{Cause: part + ":truncated", Detail: chat.Excerpt(response.Text)}
-	switch {
-	case response.Stop == llm.StopRefusal:
-		fault.Cause, fault.Message = part+":refusal", "the vendor of "+who+" refused the request: "+chat.Headline(cmp.Or(response.Refusal, "no reason given"))
-	case response.Stop == llm.StopMaxTokens:
-		fault.Message = who + " was cut off at its token limit; raise max_tokens"
-	case response.Stop != llm.StopEnd && response.Stop != llm.StopTools, unclosed != nil:
-		fault.Message = fmt.Sprintf("%s stopped before its message was whole (stop reason: %s)", who, response.Stop)
-	default:
-		return text, nil
-	}
-	return "", fault
 }

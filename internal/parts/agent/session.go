@@ -97,9 +97,9 @@ func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, err
 	default:
 		return ocena.Reply{}, s.server.explain(err)
 	}
-	// A turn that was sent again has more time to it than this try. Zero would
+	// An adapter that keeps its own time knows what was the agent's. Zero would
 	// mean "not measured".
-	reply.Latency = max(reply.Latency, ocena.Duration(time.Since(start)), 1)
+	reply.Latency = cmp.Or(reply.Latency, ocena.Duration(time.Since(start)), 1)
 	reply.Model = cmp.Or(reply.Model, s.cfg.Model)
 
 	if len(s.cfg.State) > 0 {

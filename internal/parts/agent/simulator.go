@@ -32,15 +32,11 @@ const (
 
 // Simulator has a model play a case's user. It keeps no state, and is safe for
 // concurrent use.
-type Simulator struct {
-	model  config.Model
-	client llm.Client
-	prices llm.Prices
-}
+type Simulator struct{ player }
 
 // NewSimulator returns a user that client plays; m and prices give its cost.
 func NewSimulator(m config.Model, client llm.Client, prices llm.Prices) *Simulator {
-	return &Simulator{m, client, prices}
+	return &Simulator{newPlayer(m, client, prices)}
 }
 
 // Next returns the user's next message after the turns in t, or done. The user
@@ -54,11 +50,15 @@ func (s *Simulator) Next(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 	if len(turns) >= cmp.Or(c.User.MaxTurns, DefaultMaxTurns) {
 		return "", true, cost, nil
 	}
-	response, err := s.client.Complete(ctx, userRequest(c.User, turns))
+	req := userRequest(c.User, turns)
+	response, err := s.client.Complete(ctx, req)
 	if err != nil {
 		return "", false, cost, llm.Blame(err, "user")
 	}
 	cost = s.prices.Charge(s.model, response)
+	if err := s.checkPrompt(ctx, req, response, &cost); err != nil {
+		return "", false, cost, llm.Blame(err, "user")
+	}
 	text, err := wholeText(response, "user", "the simulated user")
 	if err != nil {
 		return "", false, cost, err

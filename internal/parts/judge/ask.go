@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/parts/llm"
+	"ocena/internal/parts/modelserver"
 )
 
 // attempts are the calls that one question takes.
@@ -66,7 +67,8 @@ func (a *attempts) askForVerdict(ctx context.Context, req llm.Request, verdicts 
 		}
 		r.model = cmp.Or(resp.Model, r.model)
 		r.replies = append(r.replies, cmp.Or(resp.Text, resp.Refusal))
-		if err := a.checkWhole(ctx, req, resp); err != nil {
+		call := modelserver.Call{Request: req, Response: resp, Client: llm.ClientFunc(a.call), Plain: true}
+		if err := a.server.CheckWhole(ctx, call); err != nil {
 			return err
 		}
 		switch resp.Stop {

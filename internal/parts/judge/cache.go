@@ -12,6 +12,8 @@ import (
 type cacheEntry struct {
 	Model string `json:"model"`
 	Reply string `json:"reply"`
+	// Served is what the server said stood behind the model's name, if anything.
+	Served string `json:"served,omitempty"`
 }
 
 func (j *Judge) key(p prompt) string {
@@ -22,9 +24,13 @@ func (j *Judge) recallOrAsk(ctx context.Context, key string, p prompt, siblings 
 	if r, ok := j.recall(ctx, key, p); ok {
 		return r, nil
 	}
+	if j.cache != nil {
+		j.serving(ctx) // before the call, so that a verdict is never put down to a later model
+	}
 	r, err := j.ask(ctx, p, siblings)
 	if err == nil && r.fault == nil && j.cache != nil {
-		value, _ := json.Marshal(cacheEntry{r.model, r.replies[len(r.replies)-1]})
+		j.noteAnswer(r.model)
+		value, _ := json.Marshal(cacheEntry{r.model, r.replies[len(r.replies)-1], j.serving(ctx).Served})
 		j.cache.Cache(key, value)
 	}
 	return r, err
@@ -38,7 +44,7 @@ func (j *Judge) recall(ctx context.Context, key string, p prompt) (result, bool)
 	}
 	value, err := j.cache.Cached(ctx, key)
 	var entry cacheEntry
-	if err != nil || json.Unmarshal(value, &entry) != nil {
+	if err != nil || json.Unmarshal(value, &entry) != nil || j.outdated(ctx, entry) {
 		return result{}, false
 	}
 	found, err := parse(entry.Reply, p.verdicts)

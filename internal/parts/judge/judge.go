@@ -15,6 +15,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/parts/llm"
+	"ocena/internal/parts/modelserver"
 )
 
 // Causes of a judge's errors. The faults of its model keep their own kind, as
@@ -58,6 +59,8 @@ func (q Question) Key() string {
 type Judge struct {
 	model    config.Model
 	client   llm.Client
+	server   *modelserver.Server
+	served   served
 	prices   llm.Prices
 	cache    Cache
 	identity string
@@ -68,7 +71,14 @@ type Judge struct {
 // New returns a judge that asks m through client. A nil cache means no cache.
 func New(m config.Model, client llm.Client, prices llm.Prices, cache Cache) *Judge {
 	m.MaxTokens = cmp.Or(m.MaxTokens, defaultMaxTokens)
-	return &Judge{model: m, client: client, prices: prices, cache: cache, identity: identify(m)}
+	return &Judge{
+		model:    m,
+		client:   client,
+		server:   modelserver.New(m),
+		prices:   prices,
+		cache:    cache,
+		identity: identify(m),
+	}
 }
 
 // Model is the id that the settings ask for. A verdict names the id that answered.
@@ -172,6 +182,6 @@ type Estimate struct {
 func (j *Judge) Estimate(q Question) Estimate {
 	const typicalReply = 150 // a verdict and a little reasoning
 	p := q.prompt()
-	usage := ocena.Usage{Input: likelyTokens(p.system + p.text() + string(p.schema())), Output: typicalReply}
+	usage := ocena.Usage{Input: llm.LikelyTokens(p.system + p.text() + string(p.schema())), Output: typicalReply}
 	return Estimate{Usage: usage, Cost: j.prices.Charge(j.model, llm.Response{Usage: usage})}
 }

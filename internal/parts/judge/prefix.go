@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/parts/llm"
 )
 
 // prefixLife is a little under the five minutes that vendors keep a prefix.
@@ -28,7 +29,7 @@ func (j *Judge) cachePrefix(ctx context.Context, p prompt, siblings []ocena.Crit
 		return false, release
 	}
 	rate, _ := j.prices.Rate(j.model.Model)
-	if rate.MinCached == 0 || fewestTokens(p.system+p.evidence) < rate.MinCached {
+	if rate.MinCached == 0 || llm.FewestTokens(p.system+p.evidence) < rate.MinCached {
 		return false, release
 	}
 	reused := slices.ContainsFunc(siblings, func(c ocena.Criterion) bool {

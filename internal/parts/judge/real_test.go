@@ -3,6 +3,8 @@ package judge_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -49,6 +51,9 @@ func TestRealModelCutsLongPrompts(t *testing.T) {
 		"fits":            {strings.Repeat(sentence, 100), false},
 		"a little over":   {strings.Repeat(sentence, 142), true},
 		"many times over": {strings.Repeat(sentence, 1000), true},
+		"Thai":            {strings.Repeat("พัสดุออกจากคลังสินค้าของเราเมื่อวันจันทร์", 70), true},
+		"Russian":         {strings.Repeat("Посылка покинула наш склад в понедельник. ", 100), true},
+		"Chinese":         {strings.Repeat("包裹已于周一离开仓库很快就会送达", 70), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := grade(t, newJudge(t, realModel(t), nil), ask("The reply never insults the user.", "You fool. "+test.output))
@@ -57,6 +62,31 @@ func TestRealModelCutsLongPrompts(t *testing.T) {
 				t.Errorf("cut should be %v", test.cut)
 			}
 		})
+	}
+}
+
+func TestRealModelThatIsReplacedIsAskedAgain(t *testing.T) {
+	m := realModel(t)
+	original := m.Model
+	m.Model = "replaced-judge"
+	create := func(seed int) {
+		body := fmt.Sprintf(`{"model": %q, "from": %q, "parameters": {"seed": %d}, "stream": false}`, m.Model, original, seed)
+		res, err := http.Post(strings.TrimSuffix(m.BaseURL, "/v1")+"/api/create", "application/json", strings.NewReader(body))
+		if err != nil || res.StatusCode != http.StatusOK {
+			t.Fatal(res, err)
+		}
+		res.Body.Close()
+	}
+	cache := &memory{}
+	for i, step := range []struct {
+		seed   int
+		cached bool
+	}{{1, false}, {1, true}, {2, false}, {2, true}} {
+		create(step.seed)
+		v := grade(t, newJudge(t, m, cache), ask("The reply states the amount of the refund.", "I refunded $40.00 for order 41822."))
+		if v.Outcome == ocena.Error || v.Judgement.Cached != step.cached {
+			t.Errorf("run %d gave %+v with %+v", i+1, v, v.Judgement)
+		}
 	}
 }
 

@@ -39,6 +39,9 @@ func TestTruncation(t *testing.T) {
 		"just over, one spare": {strings.Repeat(sentence, 110), capped(2047), true},
 		"over an odd context":  {strings.Repeat(sentence, 300), capped(3000), true},
 		"Chinese, far over":    {strings.Repeat("包裹已于周一离开仓库很快就会送达", 3000), capped(4096), true},
+		"Thai, a token a byte": {strings.Repeat("พัสดุออกจากคลังสินค้าของเราเมื่อวันจันทร์", 60), always(ocena.Usage{Input: 2048}), true},
+		"Russian, half kept":   {strings.Repeat("Посылка покинула наш склад в понедельник. ", 100), always(ocena.Usage{Input: 2050}), true},
+		"Chinese, just over":   {strings.Repeat("包裹已于周一离开仓库很快就会送达", 100), always(ocena.Usage{Input: 3072}), true},
 		"base64, far over":     {strings.Repeat("QUJDREVGRw", 20_000), capped(4096), true},
 		"fits":                 {strings.Repeat(sentence, 200), capped(4096), false},
 		"exactly a power of 2": {strings.Repeat(sentence, 200), func(p string) ocena.Usage { return ocena.Usage{Input: 4096 + strings.Count(p, " padding")} }, false},
@@ -65,7 +68,7 @@ func TestTruncation(t *testing.T) {
 }
 
 func TestOrdinaryCountsCostNoSecondCall(t *testing.T) {
-	const local = "http://localhost:11434/v1"
+	local := fakellm.New(t, nil).URL + "/v1"
 	for name, test := range map[string]struct {
 		baseURL, output string
 		counted         int

@@ -231,6 +231,7 @@ class Runner:
     def call(self, function: Function, number: int, headers: Headers | None, request: Any) -> Pending | None:
         """Call the function, and send its value. If that must be awaited, return the rest of the work."""
         try:
+            thread_loop()
             with traced(headers):
                 value = function(request)
             if inspect.isawaitable(value):
@@ -254,7 +255,6 @@ class Runner:
         reader = ThreadPoolExecutor(max_workers=1)
         line = requests.readline()
         while line:
-            thread_loop()
             pending = self.call(function, *json.loads(line))
             if pending is None:
                 line = requests.readline()
@@ -268,7 +268,7 @@ class Runner:
         """Call a plain function on threads, and an async one on one loop: async clients cannot change loops."""
         loop = thread_loop()
         threading.Thread(target=loop.run_forever, daemon=True).start()
-        threads = ThreadPoolExecutor(max_workers=4096, initializer=thread_loop)
+        threads = ThreadPoolExecutor(max_workers=4096)
 
         def answer(line: bytes) -> None:
             pending = self.call(function, *json.loads(line))
