@@ -26,33 +26,41 @@ async def awaited(request):
 // pydantic times first runs, which know nothing of the agent's concurrency.
 func pydantic() []line {
 	const (
-		alone  = "60 cases, a 2 s Pydantic AI agent, one trial at a time in each process"
-		shared = "the same, async, with `share_process`"
+		alone      = "60 cases, a 2 s Pydantic AI agent, one trial at a time in each process"
+		shared     = "the same, async, with `share_process`"
+		uncompiled = "the first again, where Python has no bytecode and may write none"
 	)
 	python := must(filepath.Abs("examples/recipes/.venv/bin/python"))
 	if _, err := os.Stat(python); err != nil {
 		log.Print("the pydantic row needs scripts/install-recipes.sh")
-		return []line{{work: alone}, {work: shared}}
+		return []line{{work: alone}, {work: shared}, {work: uncompiled}}
 	}
 	model := mockJudge(func(r fakellm.Request) fakellm.Reply {
 		time.Sleep(2 * time.Second)
 		return fakellm.Reply{Text: "You wrote: " + r.Prompt() + " I sent a refund."}
 	}).Model("openai", "small")
-	measure := func(function string, share bool) usage {
+	measure := func(function string, share bool, vars ...string) usage {
 		p := newProject(60, "", "")
 		check(os.WriteFile(filepath.Join(p.dir, "agent.py"), []byte(pydanticAgent), 0o644))
 		p.write("evals/ocena.yaml", object{"agents": object{"main": object{
 			"python": "agent.py:" + function, "interpreter": []string{python}, "share_process": share,
 			"env": object{"OPENAI_BASE_URL": model.BaseURL, "OPENAI_API_KEY": "made-up-key"},
 		}}})
-		// As in a container, nothing is left compiled for the next run.
-		p.env = append(p.env, "PYTHONDONTWRITEBYTECODE=1")
+		p.env = append(p.env, vars...)
 		return p.pass(p.time)
 	}
-	pool := median(3, func() usage { return measure("plain", false) })
-	one := median(3, func() usage { return measure("awaited", true) })
+	// The libraries' bytecode is kept apart, so that what the virtualenv holds does not matter.
+	compiled := "PYTHONPYCACHEPREFIX=" + filepath.Join(scratch, "bytecode")
+	measure("awaited", true, compiled)
+	pool := median(3, func() usage { return measure("plain", false, compiled) })
+	one := median(3, func() usage { return measure("awaited", true, compiled) })
+	cold := measure("plain", false, "PYTHONPYCACHEPREFIX="+filepath.Join(scratch, "none"), "PYTHONDONTWRITEBYTECODE=1")
+	against := func(work string, u usage, target string, met bool) line {
+		return line{work, u.String(), "the first: " + pool.String(), fmt.Sprintf("%.2fx the time", u.over(pool)), target, met}
+	}
 	return []line{
 		{alone, pool.String(), "", pool.String(), "at most 15 s", pool.wall <= 15*time.Second},
-		{shared, one.String(), "the default: " + pool.String(), fmt.Sprintf("%.2fx the time", one.over(pool)), "faster", one.wall < pool.wall},
+		against(shared, one, "faster", one.wall < pool.wall),
+		against(uncompiled, cold, "at most 1.5x", cold.over(pool) <= 1.5),
 	}
 }

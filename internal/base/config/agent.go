@@ -43,7 +43,7 @@ func (a *Agent) SetName(name string) { a.Name = name }
 // URL says only where, and a model is recorded part by part, so both are left out.
 func (a Agent) CodeSettings() string {
 	shared, _ := json.Marshal(Agent{ // all of it was decoded from JSON or YAML
-		Request: a.Request, Response: a.Response, Env: a.Env,
+		Request: a.Request, Response: a.Response, Env: a.Env, ShareProcess: a.ShareProcess,
 		Start: a.Start, Setup: a.Setup, State: a.State, InitialState: a.InitialState,
 	})
 	if a.Target == nil || a.URL() != "" || a.Chat() != nil {

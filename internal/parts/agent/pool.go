@@ -15,10 +15,11 @@ import (
 )
 
 // pool lends processes to trials: each to one at a time, or one to all if it is
-// shared. It starts another whenever the trials have, between them, waited as
-// long as a start takes. So a quick agent keeps its one process, and a slow one
-// soon has as many as there are trials in flight. Once a process has failed to
-// start beside others, the pool grows no more.
+// shared. It starts another whenever the trials have, between them, waited half
+// as long as a start takes; half, since a start holds up no trial. So a quick
+// agent keeps its one process, and a slow one soon has as many as there are
+// trials in flight. Once a process has failed to start beside others, the pool
+// grows no more.
 type pool struct {
 	start  func(context.Context) (*host, error)
 	stop   func(*host)
@@ -183,13 +184,14 @@ func (p *pool) grow() {
 	if len(p.queue) > 0 && p.size() == 0 {
 		p.startProcess()
 	}
-	for p.mayGrow() && p.waited >= p.startTime {
-		p.waited -= p.startTime
+	price := p.startTime / 2
+	for p.mayGrow() && p.waited >= price {
+		p.waited -= price
 		p.startProcess()
 	}
 	p.unserved = max(0, len(p.queue)-p.starting)
 	if p.mayGrow() {
-		due := 1 + (p.startTime-p.waited)/time.Duration(p.unserved) // rounded up
+		due := 1 + (price-p.waited)/time.Duration(p.unserved) // rounded up
 		p.timer = time.AfterFunc(due, func() { p.update(func() {}) })
 	}
 }

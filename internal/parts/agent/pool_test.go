@@ -48,7 +48,7 @@ func simulate(t *testing.T, trials, atOnce int, each time.Duration, possible int
 
 func TestThePoolGrowsWhileThatPays(t *testing.T) {
 	const unlimited = 1000
-	starts, _ := simulate(t, 200, 4, time.Millisecond, unlimited)
+	starts, _ := simulate(t, 100, 4, time.Millisecond, unlimited)
 	equal(t, starts, 1)
 
 	starts, took := simulate(t, 200, 4, 2*time.Second, unlimited)

@@ -14,6 +14,7 @@ import datetime
 import decimal
 import enum
 import functools
+import gc
 import hashlib
 import importlib
 import importlib.machinery
@@ -149,6 +150,18 @@ def share_bytecode(folder: Path) -> None:
         return code
 
     loader.source_to_code = source_to_code
+
+
+@contextlib.contextmanager
+def rare_collections() -> Iterator[None]:
+    """Collect garbage seldom while importing, which makes many objects and frees few."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    rare = gc.get_threshold()
+    yield
+    gc.freeze()  # or the first call would pay for going through them all
+    if gc.get_threshold() == rare:  # or else the import has chosen its own
+        gc.set_threshold(*usual)
 
 
 def peak_memory() -> int:
@@ -297,7 +310,8 @@ def main() -> None:
         share_bytecode(Path(plan["scratch"]))
     asyncio.set_event_loop(asyncio.new_event_loop())
     try:
-        function = load(plan["file"], plan["function"])
+        with rare_collections():
+            function = load(plan["file"], plan["function"])
     except BaseException as error:
         runner.fail(0, error)
         connection.recv(1)  # until ocena has read it and hung up
