@@ -66,7 +66,7 @@ func TestNoProcessOutlivesTheRun(t *testing.T) {
 
 				var output strings.Builder
 				cmd := exec.Command(testenv.Binary(t), "-C", dir, "run")
-				cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}
+				cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + t.TempDir()}
 				cmd.Stdout, cmd.Stderr = &output, &output
 				// Holding both ends, this waits for the first byte and not for a writer.
 				both, err := os.OpenFile(pipe, os.O_RDWR, 0)

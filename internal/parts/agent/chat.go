@@ -32,7 +32,8 @@ func newChat(cfg config.Chat, env Env) (*chatAgent, error) {
 	}
 	var system []byte
 	if cfg.System != "" {
-		if system, err = strict.ReadFile(resolve(env.Dir, cfg.System), ocena.MaxCaseBytes); err != nil {
+		system, err = strict.ReadFile(resolve(env.Dir, cfg.System), ocena.MaxCaseBytes)
+		if err != nil {
 			return nil, fmt.Errorf("system must name the file that holds the prompt: %w", err)
 		}
 	}
@@ -79,7 +80,10 @@ type modelTurn struct {
 }
 
 func (c *conversation) begin(req ocena.Request) *modelTurn {
-	turn := &modelTurn{system: c.system, messages: append(slices.Clip(c.history), llm.Message{Role: llm.User, Text: req.Input})}
+	turn := &modelTurn{
+		system:   c.system,
+		messages: append(slices.Clip(c.history), llm.Message{Role: llm.User, Text: req.Input}),
+	}
 	if len(req.Context) > 0 {
 		if turn.system != "" {
 			turn.system += "\n\n"
@@ -119,7 +123,10 @@ func (c *conversation) step(ctx context.Context, turn *modelTurn) (llm.Message, 
 func (c *conversation) end(turn *modelTurn) (ocena.Reply, error) {
 	reply := turn.reply
 	if reply.Output == "" && len(reply.ToolCalls) == 0 {
-		return ocena.Reply{}, &ocena.Fault{Cause: chat.NoOutput, Message: "the agent's model sent neither text nor a tool call"}
+		return ocena.Reply{}, &ocena.Fault{
+			Cause:   chat.NoOutput,
+			Message: "the agent's model sent neither text nor a tool call",
+		}
 	}
 	if !turn.uncounted {
 		reply.Usage = &turn.usage

@@ -31,7 +31,10 @@ func (f inProcess) Send(ctx context.Context, req ocena.Request) (reply ocena.Rep
 		err = json.Unmarshal(data, &reply)
 	}
 	if err != nil {
-		return ocena.Reply{}, &ocena.Fault{Cause: "agent:malformed", Message: "the function's reply is not valid JSON: " + err.Error()}
+		return ocena.Reply{}, &ocena.Fault{
+			Cause:   "agent:malformed",
+			Message: "the function's reply is not valid JSON: " + err.Error(),
+		}
 	}
 	return reply, nil
 }

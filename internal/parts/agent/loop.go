@@ -37,7 +37,8 @@ func openLoop(ctx context.Context, cfg *config.Loop, opts options) (Agent, error
 	if cfg.MCP != nil {
 		limited, cancel := context.WithTimeout(ctx, opts.startLimit)
 		defer cancel()
-		if err = a.connect(limited, *cfg.MCP, opts.env); err != nil {
+		err = a.connect(limited, *cfg.MCP, opts.env)
+		if err != nil {
 			err = cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrStart, err))
 		}
 	}
@@ -52,7 +53,8 @@ func openLoop(ctx context.Context, cfg *config.Loop, opts options) (Agent, error
 }
 
 func (a *loopAgent) connect(ctx context.Context, server config.MCP, env Env) (err error) {
-	if a.server, err = mcpclient.Connect(ctx, server, env.Dir, env.Vars...); err != nil {
+	a.server, err = mcpclient.Connect(ctx, server, env.Dir, env.Vars...)
+	if err != nil {
 		return err
 	}
 	listed, err := a.server.Tools(ctx)
@@ -75,7 +77,11 @@ func (a *loopAgent) Open(_ context.Context, c *ocena.Case, _ ocena.Environment) 
 	if err != nil {
 		return nil, &ocena.Fault{Cause: causeMock, Message: err.Error()}
 	}
-	return &loopSession{conversation: conversation{chatAgent: a.chatAgent, tools: tools.list()}, box: tools, maxSteps: a.maxSteps}, nil
+	return &loopSession{
+		conversation: conversation{chatAgent: a.chatAgent, tools: tools.list()},
+		box:          tools,
+		maxSteps:     a.maxSteps,
+	}, nil
 }
 
 type loopSession struct {

@@ -21,12 +21,14 @@ type mapping struct{ request, response *jq.Query }
 func newMapping(cfg config.Agent) (m *mapping, err error) {
 	m = &mapping{}
 	if cfg.Request != "" {
-		if m.request, err = jq.Compile(cfg.Request); err != nil {
+		m.request, err = jq.Compile(cfg.Request)
+		if err != nil {
 			return nil, fmt.Errorf("the agent's request mapping: %w", err)
 		}
 	}
 	if cfg.Response != "" {
-		if m.response, err = jq.Compile(cfg.Response); err != nil {
+		m.response, err = jq.Compile(cfg.Response)
+		if err != nil {
 			return nil, fmt.Errorf("the agent's response mapping: %w", err)
 		}
 	}
@@ -56,7 +58,10 @@ func (d *dialogue) encode(ctx context.Context, req ocena.Request) ([]byte, error
 		body = []byte(mapped)
 	}
 	if err != nil {
-		return nil, &ocena.Fault{Cause: "agent:request_mapping", Message: "the request mapping failed: " + chat.Excerpt(err.Error())}
+		return nil, &ocena.Fault{
+			Cause:   "agent:request_mapping",
+			Message: "the request mapping failed: " + chat.Excerpt(err.Error()),
+		}
 	}
 	return body, nil
 }
@@ -114,7 +119,11 @@ func asReply(value string) string {
 }
 
 func mappingFault(err error, body string) *ocena.Fault {
-	return &ocena.Fault{Cause: "agent:response_mapping", Message: "the response mapping failed: " + chat.Excerpt(err.Error()), Detail: chat.Excerpt(body)}
+	return &ocena.Fault{
+		Cause:   "agent:response_mapping",
+		Message: "the response mapping failed: " + chat.Excerpt(err.Error()),
+		Detail:  chat.Excerpt(body),
+	}
 }
 
 // apply runs a query on JSON, or else on the text as a string, and returns its

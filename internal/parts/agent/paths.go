@@ -33,7 +33,8 @@ func foldersAbove(dir, file string) []string {
 	var folders []string
 	inProject := 1
 	for folder := filepath.Dir(resolve(dir, file)); ; folder = filepath.Dir(folder) {
-		if folders = append(folders, folder); folder == dir {
+		folders = append(folders, folder)
+		if folder == dir {
 			inProject = len(folders)
 		}
 		if exists(filepath.Join(folder, ".git")) {

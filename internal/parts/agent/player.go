@@ -51,7 +51,9 @@ func wholeText(response llm.Response, part, who string) (string, error) {
 	fault := &ocena.Fault{Cause: part + ":truncated", Detail: chat.Excerpt(response.Text)}
 	switch {
 	case response.Stop == llm.StopRefusal:
-		fault.Cause, fault.Message = part+":refusal", "the vendor of "+who+" refused the request: "+chat.Headline(cmp.Or(response.Refusal, "no reason given"))
+		reason := chat.Headline(cmp.Or(response.Refusal, "no reason given"))
+		fault.Cause = part + ":refusal"
+		fault.Message = "the vendor of " + who + " refused the request: " + reason
 	case response.Stop == llm.StopMaxTokens:
 		fault.Message = who + " was cut off at its token limit; raise max_tokens"
 	case response.Stop != llm.StopEnd && response.Stop != llm.StopTools, unclosed != nil:

@@ -107,7 +107,12 @@ func (s *server) explain(err error) error {
 	switch {
 	case s == nil || !ok:
 	case (fault.Unsent || fault.Overload) && !strings.HasPrefix(fault.Cause, "agent:http_") && s.Wait(200*time.Millisecond):
-		return &ocena.Fault{Cause: causeCrashed, Message: "the agent's server ended during the run: " + s.Status(), Detail: s.Output.String(), Fatal: true}
+		return &ocena.Fault{
+			Cause:   causeCrashed,
+			Message: "the agent's server ended during the run: " + s.Status(),
+			Detail:  s.Output.String(),
+			Fatal:   true,
+		}
 	case fault.Overload:
 		fault.Detail = withOutput(fault.Detail, s.Output.String())
 	}

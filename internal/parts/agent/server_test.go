@@ -81,6 +81,7 @@ func TestNothingOutlivesAKilledOcena(t *testing.T) {
 			}
 			argv := self("as-ocena", fmt.Sprintf("{%s: %s, %s", cfg.Adapter, asJSON(cfg.Target), asJSON(cfg)[1:]))
 			cmd := exec.Command(argv[0], argv[1:]...)
+			cmd.Env = append(cmd.Environ(), "TMPDIR="+t.TempDir()) // a killed ocena leaves its scratch folder
 			out, _ := cmd.StdoutPipe()
 			equal(t, cmd.Start(), nil)
 			alive, err := os.Open(pipe)

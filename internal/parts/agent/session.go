@@ -103,7 +103,8 @@ func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, err
 	reply.Model = cmp.Or(reply.Model, s.cfg.Model)
 
 	if len(s.cfg.State) > 0 {
-		if reply.State, err = s.readState(ctx); err != nil {
+		reply.State, err = s.readState(ctx)
+		if err != nil {
 			return ocena.Reply{}, err
 		}
 		reply.StateBefore = s.state
@@ -140,7 +141,11 @@ func (s *session) readState(ctx context.Context) (json.RawMessage, error) {
 		return nil, err
 	}
 	if err := chat.Valid(out); err != nil {
-		return nil, &ocena.Fault{Cause: "agent:state", Message: "what the state command printed " + err.Error(), Detail: chat.Excerpt(out)}
+		return nil, &ocena.Fault{
+			Cause:   "agent:state",
+			Message: "what the state command printed " + err.Error(),
+			Detail:  chat.Excerpt(out),
+		}
 	}
 	return json.RawMessage(strings.TrimSpace(out)), nil
 }

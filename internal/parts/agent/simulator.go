@@ -67,7 +67,11 @@ func (s *Simulator) Next(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 	input = strings.TrimSpace(strings.ReplaceAll(text, endMark, ""))
 	switch ended := strings.Contains(text, endMark) && strings.Trim(input, "\"'`*. \n") == ""; {
 	case ended && len(turns) == 0:
-		return "", false, cost, &ocena.Fault{Cause: "user:ended_early", Message: "the simulated user ended the conversation before its first message; give it a goal that needs the agent", Detail: chat.Excerpt(text)}
+		return "", false, cost, &ocena.Fault{
+			Cause:   "user:ended_early",
+			Message: "the simulated user ended the conversation before its first message; give it a goal that needs the agent",
+			Detail:  chat.Excerpt(text),
+		}
 	case ended:
 		return "", true, cost, nil
 	case input == "":
@@ -78,7 +82,10 @@ func (s *Simulator) Next(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 
 // userRequest swaps the roles: the model's own messages are the user's.
 func userRequest(user *ocena.User, turns []ocena.Exchange) llm.Request {
-	req := llm.Request{System: userPrompt + "\n\nYour goal:\n" + user.Goal, Messages: []llm.Message{{Role: llm.User, Text: userOpening}}}
+	req := llm.Request{
+		System:   userPrompt + "\n\nYour goal:\n" + user.Goal,
+		Messages: []llm.Message{{Role: llm.User, Text: userOpening}},
+	}
 	if user.Persona != "" {
 		req.System += "\n\nWho you are, and how you write:\n" + user.Persona
 	}

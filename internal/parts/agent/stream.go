@@ -73,7 +73,11 @@ func eachLine(body io.Reader, each func(line string) error) error {
 		case limited.N == 0:
 			return tooLarge()
 		case err != nil && !errors.Is(err, io.EOF):
-			return &ocena.Fault{Cause: chat.BrokenOff, Message: "the agent's stream broke off: " + err.Error(), Overload: true}
+			return &ocena.Fault{
+				Cause:    chat.BrokenOff,
+				Message:  "the agent's stream broke off: " + err.Error(),
+				Overload: true,
+			}
 		case line == "":
 			return nil
 		case first:

@@ -93,7 +93,11 @@ func computed(name string, query *jq.Query) toolFunc {
 			return unquote(string(data)), true, err
 		}
 		if err != nil {
-			return "", false, &ocena.Fault{Cause: causeMock, Message: "the mock of " + name + " failed: " + err.Error(), Detail: chat.Excerpt(string(arguments))}
+			return "", false, &ocena.Fault{
+				Cause:   causeMock,
+				Message: "the mock of " + name + " failed: " + err.Error(),
+				Detail:  chat.Excerpt(string(arguments)),
+			}
 		}
 		return unquote(value), false, nil
 	}

@@ -27,7 +27,13 @@ func (j *Judge) ask(ctx context.Context, p prompt, siblings []ocena.Criterion) (
 	if cached {
 		message.CachePrefix = len(p.evidence)
 	}
-	req := llm.Request{System: p.system, Messages: []llm.Message{message}, Schema: p.schema(), MaxTokens: j.model.MaxTokens, ExplicitCache: true}
+	req := llm.Request{
+		System:        p.system,
+		Messages:      []llm.Message{message},
+		Schema:        p.schema(),
+		MaxTokens:     j.model.MaxTokens,
+		ExplicitCache: true,
+	}
 
 	a := attempts{Judge: j, result: result{model: j.model.Model}}
 	r := &a.result
@@ -73,19 +79,26 @@ func (a *attempts) askForVerdict(ctx context.Context, req llm.Request, verdicts 
 		}
 		switch resp.Stop {
 		case llm.StopRefusal:
-			return &ocena.Fault{Cause: CauseRefused, Message: strings.TrimSpace(fmt.Sprintf("%s refused to judge this. %.200s", r.model, resp.Refusal))}
+			return &ocena.Fault{
+				Cause:   CauseRefused,
+				Message: strings.TrimSpace(fmt.Sprintf("%s refused to judge this. %.200s", r.model, resp.Refusal)),
+			}
 		case llm.StopMaxTokens:
 			problem = fmt.Errorf("it was cut off at %d tokens; raise the judge's max_tokens or lower its effort", req.MaxTokens)
 			req.MaxTokens = max(req.MaxTokens, min(max(4*req.MaxTokens, defaultMaxTokens), mostRoom))
 		case llm.StopEnd:
-			if r.finding, problem = parse(resp.Text, verdicts); problem == nil {
+			r.finding, problem = parse(resp.Text, verdicts)
+			if problem == nil {
 				return nil
 			}
 		default:
 			problem = errors.New("the model stopped before it had finished")
 		}
 	}
-	return &ocena.Fault{Cause: CauseUnreadable, Message: fmt.Sprintf("no readable verdict from %s in two replies; in the last, %v", r.model, problem)}
+	return &ocena.Fault{
+		Cause:   CauseUnreadable,
+		Message: fmt.Sprintf("no readable verdict from %s in two replies; in the last, %v", r.model, problem),
+	}
 }
 
 // mostRoom keeps a retry's cap within what current models accept.

@@ -113,7 +113,14 @@ func (j *Judge) Grade(ctx context.Context, q Question) (ocena.Verdict, error) {
 		return ocena.Verdict{}, err
 	}
 	r.judgement.Key = q.Key()
-	v := ocena.Verdict{Criterion: c.Name, Turn: c.Turn, Layer: ocena.LayerJudge, Reason: r.Reason, GradedBy: r.model, Judgement: &r.judgement}
+	v := ocena.Verdict{
+		Criterion: c.Name,
+		Turn:      c.Turn,
+		Layer:     ocena.LayerJudge,
+		Reason:    r.Reason,
+		GradedBy:  r.model,
+		Judgement: &r.judgement,
+	}
 	switch {
 	case r.fault != nil:
 		v.Outcome, v.Cause, v.Reason = ocena.Error, r.fault.Cause, r.fault.Message
