@@ -13,6 +13,8 @@ const (
 	// afterRefusal is for how many answers growth is slow once a request was turned away.
 	afterRefusal   = 32
 	roundsWhenFull = 25
+	// strainChance is low because every load is tested, at every fault.
+	strainChance = 0.001
 	// maxBytesInFlight bounds the replies in flight. Reading, checking and
 	// storing one takes several times its size.
 	maxBytesInFlight = 24 << 20
@@ -95,7 +97,7 @@ func (c *concurrency) failed(req *request) {
 	c.lower(float64(req.load / 2))
 	c.faults.Spoil(req.load)
 	c.ceiling = c.max
-	if strain, ok := c.faults.Strain(); ok {
+	if strain, ok := c.faults.Strain(strainChance); ok {
 		c.ceiling = min(c.max, strain.Concurrency())
 	}
 	c.current = min(c.current, float64(c.ceiling))

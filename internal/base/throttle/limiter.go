@@ -111,6 +111,17 @@ func (l *Limiter) Concurrency() int {
 	return l.concurrency.limit()
 }
 
+// Restrict keeps the concurrency at n or fewer from now on, even if it was pinned.
+func (l *Limiter) Restrict(n int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	c := &l.concurrency
+	c.max = min(c.max, n)
+	c.ceiling = min(c.ceiling, n)
+	c.current = min(c.current, float64(n))
+	l.slots.resize(c.limit())
+}
+
 // Do makes a call that is safe to repeat, such as a judge's. It waits for
 // room, and tries again, within bounds, after a *ocena.Fault that is Unsent or
 // Overload and not Fatal. It returns the last try's error, or the context's.
@@ -129,6 +140,7 @@ type Slot struct {
 	limiter    *Limiter
 	repeatable bool
 	bytes      int
+	load       int
 }
 
 // Acquire waits for a slot, which the caller must Release.
@@ -145,6 +157,9 @@ func (s *Slot) Release() { s.limiter.slots.release() }
 // Weigh passes on the size of a reply. Call it from within the call.
 func (s *Slot) Weigh(bytes int) { s.bytes = bytes }
 
+// Load is the most calls that were in flight as one of the slot's was sent, that one included.
+func (s *Slot) Load() int { return s.load }
+
 // try sends one request as soon as the limits allow, and learns from its end.
 // The fault is non-nil if that is how the request ended.
 func (s *Slot) try(ctx context.Context, call func(context.Context) error) (fault *ocena.Fault, err error) {
@@ -152,6 +167,7 @@ func (s *Slot) try(ctx context.Context, call func(context.Context) error) (fault
 	if err != nil {
 		return nil, err
 	}
+	s.load = max(s.load, req.load)
 	err = call(ctx)
 	if ctx.Err() == nil {
 		fault, _ = errors.AsType[*ocena.Fault](err)

@@ -3,51 +3,85 @@ package models
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"ocena/internal/base/throttle"
 	"ocena/internal/parts/store"
 )
 
-// pacing is what a run has learned of an endpoint.
-type pacing struct {
-	Concurrency int `json:"concurrency"`
+// Endpoint is a limiter, with what is known of the concurrency that it can take.
+type Endpoint struct {
+	*throttle.Limiter
+	// Known is from earlier runs. A Max that is set here is kept for the next.
+	Known  throttle.Load
+	Pinned bool
+	name   string
 }
 
-// Limiter drives an endpoint, from the concurrency that it last ended on.
-func (p *Pool) Limiter(ctx context.Context, endpoint string, opts throttle.Options) (*throttle.Limiter, error) {
-	key := "pacing:" + endpoint
-	if opts.Concurrency > 0 {
-		key = "pinned:" + endpoint // a pinned concurrency says nothing about the endpoint
+// load leaves Start as it was if pinned, since that says nothing about the endpoint.
+func (e *Endpoint) load() throttle.Load {
+	if e.Pinned {
+		return e.Known
 	}
-	if p.limiters[key] != nil {
-		return p.limiters[key], nil
+	return throttle.Load{Start: e.Concurrency(), Max: e.Known.Max}
+}
+
+// Endpoint gives the one limiter for an address. Its name is the same in every
+// checkout, as the address may not be. Unless pinned, it starts where its last
+// run ended, and stays below any strain that runs have found.
+func (p *Pool) Endpoint(ctx context.Context, name, address string, opts throttle.Options) (*Endpoint, error) {
+	key := endpointKey{address, opts.Concurrency > 0}
+	if p.endpoints[key] != nil {
+		return p.endpoints[key], nil
 	}
+	known := p.Accepted[name]
 	if p.Store != nil {
-		kept, err := store.Kept[pacing](ctx, p.Store, key)
+		kept, err := store.Kept[throttle.Load](ctx, p.Store, key.memo())
 		if err != nil {
 			return nil, err
 		}
 		if kept != nil {
-			opts.Start = kept.Concurrency
+			known = kept.Or(known)
 		}
 	}
+	opts.Start = known.Start
+	opts.Max = throttle.Lower(opts.Max, known.Max)
 	if p.Progress != nil {
 		opts.Events = p.Progress.Throttled
 	}
 	if p.Shared != nil {
-		opts.Shared = p.Shared(endpoint, opts.RPM)
+		opts.Shared = p.Shared(address, opts.RPM)
 	}
-	p.limiters[key] = throttle.New(opts)
-	return p.limiters[key], nil
+	p.endpoints[key] = &Endpoint{Limiter: throttle.New(opts), Known: known, Pinned: key.pinned, name: name}
+	return p.endpoints[key], nil
 }
 
-// KeepConcurrency stores each endpoint's concurrency for the next run.
+type endpointKey struct {
+	address string
+	pinned  bool
+}
+
+func (k endpointKey) memo() string { return "pacing:" + k.address }
+
+// Loads is what is now known of each endpoint, by name, or nil if nothing is.
+func (p *Pool) Loads() (loads map[string]throttle.Load) {
+	for _, e := range p.endpoints {
+		if e.load() == (throttle.Load{}) {
+			continue
+		}
+		if loads == nil {
+			loads = map[string]throttle.Load{}
+		}
+		loads[e.name] = e.load().Or(loads[e.name])
+	}
+	return loads
+}
+
+// KeepConcurrency stores what is known of each endpoint for the next run.
 func (p *Pool) KeepConcurrency(ctx context.Context) error {
 	var errs []error
-	for key, limiter := range p.limiters {
-		if p.Store != nil && strings.HasPrefix(key, "pacing:") {
-			errs = append(errs, store.Keep(ctx, p.Store, key, pacing{limiter.Concurrency()}))
+	for key, e := range p.endpoints {
+		if p.Store != nil && (!e.Pinned || e.Known.Max > 0) {
+			errs = append(errs, store.Keep(ctx, p.Store, key.memo(), e.load()))
 		}
 	}
 	return errors.Join(errs...)

@@ -37,6 +37,8 @@ type Options struct {
 	Budget  *budget.Budget
 	// Concurrency pins the calls in flight to each model.
 	Concurrency int
+	// Accepted is the concurrency that worked for the accepted baseline, as Loads gave it.
+	Accepted map[string]throttle.Load
 	// Batches sends the judges' requests through the batch APIs.
 	Batches batch.State
 	// Shared gives the limits that an endpoint has across processes.
@@ -47,14 +49,14 @@ type Options struct {
 // Pool is not safe for concurrent use, but the clients that it gives are.
 type Pool struct {
 	Options
-	cache    judge.Cache
-	limiters map[string]*throttle.Limiter
-	batchers []*batch.Client
+	cache     judge.Cache
+	endpoints map[endpointKey]*Endpoint
+	batchers  []*batch.Client
 }
 
 // NewPool makes no call.
 func NewPool(opts Options) *Pool {
-	p := &Pool{Options: opts, limiters: map[string]*throttle.Limiter{}}
+	p := &Pool{Options: opts, endpoints: map[endpointKey]*Endpoint{}}
 	if opts.Store != nil && !opts.NoCache {
 		p.cache = opts.Store.JudgeCache()
 	}
@@ -67,8 +69,8 @@ func (p *Pool) Client(ctx context.Context, model config.Model) (llm.Client, erro
 	if err != nil {
 		return nil, err
 	}
-	endpoint := ocena.Digest([]byte(model.Provider + " " + model.BaseURL + " " + model.Model))
-	limiter, err := p.Limiter(ctx, endpoint, throttle.Options{
+	address := ocena.Digest([]byte(model.Provider + " " + model.BaseURL + " " + model.Model))
+	endpoint, err := p.Endpoint(ctx, model.Model, address, throttle.Options{
 		Name:        model.Model,
 		Concurrency: cmp.Or(p.Concurrency, model.Concurrency),
 		RPM:         model.RPM,
@@ -77,7 +79,7 @@ func (p *Pool) Client(ctx context.Context, model config.Model) (llm.Client, erro
 	if err != nil {
 		return nil, err
 	}
-	return llm.Budgeted(llm.Throttled(client, limiter), model, p.Prices, p.Budget)
+	return llm.Budgeted(llm.Throttled(client, endpoint.Limiter), model, p.Prices, p.Budget)
 }
 
 // Judge grades with a model, in batches if the pool has them.

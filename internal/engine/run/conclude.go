@@ -42,6 +42,9 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 	if err := x.recordModels(r.Summary); err != nil {
 		return nil, err
 	}
+	if err := x.recordLoad(ctx); err != nil {
+		return nil, err
+	}
 	if stopped == nil && r.Summary.NotRun > 0 {
 		stopped = fmt.Errorf("%s left no outcome", plain.Count(r.Summary.NotRun, "planned trial"))
 	}
@@ -56,7 +59,7 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 	if err := x.storage.update(ctx); err != nil {
 		return nil, err
 	}
-	return &Result{Run: r, Stopped: stopped, Trials: x.storage}, x.models.KeepConcurrency(ctx)
+	return &Result{Run: r, Stopped: stopped, Trials: x.storage}, nil
 }
 
 func (x *execution) stopFinding(stopped error) *gate.Finding {

@@ -84,6 +84,8 @@ type execution struct {
 
 	models *models.Pool
 	runner *runner.Runner
+	// load is nil unless this process calls the agent.
+	load *agentLoad
 	// calibration is nil unless it is of today's judges, labels and wording.
 	calibration *calibrate.Calibration
 	calibrated  bool

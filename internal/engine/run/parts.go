@@ -1,12 +1,9 @@
 package run
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"ocena/internal/base/budget"
-	"ocena/internal/base/throttle"
 	"ocena/internal/engine/grade"
 	"ocena/internal/engine/models"
 	"ocena/internal/engine/runner"
@@ -49,7 +46,7 @@ func (x *execution) buildRunner(ctx context.Context) error {
 		Recorder: x.storage,
 		Flush:    x.models.Flusher(),
 		Slowest:  past.latency,
-		Events:   x.env.Progress.Trials,
+		Events:   x.onTrial,
 	}
 	if x.gate.Baseline != nil {
 		x.runner.Confirmations = x.confirmations
@@ -60,7 +57,17 @@ func (x *execution) buildRunner(ctx context.Context) error {
 	return nil
 }
 
+func (x *execution) onTrial(e runner.Event) {
+	if x.load != nil && e.Kind == runner.Ended {
+		x.load.watch.graded(&e.Result)
+	}
+	x.env.Progress.Trials(e)
+}
+
 func (x *execution) confirmations(ctx context.Context) ([]string, error) {
+	if x.load != nil {
+		x.load.easeOff()
+	}
 	results, err := x.storage.results(ctx)
 	if err != nil {
 		return nil, err
@@ -75,6 +82,7 @@ func (x *execution) modelOptions() models.Options {
 		NoCache:     x.request.NoCache,
 		Budget:      x.env.Budget,
 		Concurrency: x.request.Concurrency,
+		Accepted:    x.acceptedLoad,
 		Progress:    x.env.Progress,
 	}
 	if left := x.budgetLeft(); left != nil && options.Budget == nil {
@@ -133,11 +141,12 @@ func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *
 	if x.recording != nil {
 		return source.Recorded(x.recording, price), nil
 	}
-	limiter, err := x.agentLimiter(ctx)
+	load, err := x.openAgentLoad(ctx)
 	if err != nil {
 		return nil, err
 	}
-	from := &source.Live{Limiter: limiter, CheckTurn: grader.Turn, Price: price}
+	x.load = load
+	from := &source.Live{Limiter: load.Limiter, CheckTurn: grader.Turn, Price: price, Answered: load.watch.answered}
 	if x.models.Budget != nil {
 		from.Budget = x.models.Budget.ForAgent(past.usualCost)
 	}
@@ -160,21 +169,6 @@ func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *
 	x.onClose(started.Close)
 	from.Agent = started
 	return from, nil
-}
-
-func (x *execution) agentLimiter(ctx context.Context) (*throttle.Limiter, error) {
-	pinned := cmp.Or(x.request.Concurrency, x.agent.Concurrency)
-	if pinned > 1 && agent.Serial(x.agent) {
-		pinned = 1
-		x.project.Warn("trials run one at a time, since they share what setup or state touches; if each has its own, set concurrency under the agent")
-	}
-	return x.models.Limiter(ctx, x.request.Source, throttle.Options{
-		Name:        "agent " + x.agent.Name,
-		Max:         agent.Concurrency(x.agent),
-		Concurrency: pinned,
-		RPM:         x.agent.RPM,
-		Timeout:     cmp.Or(time.Duration(x.agent.Timeout), agent.DefaultTimeout),
-	})
 }
 
 // batchState keeps the ids of a run's batches among the database's memos.

@@ -12,6 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
+	"ocena/internal/base/throttle"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/grade"
 	"ocena/internal/engine/models"
@@ -40,6 +41,8 @@ type Spec struct {
 	judges []config.Model
 	labels []review.Question
 	gate   gate.Gate
+	// acceptedLoad is the concurrency that worked for the accepted baseline.
+	acceptedLoad map[string]throttle.Load
 
 	// run describes what is under test, apart from the liveWatches, which are
 	// read once the agent has started.

@@ -30,7 +30,7 @@ func fragile(delay time.Duration) ocena.AgentFunc {
 	}
 }
 
-func TestLargeRepliesKeepTheLevelLow(t *testing.T) {
+func TestLargeRepliesKeepTheConcurrencyLow(t *testing.T) {
 	for pinned, want := range map[int]int{0: 8, 16: 16} {
 		synctest.Test(t, func(t *testing.T) {
 			var load gauge

@@ -28,22 +28,22 @@ func limited(l *throttle.Limiter, j judgeFunc) judgeFunc {
 
 func TestSixtyJudgedCases(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var levels [3]int
+		var starts [3]int
 		for _, want := range []time.Duration{9 * time.Second, 4 * time.Second} {
 			var limiters [3]*throttle.Limiter
 			for i := range limiters {
-				limiters[i] = throttle.New(throttle.Options{Start: levels[i], Timeout: 2 * time.Minute})
+				limiters[i] = throttle.New(throttle.Options{Start: starts[i], Timeout: 2 * time.Minute})
 			}
 			r, rec := newRunner(says("ok", 2*time.Second))
 			r.Limiter = limiters[0]
 			r.Grader.Cheap = limited(limiters[1], rules("cheap", ocena.Pass, time.Second))
 			r.Grader.Strict = limited(limiters[2], rules("strict", ocena.Pass, time.Second))
 			if took := finish(t, r, suite(60, "polite")); took > want {
-				t.Errorf("from levels %v the run took %s, want %s", levels, took, want)
+				t.Errorf("from concurrency %v the run took %s, want %s", starts, took, want)
 			}
 			rec.want(t, map[string]int{"pass": 60})
 			for i, l := range limiters {
-				levels[i] = l.Concurrency()
+				starts[i] = l.Concurrency()
 			}
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -35,6 +36,8 @@ type Live struct {
 	User   Simulator
 	Budget *budget.Agent
 	Price  Pricer
+	// Answered is told the load that a trial's calls met, and the agent's fault if it ended in one.
+	Answered func(c *ocena.Case, t *ocena.Trial, load int, fault *ocena.Fault)
 }
 
 // Acquire waits until the agent has room.
@@ -51,6 +54,16 @@ type conversation struct {
 func (v conversation) Release() { v.slot.Release() }
 
 func (v conversation) Answer(ctx, starting context.Context, c *ocena.Case, t *ocena.Trial) error {
+	err := v.converse(ctx, starting, c, t)
+	fault, _ := errors.AsType[*ocena.Fault](err)
+	byAgent := err == nil || fault != nil && strings.HasPrefix(fault.Cause, "agent:")
+	if v.Answered != nil && byAgent && ctx.Err() == nil && v.slot.Load() > 0 {
+		v.Answered(c, t, v.slot.Load(), fault)
+	}
+	return err
+}
+
+func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *ocena.Trial) error {
 	t.Transcript = &ocena.Transcript{}
 	// Some servers accept nothing but a UUID.
 	env := ocena.Environment{SessionID: uuid.NewString()}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/throttle"
 )
 
 // Kind says how a run came about.
@@ -78,8 +79,20 @@ type Detail struct {
 	MovedTo string `json:"moved_to,omitempty"`
 	// Calibration is what measuring the judge has cost the run.
 	Calibration Spend `json:"calibration,omitzero"`
+	// Load is what was known of each endpoint's concurrency as the run ended, by "agent" or the model's id.
+	Load map[string]throttle.Load `json:"load,omitempty"`
+	// Strain is set if trials went wrong at high load. HeldBack is the concurrency
+	// that the run reached and was kept to, because an earlier run's had.
+	Strain   *Strain `json:"strain,omitempty"`
+	HeldBack int     `json:"held_back,omitempty"`
 	// Notes are only read: format 1 has them for lines of the summary.
 	Notes []Note `json:"notes,omitempty"`
+}
+
+// Strain is the load from which on trials had an Outcome, an error or a failure.
+type Strain struct {
+	Outcome ocena.Outcome `json:"outcome"`
+	throttle.Strain
 }
 
 // Part is one entry of a fingerprint.

@@ -45,6 +45,7 @@ func notesOf(run *store.Run) notes {
 	if run.MovedTo != "" {
 		n.warn("commit", "the checkout moved to "+git.Short(run.MovedTo)+" during the run, so the run is marked dirty and is no baseline for either commit", nil)
 	}
+	n.load(run)
 	if d.Comparison != nil {
 		n.baseline(d.Comparison)
 	}

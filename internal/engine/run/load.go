@@ -1,0 +1,112 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/throttle"
+	"ocena/internal/engine/models"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/store"
+)
+
+// agentEndpoint is the agent's name among a run's loads.
+const agentEndpoint = "agent"
+
+// agentLoad is how hard the agent is driven, and what comes of it.
+type agentLoad struct {
+	*models.Endpoint
+	watch *strainWatch
+	// earlier is nil if no run has found a strain. It is kept under memo.
+	earlier *earlierStrain
+	memo    string
+}
+
+func (x *execution) openAgentLoad(ctx context.Context) (*agentLoad, error) {
+	pinned := cmp.Or(x.request.Concurrency, x.agent.Concurrency)
+	if pinned > 1 && agent.Serial(x.agent) {
+		pinned = 1
+		x.project.Warn("trials run one at a time, since they share what setup or state touches; " +
+			"if each has its own, set concurrency under the agent")
+	}
+	most := agent.Concurrency(x.agent)
+	if slices.ContainsFunc(x.cases, limitsLatency) { // which ocena's own load must not raise
+		most = throttle.Lower(most, throttle.Safe)
+	}
+	endpoint, err := x.models.Endpoint(ctx, agentEndpoint, x.request.Source, throttle.Options{
+		Name:        "agent " + x.agent.Name,
+		Max:         most,
+		Concurrency: pinned,
+		RPM:         x.agent.RPM,
+		Timeout:     cmp.Or(time.Duration(x.agent.Timeout), agent.DefaultTimeout),
+	})
+	if err != nil {
+		return nil, err
+	}
+	load := &agentLoad{
+		Endpoint: endpoint,
+		watch:    &strainWatch{ungraded: map[string]int{}},
+		memo:     "strain:" + x.request.Source,
+	}
+	if db := x.storage.store(); db != nil {
+		load.earlier, err = store.Kept[earlierStrain](ctx, db, load.memo)
+	}
+	return load, err
+}
+
+func limitsLatency(c ocena.Case) bool {
+	inTurn := slices.ContainsFunc(c.Turns, func(turn ocena.Turn) bool { return turn.MaxLatency != nil })
+	return inTurn || c.MaxLatency != nil || c.Defaults != nil && c.Defaults.MaxLatency != nil
+}
+
+// easeOff is for confirmations, which must show the agent and not its load.
+func (l *agentLoad) easeOff() {
+	most := l.Known.Max
+	if strain := l.watch.finding(l.earlier).strain; strain != nil {
+		most = throttle.Lower(most, strain.Concurrency())
+	}
+	if most > 0 {
+		l.Restrict(min(most, throttle.Safe))
+	}
+}
+
+// recordLoad notes in the run what it has learned of load, and keeps that for the next.
+func (x *execution) recordLoad(ctx context.Context) error {
+	if x.load != nil {
+		if err := x.recordStrain(ctx); err != nil {
+			return err
+		}
+	}
+	x.record.Load = x.models.Loads()
+	return x.models.KeepConcurrency(ctx)
+}
+
+func (x *execution) recordStrain(ctx context.Context) error {
+	l := x.load
+	found := l.watch.finding(l.earlier)
+	var keep earlierStrain
+	switch {
+	case found.strain != nil:
+		x.record.Strain = found.strain
+		l.Known.Max = throttle.Lower(l.Known.Max, found.strain.Concurrency())
+		keep = earlierStrain{Strain: *found.strain}
+	case l.Known.Max == 0:
+		return nil
+	case found.cleared:
+		l.Known.Max = 0
+		keep = earlierStrain{Strain: l.earlier.Strain, Cleared: true}
+	default:
+		if !l.Pinned && found.carried == l.Known.Max {
+			x.record.HeldBack = l.Known.Max
+		}
+		l.Known.Max = max(l.Known.Max, found.carried) // a pinned run may have carried more
+		return nil
+	}
+	if db := x.storage.store(); db != nil {
+		return store.Keep(ctx, db, l.memo, keep)
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package run
+
+import (
+	"sync"
+
+	"ocena"
+	"ocena/internal/base/throttle"
+	"ocena/internal/parts/store"
+)
+
+// strainChance bounds the chance of a strain that is reported. The next run puts it to the test.
+const strainChance = 0.01
+
+// strainWatch sets a run's outcomes against the load that each trial met. It is safe for concurrent use.
+type strainWatch struct {
+	mu sync.Mutex
+	// ungraded has the load of the answers that have no outcome yet, by case.
+	ungraded         map[string]int
+	errors, failures throttle.Tally
+}
+
+// answered takes the end of a conversation, and the agent's fault if there was one.
+func (w *strainWatch) answered(c *ocena.Case, t *ocena.Trial, load int, fault *ocena.Fault) {
+	if t.Role != ocena.Counted || fault != nil && fault.Fatal {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.errors.Add(load)
+	switch {
+	case fault != nil:
+		w.errors.Spoil(load)
+	case t.N == 1 && c.KnownFailure == "": // a case's trials fail together, so more would overstate the evidence
+		w.ungraded[c.ID] = load
+	}
+}
+
+func (w *strainWatch) graded(result *ocena.Result) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	load, found := w.ungraded[result.CaseID]
+	if !found || result.N != 1 {
+		return
+	}
+	delete(w.ungraded, result.CaseID)
+	if result.Outcome == ocena.Pass || result.Outcome == ocena.Fail {
+		w.failures.Add(load)
+	}
+	if result.Outcome == ocena.Fail {
+		w.failures.Spoil(load)
+	}
+}
+
+// earlierStrain is the last that a run found. Its trials may have gone wrong by
+// chance, or only have come late in the run, when the load was high.
+type earlierStrain struct {
+	store.Strain
+	// Cleared means that about as many then went wrong at a lower load.
+	Cleared bool `json:"cleared,omitempty"`
+}
+
+// strainFinding is what a run says about load.
+type strainFinding struct {
+	strain *store.Strain // nil if there was none
+	// cleared means that load was not the cause of the earlier strain.
+	cleared bool
+	// carried is the highest load, if no trial ended in an error.
+	carried int
+}
+
+func (w *strainWatch) finding(earlier *earlierStrain) (f strainFinding) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.errors.BadShare() == 0 {
+		f.carried = w.errors.Peak()
+	}
+	f.cleared = earlier != nil && w.repeats(earlier)
+	strain, found := w.errors.Strain(strainChance)
+	if !found {
+		strain, found = w.errors.TopStrain()
+	}
+	if found {
+		f.strain = &store.Strain{Outcome: ocena.Error, Strain: strain}
+		return f
+	}
+	if f.cleared && earlier.Outcome == ocena.Fail {
+		return f
+	}
+	if strain, found := w.failures.Strain(strainChance); found {
+		f.strain = &store.Strain{Outcome: ocena.Fail, Strain: strain}
+	}
+	return f
+}
+
+// repeats reports whether trials go wrong as often as in the strained run, within a factor of two, whatever the load.
+func (w *strainWatch) repeats(earlier *earlierStrain) bool {
+	tally := &w.errors
+	if earlier.Outcome == ocena.Fail {
+		tally = &w.failures
+	}
+	if !earlier.Cleared && tally.Peak() >= earlier.Load {
+		return false
+	}
+	now := tally.BadShare()
+	then := 1 - earlier.Below.Add(earlier.From).Rate()
+	return now >= then/2 && (now <= then*2 || !earlier.Cleared)
+}
