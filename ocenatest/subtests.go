@@ -82,8 +82,9 @@ func runSubtests(ctx context.Context, t *testing.T, p *project.Project, request 
 		}
 		return
 	}
+	excused := report.Excused(result.Run.Run)
 	for i, sub := range subtests {
-		sub.end(func(t *testing.T) { finish(t, printer(t, p), result, &result.Summary.Cases[i]) })
+		sub.end(func(t *testing.T) { finish(t, printer(t, p), result, &result.Summary.Cases[i], excused) })
 	}
 	out.Printf("%s; gate: %s\n", report.Score(result.Summary), strings.Join(report.Reasons(result.Run.Run), "; "))
 	if result.Gate.Exit != gate.Holds {
@@ -104,7 +105,7 @@ func execute(ctx context.Context, p *project.Project, request run.Request) (*run
 	return result, result.Stopped
 }
 
-func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Case) {
+func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Case, excused map[string]bool) {
 	if c.Tried() == 0 {
 		out.Printf("%s\n", c.Worst().Reason)
 		t.SkipNow()
@@ -124,7 +125,11 @@ func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Ca
 		}
 	}
 	switch {
-	case c.Errors > 0, c.KnownFailure == "" && result.Gate.Exit != gate.Holds:
+	case c.Errors > 0:
+		t.FailNow()
+	case excused[c.ID]:
+		out.Printf("failed, but the accepted baseline excuses that\n")
+	case c.KnownFailure == "" && result.Gate.Exit != gate.Holds:
 		t.FailNow()
 	case c.KnownFailure != "":
 		out.Printf("known failure: %s\n", c.KnownFailure)

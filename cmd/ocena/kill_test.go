@@ -211,7 +211,11 @@ func TestKilledRunsResume(t *testing.T) {
 					stages[k.stage()]++
 				}
 			}
-			k.run(killPoint{}).exits(1, score)
+			if finished, _ := k.stored("SELECT id FROM runs WHERE gate_exit = 1"); finished != nil {
+				k.start("show").exits(0, score)
+			} else {
+				k.run(killPoint{}).exits(1, score)
+			}
 			if diff := cmp.Diff(want, k.outcome()); diff != "" {
 				t.Error(diff)
 			}

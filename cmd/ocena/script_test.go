@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 
 	"ocena/internal/base/jq"
 	"ocena/internal/engine/project"
@@ -24,7 +25,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ocena": main
 
 // commands are what scripts can do beyond testscript's own. Other test files add to them.
 var commands = map[string]func(ts *testscript.TestScript, neg bool, args []string){
-	"exits": exits, "json": jsonHolds, "sql": query, "commit": commit,
+	"exits": exits, "json": jsonHolds, "sql": query, "commit": commit, "remember": remember,
 }
 
 // TestScripts drives the binary through testdata/*.txtar, each in an empty
@@ -121,4 +122,10 @@ func commit(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", args[0]))
 	ts.Check(ts.Exec("git", "rev-parse", "HEAD"))
 	ts.Setenv("SHA", strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+// remember NAME COMMAND... sets a variable to the run_id in a command's JSON.
+func remember(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec(args[1], args[2:]...))
+	ts.Setenv(args[0], gjson.Get(ts.ReadFile("stdout"), "run_id").Str)
 }

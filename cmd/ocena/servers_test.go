@@ -96,15 +96,18 @@ func agentServer(ts *testscript.TestScript, _ bool, args []string) {
 
 // models FILE serves both vendors' APIs on $MODELS_URL, and points their
 // variables at it. The file is a jq program from {model, system, prompt, n,
-// batched} to {verdict, confidence, reason}, or to fields of a fakellm.Reply.
+// nth (of this model), batched} to {verdict, confidence, reason}, or to fields of a fakellm.Reply.
 func modelServer(ts *testscript.TestScript, _ bool, args []string) {
 	path := ts.MkAbs(args[0])
+	var byModel sync.Map
 	server := fakellm.New(ts.Value("t").(*testing.T), func(r fakellm.Request) fakellm.Reply {
 		reply := struct {
 			fakellm.Reply
 			Verdict, Confidence, Reason string
 		}{Confidence: "high", Reason: "as scripted"}
 		input := map[string]any{"model": r.Model, "system": r.System, "prompt": r.Prompt(), "n": r.N, "batched": r.Batched}
+		nth, _ := byModel.LoadOrStore(r.Model, new(atomic.Int64))
+		input["nth"] = int(nth.(*atomic.Int64).Add(1))
 		if err := evaluate(path, input, &reply); err != nil {
 			return fakellm.Reply{Status: http.StatusBadRequest, Text: err.Error()}
 		}
@@ -128,11 +131,11 @@ func (s *servers) count(who string) int {
 	return s.models.Calls(who)
 }
 
-// calls agent|MODEL N requires that many calls since the last `calls` about the same one.
+// calls agent|MODEL N requires that many calls since the last `calls` about the same one. N may be "any".
 func calls(ts *testscript.TestScript, _ bool, args []string) {
 	s, who := serversOf(ts), args[0]
 	now := s.count(who)
-	if got := strconv.Itoa(now - s.seen[who]); got != args[1] {
+	if got := strconv.Itoa(now - s.seen[who]); got != args[1] && args[1] != "any" {
 		ts.Fatalf("%s had %s calls, want %s", who, got, args[1])
 	}
 	s.seen[who] = now

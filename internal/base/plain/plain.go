@@ -4,7 +4,9 @@ package plain
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -47,4 +49,12 @@ func Clip(text string, limit int) string {
 // Regexp compiles a pattern on first use, which keeps it out of start-up.
 func Regexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// DifferingKeys lists, sorted, the keys that only one map has, or that have other values in the two.
+func DifferingKeys[V string | json.RawMessage](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	keys = slices.DeleteFunc(keys, func(key string) bool { return string(a[key]) == string(b[key]) })
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

@@ -8,6 +8,7 @@ import (
 	"ocena/internal/base/secret"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/store"
 )
@@ -47,11 +48,11 @@ func readAnswers(ctx context.Context, p *project.Project, run *store.Run) ([]Ans
 	}
 	var answers []Answer
 	err = review.EachAnswer(ctx, run, func(c *ocena.Case, t *ocena.Trial) error {
-		answer := Answer{CaseID: c.ID, N: t.N, Transcript: t.Transcript, input: p.InputHash(c)}
+		answer := Answer{CaseID: c.ID, N: t.N, Transcript: t.Transcript, input: fingerprint.Input(c, p.Secrets())}
 		answer.failedChecks = slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool {
 			return v.Judgement == nil && v.Outcome != ocena.Pass
 		})
-		if now := today[c.ID]; now != nil && p.InputHash(now) == answer.input {
+		if now := today[c.ID]; now != nil && fingerprint.Input(now, p.Secrets()) == answer.input {
 			c = now
 		}
 		for _, criterion := range c.Criteria() {

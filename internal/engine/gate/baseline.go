@@ -1,188 +1,104 @@
 package gate
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
+	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"ocena"
-	"ocena/internal/base/git"
-	"ocena/internal/base/stats"
-	"ocena/internal/engine/project"
-	"ocena/internal/engine/summary"
+	"ocena/internal/base/secret"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/fingerprint"
-	"ocena/internal/parts/store"
 )
 
-// Past this many runs of one commit, more would hardly sharpen a baseline.
-const maxPooled = 20
-
-// Baseline is what a run is held against.
+// Baseline is evidence, set beside today's cases.
 type Baseline struct {
-	// Runs are newest first. PassedOver is the latest run, if they stand in for it.
-	Runs       []*store.Run
+	*baseline.Evidence
+	// PassedOver is the run that was named, if earlier evidence stands in for it.
 	PassedOver string
-	// Tallies has the cases that the runs measured as they are defined now. The others are new.
-	Tallies map[string]stats.Tally
-	// SameAnswers means that it graded these very answers, so that no difference is noise.
-	SameAnswers bool
 
-	gone []string
-	// inherited are the cases that a gate had found broken in the baseline itself.
-	inherited map[string]bool
+	// sameAnswers means that it is of the very answers that are graded now, so that no difference is noise.
+	sameAnswers bool
+	index       *baseline.Index
+	// gone are its cases that the suite no longer has, and lost those of its
+	// must_pass cases that are gone or no longer marked so.
+	gone, lost []string
 }
 
-// FindBaseline reads the baseline that a planned run's options name.
-func FindBaseline(ctx context.Context, p *project.Project, planned *store.Run, cases []ocena.Case) (*Baseline, error) {
-	b := &Baseline{PassedOver: planned.Options.PassedOver, Tallies: map[string]stats.Tally{}, inherited: map[string]bool{}}
-	if err := b.findRuns(ctx, p, planned); err != nil {
-		return nil, err
-	}
-	first := b.Runs[0]
-	b.SameAnswers = len(b.Runs) == 1 && first.AnswersID() == planned.Options.Source
-	common := false
-	for _, run := range b.Runs {
-		found, err := b.add(ctx, p, run, planned, casefile.ByID(cases))
-		if err != nil {
-			return nil, err
-		}
-		common = common || found
-	}
-	if !common {
-		return nil, fmt.Errorf("run %s has none of the selected cases, so it cannot show a regression", first.ID)
-	}
-	return b, nil
+// Suite is what a run's cases were selected from.
+type Suite struct {
+	// Cases are all that the case files hold, and From names those files.
+	Cases []ocena.Case
+	From  string
+	// Answers identifies the transcripts, if they are recorded ones.
+	Answers string
 }
 
-func keptRuns(ctx context.Context, p *project.Project, options store.Options) (runs []*store.Run, err error) {
-	for _, id := range slices.Backward(slices.Sorted(maps.Keys(options.BaselineRuns))) {
-		run, err := p.ResolveReference(ctx, options.BaselineRuns[id])
-		if err != nil {
-			return nil, err
+// NewBaseline looks for the evidence's cases in the suite, under any name.
+func NewBaseline(evidence *baseline.Evidence, suite Suite, secrets *secret.Set) *Baseline {
+	b := &Baseline{Evidence: evidence, index: evidence.Index()}
+	b.sameAnswers = suite.Answers != "" && suite.Answers == evidence.Answers
+	for line, c := range Successors(evidence, suite, secrets) {
+		if c == nil {
+			b.gone = append(b.gone, line.Case)
 		}
-		if run.ID != id {
-			return nil, fmt.Errorf("%s was run %s then, and is another now", options.BaselineRuns[id], id)
+		if line.MustPass && (c == nil || !c.MustPass) {
+			b.lost = append(b.lost, line.Case)
 		}
-		runs = append(runs, run)
 	}
-	return runs, nil
+	return b
 }
 
-func (b *Baseline) findRuns(ctx context.Context, p *project.Project, planned *store.Run) (err error) {
-	options, name := planned.Options, planned.Options.Baseline
-	if options.BaselineRuns != nil {
-		b.Runs, err = keptRuns(ctx, p, options)
-		return err
-	}
-	// A part of the suite can be held against a run of all of it, and a regrade
-	// against runs of the agent.
-	options.Regrade = ""
-	labels := []string{options.Label()}
-	if options.ChecksOnly {
-		options.ChecksOnly = false
-		labels = append(labels, options.Label())
-	}
-	for _, label := range append(labels, "") {
-		var run *store.Run
-		run, err = p.Resolve(ctx, name, &store.Run{Agent: planned.Agent, Label: label})
-		if errors.Is(err, store.ErrNotFound) {
-			continue
+// Successors gives, for each line that is from the suite's files, the case that
+// it has become, or nil: the case of its name, or else one with its input that
+// has no line of its own.
+func Successors(evidence *baseline.Evidence, suite Suite, secrets *secret.Set) iter.Seq2[*baseline.Line, *ocena.Case] {
+	return func(yield func(*baseline.Line, *ocena.Case) bool) {
+		unclaimed := casefile.ByID(suite.Cases)
+		var orphans []*baseline.Line
+		for _, line := range evidence.Lines {
+			switch c := unclaimed[line.Case]; {
+			case line.From != suite.From:
+			case c == nil:
+				orphans = append(orphans, line)
+			case !yield(line, c):
+				return
+			default:
+				delete(unclaimed, c.ID)
+			}
 		}
-		if err != nil {
-			return err
+		if orphans == nil {
+			return
 		}
-		b.Runs = []*store.Run{run}
-		if name == "latest" && planned.Options.Regrade == "" {
-			return b.passOver(ctx, p, run)
+		renamed := map[string][]*ocena.Case{}
+		for _, id := range slices.Sorted(maps.Keys(unclaimed)) {
+			input := fingerprint.Input(unclaimed[id], secrets)
+			renamed[input] = append(renamed[input], unclaimed[id])
 		}
-		if strings.HasPrefix(run.ID, name) || strings.HasPrefix(name, "latest") || name == "last-good" || p.FileOf(run) != "" {
-			return nil
-		}
-		if b.Runs, err = pool(ctx, run); err == nil {
-			return nil
+		for _, line := range orphans {
+			if !yield(line, takeSuccessor(renamed, line)) {
+				return
+			}
 		}
 	}
-	return err
 }
 
-// passOver has a run that did not get past its own baseline hand that on, or
-// running twice would turn any regression green.
-func (b *Baseline) passOver(ctx context.Context, p *project.Project, latest *store.Run) (err error) {
-	if latest.Options.BaselineRuns == nil || latest.Gate == nil || latest.Gate.Exit == Holds {
+// takeSuccessor prefers a case that is marked as the line is.
+func takeSuccessor(byInput map[string][]*ocena.Case, line *baseline.Line) *ocena.Case {
+	cases := byInput[line.Input]
+	if len(cases) == 0 {
 		return nil
 	}
-	b.PassedOver = latest.ID
-	if b.Runs, err = keptRuns(ctx, p, latest.Options); err != nil {
-		return fmt.Errorf("the gate of run %s did not hold, and its own baseline is gone; name another, or that run by its id to accept it: %w", latest.ID, err)
-	}
-	return nil
+	at := max(0, slices.IndexFunc(cases, func(c *ocena.Case) bool { return c.MustPass == line.MustPass }))
+	successor := cases[at]
+	byInput[line.Input] = slices.Delete(cases, at, at+1)
+	return successor
 }
 
-// pool lists the runs that tested what the best run of a commit did.
-func pool(ctx context.Context, best *store.Run) ([]*store.Run, error) {
-	if best.Kind != store.KindRun || best.GitDirty {
-		return nil, fmt.Errorf("commit %s has no run of its clean tree; run it, or name run %s by its id", git.Short(best.GitSHA), best.ID)
-	}
-	runs, err := best.Store().Runs(ctx, store.Filter{GitSHA: best.GitSHA, Kind: store.KindRun, Like: best, Finished: true})
-	// The same recorded answers, graded twice, are one piece of evidence.
-	seen := map[string]bool{}
-	runs = slices.DeleteFunc(runs, func(run *store.Run) bool {
-		changed := slices.ContainsFunc(run.ChangedSince(best), func(kind string) bool { return kind != fingerprint.Cases })
-		if run.GitDirty || seen[run.AnswersID()] || changed {
-			return true
-		}
-		seen[run.AnswersID()] = true
-		return false
-	})
-	return runs[:min(len(runs), maxPooled)], err
-}
-
-// add takes in a run's trials, and reports whether it has any of today's cases.
-func (b *Baseline) add(ctx context.Context, p *project.Project, run, planned *store.Run, today map[string]*ocena.Case) (common bool, err error) {
-	if run.Kind == store.KindBisect {
-		return false, fmt.Errorf("bisect made run %s, from cases that it chose by their outcome", run.ID)
-	}
-	if !run.Finished() {
-		return false, fmt.Errorf("run %s is unfinished; `ocena run --resume` finishes it", run.ID)
-	}
-	s, summaryErr := summary.OfRun(ctx, run)
-	decision, err := Recorded(run)
-	if err := errors.Join(summaryErr, err); err != nil {
-		return false, err
-	}
-	cleared := map[string]stats.Tally{}
-	for _, suspect := range cmp.Or(decision.Comparison, new(Comparison)).Suspects {
-		switch suspect.State {
-		case Cleared:
-			// Without all that the run knew of it, one blip would leave the case unguarded.
-			cleared[suspect.ID] = suspect.Before.Add(suspect.Now)
-		case Broken:
-			b.inherited[suspect.ID] = true
-		}
-	}
-	for i := range s.Cases {
-		then, now := &s.Cases[i], today[s.Cases[i].ID]
-		if now == nil {
-			if run == b.Runs[0] && run.Label == planned.Label {
-				b.gone = append(b.gone, then.ID)
-			}
-			continue
-		}
-		common = true
-		tally := then.Measured(planned.ChecksOnly)
-		if earlier, ok := cleared[now.ID]; ok && len(b.Runs) == 1 && run.ChecksOnly == planned.ChecksOnly {
-			tally = earlier
-		}
-		edited := run.Kind != store.KindAdopted && fingerprint.Edited(then.Case, now, p.Secrets())
-		unjudged := run.ChecksOnly && !planned.ChecksOnly && len(now.Criteria()) > 0 && tally.Passed > 0
-		if tally.Trials > 0 && !edited && !unjudged {
-			b.Tallies[now.ID] = b.Tallies[now.ID].Add(tally)
-		}
-	}
-	return common, nil
+// KnowsAny reports whether there is evidence on any of the cases, or on an earlier form of one.
+func (b *Baseline) KnowsAny(cases []ocena.Case, secrets *secret.Set) bool {
+	byID := casefile.ByID(cases)
+	return slices.ContainsFunc(b.Lines, func(line *baseline.Line) bool { return byID[line.Case] != nil }) ||
+		slices.ContainsFunc(cases, func(c ocena.Case) bool { return b.index.Find(baseline.Identify(&c, secrets)) != nil })
 }

@@ -5,16 +5,19 @@ type Kind string
 
 // The conditions that need only the run itself.
 const (
-	NothingMeasured    Kind = "nothing_measured"
-	AllSkipped         Kind = "all_skipped"
-	AllPassed          Kind = "all_passed" // Count known failures aside
-	CasesFailed        Kind = "cases_failed"
-	TrialsUnmeasured   Kind = "trials_unmeasured"
-	MustPassFailed     Kind = "must_pass_failed"
-	MustPassUnmeasured Kind = "must_pass_unmeasured"
-	AllKnownFailures   Kind = "all_known_failures"
-	PassRate           Kind = "pass_rate" // between Rate and BestRate, against Bar
-	AuditIncomplete    Kind = "audit_incomplete"
+	NothingMeasured     Kind = "nothing_measured"
+	AllSkipped          Kind = "all_skipped"
+	AllPassed           Kind = "all_passed" // Count known failures aside
+	CasesFailed         Kind = "cases_failed"
+	TrialsUnmeasured    Kind = "trials_unmeasured"
+	MustPassFailed      Kind = "must_pass_failed"
+	MustPassUnmeasured  Kind = "must_pass_unmeasured"
+	CasesUnmeasured     Kind = "cases_unmeasured"
+	NoneCounts          Kind = "none_counts"
+	KnownFailureForbids Kind = "known_failure_forbidden"
+	AllMeasured         Kind = "all_measured"
+	PassRate            Kind = "pass_rate" // between Rate and BestRate, against Bar
+	AuditIncomplete     Kind = "audit_incomplete"
 )
 
 // The conditions on the judge.
@@ -34,15 +37,14 @@ const (
 
 // The conditions against a baseline.
 const (
-	NoRegression        Kind = "no_regression"
-	StillFailing        Kind = "still_failing"
-	CasesBroken         Kind = "broken"
-	CasesOpen           Kind = "open"
-	SuiteFell           Kind = "suite_fell"
-	SuiteOpen           Kind = "suite_open"
-	NoneCounts          Kind = "none_counts"
-	BaselineNeverPassed Kind = "baseline_never_passed"
-	KnownFailureErred   Kind = "known_failure_erred"
+	NoRegression      Kind = "no_regression"
+	CasesBroken       Kind = "broken"
+	ProhibitionBroken Kind = "forbidden"
+	NoEvidence        Kind = "no_evidence"
+	MustPassLost      Kind = "must_pass_lost"
+	GroupFell         Kind = "group_fell" // that of Scope and Name
+	CasesOpen         Kind = "open"
+	GroupOpen         Kind = "group_open"
 )
 
 // mostListed bounds the cases that a finding names, since every list of runs reads it.
@@ -57,6 +59,7 @@ type Finding struct {
 	Count    int       `json:"count,omitempty"`
 	Cases    []string  `json:"cases,omitempty"`
 	Suspects []Suspect `json:"suspects,omitempty"`
+	Scope    Scope     `json:"scope,omitempty"`
 	Name     string    `json:"name,omitempty"`
 	// Rates are shares, and Bar is in percent.
 	Rate     float64 `json:"rate,omitempty"`

@@ -4,8 +4,12 @@ package gate
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
+	"ocena"
+	"ocena/internal/base/secret"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 )
@@ -33,19 +37,49 @@ func Worst(exits ...int) int {
 	return Undecided
 }
 
-// Gate is what a run is held to. With the zero value every trial must pass.
-type Gate struct {
+// Options say what a run is held to. With none, every trial must pass.
+type Options struct {
 	// MinPassRate, in percent, and Baseline each replace that.
 	MinPassRate *float64
 	Baseline    *Baseline
-	// Recorded means that there is no agent to try again.
+	// Accepting asks only that all be measured, and that must_pass cases pass.
+	Accepting bool
+
+	ChecksOnly bool
+	// Recorded means that there is no agent to try again. Spare then has, by
+	// case, the number of confirmations that were recorded.
 	Recorded bool
+	Spare    map[string]int
+	Secrets  *secret.Set
 }
 
-// Evidence is all that the gate goes by.
-type Evidence struct {
+// Gate is safe for concurrent use.
+type Gate struct {
+	Options
+	// identities are of the cases that are looked at check by check.
+	identities map[string]*baseline.Identity
+}
+
+// New is the gate of a run of these cases.
+func New(cases []ocena.Case, opts Options) *Gate {
+	g := &Gate{Options: opts, identities: map[string]*baseline.Identity{}}
+	for i := range cases {
+		if c := &cases[i]; opts.Baseline != nil || c.KnownFailure != "" {
+			g.identities[c.ID] = baseline.Identify(c, opts.Secrets)
+		}
+	}
+	return g
+}
+
+// NeedsVerdicts reports whether the gate reads the Facts' Verdicts.
+func (g *Gate) NeedsVerdicts() bool { return len(g.identities) > 0 }
+
+// Facts are all that the gate goes by.
+type Facts struct {
 	Run     *store.Run
 	Summary *summary.Summary
+	// Verdicts are those of the trials that failed.
+	Verdicts store.Verdicts
 	// Trust is nil unless a judge decided some trial.
 	Trust *Trust
 	// Stop is why the run ended early, if it did.
@@ -63,25 +97,72 @@ type Decision struct {
 }
 
 // Decide applies every rule.
-func (g *Gate) Decide(e Evidence) *Decision {
-	d := &Decision{Trust: e.Trust}
-	if g.Baseline != nil {
-		d.Comparison = g.assess(e.Summary).comparison(e.Run)
+func (g *Gate) Decide(facts Facts) *Decision {
+	findings, compared := g.findings(facts)
+	d := &Decision{Trust: facts.Trust}
+	if compared != nil {
+		d.Comparison = compared.describe(facts.Run)
+		d.Comparison.Recorded = g.Recorded
 	}
-	d.Exit, d.Findings = deciding(g.trusted(e))
-	if e.Stop != nil {
-		d.stop(*e.Stop)
+	d.Exit, d.Findings = deciding(g.trusted(facts, findings))
+	if facts.Stop != nil {
+		d.stop(*facts.Stop)
 	}
 	return d
 }
 
-func (g *Gate) findings(s *summary.Summary) []Finding {
-	findings := g.rules(s)
-	if g.Baseline != nil {
-		findings = append(findings, g.assess(s).findings()...)
-		findings = append(findings, knownFailureErrors(s)...)
+// Next names the cases to try again before the gate can be decided. It keeps no
+// state between waves, so a resumed run goes on where it was.
+func (g *Gate) Next(facts Facts) []string {
+	findings, compared := g.findings(facts)
+	if exit, _ := deciding(findings); exit == Fails || compared == nil {
+		return nil
 	}
-	return findings
+	ids := compared.next()
+	if !g.Recorded {
+		return ids
+	}
+	left := maps.Clone(g.Spare)
+	for i := range facts.Summary.Cases {
+		if c := &facts.Summary.Cases[i]; left[c.ID] > 0 {
+			left[c.ID] -= len(c.Extra)
+		}
+	}
+	var recorded []string
+	for _, id := range ids {
+		if left[id] > 0 {
+			left[id]--
+			recorded = append(recorded, id)
+		}
+	}
+	return recorded
+}
+
+// findings also gives the comparison behind them, if there is a baseline.
+func (g *Gate) findings(facts Facts) ([]Finding, *comparison) {
+	var observed []*baseline.Observed
+	for i := 0; g.NeedsVerdicts() && i < len(facts.Summary.Cases); i++ {
+		c := &facts.Summary.Cases[i]
+		if id := g.identities[c.ID]; id != nil {
+			observed = append(observed, baseline.Observe(id, c, facts.Verdicts, g.ChecksOnly))
+		}
+	}
+	findings := g.rules(facts.Summary)
+	if g.Baseline == nil {
+		return append(findings, g.knownFailures(observed)...), nil
+	}
+	compared := g.Baseline.compare(observed, !g.Recorded)
+	return append(findings, compared.findings()...), compared
+}
+
+// Compare is what the baseline's rules alone make of a stored run, confirmations included.
+func Compare(b *Baseline, run *store.Run, observed []*baseline.Observed) *Decision {
+	live := run.Kind == store.KindRun && run.Options.Answers == ""
+	compared := b.compare(observed, live)
+	d := &Decision{Comparison: compared.describe(run)}
+	d.Comparison.Recorded = !live
+	d.Exit, d.Findings = deciding(compared.findings())
+	return d
 }
 
 // stop amends the decision on a run that ended early, which can fail but never hold.
@@ -97,6 +178,11 @@ func (d *Decision) stop(why Finding) {
 	}
 	why.Exit = d.Exit
 	d.Findings = append(d.Findings, why)
+}
+
+// WaitsForJudge reports whether a judge's errors, outside any trial's own verdict, left the gate undecided.
+func (d *Decision) WaitsForJudge() bool {
+	return slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Kind == AuditIncomplete || f.Kind == JudgeUncalibrated })
 }
 
 // Stored is the decision as a run keeps it.

@@ -31,6 +31,15 @@ func spelt(text string) ([]ocena.Case, []ocena.Result) {
 	return cases, results
 }
 
+func decide(opts Options, s *summary.Summary) (int, []Finding) {
+	var cases []ocena.Case
+	for _, c := range s.Cases {
+		cases = append(cases, *c.Case)
+	}
+	d := New(cases, opts).Decide(Facts{Summary: s})
+	return d.Exit, d.Findings
+}
+
 func TestRules(t *testing.T) {
 	nineteen := strings.Repeat("ppppp ", 19)
 	for _, test := range []struct {
@@ -60,11 +69,13 @@ func TestRules(t *testing.T) {
 		{"f ?p ?p ?p", new(60.0), Fails},
 		{"p ?e", new(100.0), Undecided},
 		{"?f", new(50.0), Undecided},
+		{"?f ?f", nil, Undecided},
+		{"?p s", nil, Undecided},
 		{nineteen + "fffff", new(90.0), Holds},
 		{nineteen + "!ppppf", new(90.0), Fails},
 		{nineteen + "!ppppe", new(90.0), Undecided},
 	} {
-		if got, reasons := deciding((&Gate{MinPassRate: test.min}).findings(summary.Of(spelt(test.run)))); got != test.want {
+		if got, reasons := decide(Options{MinPassRate: test.min}, summary.Of(spelt(test.run))); got != test.want {
 			t.Errorf("%q, minimum %v: exit %d (%v), want %d", test.run, test.min, got, reasons, test.want)
 		}
 	}
@@ -79,7 +90,7 @@ func TestNoFindingIsNoPass(t *testing.T) {
 func TestAnAuditThatFailedLeavesTheGateUndecided(t *testing.T) {
 	s := summary.Of(spelt("p p"))
 	s.Ladder.Add([]ocena.Verdict{{Outcome: ocena.Error, Judgement: &ocena.Judgement{Audit: true, Replaced: true}}})
-	if exit, _ := deciding(new(Gate).findings(s)); exit != Undecided {
+	if exit, _ := decide(Options{}, s); exit != Undecided {
 		t.Errorf("exit %d", exit)
 	}
 }
@@ -87,17 +98,17 @@ func TestAnAuditThatFailedLeavesTheGateUndecided(t *testing.T) {
 func TestDoomed(t *testing.T) {
 	for _, test := range []struct {
 		run   string
-		rules Gate
+		rules Options
 		at    int
 	}{
-		{"p e ?f f p", Gate{}, 3},
-		{"f f p f p", Gate{MinPassRate: new(60.0)}, 3},
-		{"ff ff pp pp pp", Gate{MinPassRate: new(60.0)}, -1},
-		{"p !f p", Gate{MinPassRate: new(10.0)}, 1},
-		{"f f !f", Gate{Baseline: new(Baseline)}, 2},
+		{"p e ?f f p", Options{}, 3},
+		{"f f p f p", Options{MinPassRate: new(60.0)}, 3},
+		{"ff ff pp pp pp", Options{MinPassRate: new(60.0)}, -1},
+		{"p !f p", Options{MinPassRate: new(10.0)}, 1},
+		{"f f !f", Options{Baseline: new(Baseline)}, 2},
 	} {
 		cases, results := spelt(test.run)
-		doomed, at := test.rules.Doomed(cases), -1
+		doomed, at := New(cases, test.rules).Doomed(cases), -1
 		for i, r := range results {
 			if doomed(r) && at < 0 {
 				at = i

@@ -2,8 +2,10 @@ package gate
 
 import (
 	"maps"
+	"slices"
 
 	"ocena"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/casefile"
 )
@@ -16,8 +18,21 @@ func (g *Gate) rules(s *summary.Summary) []Finding {
 	if s.Tried() == 0 {
 		return []Finding{{Kind: AllSkipped, Exit: Undecided}}
 	}
-	findings := mustPass(s)
+	failedOnce := func(c *summary.Case) bool {
+		return c.Failed > 0 || slices.ContainsFunc(c.Extra, func(r ocena.Result) bool { return r.Role == ocena.Confirmation && r.Outcome == ocena.Fail })
+	}
+	findings := slices.Concat(
+		onCases(MustPassFailed, Fails, idsWhere(s, func(c *summary.Case) bool { return c.MustPass && failedOnce(c) })),
+		onCases(MustPassUnmeasured, Undecided, idsWhere(s, func(c *summary.Case) bool { return c.MustPass && c.Errors > 0 })),
+	)
+	counts := slices.ContainsFunc(s.Cases, func(c summary.Case) bool { return c.Tried() > 0 && c.KnownFailure == "" })
 	switch {
+	case g.Accepting && s.Errors > 0:
+		findings = append(findings, Finding{Kind: TrialsUnmeasured, Exit: Undecided, Count: s.Errors})
+	case g.Accepting:
+		findings = append(findings, Finding{Kind: AllMeasured, Exit: Holds})
+	case !counts:
+		findings = append(findings, Finding{Kind: NoneCounts, Exit: Undecided})
 	case g.MinPassRate != nil:
 		findings = append(findings, minPassRate(s, *g.MinPassRate))
 	case g.Baseline == nil:
@@ -50,15 +65,35 @@ func everyTrial(s *summary.Summary) Finding {
 	return Finding{Kind: AllPassed, Exit: Holds, Count: len(known)}
 }
 
-func mustPass(s *summary.Summary) []Finding {
-	failed := idsWhere(s, func(c *summary.Case) bool { return c.MustPass && c.Failed > 0 })
-	unmeasured := idsWhere(s, func(c *summary.Case) bool { return c.MustPass && c.Failed == 0 && c.Errors > 0 })
-	return append(onCases(MustPassFailed, Fails, failed), onCases(MustPassUnmeasured, Undecided, unmeasured)...)
+// knownFailures finds what that mark does not excuse: breaking one of the suite's
+// prohibitions, or leaving a check unmeasured beside the failure.
+func (g *Gate) knownFailures(observed []*baseline.Observed) []Finding {
+	var forbidden []Suspect
+	var unmeasured []string
+	for _, o := range observed {
+		c := compareCase(o, nil)
+		if failures := c.failures(); failures != nil && !g.Accepting {
+			forbidden = append(forbidden, Suspect{ID: o.Case.ID, State: Forbidden, Check: o.Name(failures[0])})
+		}
+		if slices.ContainsFunc(o.Trials, func(t baseline.Trial) bool { return t.Erred && t.Failures != nil }) {
+			unmeasured = append(unmeasured, o.Case.ID)
+		}
+	}
+	return append(onSuspects(KnownFailureForbids, Fails, forbidden), onCases(CasesUnmeasured, Undecided, unmeasured)...)
 }
 
-func knownFailureErrors(s *summary.Summary) []Finding {
-	erred := idsWhere(s, func(c *summary.Case) bool { return c.KnownFailure != "" && c.Errors > 0 })
-	return onCases(KnownFailureErred, Undecided, erred)
+// Unacceptable finds what no baseline may hold: a failing must_pass case, or an error.
+func Unacceptable(observed []*baseline.Observed) []Finding {
+	var failed, unmeasured []string
+	for _, o := range observed {
+		if o.Case.MustPass && slices.ContainsFunc(o.Trials, func(t baseline.Trial) bool { return t.Failures != nil }) {
+			failed = append(failed, o.Case.ID)
+		}
+		if len(o.Trials) == 0 || slices.ContainsFunc(o.Trials, func(t baseline.Trial) bool { return t.Erred }) {
+			unmeasured = append(unmeasured, o.Case.ID)
+		}
+	}
+	return append(onCases(MustPassFailed, Fails, failed), onCases(CasesUnmeasured, Undecided, unmeasured)...)
 }
 
 // minPassRate takes the rate twice: with every error a failure, and with every
@@ -76,9 +111,6 @@ func minPassRate(s *summary.Summary, percent float64) Finding {
 		case c.Errors > 0:
 			unexcused++
 		}
-	}
-	if cases == 0 {
-		return Finding{Kind: AllKnownFailures, Exit: Undecided}
 	}
 	f := Finding{Kind: PassRate, Exit: Holds, Rate: worst / float64(cases+unexcused), BestRate: best / float64(cases), Bar: percent}
 	switch bar := percent/100 - rounding; {

@@ -76,17 +76,22 @@ func (t *Trust) doubt() *Finding {
 }
 
 // trusted gives the findings, unless they rest on a judge that cannot be believed.
-func (g *Gate) trusted(e Evidence) []Finding {
-	doubt := e.Trust.doubt()
+func (g *Gate) trusted(facts Facts, findings []Finding) []Finding {
+	doubt := facts.Trust.doubt()
 	if doubt == nil {
-		return g.findings(e.Summary)
+		return findings
 	}
-	if exit, _ := deciding(g.findings(withoutJudges(e.Summary))); exit != Fails {
+	facts.Summary = withoutJudges(facts.Summary)
+	ofChecks, _ := g.findings(facts)
+	if exit, _ := deciding(ofChecks); exit != Fails {
 		return []Finding{*doubt}
 	}
 	doubt.Exit = Fails
-	return append(g.findings(e.Summary), *doubt)
+	return append(findings, *doubt)
 }
+
+// Doubted reports whether the judges could not be believed. A nil Trust had none.
+func (t *Trust) Doubted() bool { return t.doubt() != nil }
 
 // withoutJudges is the summary in which every trial that a judge decided is an error.
 func withoutJudges(s *summary.Summary) *summary.Summary {

@@ -18,8 +18,8 @@ const (
 )
 
 // Audit chooses which of the cheap judge's confident passes the strict judge
-// sees too. It chooses by a hash of the question, so that the same answers give
-// the same sample, which is then cached. The zero value is ready, and safe for
+// sees too, beyond those that it has seen: a Sample, or in an earlier run. So the
+// same answers need no further call. The zero value is ready, and safe for
 // concurrent use.
 type Audit struct {
 	mu     sync.Mutex
@@ -90,27 +90,35 @@ func (a *Audit) Next(all bool) []Pick {
 			byKey[p.key] = append(byKey[p.key], p)
 		}
 	}
-	keys := slices.Sorted(maps.Keys(byKey))
-	for size := max(minSample, (len(keys)+sampleShare-1)/sampleShare); ; size *= 2 {
-		sample := keys[:min(size, len(keys))]
-		due, overturned := map[trialKey][]string{}, 0
-		for _, key := range sample {
-			if slices.ContainsFunc(byKey[key], func(p cheapPass) bool { return p.overturned }) {
-				overturned++
-			}
-			for _, p := range byKey[key] {
-				if !p.audited && !p.errored {
-					due[p.trialKey], a.asked[key] = append(due[p.trialKey], p.criterion), true
-				}
-			}
+	var seen, unseen []string
+	overturned := 0
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		if slices.ContainsFunc(byKey[key], func(p cheapPass) bool { return p.audited || p.errored }) {
+			seen = append(seen, key)
+		} else {
+			unseen = append(unseen, key)
 		}
-		if len(due) > 0 || len(sample) == len(keys) || overturned*overturnShare <= len(sample) {
-			return picks(due)
-		}
-		if all {
-			size = len(keys)
+		if slices.ContainsFunc(byKey[key], func(p cheapPass) bool { return p.overturned }) {
+			overturned++
 		}
 	}
+	size := max(minSample, (len(byKey)+sampleShare-1)/sampleShare)
+	for size <= len(seen) && size < len(byKey) && overturned*overturnShare > size {
+		size *= 2
+		if all {
+			size = len(byKey)
+		}
+	}
+	due := map[trialKey][]string{}
+	for _, key := range append(seen, unseen...)[:min(max(size, len(seen)), len(byKey))] {
+		for _, p := range byKey[key] {
+			if !p.audited && !p.errored {
+				due[p.trialKey] = append(due[p.trialKey], p.criterion)
+				a.asked[key] = true
+			}
+		}
+	}
+	return picks(due)
 }
 
 func picks(due map[trialKey][]string) []Pick {

@@ -27,14 +27,18 @@ type Grader struct {
 	ChecksOnly bool
 	// Distrusted are the ids of cases that the strict judge failed last time.
 	Distrusted map[string]bool
+	// Sample is what the strict judge is asked alongside the cheap one.
+	Sample Sample
+	// Kept, if set, gives the verdicts of scripts that a case's nth trial keeps, instead of running them.
+	Kept func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, error)
 	// Secrets are kept from the judges.
 	Secrets *secret.Set
 }
 
-// Skips reports whether setting rubrics aside leaves the case nothing of its
-// own to check. Such a case is not put to the agent.
+// Skips reports whether setting rubrics aside leaves the case nothing
+// to check. Such a case is not put to the agent.
 func (g *Grader) Skips(c *ocena.Case) bool {
-	return g.ChecksOnly && !c.HasOwnChecks() && len(c.Criteria()) > 0
+	return g.ChecksOnly && !c.HasOwnChecks() && (c.Defaults == nil || !c.Defaults.HasFree()) && len(c.Criteria()) > 0
 }
 
 // Skip is the trial of a case that Skips.
@@ -74,15 +78,17 @@ func (g *Grader) Check(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
 		checked[t.Verdicts[i].Turn] = true
 	}
 	turns, before := len(t.Transcript.Turns), len(t.Verdicts)
+	rest, kept := g.keep(ctx, c, t, checked)
 	for turn := 1; turn <= min(turns, len(c.Turns)); turn++ {
 		if !checked[turn] {
-			t.Verdicts = append(t.Verdicts, g.Checker.Turn(ctx, c, t.Transcript, turn)...)
+			t.Verdicts = append(t.Verdicts, g.Checker.Turn(ctx, rest, t.Transcript, turn)...)
 		}
 	}
 	complete := turns >= len(c.Turns)
 	if !checked[0] {
-		t.Verdicts = append(t.Verdicts, g.Checker.Case(ctx, c, t.Transcript, complete)...)
+		t.Verdicts = append(t.Verdicts, g.Checker.Case(ctx, rest, t.Transcript, complete)...)
 	}
+	t.Verdicts = append(t.Verdicts, kept...)
 	switch {
 	case !complete && allPass(t.Verdicts):
 		unmeasured(t, "transcript:incomplete", fmt.Sprintf("the transcript has %d of the case's %d turns; run the agent again", turns, len(c.Turns)))

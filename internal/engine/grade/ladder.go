@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,25 +50,57 @@ func (g *Grader) climb(ctx context.Context, c *ocena.Case, t *ocena.Trial, hinds
 		if strictOnly || g.Distrusted[c.ID] && !g.failedBefore(ctx, q, &before) {
 			return verdictOf(ctx, g.Strict, ocena.Strict, q)
 		}
+		// An answer that the cheap judge has seen costs nothing unless the audit needs it.
+		if hindsight && g.Sample.has(t, q.Criterion) && known(ctx, g.Cheap, q) == ocena.Pending {
+			return g.askBoth(ctx, q)
+		}
 		verdicts, err := verdictOf(ctx, g.Cheap, ocena.Cheap, q)
 		if errors.Is(err, llm.ErrDeferred) {
 			return nil, ErrCheapDeferred
-		} else if err != nil {
+		}
+		if err != nil {
 			return verdicts, err
 		}
-		confident := verdicts[0].Outcome == ocena.Pass && verdicts[0].Judgement.Confident
-		// A pass that the strict judge has overturned must not return with its answer.
-		if confident && (!hindsight || known(ctx, g.Strict, q) != ocena.Fail) {
+		// What the strict judge has said of this answer is a free audit, and a pass that it has overturned must not return.
+		if confident(verdicts) && (!hindsight || known(ctx, g.Strict, q) == ocena.Pending) {
 			return verdicts, nil
 		}
-		verdicts[0].Judgement.Replaced = true
 		q.Siblings = nil // the strict judge may not see the others
 		final, err := verdictOf(ctx, g.Strict, ocena.Strict, q)
-		for _, v := range final {
-			v.Judgement.Audit = confident && v.Outcome != ocena.Error
-		}
-		return append(verdicts, final...), err
+		return overrule(verdicts, final), err
 	})
+}
+
+// askBoth asks the two judges at once.
+func (g *Grader) askBoth(ctx context.Context, q judge.Question) ([]ocena.Verdict, error) {
+	var final []ocena.Verdict
+	var strictErr error
+	var asking sync.WaitGroup
+	alone := q
+	alone.Siblings = nil
+	asking.Go(func() { final, strictErr = verdictOf(ctx, g.Strict, ocena.Strict, alone) })
+	verdicts, err := verdictOf(ctx, g.Cheap, ocena.Cheap, q)
+	asking.Wait()
+	return overrule(verdicts, final), cmp.Or(err, strictErr)
+}
+
+func confident(cheap []ocena.Verdict) bool {
+	return len(cheap) > 0 && cheap[0].Outcome == ocena.Pass && cheap[0].Judgement.Confident
+}
+
+// overrule puts the strict judge's verdict, if there is one, in place of the
+// cheap one's. On a confident pass it is an audit, whose error or absence leaves the pass standing.
+func overrule(cheap, strict []ocena.Verdict) []ocena.Verdict {
+	audit := confident(cheap)
+	answered := len(strict) > 0 && strict[0].Outcome != ocena.Error
+	for _, v := range cheap {
+		v.Judgement.Replaced = answered || !audit
+	}
+	for _, v := range strict {
+		v.Judgement.Audit = audit
+		v.Judgement.Replaced = audit && !answered
+	}
+	return append(cheap, strict...)
 }
 
 // earlierFailure is looked up once for all the criteria of an answer.

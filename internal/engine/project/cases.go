@@ -1,12 +1,10 @@
 package project
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"ocena"
-	"ocena/internal/base/secret"
 	"ocena/internal/parts/casefile"
 )
 
@@ -59,11 +57,4 @@ func (p *Project) CasesIfAny() ([]ocena.Case, error) {
 		_, err = p.Settings()
 	}
 	return cases, err
-}
-
-// InputHash identifies what the agent is asked in a case, apart from how that
-// is graded. A stored case has its secrets hidden, so they are hidden here too.
-func (p *Project) InputHash(c *ocena.Case) string {
-	encoded, _ := json.Marshal(secret.HideIn(p.Secrets(), c.Question())) // raw fields were validated on load
-	return ocena.Digest(encoded)
 }

@@ -24,8 +24,9 @@ const Folder = "evals"
 
 // Files in Folder that ocena itself writes.
 const (
-	DraftsFile = "drafts.jsonl"
-	LabelsFile = "labels.jsonl"
+	DraftsFile   = "drafts.jsonl"
+	LabelsFile   = "labels.jsonl"
+	BaselineFile = "baseline.jsonl"
 )
 
 // WebhookVariable names the webhook where the settings do not, or cannot be read.
@@ -130,7 +131,7 @@ func (p *Project) Journal() disk.Journal { return disk.Journal(p.Path(".pending"
 // GitState leaves out the files that ocena itself writes, as they change
 // nothing about the agent.
 func (p *Project) GitState(ctx context.Context) (git.State, error) {
-	own := []string{p.database(), p.Path(".gitignore"), p.Path(LabelsFile), p.Path(DraftsFile)}
+	own := []string{p.database(), p.Path(".gitignore"), p.Path(LabelsFile), p.Path(DraftsFile), p.Path(BaselineFile)}
 	return git.Read(ctx, p.Dir, func(path string) bool {
 		for _, prefix := range own {
 			if strings.HasPrefix(path, prefix) {

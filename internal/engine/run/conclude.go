@@ -54,8 +54,14 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 	if errors.Is(stopped, budget.ErrSpent) {
 		x.record.Options.Budget = nil
 	}
-	evidence := gate.Evidence{Run: x.record, Summary: r.Summary, Trust: x.trust(r.Summary), Stop: x.stopFinding(stopped)}
-	x.record.Gate = x.gate.Decide(evidence).Stored()
+	facts, err := x.facts(ctx, r.Summary)
+	if err != nil {
+		return nil, err
+	}
+	facts.Trust = x.trust(r.Summary)
+	facts.Stop = x.stopFinding(stopped)
+	x.record.Gate = x.gate.Decide(facts).Stored()
+	x.record.Concurrency = x.models.Loads()
 	if err := x.storage.update(ctx); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -142,6 +143,19 @@ func (s *Spec) fingerprintAgent() (watches []watch) {
 		return watches
 	}
 	return append(watches, watch{kind: fingerprint.Prompt, name: "agent.system", Watch: config.Watch{Files: []string{chat.System}}})
+}
+
+// agentSources covers the files that the settings name, which git may ignore. Outside git it covers the whole project.
+func (s *Spec) agentSources() string {
+	if s.request.recorded() {
+		return ""
+	}
+	words := strings.Fields(strings.Join(slices.Concat(s.agent.Entry(), s.agent.Start, s.agent.Setup, s.agent.State), " "))
+	words = slices.DeleteFunc(words, func(word string) bool { return !filepath.IsLocal(word) })
+	if s.run.GitSHA == "" && words != nil {
+		words = append(words, ".")
+	}
+	return fingerprint.Sources(s.project.Dir, words...)
 }
 
 // readLiveWatches reads the commands, URLs and MCP servers. It comes after the

@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"ocena/internal/base/budget"
+	"ocena/internal/base/throttle"
+	"ocena/internal/engine/baseline"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/grade"
 	"ocena/internal/engine/models"
 	"ocena/internal/engine/runner"
@@ -32,6 +35,9 @@ func (x *execution) buildRunner(ctx context.Context) error {
 	grader, err := x.newGrader(ctx, x.models, past)
 	if err != nil {
 		return err
+	}
+	if parent, ok := x.recording.(*source.Stored); ok && !x.request.NoCache {
+		grader.Kept = x.keptVerdicts(parent)
 	}
 	if place == nil {
 		from, err := x.openSource(ctx, grader, past)
@@ -72,7 +78,16 @@ func (x *execution) confirmations(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return x.gate.Next(summary.Of(x.cases, results)), nil
+	facts, err := x.facts(ctx, summary.Of(x.cases, results))
+	return x.gate.Next(facts), err
+}
+
+func (x *execution) facts(ctx context.Context, s *summary.Summary) (facts gate.Facts, err error) {
+	facts = gate.Facts{Run: x.record, Summary: s}
+	if x.gate.NeedsVerdicts() {
+		facts.Verdicts, err = x.storage.verdictsOfFailures(ctx)
+	}
+	return facts, err
 }
 
 func (x *execution) modelOptions() models.Options {
@@ -82,7 +97,7 @@ func (x *execution) modelOptions() models.Options {
 		NoCache:     x.request.NoCache,
 		Budget:      x.env.Budget,
 		Concurrency: x.request.Concurrency,
-		Accepted:    x.acceptedLoad,
+		Accepted:    x.acceptedConcurrency(),
 		Progress:    x.env.Progress,
 	}
 	if left := x.budgetLeft(); left != nil && options.Budget == nil {
@@ -117,8 +132,29 @@ func (s *Spec) newGrader(ctx context.Context, pool *models.Pool, past *past) (*g
 		Strict:     strict,
 		ChecksOnly: s.request.ChecksOnly,
 		Distrusted: past.judgedFailing,
+		Sample:     s.auditSample(past),
 		Secrets:    s.project.Secrets(),
 	}, err
+}
+
+// auditSample is empty for batches, in which the audit shares a round with the ladder anyway.
+func (s *Spec) auditSample(past *past) grade.Sample {
+	if len(s.judges) < 2 || s.request.Batch {
+		return nil
+	}
+	return grade.DrawSample(s.cases, past.judgedFailing, s.run.GitSHA+s.run.GitChanges+past.lastRun)
+}
+
+// acceptedConcurrency lets a fresh checkout start at the load that was accepted, whatever its gate.
+func (s *Spec) acceptedConcurrency() map[string]throttle.Load {
+	if s.gate != nil && s.gate.Baseline != nil && s.gate.Baseline.Runs == nil {
+		return s.gate.Baseline.Concurrency
+	}
+	file, _ := baseline.Accepted(s.project) // a run that goes by the file has reported its problems
+	if evidence := file[s.run.Agent]; evidence != nil {
+		return evidence.Concurrency
+	}
+	return nil
 }
 
 // Grader builds a spec's checks and judges, for grading that stores no run.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ type past struct {
 	judgedFailing map[string]bool
 	// usualCost is what the agent cost a trial.
 	usualCost float64
+	// lastRun is the id of the newest.
+	lastRun string
 }
 
 func (x *execution) readPast(ctx context.Context) (*past, error) {
@@ -45,8 +48,9 @@ func (x *execution) readPast(ctx context.Context) (*past, error) {
 		if err != nil {
 			return nil, err
 		}
-		if i == 0 && p.usualCost == 0 {
-			p.usualCost = meanCost(results)
+		if i == 0 {
+			p.lastRun = run.ID
+			p.usualCost = cmp.Or(p.usualCost, meanCost(results))
 		}
 		p.addOlder(results)
 		// Look further back only for cases that a smaller run left out.

@@ -12,7 +12,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
-	"ocena/internal/base/throttle"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/grade"
 	"ocena/internal/engine/models"
@@ -29,8 +29,8 @@ type Spec struct {
 	settings *config.Settings
 	// request has all that was left open filled in.
 	request Request
-	// Each case's Repeat is its planned number of trials.
-	cases []ocena.Case
+	// cases are selected from all. The Repeat of each is its planned number of trials.
+	cases, all []ocena.Case
 
 	// Either the agent answers, with the simulator for any users, or the recording does.
 	agent     config.Agent
@@ -40,9 +40,7 @@ type Spec struct {
 	// judges is the ladder, cheap first, and labels what it is measured on.
 	judges []config.Model
 	labels []review.Question
-	gate   gate.Gate
-	// acceptedLoad is the concurrency that worked for the accepted baseline.
-	acceptedLoad map[string]throttle.Load
+	gate   *gate.Gate
 
 	// run describes what is under test, apart from the liveWatches, which are
 	// read once the agent has started.
@@ -61,6 +59,37 @@ func (s *Spec) Agent() config.Agent { return s.agent }
 // Cases are the selected cases. The caller must not change them.
 func (s *Spec) Cases() []ocena.Case { return s.cases }
 
+// Suite is what the cases were selected from.
+func (s *Spec) Suite() gate.Suite {
+	suite := gate.Suite{Cases: s.all, From: baseline.From(s.run.Options)}
+	if s.request.recorded() {
+		suite.Answers = s.request.Source
+	}
+	return suite
+}
+
+// Described is the run as far as it is known before it begins.
+func (s *Spec) Described() store.Run { return s.run }
+
+// Tests reports whether a stored run was of the same agent, in the same state. Its cases may differ, and so whether it needed judges.
+func (s *Spec) Tests(run *store.Run) bool {
+	now := s.run
+	now.AgentModel = run.AgentModel
+	now.Fingerprint = slices.Clone(now.Fingerprint)
+	for i, part := range now.Fingerprint {
+		// A part that has not been read yet may be anything.
+		if at := slices.IndexFunc(run.Fingerprint, func(p store.Part) bool { return p.Name == part.Name }); at >= 0 && part.Hash == "" {
+			now.Fingerprint[i] = run.Fingerprint[at]
+		}
+	}
+	header := baseline.HeaderOf(run)
+	sameScripts := true
+	for name, sources := range now.Scripts {
+		sameScripts = sameScripts && cmp.Or(run.Scripts[name], sources) == sources
+	}
+	return s.agentChangesSince(run) == nil && run.Sources == now.Sources && sameScripts && header.ChangedParts(&now) == nil
+}
+
 // Recording is where the answers come from, or nil if an agent gives them.
 func (s *Spec) Recording() source.Recording { return s.recording }
 
@@ -76,7 +105,7 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 		return nil, err
 	}
 	s := &Spec{project: p, request: request, newBudget: request.Budget != nil}
-	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.findBaseline, s.checkResumable}
+	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.buildGate, s.checkResumable}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -113,7 +142,9 @@ func (s *Spec) describe(ctx context.Context) error {
 		s.run.GitDirty = state.Changes != ""
 		s.run.GitChanges = state.Changes
 		s.run.Uncommitted = state.Files
+		s.run.Sources = s.agentSources()
 	}
+	s.fingerprintScripts()
 	return s.fingerprint(ctx)
 }
 
@@ -149,7 +180,7 @@ func (s *Spec) load(ctx context.Context) error {
 	if s.request.Checkout != nil {
 		s.run.Kind, s.run.Label = store.KindBisect, "bisect"
 	}
-	s.gate = gate.Gate{MinPassRate: cmp.Or(s.request.MinPassRate, s.settings.Gate.MinPassRate), Recorded: s.request.recorded()}
+	s.all = all
 	return errors.Join(agentErr, sourceErr, s.findJudges(all), s.limitTrials())
 }
 
@@ -188,20 +219,52 @@ func (s *Spec) findJudges(all []ocena.Case) error {
 	return err
 }
 
-// findBaseline comes before the run exists, and so could be mistaken for its own baseline.
-func (s *Spec) findBaseline(ctx context.Context) error {
-	if s.request.Baseline == "" {
-		return nil
+// buildGate comes before the run exists, and so could be mistaken for its own baseline.
+func (s *Spec) buildGate(ctx context.Context) (err error) {
+	opts := gate.Options{
+		MinPassRate: cmp.Or(s.request.MinPassRate, s.settings.Gate.MinPassRate),
+		Accepting:   s.request.Accept,
+		ChecksOnly:  s.request.ChecksOnly,
+		Recorded:    s.request.recorded(),
+		Secrets:     s.project.Secrets(),
 	}
-	baseline, err := gate.FindBaseline(ctx, s.project, &s.run, s.cases)
-	if err != nil {
-		return fmt.Errorf("--baseline %s: %w", s.request.Baseline, err)
+	if opts.Baseline, err = s.findBaseline(ctx); err != nil {
+		return err
 	}
-	s.gate.Baseline = baseline
-	s.run.Options.PassedOver = baseline.PassedOver
-	s.run.Options.BaselineRuns = map[string]string{}
-	for _, run := range baseline.Runs {
-		s.run.Options.BaselineRuns[run.ID] = s.project.Reference(run)
+	if parent, ok := s.recording.(*source.Stored); ok && opts.Baseline != nil {
+		if opts.Spare, err = parent.Confirmations(ctx); err != nil {
+			return err
+		}
 	}
+	s.gate = gate.New(s.cases, opts)
 	return nil
+}
+
+// findBaseline is nil for the plain gate. A resumed run keeps the one that it began with.
+func (s *Spec) findBaseline(ctx context.Context) (*gate.Baseline, error) {
+	name := s.request.Baseline
+	found := new(gate.Found)
+	var err error
+	switch {
+	case s.request.Checkout != nil:
+	case s.resumed != nil && (name == "" || s.resumed.Baseline.Hash != ""):
+		found.Evidence, err = baseline.HeldAgainst(ctx, s.resumed)
+	default:
+		found, err = gate.Find(ctx, s.project, &s.run)
+	}
+	if err != nil && name != "" {
+		err = fmt.Errorf("--baseline %s: %w", name, err)
+	}
+	if err != nil || found == nil || found.Evidence == nil {
+		return nil, err
+	}
+	b := gate.NewBaseline(found.Evidence, s.Suite(), s.project.Secrets())
+	b.PassedOver = found.PassedOver
+	if found.Runs != nil && !b.KnowsAny(s.cases, s.project.Secrets()) {
+		return nil, fmt.Errorf("--baseline %s: it has none of the selected cases, so it cannot show a regression", name)
+	}
+	if s.project.HasDatabase() {
+		s.run.Baseline = found.Part()
+	}
+	return b, nil
 }

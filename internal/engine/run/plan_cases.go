@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"ocena"
@@ -51,8 +53,11 @@ func (s *Spec) selectCases(ctx context.Context, all []ocena.Case) (err error) {
 	if r.Only != nil {
 		s.cases = withIDs(s.cases, r.Only)
 	}
+	if r.Trials != nil {
+		s.cases = withIDs(s.cases, slices.Collect(maps.Keys(r.Trials)))
+	}
 	for i := range s.cases {
-		s.cases[i].Repeat = max(1, s.cases[i].Repeat, r.Repeat)
+		s.cases[i].Repeat = cmp.Or(r.Trials[s.cases[i].ID], max(1, s.cases[i].Repeat, r.Repeat))
 		if r.Checkout != nil {
 			s.cases[i].Repeat = r.Checkout.Trials
 		}

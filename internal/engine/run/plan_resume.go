@@ -3,10 +3,8 @@ package run
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,7 +25,10 @@ func (s *Spec) findResumed(ctx context.Context) (err error) {
 		return err
 	}
 	if !resumable(s.resumed) {
-		return fmt.Errorf("run %s (%s) cannot be resumed", s.resumed.ID, s.resumed.Kind)
+		return fmt.Errorf("run %s (%s) cannot be resumed", s.resumed.ID, cmp.Or(s.resumed.Label, string(s.resumed.Kind)))
+	}
+	if err := requireSomethingLeft(ctx, s.resumed); err != nil {
+		return err
 	}
 	given, kept := s.request.Options, s.resumed.Options
 	if flag := differingFlag(given, kept); flag != "" {
@@ -39,10 +40,6 @@ func (s *Spec) findResumed(ctx context.Context) (err error) {
 	kept.Budget = cmp.Or(given.Budget, kept.Budget)
 	s.request.Options = kept
 	return nil
-}
-
-func resumable(run *store.Run) bool {
-	return run.Kind == store.KindRun || run.Kind == store.KindRegrade
 }
 
 func differingFlag(given, kept store.Options) string {
@@ -70,8 +67,7 @@ func differingFlag(given, kept store.Options) string {
 }
 
 // toResume is the run that is named, else the latest if it has something left to
-// do, else the newest unfinished one of that commit. Failing those it is the
-// latest, so that resuming a run which had just ended reports it again.
+// do, else the newest unfinished one of that commit. Failing those it is the latest.
 func toResume(ctx context.Context, p *project.Project, r *Request) (*store.Run, error) {
 	if r.ResumeRun != "" {
 		run, err := p.Resolve(ctx, r.ResumeRun, nil)
@@ -113,8 +109,22 @@ func (s *Spec) checkResumable(ctx context.Context) error {
 }
 
 // changesSince lists how what the spec describes differs from what a stored run tests.
-func (s *Spec) changesSince(then *store.Run) (changes []string) {
+func (s *Spec) changesSince(then *store.Run) []string {
+	changes := s.agentChangesSince(then)
+	if !then.Store().Uses(then, s.cases) {
+		changes = append(changes, "the cases")
+	}
 	now := s.run
+	now.AgentModel, now.Suite = then.AgentModel, then.Suite // both are covered above
+	for _, kind := range now.ChangedSince(then) {
+		changes = append(changes, "the fingerprint ("+kind+")")
+	}
+	return changes
+}
+
+// agentChangesSince is the part of changesSince that is about the agent's code and place.
+func (s *Spec) agentChangesSince(then *store.Run) (changes []string) {
+	now := &s.run
 	note := func(differs bool, what string) {
 		if differs {
 			changes = append(changes, what)
@@ -122,16 +132,12 @@ func (s *Spec) changesSince(then *store.Run) (changes []string) {
 	}
 	note(now.GitSHA != then.GitSHA, fmt.Sprintf("the commit (%.7s then, %.7s now)", then.GitSHA, now.GitSHA))
 	note(now.GitSHA == then.GitSHA && now.GitChanges != then.GitChanges,
-		"the uncommitted changes ("+differingFiles(then, &now)+"untracked files count, unless git ignores them)")
-	note(!then.Store().Uses(then, s.cases), "the cases")
+		"the uncommitted changes ("+differingFiles(then, now)+"untracked files count, unless git ignores them)")
 	sourceChanged := now.Options.Source != then.Options.Source
 	note(sourceChanged && then.Options.Answers != "", "the recorded answers")
 	note(sourceChanged && then.Options.Answers == "", "the agent's address or command")
 	note(now.Options.AgentModel != then.Options.AgentModel, "the agent's model")
-	now.AgentModel, now.Suite = then.AgentModel, then.Suite // both are covered above
-	for _, kind := range now.ChangedSince(then) {
-		note(true, "the fingerprint ("+kind+")")
-	}
+	note(changes == nil && then.Sources != "" && now.Sources != then.Sources, "the agent's source files")
 	return changes
 }
 
@@ -140,14 +146,7 @@ func differingFiles(then, now *store.Run) string {
 	if (then.GitDirty && then.Uncommitted == nil) || (now.GitDirty && now.Uncommitted == nil) {
 		return ""
 	}
-	return "in " + plain.List(differingKeys(then.Uncommitted, now.Uncommitted)) + "; "
-}
-
-func differingKeys[V string | json.RawMessage](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	keys = slices.DeleteFunc(keys, func(key string) bool { return string(a[key]) == string(b[key]) })
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return "in " + plain.List(plain.DifferingKeys(then.Uncommitted, now.Uncommitted)) + "; "
 }
 
 // CutOffBatches lists each agent's newest run with batches, where that was cut
@@ -180,4 +179,25 @@ func CutOffBatches(ctx context.Context, p *project.Project) (ids []string, err e
 		}
 	}
 	return ids, err
+}
+
+// resumable is false for the trials of an acceptance, which goes on by itself when it is typed again.
+func resumable(run *store.Run) bool {
+	return (run.Kind == store.KindRun || run.Kind == store.KindRegrade) && !run.Options.Accept
+}
+
+// requireSomethingLeft keeps an old run's exit code from passing for today's.
+func requireSomethingLeft(ctx context.Context, run *store.Run) error {
+	if !run.Finished() {
+		return nil
+	}
+	results, err := run.Store().Results(ctx, run)
+	if err != nil || slices.ContainsFunc(results, ocena.Result.Ungraded) {
+		return err
+	}
+	decision, err := gate.Recorded(run)
+	if err != nil || decision.WaitsForJudge() {
+		return err
+	}
+	return fmt.Errorf("run %s is finished, and nothing was left to do; `ocena show` reports it, and `ocena run` makes a new one", run.ID)
 }

@@ -28,8 +28,10 @@ func (s *Spec) findAgent() (err error) {
 	}
 	if hosted {
 		s.agent = hostedAgent(s.agent, r.Host.URL)
+		s.agent.Name = cmp.Or(s.agent.Name, s.defaultAgentName())
 	}
 	r.Agent = s.agent.Name
+	r.AgentNamed = !hosted && len(s.settings.Agents) > 0 && s.settings.Agents[0].Name != r.Agent
 	r.Source = agent.Endpoint(s.agent)
 	r.AgentModel = s.agentModel()
 	if r.Checkout != nil {
@@ -38,9 +40,20 @@ func (s *Spec) findAgent() (err error) {
 	return err
 }
 
+// defaultAgentName is whose accepted baseline a Host's agent is held against.
+func (s *Spec) defaultAgentName() string {
+	if first, err := s.settings.Agent(""); err == nil {
+		return first.Name
+	}
+	if len(s.settings.Agents) > 0 {
+		return s.settings.Agents[0].Name
+	}
+	return "go"
+}
+
 func hostedAgent(lender config.Agent, url string) config.Agent {
 	hosted := config.Agent{
-		Name: cmp.Or(lender.Name, "go"), Headers: lender.Headers, Request: lender.Request, Response: lender.Response,
+		Name: lender.Name, Headers: lender.Headers, Request: lender.Request, Response: lender.Response,
 		Env: lender.Env, Setup: lender.Setup, State: lender.State, InitialState: lender.InitialState,
 		Model: lender.Model, Timeout: lender.Timeout, Concurrency: lender.Concurrency, RPM: lender.RPM,
 	}
@@ -129,18 +142,18 @@ func (s *Spec) findParent(ctx context.Context) (parent *store.Run, err error) {
 
 // useStored grades the parent's transcripts by today's cases. The answers are of the parent's commit.
 func (s *Spec) useStored(ctx context.Context, parent *store.Run) error {
-	stored, err := source.OpenStored(ctx, s.project, parent)
+	stored, err := source.OpenStored(ctx, parent, s.project.Secrets())
 	if err != nil {
 		return err
 	}
 	s.recording = stored
 	s.request.Source = parent.AnswersID()
-	s.cases = slices.DeleteFunc(slices.Clone(s.cases), func(c ocena.Case) bool { return stored.Count(c.ID) == 0 })
-	if len(s.cases) == 0 {
+	if !slices.ContainsFunc(s.cases, func(c ocena.Case) bool { return stored.Count(c.ID) > 0 }) {
 		return fmt.Errorf("run %s has none of today's selected cases, so there is nothing to grade", parent.ID)
 	}
 	for i := range s.cases {
-		s.cases[i].Repeat = stored.Count(s.cases[i].ID)
+		// A case that is newer than the run still has a trial, which is an error.
+		s.cases[i].Repeat = max(1, stored.Count(s.cases[i].ID))
 	}
 	if s.request.Sets == nil && s.request.Globs == nil {
 		s.warnGone(stored.Cases)

@@ -27,6 +27,8 @@ type Request struct {
 	Failed bool
 	// Only, unless nil, narrows the selection to these ids, and sets no label.
 	Only []string
+	// Trials, unless nil, narrows it likewise, and sets each case's number of trials.
+	Trials map[string]int
 
 	Concurrency int
 	FailFast    bool

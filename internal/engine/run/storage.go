@@ -23,6 +23,8 @@ type storage interface {
 	update(ctx context.Context) error
 	results(ctx context.Context) ([]ocena.Result, error)
 	summarise(ctx context.Context, cases []ocena.Case) (*summary.Run, error)
+	// verdictsOfFailures comes after results or summarise.
+	verdictsOfFailures(ctx context.Context) (store.Verdicts, error)
 	// store is nil in memory.
 	store() *store.Store
 }
@@ -57,6 +59,10 @@ func (d database) summarise(ctx context.Context, cases []ocena.Case) (*summary.R
 		return nil, err
 	}
 	return summary.ReadWith(ctx, d.run, cases)
+}
+
+func (d database) verdictsOfFailures(ctx context.Context) (store.Verdicts, error) {
+	return d.db.VerdictsOfFailures(ctx, d.run)
 }
 
 // memory holds trials as JSON, which makes each a copy.
@@ -110,6 +116,15 @@ func (m *memory) summarise(_ context.Context, cases []ocena.Case) (*summary.Run,
 		s.Ladder.Add(t.Verdicts)
 	}
 	return &summary.Run{Run: m.run, Summary: s}, err
+}
+
+func (m *memory) verdictsOfFailures(context.Context) (store.Verdicts, error) {
+	trials, err := m.all()
+	verdicts := store.Verdicts{}
+	for _, t := range trials {
+		verdicts[store.Key{CaseID: t.CaseID, N: t.N}] = t.Verdicts
+	}
+	return verdicts, err
 }
 
 func resultsOf(trials []*ocena.Trial) []ocena.Result {

@@ -11,6 +11,7 @@ import (
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
 	"ocena/internal/base/secret"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/fleet"
@@ -87,6 +88,16 @@ func planAsWorker(ctx context.Context, p *project.Project, run *store.Run, concu
 	request := Request{Options: run.Options, NoCache: run.Options.Workers.NoCache}
 	request.Concurrency = cmp.Or(concurrency, run.Options.Workers.Concurrency)
 	request.Distributed = true
+	if request.Accept {
+		request.Trials = map[string]int{}
+		cases, err := run.Store().Cases(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range cases {
+			request.Trials[c.ID] = c.Repeat
+		}
+	}
 	s := &Spec{project: p, request: request, resumed: run}
 	if err := s.checkDistributed(ctx); err != nil {
 		return nil, err
@@ -122,7 +133,7 @@ func (s *Spec) differingSettings(ctx context.Context, run *store.Run) ([]string,
 	if err := errors.Join(json.Unmarshal(today, &ours), json.Unmarshal(stored, &theirs)); err != nil {
 		return nil, fmt.Errorf("the settings cannot be compared with the run's: %w", err)
 	}
-	return differingKeys(ours, theirs), nil
+	return plain.DifferingKeys(ours, theirs), nil
 }
 
 func (w *worker) build(ctx context.Context, limits fleet.Limits) error {

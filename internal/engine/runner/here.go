@@ -7,6 +7,7 @@ import (
 	"ocena"
 	"ocena/internal/engine/grade"
 	"ocena/internal/engine/source"
+	"ocena/internal/parts/check"
 )
 
 // Here answers trials in this process, from a source.
@@ -81,7 +82,8 @@ func (x *execution) answer(k task, slot source.Slot) *ocena.Trial {
 		x.stop(err)
 		return nil
 	}
-	if t.Fault == nil && scripted(k.c) {
+	// A script can take long enough for the answer to be worth saving first.
+	if t.Fault == nil && check.Scripts(k.c) != nil {
 		grade.Measure(t)
 		if !x.save(t) {
 			return nil
@@ -106,11 +108,4 @@ func (x *execution) check(c *ocena.Case, t *ocena.Trial) *ocena.Trial {
 	}
 	x.report(Ended, &t.Result)
 	return nil
-}
-
-// scripted reports whether checking the case may run a command, which can take
-// long enough for the answer to be worth saving first.
-func scripted(c *ocena.Case) bool {
-	return len(c.Script) > 0 || c.Defaults != nil && len(c.Defaults.Script) > 0 ||
-		len(c.Turns) > 0 && len(c.Turns[len(c.Turns)-1].Script) > 0
 }

@@ -73,3 +73,24 @@ func (k *Checker) runScript(ctx context.Context, argv []string, document any) ([
 	}
 	return nil, fmt.Errorf("%w; to fail a trial, print fail and exit 0", err)
 }
+
+// ScriptCriterion is what a script's verdict is named.
+func ScriptCriterion(argv []string) string {
+	criterion, _ := item{name: commandLine(argv)}.names("script")
+	return criterion
+}
+
+// Scripts lists the commands that grade a case.
+func Scripts(c *ocena.Case) (scripts [][]string) {
+	add := func(checks *ocena.Checks) {
+		if checks != nil && len(checks.Script) > 0 {
+			scripts = append(scripts, checks.Script)
+		}
+	}
+	add(&c.Checks)
+	add(c.Defaults)
+	for i := range c.Turns {
+		add(&c.Turns[i].Checks)
+	}
+	return scripts
+}

@@ -54,7 +54,7 @@ type exportedLabel struct {
 
 // blobs points to each hash of stored content that the run has.
 func (r *Run) blobs() []*string {
-	hashes := []*string{&r.Suite, &r.Settings}
+	hashes := []*string{&r.Suite, &r.Settings, &r.Baseline.Hash}
 	for i := range r.Fingerprint {
 		hashes = append(hashes, &r.Fingerprint[i].Hash)
 	}

@@ -23,12 +23,12 @@ type Options struct {
 
 	Workers WorkerOptions `json:"crew,omitzero"`
 
-	// Baseline is as it was typed. BaselineRuns has, by id, where to find the runs
-	// that it then meant.
-	Baseline     string            `json:"baseline,omitempty"`
-	BaselineRuns map[string]string `json:"baseline_runs,omitempty"`
-	// PassedOver is the latest run, if its own baseline stands in for it.
-	PassedOver string `json:"passed_over,omitempty"`
+	// Accept marks the trials of `ocena accept`.
+	Accept bool `json:"accept,omitempty"`
+	// AgentNamed means that the agent is not the default one.
+	AgentNamed bool `json:"agent_named,omitempty"`
+	// Baseline is as it was typed.
+	Baseline string `json:"baseline,omitempty"`
 
 	// MinPassRate is in percent, and Budget in US dollars.
 	MinPassRate *float64 `json:"min_pass_rate,omitempty"`
@@ -53,6 +53,9 @@ func (o Options) Label() string {
 	if o.Regrade != "" {
 		parts = append(parts, "regrade")
 	}
+	if o.Accept {
+		parts = append(parts, "accept")
+	}
 	for _, file := range o.CaseFiles {
 		parts = append(parts, "cases "+filepath.Base(file))
 	}
@@ -69,6 +72,11 @@ func (o Options) Label() string {
 		parts = append(parts, "checks only")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// IsWhole reports whether the run is of all the cases in its files.
+func (r *Run) IsWhole() bool {
+	return r.Options.Sets == nil && r.Options.Globs == nil && r.Options.IDs == nil
 }
 
 // AnswersID is equal for runs that graded the same transcripts.

@@ -18,6 +18,8 @@ const (
 	KindRegrade Kind = "regrade"
 	KindBisect  Kind = "bisect"
 	KindAdopted Kind = "adopted"
+	// KindAccepted is never stored: it is the accepted baseline, as one side of a diff.
+	KindAccepted Kind = "accepted"
 )
 
 // Recorded is the Agent of a run that grades recorded answers.
@@ -73,6 +75,13 @@ type Detail struct {
 	Repeats     map[string]int  `json:"repeats,omitempty"`
 	Prices      json.RawMessage `json:"prices,omitempty"`
 	Fingerprint []Part          `json:"fingerprint,omitempty"`
+	// Sources is a hash of the agent's program, for what git does not see, and Scripts one of each script that grades.
+	Sources string            `json:"sources,omitempty"`
+	Scripts map[string]string `json:"scripts,omitempty"`
+	// Baseline is the evidence that the run is held against.
+	Baseline Part `json:"baseline,omitzero"`
+	// Concurrency is what each endpoint bore, by its name.
+	Concurrency map[string]throttle.Load `json:"concurrency,omitempty"`
 	// Gate is nil until the run ends or stops.
 	Gate *Decision `json:"gate,omitempty"`
 	// MovedTo is the commit that was checked out during the run, if another was.

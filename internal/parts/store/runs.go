@@ -52,6 +52,9 @@ func (s *Store) Create(ctx context.Context, run *Run, settings string, cases []o
 	return s.transact(ctx, func(t *tx) {
 		run.Suite = t.hiddenBlob(suite)
 		run.Settings = t.blob([]byte(settings))
+		if run.Baseline.Content != nil {
+			run.Baseline.Hash = t.blob(run.Baseline.Content)
+		}
 		for i := range run.Fingerprint {
 			if part := &run.Fingerprint[i]; part.Content != nil {
 				t.blob(part.Content)

@@ -110,3 +110,18 @@ func (s *Store) verdicts(ctx context.Context, where string, args ...any) ([]Tria
 		FROM verdict_rows`+where+` ORDER BY case_id, trial, position`, args...)
 	return verdicts, err
 }
+
+// Verdicts are those of some trials, without the judges' exchanges.
+type Verdicts map[Key][]ocena.Verdict
+
+// VerdictsOfFailures reads the verdicts of a run's trials that failed.
+func (s *Store) VerdictsOfFailures(ctx context.Context, run *Run) (Verdicts, error) {
+	all, err := s.verdicts(ctx, ` WHERE run = ? AND (case_id, trial) IN
+		(SELECT case_id, trial FROM trial_rows WHERE run = ? AND outcome = 'fail')`, run.seq, run.seq)
+	byTrial := Verdicts{}
+	for _, v := range all {
+		key := Key{v.CaseID, v.N}
+		byTrial[key] = append(byTrial[key], v.Verdict)
+	}
+	return byTrial, err
+}

@@ -9,9 +9,11 @@ import (
 
 	"ocena/internal/base/plain"
 	"ocena/internal/base/stats"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
 
@@ -44,7 +46,9 @@ type Diff struct {
 	P float64 `json:"p"`
 	// Detectable is how many cases must break for that test to show it.
 	Detectable int `json:"detectable_cases"`
-	// ByGate means that B's regression gate, which tried cases again, decided the
+	// Gate is what the gate makes of B, with A as its baseline. It is nil if B's judge cannot be believed.
+	Gate *gate.Decision `json:"-"`
+	// ByGate means that the gate, which looks at checks and confirmations, decided the
 	// verdict where the paired test could not. Confirmed are the broken cases that it confirmed.
 	ByGate    bool           `json:"by_gate,omitempty"`
 	Confirmed []gate.Suspect `json:"confirmed,omitempty"`
@@ -79,6 +83,7 @@ func Compare(a, b *Side) *Diff {
 	for i := range a.Summary.Cases {
 		before[a.Summary.Cases[i].ID] = &a.Summary.Cases[i]
 	}
+	d.followRenames(before)
 	defaultsChanged := d.compareDefaults()
 	var pairs []stats.Pair
 	var alone []Case
@@ -93,7 +98,7 @@ func Compare(a, b *Side) *Diff {
 		}
 	}
 	for i := range a.Summary.Cases {
-		if then := &a.Summary.Cases[i]; before[then.ID] != nil {
+		if then := &a.Summary.Cases[i]; before[then.ID] == then {
 			alone = append(alone, Case{ID: then.ID, Change: Removed, A: d.state(then)})
 		}
 	}
@@ -114,6 +119,22 @@ func Compare(a, b *Side) *Diff {
 	return d
 }
 
+// followRenames files each of A's cases under the name that it has in B, where that asks the same.
+func (d *Diff) followRenames(before map[string]*summary.Case) {
+	if d.A.evidence == nil || d.A.Kind == store.KindAccepted || d.A.Selection != d.B.Selection {
+		return
+	}
+	suite := d.B.suite()
+	suite.From = baseline.From(d.A.Options)
+	for line, now := range gate.Successors(d.A.evidence, suite, nil) {
+		if now != nil && before[now.ID] == nil {
+			before[now.ID] = before[line.Case]
+			delete(before, line.Case)
+			d.Changed = append(d.Changed, Changed{Kind: fingerprint.Cases, Name: now.ID, Change: Edited, From: line.Case, To: now.ID})
+		}
+	}
+}
+
 func (d *Diff) note(text string) { d.Notes = append(d.Notes, text) }
 
 func (d *Diff) qualify() {
@@ -129,49 +150,6 @@ func (d *Diff) qualify() {
 		} else if n := side.Summary.Errors; n > 0 {
 			d.note("run " + side.ID + " has " + plain.Count(n, "error") + "; an error is neither a pass nor a failure here")
 		}
-	}
-}
-
-func (d *Diff) conclude(pairs []stats.Pair) {
-	d.Compared = len(pairs)
-	if d.Compared == 0 {
-		return
-	}
-	for _, pair := range pairs {
-		d.RateA += pair.Before.Rate()
-		d.RateB += pair.After.Rate()
-	}
-	d.RateA /= float64(d.Compared)
-	d.RateB /= float64(d.Compared)
-	worse, better := stats.Paired(pairs)
-	d.P = stats.TwoSided(worse, better)
-	d.Detectable = stats.Detectable(pairs)
-	// The noise of the other cases, or their gains, can hide one that surely broke.
-	var sure []string
-	confirmed := make(map[string]gate.Suspect, len(d.B.Confirmed))
-	for _, suspect := range d.B.Confirmed {
-		confirmed[suspect.ID] = suspect
-	}
-	for _, c := range d.With(Broke) {
-		if suspect, ok := confirmed[c.ID]; ok {
-			d.Confirmed = append(d.Confirmed, suspect)
-		} else if p, _ := stats.Paired([]stats.Pair{{Before: c.A.Tally, After: c.B.Tally}}); p <= significance/2/float64(d.Compared) {
-			sure = append(sure, c.ID)
-		}
-	}
-	if sure != nil {
-		d.Notes = slices.Insert(d.Notes, 0, "broke by more than noise can explain: "+plain.List(sure))
-	}
-	alarmed := d.Confirmed != nil || (slices.Contains(d.B.WorseThan, d.A.ID) && d.A.ChecksOnly == d.B.ChecksOnly)
-	switch {
-	case d.P > significance && alarmed:
-		d.Verdict, d.ByGate = Worse, true
-	case d.P > significance:
-		d.Verdict = WithinNoise
-	case worse < better:
-		d.Verdict = Worse
-	default:
-		d.Verdict = Better
 	}
 }
 

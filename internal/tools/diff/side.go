@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/fingerprint"
@@ -21,10 +22,10 @@ type Side struct {
 	Selection, Answers string
 	// Judges are the models that were set to grade, cheap first.
 	Judges []string
-	// Confirmed are the cases that the run's regression gate found broken, and
-	// WorseThan the ids of its baseline's runs, if that raised an alarm.
-	Confirmed []gate.Suspect
-	WorseThan []string
+
+	// evidence is what its planned trials show, and heldAgainst its own baseline, if it had one.
+	observed              []*baseline.Observed
+	evidence, heldAgainst *baseline.Evidence
 }
 
 // Sides reads what a comparison needs of each run.
@@ -46,9 +47,27 @@ func readSide(ctx context.Context, run *store.Run) (*Side, error) {
 		return nil, err
 	}
 	side := &Side{Run: run, Summary: figures, Answers: run.AnswersID(), Selection: selection(run)}
-	side.readAlarm()
+	if side.observed, err = baseline.ObserveSummary(ctx, run, figures); err != nil {
+		return nil, err
+	}
+	side.evidence = baseline.Of(run, side.observed)
+	if side.heldAgainst, err = baseline.HeldAgainst(ctx, run); err != nil {
+		return nil, err
+	}
 	side.Judges, err = side.readJudges(ctx)
 	return side, err
+}
+
+// suite is the run's cases. Those of a part of the suite cannot show that another is gone.
+func (s *Side) suite() gate.Suite {
+	suite := gate.Suite{From: baseline.From(s.Options), Answers: s.Answers}
+	if !s.IsWhole() {
+		suite.From += " (a part)"
+	}
+	for i := range s.Summary.Cases {
+		suite.Cases = append(suite.Cases, *s.Summary.Cases[i].Case)
+	}
+	return suite
 }
 
 func selection(run *store.Run) string {
@@ -57,25 +76,6 @@ func selection(run *store.Run) string {
 		files = append(files, filepath.Base(file))
 	}
 	return fmt.Sprintf("%q", [][]string{files, run.Options.Sets, run.Options.Globs, run.Options.IDs})
-}
-
-// readAlarm takes over what the run's regression gate found.
-func (s *Side) readAlarm() {
-	// A gate that was left undecided, as by a judge that cannot be believed, proves nothing.
-	if s.Gate == nil || s.Gate.Exit != gate.Fails {
-		return
-	}
-	decision, err := gate.Recorded(s.Run)
-	if err != nil || decision.Comparison == nil || !decision.Comparison.Alarm {
-		return
-	}
-	recorded := decision.Comparison
-	s.WorseThan = recorded.Runs
-	for _, suspect := range recorded.Suspects {
-		if suspect.State == gate.Broken {
-			s.Confirmed = append(s.Confirmed, suspect)
-		}
-	}
 }
 
 func (s *Side) readJudges(ctx context.Context) ([]string, error) {

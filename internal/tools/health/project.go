@@ -8,10 +8,12 @@ import (
 	"maps"
 	"slices"
 
+	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/project"
 	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
 
@@ -37,7 +39,7 @@ func Check(ctx context.Context, p *project.Project, opts Options) (*Report, erro
 		return nil, err
 	}
 	suite := &Suite{
-		Cases: cases, Places: places, Question: p.InputHash, Policy: policy, Secrets: p.Secrets(),
+		Cases: cases, Places: places, Question: func(c *ocena.Case) string { return fingerprint.Input(c, p.Secrets()) }, Policy: policy, Secrets: p.Secrets(),
 		FailureTypes: settings.FailureTypes, Now: p.Now(),
 	}
 	name := opts.Agent

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 	"ocena/internal/parts/store"
@@ -26,8 +27,10 @@ func diffCommand(s *shell) *cobra.Command {
 
 With no run, it compares the latest with the comparable one before it; with one, that
 run with the latest; with more than two, it prints a grid. A run is an id or its prefix,
-latest, latest~N, last-good, a git revision, or an exported file.`,
+latest, latest~N, last-good, a git revision, or an exported file. A may also be
+"accepted", for evals/baseline.jsonl.`,
 		Example: `  ocena diff
+  ocena diff accepted
   ocena diff main --format markdown
   ocena diff latest~1 latest --case refund-double-charge`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,6 +42,18 @@ latest, latest~N, last-good, a git revision, or an exported file.`,
 			}
 			if err := pairwise.check(len(args), caseID); err != nil {
 				return err
+			}
+			if len(args) > 0 {
+				file, isFile, err := gate.AcceptedFile(s.project, args[0])
+				if isFile && (len(args) > 2 || caseID != "" || pairwise.wanted) {
+					return errors.New("the accepted baseline holds no transcripts, and is compared with one whole run")
+				}
+				if err != nil {
+					return err
+				}
+				if isFile {
+					return s.diffAccepted(cmd.Context(), file, runName(args[1:]), markdown)
+				}
 			}
 			runs, err := diff.Resolve(cmd.Context(), s.project, args)
 			if err != nil {
@@ -82,6 +97,22 @@ func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdo
 	if err != nil {
 		return err
 	}
+	return s.writeDiff(d, transcripts, judged, markdown)
+}
+
+func (s *shell) diffAccepted(ctx context.Context, file baseline.File, name string, markdown bool) error {
+	run, err := s.project.Resolve(ctx, name, nil)
+	if err != nil {
+		return err
+	}
+	d, err := diff.AgainstAccepted(ctx, file, run)
+	if err != nil {
+		return err
+	}
+	return s.writeDiff(d, nil, nil, markdown)
+}
+
+func (s *shell) writeDiff(d *diff.Diff, transcripts *diff.Transcripts, judged *calibrate.Pairwise, markdown bool) (err error) {
 	switch {
 	case s.json:
 		err = s.out.JSON(report.DiffJSON(d, transcripts, judged))

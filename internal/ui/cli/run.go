@@ -60,7 +60,7 @@ func gradingFlags(cmd *cobra.Command, opts *run.Request, files *reportFiles) {
 	flags.Var(words(&opts.Globs), "case", "select the cases whose id matches `GLOB`")
 	flags.Var(word(&opts.Judge), "judge", "use the judge of this `NAME` alone, instead of the ladder")
 	flags.BoolVar(&opts.ChecksOnly, "checks-only", false, "set rubrics aside, so that no judge or key is needed")
-	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN`, trying suspects again")
+	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN` (default: evals/baseline.jsonl, if there is one; none: every trial must pass)")
 	flags.Var(percent(&opts.MinPassRate), "min-pass-rate", "let the gate hold from this pass rate, in `PERCENT`")
 	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint, instead of adapting to it")
 	flags.Var(dollars(&opts.Budget), "budget", "stop, resumably, before spending more than `USD`")
@@ -71,12 +71,17 @@ func gradingFlags(cmd *cobra.Command, opts *run.Request, files *reportFiles) {
 	files.flags(cmd)
 }
 
+// fromProject turns a request's paths, as typed, into ones from the project folder.
+func (s *shell) fromProject(request *run.Request) {
+	request.Answers = s.project.Rel(request.Answers)
+	for i, file := range request.CaseFiles {
+		request.CaseFiles[i] = s.project.Rel(file)
+	}
+}
+
 // run makes one run for each agent. All are checked before the first begins.
 func (s *shell) run(ctx context.Context, opts run.Request, agents []string, files reportFiles) error {
-	opts.Answers = s.project.Rel(opts.Answers)
-	for i, file := range opts.CaseFiles {
-		opts.CaseFiles[i] = s.project.Rel(file)
-	}
+	s.fromProject(&opts)
 	if agents == nil {
 		agents = []string{""}
 	}

@@ -7,6 +7,8 @@ import (
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
+	"ocena/internal/parts/store"
 )
 
 func againstBaseline(f gate.Finding, c *gate.Comparison) string {
@@ -14,28 +16,44 @@ func againstBaseline(f gate.Finding, c *gate.Comparison) string {
 	switch {
 	case f.Kind == gate.NoRegression:
 		return "no regression against " + baselineName(c)
-	case f.Kind == gate.StillFailing:
-		return "still failing, but let through for having failed in the baseline too: " + listed
 	case f.Kind == gate.CasesBroken && c.Recorded:
 		return "broken: " + listed
 	case f.Kind == gate.CasesBroken:
 		return "confirmed broken: " + listed
+	case f.Kind == gate.ProhibitionBroken:
+		return "did what is forbidden, and never did before: " + listed
+	case f.Kind == gate.NoEvidence:
+		return "new failures, which the baseline knows nothing of: " + listed
+	case f.Kind == gate.MustPassLost:
+		return "must_pass in the baseline, but now gone or unmarked: " + plain.ListOf(f.Cases, f.Count)
 	case f.Kind == gate.CasesOpen && c.Recorded:
 		return "recorded answers cannot be tried again, and these are too few to tell a regression from noise: " + listed
 	case f.Kind == gate.CasesOpen:
-		return "errors or an early stop left these neither cleared nor confirmed: " + listed
-	case f.Kind == gate.SuiteFell:
-		return fmt.Sprintf("the suite did worse than the baseline (one-sided p = %.2g); %s fell: %s",
-			f.P, plain.Count(f.Count, "case"), plain.ListOf(f.Cases, f.Count))
+		return "too few trials left these neither cleared nor confirmed: " + listed
+	case f.Kind == gate.GroupFell:
+		return fmt.Sprintf("%s did worse than in the baseline (one-sided p = %.2g); %s fell: %s",
+			groupName(f), f.P, plain.Count(f.Count, "case"), plain.ListOf(f.Cases, f.Count))
 	}
 	return string(f.Kind) // a newer ocena's
 }
 
-func baselineName(c *gate.Comparison) string {
-	if len(c.Runs) == 1 {
-		return "run " + c.Runs[0]
+func groupName(f gate.Finding) string {
+	if f.Scope == gate.WholeSuite {
+		return "the suite"
 	}
-	return fmt.Sprintf("%d runs of commit %s", len(c.Runs), git.Short(c.Commit))
+	return "the " + string(f.Scope) + " " + f.Name
+}
+
+func baselineName(c *gate.Comparison) string {
+	switch n := len(c.Runs); {
+	case n == 0:
+		return "the accepted baseline"
+	case n == 1:
+		return "run " + c.Runs[0]
+	case c.Commit != "":
+		return fmt.Sprintf("%d runs of commit %s", n, git.Short(c.Commit))
+	}
+	return fmt.Sprintf("%d runs, from %s on", len(c.Runs), c.Runs[0])
 }
 
 // Suspects lists cases with how they did in the baseline and now.
@@ -44,18 +62,27 @@ func Suspects(all []gate.Suspect) string { return suspects(all, len(all)) }
 func suspects(first []gate.Suspect, count int) string {
 	texts := make([]string, len(first))
 	for i, s := range first {
-		texts[i] = fmt.Sprintf("%s (%d/%d, now %d/%d)", s.ID, s.Before.Passed, s.Before.Trials, s.Now.Passed, s.Now.Trials)
-		if s.Before.Trials == 0 {
-			texts[i] = fmt.Sprintf("%s (new or edited, %d/%d)", s.ID, s.Now.Passed, s.Now.Trials)
-		}
+		texts[i] = s.ID + " (" + standing(s) + ")"
 	}
 	return plain.ListOf(texts, count)
 }
 
-func (n *notes) baseline(c *gate.Comparison) {
-	text := fmt.Sprintf("%s, with evidence on %d of %s", baselineName(c), c.Known, plain.Count(c.Cases, "case"))
+func standing(s gate.Suspect) string {
+	tallies := fmt.Sprintf("%d/%d, now %d/%d", s.Before.Passed, s.Before.Trials, s.Now.Passed, s.Now.Trials)
+	switch {
+	case s.State == gate.Unknown || s.State == gate.Forbidden:
+		return s.Check
+	case s.Check != "":
+		return s.Check + " " + tallies
+	}
+	return tallies
+}
+
+func (n *notes) baseline(run *store.Run, d *gate.Decision) {
+	c := d.Comparison
+	text := baselineName(c)
 	if c.Known < c.Cases {
-		text += "; the rest count as new"
+		text += fmt.Sprintf(", which knows %d of these %s", c.Known, plain.Count(c.Cases, "case"))
 	}
 	if c.Changed != nil {
 		text += "; changed since: " + strings.Join(c.Changed, ", ")
@@ -65,15 +92,77 @@ func (n *notes) baseline(c *gate.Comparison) {
 	}
 	n.add("baseline", text, c)
 	if c.PassedOver != "" {
-		n.add("baseline", "the latest run's gate did not hold, so its baseline stays; to accept that run, use --baseline "+c.PassedOver, nil)
-	}
-	if cleared := gate.Among(c.Suspects, gate.Cleared); len(cleared) > 0 {
-		n.add("cleared", "failed, but not shown to be broken: "+Suspects(cleared), nil)
-	}
-	if c.Unmended != nil {
-		n.warn("baseline", "it holds a regression that its own gate confirmed, and that is not mended: "+plain.List(c.Unmended), nil)
+		n.add("baseline", "run "+c.PassedOver+" did worse, so the earlier baseline stays; only its id, as in --baseline "+c.PassedOver+", excuses that", nil)
 	}
 	if c.Alarm && c.Thin {
-		n.warn("baseline", "it has one trial a case, which cannot tell a broken case from one that rarely passed; make the baseline with --repeat 3", nil)
+		n.warn("baseline", "it has one trial a case, which cannot tell a broken case from one that rarely passed; `ocena accept` makes a better one", nil)
 	}
+	if excused := c.In(gate.Excused); len(excused) > 0 {
+		n.add("excused", "failed, as in the baseline: "+suspects(excused, c.Counts[gate.Excused]), nil)
+	}
+	if cleared := c.In(gate.Cleared); len(cleared) > 0 {
+		n.add("cleared", "failed, but not shown to be broken: "+suspects(cleared, c.Counts[gate.Cleared]), nil)
+	}
+	if c.Better != nil && len(c.Runs) == 0 {
+		n.add("better", "did better than accepted: "+plain.List(c.Better)+"; `"+acceptCommand(run)+"` guards the gain", nil)
+	}
+}
+
+// nextStep says what to type if the failures that trip a gate can be lived with.
+func nextStep(run *store.Run) string {
+	d, err := gate.Recorded(run)
+	if err != nil || d.Exit != gate.Fails || run.Options.Accept || run.Kind == store.KindBisect {
+		return ""
+	}
+	command, worse, whole := acceptCommand(run), false, false
+	var ids []string
+	for _, f := range d.Findings {
+		switch f.Kind {
+		case gate.CasesBroken, gate.ProhibitionBroken, gate.GroupFell, gate.MustPassLost:
+			worse = true
+		case gate.NoEvidence, gate.CasesFailed:
+		default:
+			return "" // accepting would not change it
+		}
+		whole = whole || len(f.Suspects) == 0
+		for _, s := range f.Suspects {
+			ids = append(ids, s.ID)
+		}
+	}
+	if worse {
+		command += " --worse"
+	}
+	// Without an accepted baseline, all of the suite needs one.
+	if accepted := d.Comparison != nil && len(d.Comparison.Runs) == 0; accepted && !whole && len(ids) <= 5 {
+		for _, id := range ids {
+			command += " --case " + plain.ShellQuote(id)
+		}
+	}
+	return "mend it; or, to live with it, type `" + command + "` and commit " + project.Folder + "/" + project.BaselineFile
+}
+
+// acceptCommand is the one for a run's agent and case files.
+func acceptCommand(run *store.Run) string {
+	command, options := "ocena accept", run.Options
+	if options.Answers != "" {
+		command += " --answers " + plain.ShellQuote(options.Answers)
+	}
+	if options.AgentNamed {
+		command += " --agent " + plain.ShellQuote(run.Agent)
+	}
+	for _, file := range options.CaseFiles {
+		command += " --cases " + plain.ShellQuote(file)
+	}
+	return command
+}
+
+// Excused are the ids of the cases whose failures a run's baseline lets through.
+func Excused(run *store.Run) map[string]bool {
+	excused := map[string]bool{}
+	if d, err := gate.Recorded(run); err == nil && d.Comparison != nil {
+		for _, id := range d.Comparison.Excused {
+			excused[id] = true
+		}
+	}
+	return excused
 }

@@ -10,6 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/calibrate"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
 	"ocena/internal/tools/diff"
 )
@@ -24,7 +25,7 @@ func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
 	case d.ByGate && d.Confirmed != nil:
 		return verdict, confirmed(d)
 	case d.ByGate:
-		return verdict, "the regression gate found that the suite fell"
+		return verdict, strings.Join(reasons(d.Gate), "; ")
 	case d.Verdict == diff.WithinNoise && d.Detectable > d.Compared && d.RateA != d.RateB:
 		verdict = Yellow.Of("within noise, but on too few cases to tell")
 	case d.Verdict == diff.WithinNoise && broke > len(d.With(diff.Fixed)):
@@ -49,10 +50,14 @@ func pairedTest(d *diff.Diff) string {
 // could have detected, and its notes.
 func Remarks(d *diff.Diff) []string {
 	var counts, remarks []string
-	if d.ByGate {
+	switch {
+	case d.ByGate && d.Compared > 0:
 		remarks = append(remarks, "on the planned trials alone: "+pairedTest(d))
-	} else if d.Confirmed != nil {
+	case d.ByGate:
+	case d.Confirmed != nil:
 		remarks = append(remarks, confirmed(d))
+	case d.Gate != nil && d.Gate.Exit == gate.Fails:
+		remarks = append(remarks, "as a gate, it fails: "+strings.Join(reasons(d.Gate), "; "))
 	}
 	for _, change := range diff.Changes {
 		if n := len(d.With(change)); n > 0 {
@@ -307,12 +312,17 @@ func sideJSON(s *diff.Side) any {
 
 // DiffJSON is a diff for programs. transcripts may be nil.
 func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts, pairwise *calibrate.Pairwise) any {
+	var decision *gateJSON
+	if d.Gate != nil {
+		decision = &gateJSON{d.Gate.Exit, reasons(d.Gate)}
+	}
 	return struct {
 		A any `json:"a"`
 		B any `json:"b"`
 		*diff.Diff
+		Gate        *gateJSON           `json:"gate,omitempty"`
 		Tools       diff.ToolCounts     `json:"tools,omitzero"`
 		Transcripts *diff.Transcripts   `json:"transcripts,omitempty"`
 		Pairwise    *calibrate.Pairwise `json:"pairwise,omitempty"`
-	}{sideJSON(d.A), sideJSON(d.B), d, d.Tools(), transcripts, pairwise}
+	}{sideJSON(d.A), sideJSON(d.B), d, decision, d.Tools(), transcripts, pairwise}
 }

@@ -19,7 +19,7 @@ type Fact struct {
 	Style       Style
 }
 
-// Facts are the lines that follow a run's score in every format, the gate last.
+// Facts are the lines that follow a run's score in every format, ending with the gate and what to do about it.
 func Facts(r *summary.Run) []Fact {
 	s := r.Summary
 	var facts []Fact
@@ -56,6 +56,7 @@ func Facts(r *summary.Run) []Fact {
 	}
 	if state := Gate(r.Run); r.Gate != nil {
 		add("gate", state.Text+": "+strings.Join(Reasons(r.Run), "; "), state.Style)
+		add("next", nextStep(r.Run), Plain)
 	} else if !r.Finished() {
 		add("gate", "unfinished: the run is under way or was cut off; ocena run --resume goes on", state.Style)
 	}

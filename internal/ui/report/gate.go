@@ -17,6 +17,13 @@ func Reasons(run *store.Run) []string {
 	case d.Findings == nil && run.Gate != nil:
 		return run.Gate.Reasons
 	}
+	if run.Options.Accept {
+		return acceptReasons(d.Findings)
+	}
+	return reasons(d)
+}
+
+func reasons(d *gate.Decision) []string {
 	reasons := make([]string, len(d.Findings))
 	for i, f := range d.Findings {
 		reasons[i] = finding(f, d.Comparison)
@@ -24,19 +31,21 @@ func Reasons(run *store.Run) []string {
 	return reasons
 }
 
-const resumeHint = "`ocena run --resume` goes on"
+const (
+	resumeHint      = "`ocena run --resume` goes on"
+	acceptAgainHint = "`ocena accept` goes on from the trials that are stored"
+)
 
 // fixedFindings are those whose words hold no figure.
 var fixedFindings = map[gate.Kind]string{
-	gate.NothingMeasured:     "nothing was measured",
-	gate.AllSkipped:          "every case was skipped, so nothing was measured",
-	gate.AllKnownFailures:    "every case is a known failure, so there is no pass rate to hold to the minimum",
-	gate.StoppedByUser:       "interrupted; " + resumeHint,
-	gate.StoppedFailFast:     "--fail-fast stopped the run",
-	gate.StoppedForBudget:    "the budget is spent; " + resumeHint + ", with no limit unless given a new --budget",
-	gate.SuiteOpen:           "errors or an early stop leave it open whether the suite as a whole did worse",
-	gate.NoneCounts:          "no case that counts for the gate was measured",
-	gate.BaselineNeverPassed: "the baseline has no pass of any of these cases as they are now, so it could not show a regression",
+	gate.NothingMeasured:  "nothing was measured",
+	gate.AllSkipped:       "every case was skipped, so nothing was measured",
+	gate.StoppedByUser:    "interrupted; " + resumeHint,
+	gate.StoppedFailFast:  "--fail-fast stopped the run",
+	gate.StoppedForBudget: "the budget is spent; " + resumeHint + ", with no limit unless given a new --budget",
+	gate.GroupOpen:        "too few trials leave it open whether the suite, or a part of it, did worse",
+	gate.AllMeasured:      "every trial was measured",
+	gate.NoneCounts:       "every case is a known failure, so nothing counts for the gate",
 }
 
 func finding(f gate.Finding, c *gate.Comparison) string {
@@ -55,8 +64,10 @@ func finding(f gate.Finding, c *gate.Comparison) string {
 		return "must_pass failed: " + cases
 	case gate.MustPassUnmeasured:
 		return "must_pass could not be measured: " + cases
-	case gate.KnownFailureErred:
-		return "known_failure excuses no error: " + cases
+	case gate.CasesUnmeasured:
+		return "an error is never excused: " + cases
+	case gate.KnownFailureForbids:
+		return "known_failure excuses no prohibition of the suite's: " + suspects(f.Suspects, f.Count)
 	case gate.PassRate:
 		return passRate(f)
 	case gate.AuditIncomplete:

@@ -88,7 +88,7 @@ func everyOutcome() *summary.Run {
 	r := &summary.Run{Run: run, Summary: summary.Of(cases, results), Evidence: map[string]string{
 		"agent:exception": "Traceback (most recent call last):\nValueError: no such order", "agent:malformed": "<html>" + unruly}}
 	run.Gate = new(store.Decision)
-	run.Gate = new(gate.Gate).Decide(gate.Evidence{Run: run, Summary: r.Summary}).Stored()
+	run.Gate = new(gate.Gate).Decide(gate.Facts{Run: run, Summary: r.Summary}).Stored()
 	return r
 }
 

@@ -65,17 +65,21 @@ func suiteOf(r *summary.Run) junitSuite {
 	suite := junitSuite{Name: "ocena." + r.Agent, Tests: r.Summary.CaseCount, Timestamp: When(r.Run), Properties: []junitProperty{
 		{"run_id", r.ID}, {"git_sha", r.GitSHA}, {"agent_model", r.AgentModel}, {"gate", Gate(r.Run).Text}}}
 	var total time.Duration
+	excused := Excused(r.Run)
 	for i := range r.Summary.Cases {
 		c := &r.Summary.Cases[i]
 		finding, latency := findingOf(c)
 		test := junitCase{Name: c.ID, Class: suite.Name, Time: seconds(latency)}
 		switch {
-		case c.Failed > 0 && c.KnownFailure == "":
+		case c.Failed > 0 && c.KnownFailure == "" && !excused[c.ID]:
 			test.Failure = finding
 			suite.Failures++
 		case c.Errors > 0:
 			test.Error = finding
 			suite.Errors++
+		case excused[c.ID]:
+			test.Skipped = &junitFinding{Message: "excused by the baseline: " + finding.Message, Text: finding.Text}
+			suite.Skipped++
 		case c.Failed > 0:
 			test.Skipped = &junitFinding{Message: "known failure: " + c.KnownFailure, Text: finding.Text}
 			suite.Skipped++

@@ -47,7 +47,7 @@ func notesOf(run *store.Run) notes {
 	}
 	n.load(run)
 	if d.Comparison != nil {
-		n.baseline(d.Comparison)
+		n.baseline(run, d)
 	}
 	if d.Trust != nil {
 		n.trust(d.Trust)

@@ -22,7 +22,10 @@ func (p *Printer) Run(r *summary.Run) {
 		p.Printf("  [%s]", r.Label)
 	}
 	p.Printf("\n")
-	p.failures(r.Summary)
+	// What is new comes first.
+	excused := Excused(r.Run)
+	p.failures(r, func(c *summary.Case) bool { return !excused[c.ID] })
+	p.failures(r, func(c *summary.Case) bool { return excused[c.ID] })
 	p.errors(r)
 	p.Printf("\n")
 	for _, fact := range Facts(r) {
@@ -40,11 +43,12 @@ func (p *Printer) Cases(s *summary.Summary) {
 	p.Table(rows)
 }
 
-func (p *Printer) failures(s *summary.Summary) {
+func (p *Printer) failures(r *summary.Run, wanted func(*summary.Case) bool) {
+	s, excused := r.Summary, Excused(r.Run)
 	var rows [][2]string
 	for i := range s.Cases {
 		c := &s.Cases[i]
-		if c.Failed == 0 {
+		if c.Failed == 0 || !wanted(c) {
 			continue
 		}
 		why := Why(c.Worst())
@@ -53,6 +57,9 @@ func (p *Printer) failures(s *summary.Summary) {
 		}
 		if c.KnownFailure != "" {
 			why += "  (known failure: " + c.KnownFailure + ")"
+		}
+		if excused[c.ID] {
+			why += "  (excused)"
 		}
 		rows = append(rows, [2]string{c.ID, why})
 	}

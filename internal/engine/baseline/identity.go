@@ -1,0 +1,107 @@
+package baseline
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/secret"
+	"ocena/internal/parts/check"
+	"ocena/internal/parts/fingerprint"
+)
+
+// Identity is what evidence follows: a case's input, and each of its checks.
+type Identity struct {
+	Case   *ocena.Case
+	Input  string
+	Checks []Expectation
+
+	secrets *secret.Set
+}
+
+// Expectation is one check or criterion of a case.
+type Expectation struct {
+	Name, Hash string
+	// Key is the check's key in a case, such as must_call.
+	Key string
+	// Default marks one of the suite's defaults, and Implicit one that nobody wrote.
+	Default, Implicit bool
+
+	// Its verdicts carry criterion and turn, and cause if they fail in the plain way.
+	criterion, cause string
+	turn             int
+	// parts counts the checks that it stands for, where their verdicts are named alike.
+	parts int
+}
+
+const rubricKey = "rubric"
+
+// Identify hides secrets first, as they are in a stored case and its verdicts.
+func Identify(c *ocena.Case, secrets *secret.Set) *Identity {
+	hidden := secret.HideIn(secrets, *c)
+	id := &Identity{Case: c, Input: fingerprint.Input(&hidden, nil), secrets: secrets}
+	defaults := map[string]bool{}
+	for _, d := range check.Definitions(&ocena.Case{Defaults: hidden.Defaults}) {
+		defaults[d.Hash] = true
+	}
+	for _, d := range check.Definitions(&hidden) {
+		if same := id.find(d.Criterion, d.Turn); same >= 0 {
+			e := &id.Checks[same]
+			e.Hash = short(ocena.Digest([]byte(e.Hash + d.Hash)))
+			e.Default = e.Default || defaults[d.Hash]
+			e.parts++
+			continue
+		}
+		id.Checks = append(id.Checks, Expectation{
+			Name: inTurn(d.Criterion, d.Turn), Hash: short(d.Hash), Key: d.Key, Default: defaults[d.Hash], Implicit: d.Implicit,
+			criterion: d.Criterion, cause: d.Cause, turn: d.Turn, parts: 1,
+		})
+	}
+	for _, criterion := range hidden.Criteria() {
+		definition := fmt.Sprintf("%s %d %q %q", rubricKey, criterion.Turn, criterion.Text, criterion.Expected)
+		id.Checks = append(id.Checks, Expectation{
+			Name: inTurn(rubricKey+":"+plain.Clip(criterion.Text, 80), criterion.Turn), Hash: short(ocena.Digest([]byte(definition))), Key: rubricKey,
+			criterion: criterion.Name, cause: criterion.Name, turn: criterion.Turn, parts: 1,
+		})
+	}
+	return id
+}
+
+func inTurn(name string, turn int) string {
+	if turn > 0 {
+		return fmt.Sprintf("%s in turn %d", name, turn)
+	}
+	return name
+}
+
+func (id *Identity) find(criterion string, turn int) int {
+	for i := range id.Checks {
+		if id.Checks[i].criterion == criterion && id.Checks[i].turn == turn {
+			return i
+		}
+	}
+	return -1
+}
+
+// Judged reports whether a judge gives the verdicts.
+func (e *Expectation) Judged() bool { return e.Key == rubricKey }
+
+// Same reports whether two cases ask the same, and have the same checks.
+func (id *Identity) Same(other *Identity) bool {
+	return id.Input == other.Input && slices.EqualFunc(id.Checks, other.Checks, func(a, b Expectation) bool { return a.Hash == b.Hash })
+}
+
+// Causes lists those of the case's checks that a line shows failing.
+func (id *Identity) Causes(line *Line) (causes []string) {
+	for _, e := range id.Checks {
+		if check := line.Check(e.Hash); check != nil {
+			for _, detail := range slices.Sorted(maps.Keys(check.Failures())) {
+				causes = append(causes, strings.TrimSuffix(e.cause+":"+detail, ":"))
+			}
+		}
+	}
+	return causes
+}

@@ -1,0 +1,134 @@
+package gate
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"ocena/internal/base/secret"
+	"ocena/internal/engine/baseline"
+)
+
+// Acceptance is what accepting some trials does to an agent's evidence.
+type Acceptance struct {
+	// Lines are the evidence's new lines. They must not be written if Worse is set and nobody has asked for that.
+	Lines []*baseline.Line `json:"-"`
+	// Worse are the findings that something is given up.
+	Worse []Finding `json:"worse"`
+	// Recorded are the failures of new cases and checks. Unsure did worse, but on too few trials to tell.
+	Recorded []Suspect `json:"recorded"`
+	Unsure   []Suspect `json:"unsure"`
+	// The cases whose lines are new, rewritten and removed. The others' stay as they are.
+	Added   []string `json:"added"`
+	Changed []string `json:"changed"`
+	Removed []string `json:"removed"`
+	Kept    int      `json:"kept"`
+}
+
+// Acceptable is what to accept.
+type Acceptable struct {
+	Suite
+	Observed []*baseline.Observed
+	// Whole means that every case was selected, so that the lines of others can go.
+	Whole bool
+	// Worse records what did worse, in place of the better evidence.
+	Worse bool
+}
+
+// Accept works out an agent's new evidence. What the trials agree with stays,
+// so that accepting again and again neither erodes it nor churns the file.
+func Accept(old *baseline.Evidence, in Acceptable, secrets *secret.Set) *Acceptance {
+	b := NewBaseline(old, in.Suite, secrets)
+	c := b.compare(in.Observed, false)
+	a := &Acceptance{Worse: c.regressions(), Recorded: c.suspects(Unknown), Unsure: c.suspects(Open)}
+	fell := map[*compared]bool{}
+	for _, g := range c.groups {
+		for i := 0; g.state == Broken && i < len(g.members); i++ {
+			fell[g.members[i].compared] = true
+		}
+	}
+	fresh := map[string]*baseline.Line{}
+	for _, one := range c.cases {
+		line := one.Line(old.Agent, in.From)
+		givesUp := in.Worse && (fell[one] || slices.Contains([]State{Open, Broken, Forbidden}, one.suspect.State))
+		if one.line != nil && !givesUp {
+			keepAgreeing(line, one)
+		}
+		fresh[line.Case] = line
+		a.Lines = append(a.Lines, line)
+	}
+	a.replace(old, in, fresh, secrets)
+	return a
+}
+
+// replace sorts the old lines into those that a fresh one replaces, those that stay, and those that go.
+func (a *Acceptance) replace(old *baseline.Evidence, in Acceptable, fresh map[string]*baseline.Line, secrets *secret.Set) {
+	var lost []string
+	for line, successor := range Successors(old, in.Suite, secrets) {
+		var now *baseline.Line
+		if successor != nil {
+			now = fresh[successor.ID]
+			delete(fresh, successor.ID)
+		}
+		switch {
+		case now == nil && (successor != nil || !in.Whole):
+			a.Lines = append(a.Lines, line)
+			continue
+		case now == nil:
+			a.Removed = append(a.Removed, line.Case)
+		case reflect.DeepEqual(line, now):
+			a.Kept++
+		default:
+			a.Changed = append(a.Changed, now.Case)
+		}
+		if line.MustPass && (now == nil || !now.MustPass) {
+			lost = append(lost, line.Case)
+		}
+	}
+	for _, line := range old.Lines {
+		if line.From != in.From {
+			a.Lines = append(a.Lines, line)
+		}
+	}
+	a.Added = slices.Sorted(maps.Keys(fresh))
+	a.Worse = append(a.Worse, onCases(MustPassLost, Fails, lost)...)
+}
+
+// keepAgreeing takes back, into a fresh line, the old record of each check that
+// the new trials do not show to be better.
+func keepAgreeing(line *baseline.Line, one *compared) {
+	kept := 0
+	for _, then := range one.line.Checks {
+		if !slices.ContainsFunc(one.Checks, func(e baseline.Expectation) bool { return e.Hash == then.Hash }) {
+			continue
+		}
+		now := line.Check(then.Hash)
+		switch {
+		case now == nil: // no trial reached it this time
+			line.Checks = append(line.Checks, then)
+			kept++
+		case !improves(&then, now):
+			*now = then
+			kept++
+		}
+	}
+	line.SortChecks()
+	if kept == len(line.Checks) && kept == len(one.line.Checks) {
+		line.Trials, line.Passed = one.line.Trials, one.line.Passed
+	}
+}
+
+// improves reports whether a record is in no way worse, and either beyond chance better or of more trials.
+func improves(then, now *baseline.Check) bool {
+	for detail := range now.Failures() {
+		if now.Without(detail).Rate() < then.Without(detail).Rate() {
+			return false
+		}
+	}
+	for detail := range then.Failures() {
+		if better(then.Without(detail), now.Without(detail)) {
+			return true
+		}
+	}
+	return now.Trials >= 2*then.Trials
+}

@@ -1,0 +1,46 @@
+package grade
+
+import (
+	"context"
+	"slices"
+
+	"ocena"
+	"ocena/internal/parts/check"
+)
+
+// keep gives the verdicts that a trial keeps from an earlier run, and what is then left of its case to check.
+func (g *Grader) keep(ctx context.Context, c *ocena.Case, t *ocena.Trial, checked map[int]bool) (rest *ocena.Case, kept []ocena.Verdict) {
+	if g.Kept == nil {
+		return c, nil
+	}
+	kept, err := g.Kept(ctx, c, t.N)
+	if err != nil {
+		unmeasured(t, "script:error", "the stored verdicts cannot be read: "+err.Error())
+	}
+	rest = withoutKept(c, kept)
+	return rest, slices.DeleteFunc(kept, func(v ocena.Verdict) bool { return checked[v.Turn] })
+}
+
+// withoutKept is the case less the scripts whose verdicts a trial keeps from an earlier run.
+func withoutKept(c *ocena.Case, kept []ocena.Verdict) *ocena.Case {
+	if len(kept) == 0 {
+		return c
+	}
+	strip := func(checks *ocena.Checks, turn int) {
+		criterion := check.ScriptCriterion(checks.Script)
+		if slices.ContainsFunc(kept, func(v ocena.Verdict) bool { return v.Criterion == criterion && v.Turn == turn }) {
+			checks.Script = nil
+		}
+	}
+	rest := *c
+	strip(&rest.Checks, 0)
+	rest.Turns = slices.Clone(c.Turns)
+	for i := range rest.Turns {
+		strip(&rest.Turns[i].Checks, i+1)
+	}
+	if c.Defaults != nil {
+		rest.Defaults = new(*c.Defaults)
+		strip(rest.Defaults, 0)
+	}
+	return &rest
+}

@@ -1,0 +1,114 @@
+package accept
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ocena/internal/engine/baseline"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/run"
+	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/store"
+)
+
+// mostRuns bounds the runs in which trials are looked for.
+const mostRuns = 100
+
+// stored are the trials that an acceptance goes by.
+type stored struct {
+	trials map[string][]baseline.Trial
+	// newest is the newest run that they are from.
+	newest *store.Run
+}
+
+// findStored gathers, newest first, up to the wanted number of each case's
+// trials from runs of the very thing that is under test.
+func findStored(ctx context.Context, p *project.Project, spec *run.Spec, wanted map[string]int) (*stored, error) {
+	s := &stored{trials: map[string][]baseline.Trial{}}
+	db, err := p.ExistingStore(ctx)
+	if errors.Is(err, project.ErrNoRuns) {
+		return s, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	now := spec.Described()
+	runs, err := db.Runs(ctx, store.Filter{Agent: now.Agent, Kind: store.KindRun, GitSHA: now.GitSHA, Limit: mostRuns})
+	if err != nil {
+		return nil, err
+	}
+	// What a command or URL gives is known only once the agent has started, which takes a trial.
+	spare := 0
+	if slices.ContainsFunc(now.Fingerprint, func(part store.Part) bool { return part.Hash == "" }) {
+		spare = 1
+	}
+	today := casefile.ByID(spec.Cases())
+	for _, earlier := range runs {
+		decision, err := gate.Recorded(earlier)
+		if err != nil {
+			return nil, err
+		}
+		if earlier.ChecksOnly || earlier.MovedTo != "" || !spec.Tests(earlier) || decision.Trust.Doubted() {
+			continue
+		}
+		// Something outside the commit may have changed, such as a hosted agent. Then older trials are of another thing.
+		if s.newest != nil && changedBetween(earlier, s.newest) != nil {
+			break
+		}
+		observed, err := baseline.ObserveRun(ctx, earlier)
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range observed {
+			if c := today[o.Case.ID]; c != nil && o.Same(baseline.Identify(c, p.Secrets())) {
+				s.take(earlier, o, wanted[c.ID]-spare)
+			}
+		}
+		if decision.Comparison != nil && decision.Comparison.Alarm {
+			break
+		}
+	}
+	return s, nil
+}
+
+// take leaves out errors, which measured nothing, and confirmations, which were chosen by their outcome.
+func (s *stored) take(from *store.Run, o *baseline.Observed, most int) {
+	for _, t := range o.Trials {
+		if t.Counted && !t.Erred && len(s.trials[o.Case.ID]) < most {
+			s.trials[o.Case.ID] = append(s.trials[o.Case.ID], t)
+			s.newest = cmp.Or(s.newest, from)
+		}
+	}
+}
+
+// addNewest adds all trials of the run that was just made.
+func (s *stored) addNewest(ctx context.Context, made *store.Run) error {
+	if made.MovedTo != "" {
+		return errors.New("the checkout moved during the trials, so nothing was accepted; type `ocena accept` again")
+	}
+	if s.newest != nil {
+		if changed := changedBetween(s.newest, made); changed != nil {
+			return fmt.Errorf("the stored trials turned out to be of another %s, so nothing was accepted; type `ocena accept` again", strings.Join(changed, " and "))
+		}
+	}
+	observed, err := baseline.ObserveRun(ctx, made)
+	if s.trials == nil {
+		s.trials = map[string][]baseline.Trial{}
+	}
+	for _, o := range observed {
+		s.trials[o.Case.ID] = append(s.trials[o.Case.ID], o.Trials...)
+	}
+	s.newest = made
+	return err
+}
+
+// changedBetween lists the kinds of thing that differ, apart from the selected cases and whether they needed a judge.
+func changedBetween(a, b *store.Run) []string {
+	header := baseline.HeaderOf(a)
+	return header.ChangedKinds(b)
+}

@@ -1,0 +1,67 @@
+package diff
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"ocena"
+	"ocena/internal/engine/baseline"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
+)
+
+// AgainstAccepted compares a run with its agent's lines in a baseline file.
+func AgainstAccepted(ctx context.Context, file baseline.File, run *store.Run) (*Diff, error) {
+	evidence := file[run.Agent]
+	if evidence == nil {
+		return nil, fmt.Errorf("nothing is accepted for agent %s; `ocena accept` does that", run.Agent)
+	}
+	b, err := readSide(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	d := Compare(acceptedSide(evidence, b), b)
+	// Only hashes are accepted, so there is no text to show.
+	for _, part := range evidence.ChangedParts(run) {
+		kind, name, _ := strings.Cut(part, " ")
+		changed := Changed{Kind: kind, Name: name, Change: Edited}
+		if part == baseline.ModelPart {
+			changed.Name, changed.From, changed.To = run.AgentModel, d.A.AgentModel, run.AgentModel
+		}
+		d.Changed = append(d.Changed, changed)
+	}
+	return d, nil
+}
+
+// acceptedSide lays the lines out as a run of the other side's cases, under the names that those have now.
+func acceptedSide(evidence *baseline.Evidence, other *Side) *Side {
+	var cases []ocena.Case
+	var results []ocena.Result
+	add := func(c ocena.Case, line *baseline.Line, causes []string) {
+		c.Repeat = line.Trials
+		cases = append(cases, c)
+		for n := 1; n <= line.Trials; n++ {
+			r := ocena.Result{CaseID: c.ID, N: n, Outcome: ocena.Pass}
+			if n > line.Passed {
+				r.Outcome, r.Causes = ocena.Fail, causes
+			}
+			results = append(results, r)
+		}
+	}
+	index := evidence.Index()
+	for _, o := range other.observed {
+		if line := index.Find(o.Identity); line != nil {
+			add(*o.Case, line, o.Causes(line))
+		}
+	}
+	for line, successor := range gate.Successors(evidence, other.suite(), nil) {
+		if successor == nil && other.IsWhole() {
+			add(ocena.Case{ID: line.Case, Defaults: other.Summary.Cases[0].Defaults}, line, nil)
+		}
+	}
+	run := &store.Run{ID: gate.AcceptedName, Kind: store.KindAccepted, Agent: evidence.Agent, AgentModel: evidence.Fingerprint[baseline.ModelPart]}
+	run.FinishedAt, run.ChecksOnly = other.StartedAt, other.ChecksOnly
+	return &Side{Run: run, Summary: summary.Of(cases, results), Selection: other.Selection, Answers: evidence.Answers, evidence: evidence}
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/run"
+	"ocena/internal/tools/accept"
+	"ocena/internal/ui/report"
+)
+
+func init() { register("", acceptCommand) }
+
+func acceptCommand(s *shell) *cobra.Command {
+	var opts accept.Options
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "accept",
+		Short: "Measure the suite as it stands, and make that the baseline that runs are held against",
+		Long: `Measure the suite as it stands, and write how often each check fails to
+evals/baseline.jsonl. Commit that file: from then on "ocena run" lets those failures
+through, and fails on any other.
+
+Errors and a failing must_pass case are refused, and so is anything that does worse
+than the file says, unless --worse is given.`,
+		Example: `  ocena accept
+  ocena accept --case refund-late
+  ocena accept --worse --case refund-late`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return s.accept(cmd.Context(), opts, dryRun) },
+	}
+	flags := cmd.Flags()
+	flags.Var(words(&opts.Globs), "case", "accept only the cases whose id matches `GLOB`")
+	flags.Var(words(&opts.Sets), "set", "accept only the cases with this `TAG`")
+	flags.Var(words(&opts.CaseFiles), "cases", "read cases from `FILE` instead of evals/")
+	flags.Var(word(&opts.Agent), "agent", "accept the agent of this `NAME`")
+	flags.Var(word(&opts.Answers), "answers", "accept the recorded answers in `FILE` instead of calling an agent")
+	flags.Var(count(&opts.Repeat), "repeat", "try each case `N` times (default 10, and down to 3 for suites of over 100 cases)")
+	flags.BoolVar(&opts.Worse, "worse", false, "record what does worse than the baseline, and let must_pass cases go")
+	flags.BoolVar(&opts.Fresh, "fresh", false, "count no stored trial, as after a change that git cannot see")
+	flags.Var(dollars(&opts.Budget), "budget", "stop before spending more than `USD`")
+	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint")
+	flags.BoolVar(&opts.Batch, "batch", false, "judge through the vendors' batch APIs, at half price")
+	flags.BoolVar(&dryRun, "dry-run", false, "estimate calls, dollars and time, and make no call")
+	distributedFlags(cmd, &opts.Request)
+	return s.jsonFlag(cmd)
+}
+
+func (s *shell) accept(ctx context.Context, opts accept.Options, dryRun bool) error {
+	s.fromProject(&opts.Request)
+	plan, err := accept.Prepare(ctx, s.project, opts)
+	if err != nil {
+		return err
+	}
+	var estimate *run.Estimate
+	if plan.Spec != nil {
+		if estimate, err = plan.Spec.Estimate(ctx); err != nil {
+			return err
+		}
+	}
+	if dryRun && s.json {
+		return s.out.JSON(struct {
+			*run.Estimate
+			Stored int `json:"stored_trials"`
+		}{cmp.Or(estimate, &run.Estimate{Judges: []run.JudgeEstimate{}}), plan.Stored})
+	}
+	if dryRun {
+		s.out.AcceptPlan(plan, estimate)
+		if estimate != nil {
+			s.out.Estimate(estimate)
+		}
+		return nil
+	}
+	s.err.AcceptPlan(plan, estimate)
+	progress := s.newProgress()
+	outcome, err := plan.Execute(ctx, run.Env{Progress: progress, OpenFleet: s.env.OpenFleet})
+	progress.end()
+	if err != nil {
+		return err
+	}
+	if !s.json {
+		s.out.Accepted(outcome)
+	} else if err := s.out.JSON(report.AcceptJSON(outcome)); err != nil {
+		return gate.NotMeasured(err)
+	}
+	return exitWith(outcome.Exit)
+}

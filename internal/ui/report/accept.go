@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"ocena/internal/base/plain"
+	"ocena/internal/engine/gate"
+	"ocena/internal/engine/project"
+	"ocena/internal/engine/run"
+	"ocena/internal/engine/summary"
+	"ocena/internal/tools/accept"
+)
+
+// AcceptPlan says, before any call, what an acceptance will take. The estimate is nil if it needs no call.
+func (p *Printer) AcceptPlan(plan *accept.Plan, e *run.Estimate) {
+	var parts []string
+	if plan.Trials > 0 {
+		parts = append(parts, plain.Count(plan.Trials, "trial")+" a case")
+	}
+	if plan.Stored > 0 {
+		parts = append(parts, fmt.Sprintf("%d stored already (--fresh measures those again)", plan.Stored))
+	}
+	if e != nil {
+		parts = append(parts, fmt.Sprintf("%d to make; cost: %s", e.Trials, e.Cost))
+	}
+	if e != nil && e.Seconds != nil {
+		parts = append(parts, "time: about "+Time(time.Duration(*e.Seconds*float64(time.Second))))
+	}
+	p.Printf("accepting on %s\n", strings.Join(parts, "; "))
+}
+
+// Accepted writes what came of an acceptance.
+func (p *Printer) Accepted(o *accept.Outcome) {
+	if o.Exit != gate.Holds {
+		p.refused(o)
+		return
+	}
+	for _, line := range []struct{ topic, text string }{
+		{"added", plain.List(o.Added)},
+		{"changed", plain.List(o.Changed)},
+		{"removed", plain.List(o.Removed)},
+	} {
+		if line.text != "" {
+			p.fact(line.topic, Plain.Of(line.text))
+		}
+	}
+	for _, s := range o.Recorded {
+		p.fact("failing", Yellow.Of(fmt.Sprintf("%s: %s passes %d of %d, which is now excused", s.ID, s.Check, s.Now.Passed, s.Now.Trials)))
+	}
+	for _, reason := range acceptReasons(o.Worse) {
+		p.fact("given up", Yellow.Of(reason))
+	}
+	if o.Unsure != nil {
+		p.fact("unsure", Plain.Of("these did worse, but on too few trials to tell; only --worse records that: "+Suspects(o.Unsure)))
+	}
+	file := project.Folder + "/" + project.BaselineFile
+	if o.Written {
+		p.fact("accepted", Green.Of("wrote "+file+"; review it and commit it, and `ocena run` is held against it"))
+	} else {
+		p.fact("accepted", Green.Of(file+" stays as it is, since the trials agree with it"))
+	}
+}
+
+func (p *Printer) refused(o *accept.Outcome) {
+	if o.Acceptance == nil && o.Run != nil {
+		p.failures(o.Run, func(c *summary.Case) bool { return c.MustPass })
+		p.errors(o.Run)
+	}
+	for _, reason := range acceptReasons(o.Refusals) {
+		p.fact("refused", Red.Of(reason))
+	}
+	if o.Acceptance != nil {
+		p.fact("next", Plain.Of("mend that; or add --worse to give it up, which makes no further call"))
+	}
+	p.Printf("Nothing was accepted.\n")
+}
+
+func acceptReasons(findings []gate.Finding) []string {
+	reasons := make([]string, len(findings))
+	for i, f := range findings {
+		reasons[i] = strings.Replace(finding(f, &gate.Comparison{Recorded: true}), resumeHint, acceptAgainHint, 1)
+	}
+	return reasons
+}
+
+// AcceptJSON is an acceptance for programs.
+func AcceptJSON(o *accept.Outcome) any {
+	var runID string
+	if o.Run != nil {
+		runID = o.Run.ID
+	}
+	return struct {
+		*accept.Outcome
+		RunID   string   `json:"run_id,omitempty"`
+		Reasons []string `json:"reasons"`
+	}{o, runID, acceptReasons(o.Refusals)}
+}
