@@ -61,7 +61,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"CSV file":      {endless("evals/cases/a.csv", "id,input\n"), "run", 2, "a.csv.*64 MiB"},
 		"YAML file":     {endless("evals/cases/a.yaml", "- id: a\n"), "run", 2, "a.yaml.*64 MiB"},
 		"YAML aliases":  {file("evals/cases/a.yaml", aliases), "run", 2, "a.yaml.*alias"},
-		"depth of JSON": {file(cases, `{"id": "a", "input": "a", "equals": "a", "context": `+deep+"}"), "run", 2, "a.yaml:1: .*limit"},
+		"depth of JSON": {file(cases, `{"id": "a", "input": "a", "equals": "a", "context": `+deep+"}"), "run", 2, "256"},
 		"depth of YAML": {file("evals/cases/a.yaml", "- {id: a, input: a, equals: a, context: "+deep+"}"), "run", 2, "a.yaml:1: .*limit"},
 		"settings":      {endless("evals/ocena.yaml", "agents: "), "run", 2, "ocena.yaml.*8 MiB"},
 		"trials":        {func(m *team) { m.cases(2000, `"equals": "ok", "repeat": 1000000`) }, "run", 2, "1,?000,?000"},

@@ -58,22 +58,30 @@ type Result struct {
 	Causes map[string]string
 }
 
-func (p *Project) run(t *testing.T, flags ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"-C", p.dir, "run"}, flags...)...)
+func (p *Project) command(t *testing.T, name string, flags ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"-C", p.dir, name}, flags...)...)
 	cmd.Env = testenv.Environ()
 	return cmd
 }
 
+// Accept runs `ocena accept`.
+func (p *Project) Accept(t *testing.T, flags ...string) {
+	t.Helper()
+	if text, err := p.command(t, "accept", flags...).CombinedOutput(); err != nil {
+		t.Fatalf("ocena accept %v: %v\n%s", flags, err, text)
+	}
+}
+
 // Output is what `ocena run` prints for people, whatever its exit code.
 func (p *Project) Output(t *testing.T, flags ...string) string {
-	text, _ := p.run(t, flags...).CombinedOutput()
+	text, _ := p.command(t, "run", flags...).CombinedOutput()
 	return string(text)
 }
 
 // Expect runs `ocena run` with no model keys, and compares the result.
 func (p *Project) Expect(t *testing.T, want Result, flags ...string) {
 	t.Helper()
-	cmd := p.run(t, append(flags, "--json")...)
+	cmd := p.command(t, "run", append(flags, "--json")...)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, runErr := cmd.Output()

@@ -3,9 +3,12 @@ package install
 import (
 	"errors"
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ocena/internal/engine/project"
 )
 
 // CI is an evaluation stage.
@@ -33,6 +36,11 @@ func (c CI) Name() string {
 
 // Ocena begins a command line.
 func (c CI) Ocena() string { return `"$OCENA_WORK"/bin/` + shellWords(ocenaIn(c.Folder)) }
+
+// Accepted is the accepted baseline's path, as a word for a shell.
+func (c CI) Accepted() string {
+	return shellWords([]string{path.Join(".", c.Folder, project.Folder, project.BaselineFile)})
+}
 
 // Origin is the Source and the Revision, as words for a shell.
 func (c CI) Origin() [2]string {

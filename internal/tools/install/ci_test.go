@@ -80,7 +80,7 @@ func installed(t *testing.T, kind, path string, into any) site {
 type pipeline func(says string, onDefault, accept bool, baseline string) (code int, reports, next string)
 
 // story is what must hold of both services.
-func story(t *testing.T, run pipeline) {
+func story(t *testing.T, s site, run pipeline) {
 	var baseline string
 	for _, step := range []struct {
 		says              string
@@ -111,6 +111,16 @@ func story(t *testing.T, run pipeline) {
 		if next != "" {
 			baseline = next
 		}
+	}
+
+	// The service now holds a run that failed, and the accepted baseline comes before it.
+	s.do(s.top, `"$OCENA" -C "my app" accept; `+commitAll, "OCENA="+testenv.Binary(t), "SAYS=Hello")
+	for _, byHand := range []bool{false, true} {
+		code, reports, _ := run("Go away", false, byHand, baseline)
+		if code != 1 {
+			t.Errorf("a broken case ended with exit code %d against the accepted baseline", code)
+		}
+		wantIn(t, read(filepath.Join(reports, "summary.md")), "the accepted one", "broke")
 	}
 }
 
@@ -177,7 +187,7 @@ func TestGitHub(t *testing.T) {
 		}
 		return code, reports, read(temp + "/ocena/next/baseline.jsonl")
 	}
-	story(t, func(says string, onDefault, accept bool, baseline string) (int, string, string) {
+	story(t, s, func(says string, onDefault, accept bool, baseline string) (int, string, string) {
 		return run(says, onDefault, accept, baseline)
 	})
 	if code, _, next := run("Hello", true, false, "", "DOWN=1"); code == 0 || next != "" {
@@ -250,7 +260,7 @@ func TestGitLab(t *testing.T) {
 		t.Logf("exit code %d\n%s", code, out)
 		return code, clone + "/ocena-ci/reports", read(clone + "/ocena-ci/next/baseline.jsonl")
 	}
-	story(t, run)
+	story(t, s, run)
 	if code, _, next := run("Hello", true, false, "down"); code != 3 || next != "" {
 		t.Errorf("a refusal by the API gives exit code %d", code)
 	}

@@ -122,7 +122,7 @@ func TestInABrowser(t *testing.T) {
 		t.Errorf("%q is highlighted", marked)
 	}
 	b.goes(click("#compare"), "They part in turn 2", "I have refunded you")
-	b.goes(click(".crumb a"), "within noise", "+Be brief. "+hostile)
+	b.goes(click(".crumb a"), "did what is forbidden", "+Be brief. "+hostile)
 
 	// An answer full of HTML shows as typed.
 	open("/run")

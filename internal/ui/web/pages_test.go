@@ -121,7 +121,7 @@ func TestWhatThePagesSay(t *testing.T) {
 	p.get("/trial?case=refund").says("<mark>I CANNOT help</mark>", `href="#turn2"`, `id="turn2"`, "tool not called: create_refund")
 	p.get("/trial?case=rude").says("Judge exchange", scolding, strings.Join(strings.Fields(p.judge.Requests()[0].System), " "))
 	p.get(link("/trial", "case", oddID)).says(oddID)
-	p.get("/diff").says("within noise", "2 broke", "prompt.md", "-Be helpful.")
+	p.get("/diff").says("worse", "did what is forbidden", "2 broke", "prompt.md", "-Be helpful.")
 	p.get("/diff?case=refund").says("They part in turn 2", "1 turn the same in both", "I have refunded you", "I CANNOT help")
 	p.get("/judge").says("0.0%", "curt, but fine", scolding, "empty_answer", "They differ on 0 of 3 verdicts")
 	p.get("/suite").says("5 cases", "2 runs")

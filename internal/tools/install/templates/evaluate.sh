@@ -3,7 +3,11 @@ reports="$OCENA_WORK/reports"
 baseline="$OCENA_WORK/baseline/baseline.jsonl"
 mkdir -p "$reports" "$OCENA_WORK/next"
 set --[[if .Args]] [[sh .Args]][[end]] --notify="$ON_DEFAULT_BRANCH" --junit "$reports/junit.xml" --html "$reports/report.html"
-if [ "${OCENA_ACCEPT:-}" = true ]; then
+accepted=
+if grep -qs '"ocena_baseline"' [[.Accepted]]; then
+  note="The baseline is the accepted one. To change it, run ocena accept and commit evals/baseline.jsonl."
+  accepted=accepted
+elif [ "${OCENA_ACCEPT:-}" = true ]; then
   note="This run was accepted by hand, so its failed cases do not count against it."
   set -- "$@" --min-pass-rate 0
 elif [ -f "$baseline" ]; then
@@ -24,7 +28,7 @@ run=$(sed -n 's/^  "run_id": "\(.*\)",$/\1/p' "$reports/run.json")
   if [ -n "$run" ]; then
     ocena show "$run" | sed 's/^/    /' || true
     echo
-    if [ -f "$baseline" ]; then ocena diff "$baseline" "$run" --format markdown || true; fi
+    if [ -n "$accepted" ] || [ -f "$baseline" ]; then ocena diff "${accepted:-$baseline}" "$run" --format markdown || true; fi
   fi
 } >"$reports/summary.md"
 cat "$reports/summary.md"
