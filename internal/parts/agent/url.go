@@ -104,6 +104,7 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 	}
 	if read := streamReader(response.Header.Get("Content-Type")); read != nil {
 		stream := s.stream(ctx)
+		stream.Input = req.Input
 		if err := read(response.Body, stream); err != nil {
 			return ocena.Reply{}, err
 		}

@@ -206,7 +206,7 @@ func TestStreamFraming(t *testing.T) {
 		{"text/event-stream; charset=utf-8", "", "\uFEFF: ping\r\nid: 1\r\ndata: Hel\r\n\r\ndata:lo\r\ndata:  there\r\n\r\nevent: done\r\n\r\n", "Hello\n there"},
 		{"text/event-stream", "", "data: It is \n\ndata: 42\n\ndata: [DONE]", "It is 42"},
 		{"text/event-stream", "", "event: reasoning\ndata: {\"text\": \"hm\"}\n\ndata: {\"delta\": \"" + long + "\"}\n\ndata: [DONE]\n\n", long},
-		{"text/event-stream", "", "data: Hel\n\ndata: [DONE]\n\ndata: lo\n\ndata: [DONE]\n\n", "Hello"},
+		{"text/event-stream", "", "data: Hel\n\ndata: [DONE]\n\ndata: lo\n\ndata: [DONE]\n\n", "lo"},
 		{"text/event-stream", ".v", "event: ping\ndata: ping\n\nevent: thinking\ndata: {\"v\": \"hm\"}\n\ndata: {\"v\": \"Hello\"}\n\nevent: end\ndata: bye\n\n", "Hello"},
 		{"application/x-ndjson", "", `{"token": "Hel"}` + "\n\n" + `{"token": "lo"}` + "\r\n" + `{"done": true}`, "Hello"},
 		{"application/jsonl", `if .k == 1 then .v else {done: true} end`, `{"k": 1, "v": "Hel"}` + "\n" + `{"k": 1, "v": "lo"}` + "\n" + `{"k": 2}` + "\n", "Hello"},

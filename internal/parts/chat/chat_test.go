@@ -82,7 +82,7 @@ func TestToolCalls(t *testing.T) {
 		  {"type": "function_call_output", "call_id": "1", "output": "{\"b\":2}"}, {"type": "message", "role": "assistant", "content": []}]`, answered,
 		`[{"type": "tool-call", "toolCallId": "1", "toolName": "f", "input": {"a": 1}}, {"type": "tool-result", "toolCallId": "1", "toolName": "f", "output": {"b": 2}}]`, answered,
 		`[{"type": "web_search_call", "action": {"query": "q"}}]`, `[{"name":"web_search","arguments":{"query":"q"}}]`,
-		`["f", {"arguments": {}}]`, `tool call 2 has no "name": {"arguments": {}}`,
+		`["f", {"arguments": {}}]`, `tool call 2 has no tool's "name": {"arguments": {}}`,
 	)
 }
 
@@ -129,7 +129,7 @@ func TestTranscript(t *testing.T) {
 		`{"turns":[{"input":"","output":"","tool_calls":[{"name":"f"},{"name":"g"}]}]}`,
 		`[{"role": "assistant", "content": "Welcome."}, {"role": "user", "content": "a"}]`, ErrNoReply.Error(),
 		`[{"role": "user", "content": "a"}, {"role": "assistant", "content": null}]`, ErrNoReply.Error(),
-		`[{"role": "assistant", "content": [{"toolUse": {}}]}]`, `message 1 has a block that is neither text nor a tool call: {"toolUse": {}}`,
+		`[{"role": "assistant", "content": [{"use": {}}]}]`, `message 1 has a block that is neither text nor a tool call: {"use": {}}`,
 		`["hi"]`, `message 1 has no "role"`,
 	)
 }

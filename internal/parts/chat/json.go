@@ -1,21 +1,25 @@
-// Package chat reads what agents say, in the shapes that they really use:
-// ocena's reply, the tool calls, usage and chat messages of OpenAI, Anthropic
-// and the common frameworks, and streams of any of these.
+// Package chat reads what agents say and do: ocena's own reply, and the
+// messages, tool calls, usage and streams of the vendors and the common
+// frameworks. Each format has a file, and all of them decode to a Message.
 //
-// What is not understood is an error, never an omission: a tool call that was
-// passed over would let a must_not_call pass.
+// Nothing is passed over, since a tool call that was would let a must_not_call
+// pass. Each key and part is read, or is harmless by the rules in account.go,
+// or is an error that shows it.
 package chat
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 // ErrNotJSON is Valid's error for text that is not one JSON value.
@@ -63,72 +67,6 @@ func parse(what string, data []byte) (gjson.Result, error) {
 	return gjson.Parse(text), nil
 }
 
-// object is a JSON object whose keys are found whatever their letter case and
-// underscores, so that tool_calls, toolCalls and ToolCalls are one key.
-type object []member
-
-type member struct {
-	key   string
-	value gjson.Result
-}
-
-func members(value gjson.Result) object {
-	if !value.IsObject() {
-		return nil
-	}
-	o := make(object, 0, 4)
-	value.ForEach(func(key, value gjson.Result) bool {
-		o = append(o, member{key.Str, value})
-		return true
-	})
-	return o
-}
-
-// get returns the first of the keys, given in snake case, that is not null.
-func (o object) get(keys ...string) gjson.Result {
-	for _, key := range keys {
-		for i := range o {
-			if present(o[i].value) && sameKey(o[i].key, key) {
-				return o[i].value
-			}
-		}
-	}
-	return gjson.Result{}
-}
-
-// twice reports whether the key has two values, in any spellings.
-func (o object) twice(key string) bool {
-	n := 0
-	for i := range o {
-		if present(o[i].value) && sameKey(o[i].key, key) {
-			n++
-		}
-	}
-	return n > 1
-}
-
-// has reports whether the key is there, even as null.
-func (o object) has(key string) bool {
-	for i := range o {
-		if sameKey(o[i].key, key) {
-			return true
-		}
-	}
-	return false
-}
-
-func sameKey(written, snake string) bool {
-	i := 0
-	for j := range len(snake) {
-		if i < len(written) && (written[i] == snake[j] || written[i]+'a'-'A' == snake[j] && snake[j] != '_') {
-			i++
-		} else if snake[j] != '_' {
-			return false
-		}
-	}
-	return i == len(written)
-}
-
 func present(value gjson.Result) bool { return value.Type != gjson.Null }
 
 func raw(value gjson.Result) json.RawMessage {
@@ -145,8 +83,37 @@ func Value(text string) json.RawMessage {
 	if trimmed != "" && (trimmed[0] == '{' || trimmed[0] == '[') && Valid(trimmed) == nil {
 		return json.RawMessage(trimmed)
 	}
+	return quote(text)
+}
+
+func quote(text string) json.RawMessage {
 	quoted, _ := json.Marshal(text) // a string always has a JSON form
 	return quoted
+}
+
+// Arguments are a call's arguments from the text that a model wrote. Broken
+// JSON stays a string, which no pattern for an object matches.
+func Arguments(text string) json.RawMessage {
+	if strings.TrimSpace(text) == "" {
+		return json.RawMessage("{}")
+	}
+	return Value(text)
+}
+
+// items yields a list's items, or else the value itself unless it is null.
+func items(value gjson.Result) iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		if value.IsArray() {
+			value.ForEach(func(_, item gjson.Result) bool { return yield(item) })
+		} else if present(value) {
+			yield(value)
+		}
+	}
+}
+
+// sameJSON reports whether two values differ only in spacing and the order of keys.
+func sameJSON(a, b json.RawMessage) bool {
+	return bytes.Equal(a, b) || plain.Sorted(a, "") == plain.Sorted(b, "")
 }
 
 // Excerpt cuts text to what is worth showing as evidence.

@@ -67,7 +67,7 @@ func recordedTurns(o object) (*ocena.Transcript, error) {
 	case present(messages) && (present(output) || present(o.get("tool_calls"))):
 		return nil, errors.New(`the line has "messages" beside "output" or "tool_calls"; keep one form, since they could disagree`)
 	case present(messages):
-		t, err := transcript(messages)
+		t, err := (&conversation{strict: true}).transcript(messages)
 		if errors.Is(err, ErrNoReply) {
 			return nil, &ocena.Fault{Cause: NoOutput, Message: err.Error()}
 		}

@@ -93,28 +93,28 @@ func (a *Answer) optional(o object) (err error) {
 
 // extras is optional without the tool calls, which a stream sends in pieces.
 func (a *Answer) extras(o object) error {
-	if state := o.get("state"); present(state) {
+	if state := o.take("state"); present(state) {
 		a.State = raw(state)
 	}
-	if state := o.get("state_before"); present(state) {
+	if state := o.take("state_before"); present(state) {
 		a.StateBefore = raw(state)
 	}
-	if interim := o.get("interim"); present(interim) {
+	if interim := o.take("interim"); present(interim) {
 		if json.Unmarshal(raw(interim), &a.Interim) != nil {
 			return errors.New(`"interim" is not a list of strings`)
 		}
 	}
-	if sources := o.get("sources"); present(sources) {
+	if sources := o.take("sources"); present(sources) {
 		if json.Unmarshal(raw(sources), &a.Sources) != nil {
 			return errors.New(`"sources" is not a list`)
 		}
 	}
-	if cost := o.get("cost"); present(cost) {
+	if cost := o.take("cost"); present(cost) {
 		if json.Unmarshal(raw(cost), &a.Cost) != nil || *a.Cost < 0 {
 			return fmt.Errorf(`"cost" is %s, not a number of US dollars`, Headline(cost.Raw))
 		}
 	}
-	a.Usage = cmp.Or(usage(o.get("usage")), a.Usage)
+	a.Usage = cmp.Or(usage(o.take("usage")), a.Usage)
 	a.Model = cmp.Or(o.get("model").Str, a.Model)
 	a.SessionID = cmp.Or(o.get("session_id").String(), a.SessionID)
 	return nil

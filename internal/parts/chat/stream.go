@@ -17,74 +17,116 @@ import (
 type Stream struct {
 	// Map, if set, turns an event into the pieces that it holds, as JSON.
 	Map func(event string) ([]string, error)
+	// Input, if set, is what the user said. It tells this turn's messages from the history.
+	Input string
 
+	decoder
+	progress
 	answer Answer
-	text   strings.Builder // said since the last tool call
-	calls  []*streamedCall
-	byKey  map[string]*streamedCall
-	// spoke is set by any text, even an empty one.
-	spoke, done bool
-	// full is the newest text that came as the full one.
-	full string
-	// form is how the newest delta was written.
-	form string
-	// stopped is the stop reason in the newest event.
+	// unreadOwn is the decoder's unread for the events that are in no library's format.
+	unreadOwn error
+	// closed is set by a protocol that defines every event, so that none is the agent's own.
+	closed bool
+	// stopped is the stop reason in the newest event that had one.
 	stopped string
 	last    string
+
+	own    ownStream
+	openAI openAIStream
+	// speakers are the roles of messages, by id, where their pieces do not repeat them.
+	speakers map[string]Role
+	// lastMessage and lastCall are what a piece without an id continues.
+	lastMessage, lastCall string
+	// responseStart is where the steps of the newest response begin.
+	responseStart int
+	// starts are where the steps of each message begin, by its id.
+	starts map[string]int
+	// relayed is set once a model's own events have been seen inside a framework's.
+	relayed bool
 }
 
-type streamedCall struct {
-	ocena.ToolCall
-	id        string
-	fragments strings.Builder
-	// after counts the texts that came before the call.
-	after int
+// event is one event of a stream.
+type event struct {
+	object
+	value gjson.Result
+	// name is the transport's, and kind the event's own, or else name. Both are in lower case.
+	name, kind string
 }
 
 // Event takes one event: its name, if the transport has names, and its data.
 // Its error is an *ocena.Fault, or Map's.
 func (s *Stream) Event(name, data string) error {
 	if strings.TrimSpace(data) == "[DONE]" {
-		s.done = true
+		s.end()
 		return nil
 	}
-	err := Valid(data)
-	if err != nil && (!errors.Is(err, ErrNotJSON) || strings.HasPrefix(strings.TrimSpace(data), `{"`)) {
-		return &ocena.Fault{Cause: Malformed, Message: "an event of the agent's stream " + err.Error(), Detail: Excerpt(data)}
+	e, err := parseEvent(name, data)
+	if err != nil {
+		return err
 	}
-	event := gjson.Result{Type: gjson.String, Str: data}
-	if parsed := gjson.Parse(data); err == nil && (parsed.Type == gjson.JSON || parsed.Type == gjson.String) {
-		event = parsed
-	}
-	o := members(event)
-	kind := strings.ToLower(cmp.Or(o.get("type").Str, o.get("event").Str, name))
-	if strings.EqualFold(name, "error") {
-		kind = "error"
-	}
-	if fault := failure(kind, o, data); fault != nil {
+	if fault := failure(e, data); fault != nil {
 		return fault
 	}
-	if isReasoning(name) || isReasoning(kind) || kind == "ping" || kind == "heartbeat" {
+	if isReasoning(e.name) || isReasoning(e.kind) && !isCall(e.kind) || e.kind == "ping" || e.kind == "heartbeat" {
+		s.glance(e.object)
 		return nil
 	}
-	last := ends(kind, o) || ends(strings.ToLower(name), nil)
-	if kind == "message_stop" && s.stopped == "tool_use" {
-		last = false // the tools' results, and the answer, are yet to come
-	}
-	s.stopped = stopReason(o)
-	if s.last == "" || !last {
+	s.stopped = cmp.Or(stopReason(e.object), s.stopped)
+	isEnd := isEndWord(e.kind) || isEndWord(e.name)
+	if s.last == "" || !isEnd {
 		s.last = data
 	}
 	switch {
-	case last && o == nil:
-		err = nil
+	case isEnd && e.object == nil:
 	case s.Map != nil:
 		err = s.mapped(data)
 	default:
-		err = s.read(kind, event, o)
+		s.read(e)
 	}
-	s.done = s.done || last
+	// After a message that asks for a tool, the results and the answer are yet to come.
+	awaitsTools := e.kind == "message_stop" && (s.stopped == "tool_use" || s.stopped == "pause_turn")
+	if isEnd && !awaitsTools || e.get("done").Type == gjson.True || e.get("choices").Get("0.finish_reason").Str == "stop" {
+		s.end()
+	}
+	if s.err != nil {
+		return malformedStream(s.err, data)
+	}
 	return err
+}
+
+func parseEvent(name, data string) (event, error) {
+	err := Valid(data)
+	if err != nil && (!errors.Is(err, ErrNotJSON) || strings.HasPrefix(strings.TrimSpace(data), `{"`)) {
+		return event{}, malformedStream(err, data)
+	}
+	e := event{name: strings.ToLower(name), value: gjson.Result{Type: gjson.String, Str: data}}
+	if parsed := gjson.Parse(data); err == nil && (parsed.Type == gjson.JSON || parsed.Type == gjson.String) {
+		e.value = parsed
+	}
+	e.object = members(e.value)
+	e.kind = strings.ToLower(cmp.Or(e.get("type").Str, e.get("event").Str, name))
+	return e, nil
+}
+
+func malformedStream(err error, data string) *ocena.Fault {
+	return &ocena.Fault{Cause: Malformed, Message: "an event of the agent's stream " + err.Error(), Detail: Excerpt(data)}
+}
+
+// read gives an event to its format. Each reports whether the event was one of its own.
+func (s *Stream) read(e event) {
+	if s.openAIEvent(e) || s.responsesEvent(e) || s.anthropicEvent(e) || s.uiEvent(e) || s.aguiEvent(e) ||
+		s.pydanticEvent(e) || s.geminiEvent(e) || s.bedrockEvent(e) || s.langChainEvent(e) || s.messageEvent(e) {
+		s.account(e.object)
+		return
+	}
+	s.ownEvent(e)
+	var own decoder
+	own.account(e.object)
+	if e.value.IsArray() {
+		own.account(object{{key: "[]", value: e.value}})
+	}
+	s.mentions = append(s.mentions, own.mentions...)
+	s.unreadOwn = cmp.Or(s.unreadOwn, own.unread)
 }
 
 func (s *Stream) mapped(data string) error {
@@ -93,140 +135,84 @@ func (s *Stream) mapped(data string) error {
 		return err
 	}
 	for _, text := range pieces {
-		piece := gjson.Parse(text)
-		o := members(piece)
-		if fault := reported(o, data); fault != nil {
+		piece := event{value: gjson.Parse(text)}
+		piece.object = members(piece.value)
+		if fault := reported(piece.object, data); fault != nil {
 			return fault
 		}
-		if err := s.plain("", piece, o); err != nil {
-			return err
+		if !s.messageEvent(piece) {
+			s.replyKeys(piece)
 		}
-		s.done = s.done || ends("", o)
+		s.done = s.done || piece.get("done").Type == gjson.True
 	}
 	return nil
 }
 
-func failure(kind string, o object, data string) *ocena.Fault {
-	switch kind {
-	case "error", "run_error", "response.failed", "abort":
-		why := cmp.Or(o.get("error").Get("message").Str, o.get("message", "error_text", "error").Str, data)
-		return &ocena.Fault{Cause: Reported, Message: "the agent's stream reported an error: " + Headline(why), Detail: Excerpt(data)}
-	case "tool_result", "tool-result", "tool_call_result":
-		return nil // a tool's error is for the agent to handle
-	}
-	switch reason := stopReason(o); {
-	case kind == "response.incomplete", reason == "length", reason == "max_tokens":
-		return &ocena.Fault{Cause: Truncated, Message: "the agent's stream stopped at its token limit", Detail: Excerpt(data)}
-	case reason == "error", reason == "content_filter":
-		return &ocena.Fault{Cause: Reported, Message: "the agent's stream stopped with the reason " + reason, Detail: Excerpt(data)}
-	}
-	return reported(o, data)
-}
+// reportsCalls notes that the stream's format has an event for every call, so that none means none.
+func (s *Stream) reportsCalls() { s.answer.ToolCalls = []ocena.ToolCall{} }
 
-func stopReason(o object) string {
-	return cmp.Or(o.get("choices").Get("0.finish_reason").Str, o.get("delta").Get("stop_reason").Str, o.get("finish_reason", "done_reason").Str)
-}
-
-func ends(kind string, o object) bool {
-	switch kind {
-	case "done", "end", "final", "finish", "complete", "completed", "message_stop", "message_end", "response.completed", "run_finished":
-		return true
+func (s *Stream) spend(u *ocena.Usage) {
+	if u != nil && s.answer.Usage != nil {
+		*u = u.Add(*s.answer.Usage)
 	}
-	return o.get("done").Type == gjson.True || o.get("choices").Get("0.finish_reason").Str == "stop"
+	s.answer.Usage = cmp.Or(u, s.answer.Usage)
 }
 
 // Answer is the joined reply, once the stream has closed.
 func (s *Stream) Answer() (Answer, error) {
 	if !s.spoke {
-		message := "the agent's stream holds no text that ocena knows how to read"
-		var g guess
-		if Valid(s.last) == nil {
-			g.visit("", "", gjson.Parse(s.last), 0)
-		}
-		if g.output != "" && s.Map == nil {
-			message += Advice("{delta: " + g.output + "}")
-		}
-		return Answer{}, &ocena.Fault{Cause: NoOutput, Message: message, Detail: Excerpt(s.last)}
+		return Answer{}, s.silence()
 	}
 	if !s.done {
 		return Answer{}, &ocena.Fault{
-			Cause:   BrokenOff,
-			Message: `the agent's stream closed without saying that it was complete; end it with [DONE] or {"done": true}, or have the response mapping set "done"`,
-			Detail:  "The last event:\n" + Excerpt(s.last),
+			Cause: BrokenOff,
+			Message: `the agent's stream closed without saying that it was complete; ` +
+				`end it with [DONE] or {"done": true}, or have the response mapping set "done"`,
+			Detail: "The last event:\n" + Excerpt(s.last),
 		}
 	}
+	if err := s.unaccounted(); err != nil {
+		return Answer{}, malformedStream(err, s.last)
+	}
+	s.spend(s.openAI.usage)
+	s.addInterim()
 	answer := s.answer
-	answer.Output = s.text.String()
-	if n := len(answer.Interim); answer.Output == "" && n > 0 {
-		answer.Output, answer.Interim = answer.Interim[n-1], answer.Interim[:n-1]
-	}
-	texts := append(answer.Interim, answer.Output)
-	answer.Interim, answer.Output = nil, ""
-	said := 0
-	for _, call := range s.calls {
-		for ; said < min(call.after, len(texts)); said++ {
-			answer.AddText(texts[said])
-		}
-		if call.Name == "" {
-			return Answer{}, &ocena.Fault{Cause: Malformed, Message: "a tool call in the agent's stream has no name", Detail: Excerpt(call.fragments.String())}
-		}
-		if call.fragments.Len() > 0 {
-			call.Arguments = Arguments(call.fragments.String())
-		}
-		answer.AddToolCall(call.ToolCall)
-	}
-	for _, text := range texts[said:] {
-		answer.AddText(text)
-	}
+	addSteps(&answer.Reply, s.steps)
 	return answer, nil
 }
 
-func (s *Stream) delta(text gjson.Result) {
-	if text.Type == gjson.String {
-		s.text.WriteString(text.Str)
-		s.spoke = true
-		s.done = s.done && text.Str == ""
+// silence is the fault for a stream without words. A mapping is proposed only
+// where it cannot pick a call's arguments.
+func (s *Stream) silence() *ocena.Fault {
+	fault := &ocena.Fault{Cause: NoOutput, Detail: Excerpt(s.last)}
+	if len(s.log.calls) > 0 {
+		fault.Message = "the agent's stream holds tool calls, but no text that ocena knows how to read"
+		return fault
 	}
+	fault.Message = "the agent's stream holds no text that ocena knows how to read"
+	if path := textPath(s.own.last); path != "" && s.Map == nil && len(s.mentions) == 0 {
+		fault.Message += Advice("{delta: " + path + "}")
+	}
+	return fault
 }
 
-// final takes the full text, which repeats the deltas or corrects them.
-func (s *Stream) final(text string) error {
-	if text != "" && !strings.HasPrefix(text, s.full) {
-		return &ocena.Fault{Cause: Malformed, Message: "the agent's stream has several full texts that differ" + Advice("{delta: .output}"), Detail: Excerpt(s.last)}
+// unaccounted says why the calls that were read may not be all.
+func (s *Stream) unaccounted() error {
+	for _, call := range s.log.calls {
+		if call.Name == "" {
+			return errors.New("has a piece of a tool call that was never named: " + oneLine(call.pieces.String()))
+		}
 	}
-	// A text that keeps growing is no sign of the end.
-	s.spoke, s.done = true, s.full == "" || s.done && len(text) <= len(s.full)
-	s.full = cmp.Or(text, s.full)
-	streamed := s.text.String()
-	if text == "" || text == strings.Join(s.answer.Interim, "")+streamed {
-		return nil
+	if s.answer.ToolCalls == nil && len(s.log.calls) == 0 {
+		return nil // the calls are not reported, so no check on them can pass
 	}
-	// What the user saw and the final text leaves out was still said.
-	if !strings.Contains(text, strings.TrimSpace(streamed)) {
-		s.answer.Interim = append(s.answer.Interim, streamed)
+	for _, result := range s.early {
+		if !s.log.answer(result) {
+			return strayResult(result)
+		}
 	}
-	s.text.Reset()
-	s.text.WriteString(text)
-	return nil
-}
-
-// begin starts a tool call, to be found later under key.
-func (s *Stream) begin(key string, call ocena.ToolCall) *streamedCall {
-	if strings.TrimSpace(s.text.String()) != "" {
-		s.answer.Interim = append(s.answer.Interim, s.text.String())
-		s.text.Reset()
+	if s.closed && s.unreadOwn != nil {
+		return s.unreadOwn
 	}
-	if s.byKey == nil {
-		s.byKey = map[string]*streamedCall{}
-	}
-	streamed := &streamedCall{ToolCall: call, after: len(s.answer.Interim)}
-	s.calls, s.byKey[key], s.done = append(s.calls, streamed), streamed, false
-	return streamed
-}
-
-func (s *Stream) call(key string) *streamedCall {
-	if call := s.byKey[key]; call != nil {
-		return call
-	}
-	return s.begin(key, ocena.ToolCall{})
+	return cmp.Or(s.unread, s.log.check(s.mentions))
 }

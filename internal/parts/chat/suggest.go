@@ -74,7 +74,7 @@ func Suggest(text string) string {
 	switch {
 	case g.output == ".output":
 		return ""
-	case g.output == "" && present(value.Get("output")):
+	case g.output == "" && present(value.Get("output")) && Mentions(value.Get("output")) == nil:
 		return ".output |= tojson"
 	case g.output == "":
 		return ""
@@ -82,6 +82,23 @@ func Suggest(text string) string {
 		return "{output: " + g.output + ", tool_calls: " + g.calls + "}"
 	}
 	return "{output: " + g.output + "}"
+}
+
+// textPath is the jq path of what is probably the agent's words, if anything is.
+func textPath(value gjson.Result) string {
+	var g guess
+	g.visit("", "", value, 0)
+	return g.output
+}
+
+// isSpeech is false for a call, a result, or a message that is not the assistant's.
+func isSpeech(o object) bool {
+	kind := o.get("type").Str
+	switch role := roleOf(o); {
+	case role != "" && role != Assistant, isCall(kind), isResultPart(o), strings.HasPrefix(kind, "tool"):
+		return false
+	}
+	return !o.holds(nameKeys...) || !hasArguments(o)
 }
 
 // guess holds the likeliest paths so far.
@@ -106,23 +123,23 @@ func (g *guess) visit(path, key string, value gjson.Result, depth int) {
 		g.calls = path
 	case value.IsArray():
 		if items := value.Array(); len(items) > 0 {
-			g.visit(step(path, "[-1]"), key, items[len(items)-1], depth+1)
+			g.visit(extend(path, "[-1]"), key, items[len(items)-1], depth+1)
 		}
-	case value.IsObject():
+	case value.IsObject() && isSpeech(members(value)):
 		value.ForEach(func(name, member gjson.Result) bool {
 			switch {
-			case isReasoning(name.Str), strings.Contains(name.Raw, "'"):
+			case isReasoning(name.Str), name.Str == "arguments", strings.Contains(name.Raw, "'"):
 			case name.Str != "" && strings.Trim(strings.ToLower(name.Str), "abcdefghijklmnopqrstuvwxyz_") == "":
 				g.visit(path+"."+name.Str, name.Str, member, depth+1)
 			default:
-				g.visit(step(path, "["+name.Raw+"]"), name.Str, member, depth+1)
+				g.visit(extend(path, "["+name.Raw+"]"), name.Str, member, depth+1)
 			}
 			return true
 		})
 	}
 }
 
-func step(path, index string) string {
+func extend(path, index string) string {
 	if path == "" {
 		path = "."
 	}

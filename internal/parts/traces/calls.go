@@ -2,75 +2,117 @@ package traces
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"ocena"
-	"ocena/internal/base/plain"
 	"ocena/internal/parts/chat"
 )
 
-type timedCall struct {
-	chat.Call
-	at  time.Time
-	ran bool
+// call is a model's request for a tool, a tool's span, or both.
+type call struct {
+	id, name          string
+	arguments, result gjson.Result
+	at                time.Time
+	// model is the span that asked, and said is what it told the user first.
+	model *node
+	said  string
+	// named is set on a tool's span that states the tool's name, and ran on a request that has its span.
+	named, ran bool
 }
 
-// Calls lists each tool call once. A call shows as a model's request, as a
-// tool's span, or as both; the list is nil only if the trace knows of no tools.
-// whole is false if a model may have called a tool that the trace does not name.
-func (t *Trace) Calls() (calls []ocena.ToolCall, whole bool) { return t.calls(newTree(t.Spans)) }
+// work is what a trace's spans say was done.
+type work struct {
+	calls []*call
+	// known holds their names and ids.
+	known map[string]bool
+	// offered is set if a model was given tools.
+	offered bool
+	// unread is something in a model's output that could be a call, and was not read as one.
+	unread error
+}
 
-func (t *Trace) calls(spans tree) ([]ocena.ToolCall, bool) {
-	all := merge(t.requests(spans), executions(spans))
-	t.addResults(all, spans)
-	var calls []ocena.ToolCall
-	asked, blind := 0, 0
+func (t *Trace) work(spans tree) work {
+	var w work
+	models := spans.models()
+	w.calls = merge(w.requests(t, spans), executions(spans))
+	w.known = map[string]bool{}
+	for _, c := range w.calls {
+		w.known[c.name] = true
+		w.known[c.id] = true
+	}
+	w.addResults(t, models)
 	for _, n := range spans {
-		if n.Kind == Model && (n.offered || strings.Contains(n.Input.String(), `"tools"`)) {
-			calls = []ocena.ToolCall{}
-		}
-		if n.Kind == Model && strings.Contains(n.finish, "tool") && !n.aboveModel {
-			asked++
-		}
-		if n.Kind == Model && n.finish == "" && !chat.Filled(n.Output) && !n.Failed && !n.aboveModel {
-			blind++
+		w.offered = w.offered || n.Kind == Model && (n.offered || strings.Contains(n.Input.String(), `"tools"`))
+		if n.BadStart != "" && len(w.calls) > 1 && w.unread == nil {
+			w.unread = fmt.Errorf("the order of the calls is not known: %s starts at %s, which ocena cannot read as a time",
+				n.describe(), chat.Headline(n.BadStart))
 		}
 	}
-	for _, c := range all {
-		if !carriesReply(c.Name) {
-			calls = append(calls, ocena.ToolCall{Name: c.Name, Arguments: rawOf(c.Arguments), Result: rawOf(plainResult(c.Result))})
-		}
+	for _, n := range models {
+		w.unread = cmp.Or(w.unread, w.check(n, n.Output))
 	}
-	// Between two model calls that recorded nothing, a tool without a span may have run.
-	return calls, len(all) >= asked && (blind < 2 || len(all) > 0)
+	return w
 }
 
-// requests are the calls that models asked for. Instrumentation can wrap one
-// model call in several spans, so only the innermost is read.
-func (t *Trace) requests(spans tree) []*timedCall {
-	var all []*timedCall
-	seen := map[[3]string]bool{}
-	add := func(value gjson.Result, at time.Time) {
-		for _, m := range chat.Latest(chat.Find(value, chat.Assistant)) {
-			for _, c := range m.Calls {
-				// Local servers give every call one short id, or the tool's name.
-				key := [3]string{c.ID, c.Name, canonical(c.Arguments)}
-				if len(c.ID) < 12 || c.ID == c.Name || !seen[key] {
-					seen[key] = true
-					all = append(all, &timedCall{Call: c, at: at})
-				}
+// models are the calls to models. Instrumentation can wrap one in several
+// spans, so only the innermost that has an output counts.
+func (t tree) models() tree {
+	return t.where(func(n *node) bool { return n.Kind == Model && !n.aboveModel })
+}
+
+// check finds a call that a value of a span mentions, and that is not among the calls.
+func (w *work) check(n *node, value gjson.Result) error {
+	for _, mention := range chat.Mentions(value) {
+		if !w.known[mention.Name] {
+			return fmt.Errorf("%s holds a call to %s in a place where ocena does not read calls",
+				n.describe(), Quote(chat.Headline(mention.Name)))
+		}
+	}
+	return nil
+}
+
+// addTo gives a reply the calls, and the words before them. Its calls stay nil
+// only if the trace knows of no tools.
+func (w *work) addTo(reply *ocena.Reply) {
+	if w.offered {
+		reply.ToolCalls = []ocena.ToolCall{}
+	}
+	for _, c := range w.calls {
+		if !carriesReply(c.name) {
+			reply.AddText(c.said)
+			reply.AddToolCall(ocena.ToolCall{
+				Name: c.name, Arguments: rawOf(c.arguments), Result: rawOf(plainResult(c.result)),
+			})
+		}
+	}
+}
+
+// requests are the calls that models asked for.
+func (w *work) requests(t *Trace, spans tree) []*call {
+	var all []*call
+	models := spans.models()
+	byID := map[string]*call{}
+	for _, n := range models {
+		found, err := chat.Find(n.Output, chat.Assistant)
+		if err != nil && w.unread == nil {
+			w.unread = fmt.Errorf("a message in the output of %s %w", n.describe(), err)
+		}
+		for _, c := range requestsIn(found) {
+			c.at = n.Start
+			c.model = n
+			if n.inner {
+				c.said = ""
+			}
+			if !sameRequest(byID[c.id], c) {
+				byID[c.id] = c
+				all = append(all, c)
 			}
 		}
-	}
-	models := spans.where(func(n *node) bool { return n.Kind == Model && !n.aboveModel })
-	for _, n := range models {
-		add(n.Output, n.Start)
 	}
 	// Without those, a list of the turn's messages has them.
 	lists := []gjson.Result{t.Output}
@@ -81,75 +123,124 @@ func (t *Trace) requests(spans tree) []*timedCall {
 		lists = append(lists, models[len(models)-1].Input)
 	}
 	for i := 0; i < len(lists) && all == nil; i++ {
-		add(lists[i], time.Time{})
+		all = requestsIn(messages(lists[i], chat.Assistant))
 	}
 	return all
 }
 
+// sameRequest reports whether two instrumentations recorded one model call side
+// by side. An id alone does not show it, as local servers give every call the same.
+func sameRequest(earlier, c *call) bool {
+	if earlier == nil || c.id == "" || earlier.model == c.model {
+		return false
+	}
+	within := c.model.Start.Before(earlier.model.End) && !c.model.End.After(earlier.model.End)
+	return within && earlier.name == c.name && canonical(earlier.arguments) == canonical(c.arguments)
+}
+
+func requestsIn(all []chat.Message) []*call {
+	var calls []*call
+	said := ""
+	for _, m := range chat.Latest(all) {
+		for _, part := range m.Parts {
+			switch {
+			case part.Kind == chat.Text && m.Role == chat.Assistant:
+				said = strings.TrimSpace(said + "\n" + part.Text)
+			case part.Kind == chat.Call && part.Name != "":
+				calls = append(calls, &call{
+					id: part.ID, name: part.Name, said: said,
+					arguments: chat.Decode(gjson.ParseBytes(part.Arguments)), result: gjson.ParseBytes(part.Result),
+				})
+				said = ""
+			}
+		}
+	}
+	return calls
+}
+
 // executions are the tool spans, apart from those that only repeat the one
 // around them, as an MCP server's repeats its client's.
-func executions(spans tree) []*timedCall {
-	var all []*timedCall
+func executions(spans tree) []*call {
+	var all []*call
 	// nearest is the tool span at or above a span, with no model in between.
-	nearest, callOf, repeated := map[*node]*node{}, map[*node]*timedCall{}, map[*node]bool{}
+	nearest := map[*node]*node{}
+	callOf := map[*node]*call{}
+	repeated := map[*node]bool{}
 	for _, n := range spans {
 		above := nearest[n.parent]
-		name := cmp.Or(n.tool, spanToolName(n.Name))
-		if n.Kind != Tool || strings.HasPrefix(name, "(merged") { // Google's ADK sums up parallel calls so
+		if n.Kind != Tool {
 			if n.Kind != Model {
 				nearest[n] = above
 			}
 			continue
 		}
-		c, outer := &timedCall{Call: chat.Call{ID: n.callID, Name: name, Arguments: plainArguments(n.Input), Result: n.Output}, at: n.Start}, callOf[above]
-		if outer != nil && !repeated[above] && (toolKey(outer.Name) == toolKey(name) || c.ID != "" && c.ID == outer.ID) {
+		c := &call{
+			id: n.callID, name: cmp.Or(n.tool, spanToolName(n.Name)), named: n.tool != "",
+			arguments: plainArguments(n.Input), result: n.Output, at: n.Start,
+		}
+		outer := callOf[above]
+		if outer != nil && !repeated[above] && (toolKey(outer.name) == toolKey(c.name) || c.id != "" && c.id == outer.id) {
 			repeated[above] = true // a second one inside it is a second call
-			outer.Arguments, outer.Result = chat.FirstFilled(outer.Arguments, c.Arguments), chat.FirstFilled(outer.Result, c.Result)
+			outer.arguments = firstFilled(outer.arguments, c.arguments)
+			outer.result = firstFilled(outer.result, c.result)
 			c = outer
 		} else {
 			all = append(all, c)
 		}
-		nearest[n], callOf[n] = n, c
+		nearest[n] = n
+		callOf[n] = c
 	}
 	return all
 }
 
-// merge pairs executions with requests, by the surest sign first. The request
-// has the name and arguments as the model wrote them, free of any wrapper.
-func merge(requests, executed []*timedCall) []*timedCall {
-	for _, key := range []func(*timedCall) string{
-		func(c *timedCall) string { return c.ID },
-		func(c *timedCall) string { return toolKey(c.Name) + canonical(c.Arguments) },
-		func(c *timedCall) string { return toolKey(c.Name) },
-		// A span may be named after its class, or carry its server's prefix.
-		func(c *timedCall) string {
-			if strings.ContainsAny(c.Name, ".:") || !c.ran {
-				return strings.TrimPrefix(canonical(c.Arguments), "{}")
-			}
-			return ""
+// signs say which request an execution answers, the surest first. The two must
+// have the same key, and fit.
+var signs = []struct {
+	key func(*call) string
+	fit func(request, execution *call) bool
+}{
+	{key: func(c *call) string { return c.id }},
+	{key: func(c *call) string { return toolKey(c.name) + canonical(c.arguments) }},
+	{key: func(c *call) string { return toolKey(c.name) }},
+	{
+		// One name may carry its server's prefix, or a span may be named after its class.
+		key: func(c *call) string { return "arguments " + canonical(c.arguments) },
+		fit: func(request, execution *call) bool {
+			asked, ran := toolKey(request.name), toolKey(execution.name)
+			isClass := !execution.named && strings.ContainsAny(execution.name, ".:") && Filled(execution.arguments)
+			return isClass || hasPrefixedName(execution.name, asked) || hasPrefixedName(request.name, ran)
 		},
-	} {
+	},
+}
+
+// hasPrefixedName reports whether name is such as orders.refund or mcp__orders__refund, for the key of refund.
+func hasPrefixedName(name, key string) bool {
+	at := max(strings.LastIndexAny(name, ".:/"), strings.LastIndex(name, "__"))
+	return at >= 0 && toolKey(name[at:]) == key
+}
+
+// merge pairs executions with requests. The request has the name and arguments
+// as the model wrote them, free of any wrapper.
+func merge(requests, executed []*call) []*call {
+	for _, sign := range signs {
 		if len(requests) == 0 || len(executed) == 0 {
 			break
 		}
-		waiting := map[string][]*timedCall{}
+		waiting := map[string][]*call{}
 		for _, request := range requests {
 			if !request.ran {
-				waiting[key(request)] = append(waiting[key(request)], request)
+				key := sign.key(request)
+				waiting[key] = append(waiting[key], request)
 			}
 		}
-		executed = slices.DeleteFunc(executed, func(c *timedCall) bool {
-			c.ran = true
-			k := key(c)
-			if k == "" || len(waiting[k]) == 0 {
+		executed = slices.DeleteFunc(executed, func(c *call) bool {
+			key := sign.key(c)
+			queue := waiting[key]
+			if key == "" || len(queue) == 0 || sign.fit != nil && !sign.fit(queue[0], c) {
 				return false
 			}
-			request := waiting[k][0]
-			waiting[k] = waiting[k][1:]
-			request.ran, request.Result, request.Arguments = true, c.Result, chat.FirstFilled(request.Arguments, c.Arguments)
-			if request.at.IsZero() {
-				request.at = c.at
-			}
+			waiting[key] = queue[1:]
+			queue[0].ranAs(c)
 			return true
 		})
 	}
@@ -159,83 +250,53 @@ func merge(requests, executed []*timedCall) []*timedCall {
 		}
 	}
 	all := slices.Concat(requests, executed)
-	slices.SortStableFunc(all, func(a, b *timedCall) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(all, func(a, b *call) int { return a.at.Compare(b.at) })
 	return all
 }
 
-// addResults finds the results that no span has in what the models were told next.
-func (t *Trace) addResults(calls []*timedCall, spans tree) {
-	missing := map[string]*timedCall{}
-	for _, c := range calls {
-		if !chat.Filled(c.Result) {
-			missing[cmp.Or(c.ID, c.Name)] = c
-		}
+func (c *call) ranAs(execution *call) {
+	c.ran = true
+	c.result = firstFilled(execution.result, c.result)
+	c.arguments = firstFilled(c.arguments, execution.arguments)
+	if c.at.IsZero() {
+		c.at = execution.at
 	}
+}
+
+// addResults finds the results that no span has in what the models were told next.
+func (w *work) addResults(t *Trace, models tree) {
 	lists := []gjson.Result{t.Output}
-	for _, n := range spans.where(func(n *node) bool { return n.Kind == Model }) {
+	for _, n := range slices.Backward(models) {
 		lists = append(lists, n.Input)
 	}
-	for i := 0; i < len(lists) && len(missing) > 0; i++ {
-		for _, m := range chat.Latest(chat.Find(lists[i], chat.User)) {
-			for _, answered := range m.Results {
-				if key := cmp.Or(answered.ID, answered.Name); missing[key] != nil {
-					missing[key].Result = answered.Result
-					delete(missing, key)
+	for _, list := range lists {
+		if !slices.ContainsFunc(w.calls, func(c *call) bool { return !Filled(c.result) }) {
+			return
+		}
+		waiting := map[string][]*call{}
+		for _, c := range w.calls {
+			key := w.resultKey(c.id, c.name)
+			waiting[key] = append(waiting[key], c)
+		}
+		for _, m := range chat.Latest(messages(list, chat.User)) {
+			for _, result := range m.Of(chat.Result) {
+				key := w.resultKey(result.ID, result.Name)
+				if queue := waiting[key]; len(queue) > 0 {
+					queue[0].result = firstFilled(queue[0].result, gjson.ParseBytes(result.Result))
+					waiting[key] = queue[1:]
 				}
 			}
 		}
 	}
 }
 
-// toolKey is alike for weather.get and Weather-Get.
-func toolKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
-
-func canonical(value gjson.Result) string { return plain.Sorted([]byte(value.Raw), "") }
-
-// plainArguments takes off what decorators record around a function's arguments.
-func plainArguments(value gjson.Result) gjson.Result {
-	value = chat.Decode(value)
-	o := chat.Members(value)
-	switch positional := o["args"].Array(); {
-	case o["inputstr"].Exists():
-		return chat.Decode(o.First("inputs", "inputstr"))
-	case o["type"].Str == "tool_call":
-		return o["args"]
-	case o["kwargs"].IsObject() && len(positional) == 0 && len(o) <= 3:
-		return o["kwargs"]
-	case o["kwargs"].IsObject() && len(positional) == 1 && positional[0].IsObject() && !chat.Filled(o["kwargs"]):
-		return positional[0]
-	case len(o) == 1 && o["input"].IsObject():
-		return o["input"]
+// resultKey is alike for a call and its result; those with one key pair off in
+// order. Gemini's instrumentation makes up ids such as lookup_1 from a part's
+// place in its message, which is another for the result, so the number is left off.
+func (w *work) resultKey(id, name string) string {
+	tool, numbered := strings.CutSuffix(strings.TrimRight(id, "0123456789"), "_")
+	if numbered && w.known[tool] {
+		return tool
 	}
-	return value
-}
-
-// plainResult takes off LangChain's tool message and MCP's list of blocks.
-func plainResult(value gjson.Result) gjson.Result {
-	value = chat.Decode(value)
-	if o := chat.Members(value); o["toolcallid"].Exists() || chat.IsPart(o["content"].Get("0")) {
-		value = o["content"]
-	}
-	if value.IsArray() && value.Get("#").Int() == 1 && chat.IsPart(value.Get("0")) {
-		value = value.Get("0.text")
-	}
-	return chat.Decode(value)
-}
-
-func rawOf(value gjson.Result) json.RawMessage {
-	switch value.Type {
-	case gjson.Null:
-		return nil
-	case gjson.String:
-		return chat.Value(value.Str)
-	}
-	return json.RawMessage(strings.ToValidUTF8(value.Raw, "\uFFFD"))
+	return cmp.Or(id, name)
 }

@@ -44,10 +44,10 @@ func (t *Trace) question(spans tree) (q question, from string) {
 	}
 	whole := chat.Decode(t.Input)
 	for _, n := range spans.where(func(n *node) bool { return n.Kind == Step && !n.inner }) {
-		if n.parent == nil && !chat.Filled(whole) {
+		if n.parent == nil && !Filled(whole) {
 			whole = chat.Decode(n.Input)
 		}
-		if q = ask(n.Input, 0); q.text != "" && !chat.Filled(whole) {
+		if q = ask(n.Input, 0); q.text != "" && !Filled(whole) {
 			return q, n.describe()
 		}
 	}
@@ -59,7 +59,7 @@ func (n *node) outer() bool {
 	return !n.inner && (n.Kind == Agent || n.Kind == Step && (n.parent == nil || n.aboveModel))
 }
 
-func (n *node) describe() string { return "the span " + chat.Quote(n.Name) }
+func (n *node) describe() string { return "the span " + Quote(n.Name) }
 
 // wholeText is the last resort for an application's own structure.
 func wholeText(value gjson.Result) string {
@@ -67,7 +67,7 @@ func wholeText(value gjson.Result) string {
 	if len(members) == 1 && members[0].Type == gjson.String {
 		value = members[0]
 	}
-	if !chat.Filled(value) || value.IsObject() && !slices.ContainsFunc(members, chat.Filled) || len(chat.Find(value, chat.User)) > 0 {
+	if !Filled(value) || value.IsObject() && !slices.ContainsFunc(members, Filled) || len(messages(value, chat.User)) > 0 {
 		return ""
 	}
 	return value.String()
@@ -75,8 +75,8 @@ func wholeText(value gjson.Result) string {
 
 var questionKeys = []string{
 	"usermessage", "usermsg", "userinput", "userquery", "userprompt", "userquestion", "question", "query", "querystr",
-	"message", "input", "inputtext", "chatinput", "prompt", "prompts", "task", "body", "text", "content", "utterance", "request",
-	"querybundle", "startevent", "inputs", "kwargs", "args", "data", "payload",
+	"message", "input", "inputtext", "chatinput", "prompt", "prompts", "task", "body", "text", "content", "contents",
+	"utterance", "request", "querybundle", "startevent", "inputs", "kwargs", "args", "data", "payload",
 }
 
 // settingKeys stand beside a question, but are the framework's rather than the request's.
@@ -86,13 +86,13 @@ var settingKeys = []string{
 }
 
 func ask(value gjson.Result, depth int) question {
-	if value = chat.Decode(value); depth > maxDepth || !chat.Filled(value) {
+	if value = chat.Decode(value); depth > maxDepth || !Filled(value) {
 		return question{}
 	}
 	if value.Type == gjson.String {
 		return unwrapQuestion(value.Str)
 	}
-	if all := chat.Find(value, chat.User); slices.ContainsFunc(all, chat.Message.FromUser) {
+	if all := messages(value, chat.User); slices.ContainsFunc(all, chat.Message.FromUser) {
 		return lastQuestion(all)
 	}
 	if value.IsArray() { // a function's arguments, of which the wordiest is the user's
@@ -104,8 +104,8 @@ func ask(value gjson.Result, depth int) question {
 		}
 		return best
 	}
-	o := chat.Members(value)
-	if role := chat.RoleOf(o["role"].Str); role != "" && role != chat.User {
+	o := Members(value)
+	if role := chat.RoleNamed(o["role"].Str); role != "" && role != chat.User {
 		return question{}
 	}
 	for _, key := range slices.Concat([]string{"messages"}, questionKeys) {
@@ -124,8 +124,8 @@ func ask(value gjson.Result, depth int) question {
 func besides(request gjson.Result, questionKey string) json.RawMessage {
 	var members []string
 	request.ForEach(func(key, value gjson.Result) bool {
-		plain := chat.PlainKey(key.Str)
-		if plain != questionKey && value.Type != gjson.JSON && chat.Filled(value) && len(value.Raw) < 500 && !slices.Contains(settingKeys, plain) {
+		plain := plainKey(key.Str)
+		if plain != questionKey && value.Type != gjson.JSON && Filled(value) && len(value.Raw) < 500 && !slices.Contains(settingKeys, plain) {
 			members = append(members, key.Raw+":"+value.Raw)
 		}
 		return true
@@ -143,12 +143,12 @@ func lastQuestion(all []chat.Message) question {
 		switch {
 		case m.FromUser():
 			// After a marked task, the framework itself speaks in the user's role.
-			if next := unwrapQuestion(m.Text); next.marked {
+			if next := unwrapQuestion(m.Text()); next.marked {
 				q = next
 			} else if !q.marked {
 				q, q.history = next, history
 			}
-		case m.Role == chat.Assistant && m.Text != "" && q.text != "" && len(history) == len(q.history):
+		case m.Role == chat.Assistant && m.Text() != "" && q.text != "" && len(history) == len(q.history):
 			history = append(history, q.text)
 		}
 	}
@@ -185,4 +185,10 @@ func unwrapQuestion(text string) question {
 		return question{}
 	}
 	return question{text: text}
+}
+
+// messages are those in a value, whether or not all of each is understood.
+func messages(value gjson.Result, side chat.Role) []chat.Message {
+	found, _ := chat.Find(value, side)
+	return found
 }

@@ -28,6 +28,8 @@ type Turn struct {
 	// InputFrom and OutputFrom say where in the trace each was found.
 	InputFrom  string `json:"input_from,omitempty"`
 	OutputFrom string `json:"output_from,omitempty"`
+	// Unread says why ToolCalls may lack a call, if it may.
+	Unread string `json:"unread,omitempty"`
 	// Failed names the spans that ended in an error.
 	Failed    []string `json:"failed,omitempty"`
 	LowScores []string `json:"low_scores,omitempty"`
@@ -57,10 +59,18 @@ func (t *Trace) Read() Turn {
 	if q.text != "" {
 		turn.Input, turn.History, turn.Context, turn.InputFrom = q.text, q.history, q.context, inputFrom
 	}
-	if reply, from := t.reply(spans); reply != "" {
-		turn.Output, turn.OutputFrom = reply, from
+	work := t.work(spans)
+	work.addTo(&turn.Reply)
+	if work.unread != nil {
+		turn.Unread = work.unread.Error()
 	}
-	turn.ToolCalls, _ = t.calls(spans)
+	if reply, from := t.reply(spans); reply != "" {
+		turn.AddText(reply)
+		turn.OutputFrom = from
+	} else if turn.Output != "" { // words before a call are no reply
+		turn.Interim = append(turn.Interim, turn.Output)
+		turn.Output = ""
+	}
 	return turn
 }
 
@@ -98,6 +108,7 @@ func (m Mapping) Compile() (Mapper, error) {
 			for _, item := range value.Array() {
 				items = append(items, item.Raw)
 			}
+			t.Unread = ""
 			t.ToolCalls, err = chat.ToolCalls([]byte("[" + strings.Join(items, ",") + "]"))
 			return err
 		}},

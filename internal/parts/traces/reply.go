@@ -1,6 +1,7 @@
 package traces
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,7 +20,7 @@ func (t *Trace) reply(spans tree) (text, from string) {
 		return text, "the trace's output"
 	}
 	// Latest first; of spans that end together, the outermost.
-	spans = spans.where(func(n *node) bool { return !n.inner && chat.Filled(n.Output) })
+	spans = spans.where(func(n *node) bool { return !n.inner && Filled(n.Output) })
 	slices.Reverse(spans)
 	slices.SortStableFunc(spans, func(a, b *node) int {
 		if order := b.End.Compare(a.End); order != 0 || a.End.IsZero() {
@@ -29,7 +30,7 @@ func (t *Trace) reply(spans tree) (text, from string) {
 	})
 	whole := chat.Decode(t.Output)
 	for _, n := range spans {
-		if n.parent == nil && n.Kind != Tool && !chat.Filled(whole) {
+		if n.parent == nil && n.Kind != Tool && !Filled(whole) {
 			whole = chat.Decode(n.Output)
 		}
 		if n.outer() || n.Kind == Model {
@@ -37,12 +38,12 @@ func (t *Trace) reply(spans tree) (text, from string) {
 				return text, n.describe()
 			}
 			if n.Kind == Model { // an earlier model call is not the final reply
-				return wholeText(chat.FirstFilled(whole, chat.Decode(n.Output))), "the whole output"
+				return wholeText(firstFilled(whole, chat.Decode(n.Output))), "the whole output"
 			}
 		}
 	}
 	for _, n := range spans {
-		if text = answer(n.Output, 0); text != "" && n.Kind == Step && !chat.Filled(whole) {
+		if text = answer(n.Output, 0); text != "" && n.Kind == Step && !Filled(whole) {
 			return text, n.describe()
 		}
 	}
@@ -55,13 +56,13 @@ var replyKeys = []string{
 }
 
 func answer(value gjson.Result, depth int) string {
-	if value = chat.Decode(value); depth > maxDepth || !chat.Filled(value) {
+	if value = chat.Decode(value); depth > maxDepth || !Filled(value) {
 		return ""
 	}
 	if value.Type == gjson.String {
 		return unwrapReply(strings.TrimPrefix(value.Str, "assistant: "))
 	}
-	if all := chat.Find(value, chat.Assistant); len(all) > 0 {
+	if all := messages(value, chat.Assistant); len(all) > 0 {
 		if text := lastWords(chat.Latest(all), depth); text != "" || !value.IsObject() {
 			return text
 		}
@@ -69,7 +70,7 @@ func answer(value gjson.Result, depth int) string {
 	if items := value.Array(); value.IsArray() && chat.IsPart(items[0]) {
 		return chat.TextOf(value)
 	}
-	o := chat.Members(value)
+	o := Members(value)
 	if o["role"].Exists() {
 		return ""
 	}
@@ -91,17 +92,16 @@ func lastWords(turn []chat.Message, depth int) string {
 		if m.Role != chat.Assistant {
 			continue
 		}
-		if at := slices.IndexFunc(m.Calls, func(c chat.Call) bool { return carriesReply(c.Name) }); at >= 0 {
-			if text := answer(m.Calls[at].Arguments, depth+1); text != "" {
-				return text
-			}
-			return m.Calls[at].Arguments.String()
+		calls := m.Of(chat.Call)
+		if at := slices.IndexFunc(calls, func(c chat.Part) bool { return carriesReply(c.Name) }); at >= 0 {
+			arguments := chat.Decode(gjson.ParseBytes(calls[at].Arguments))
+			return cmp.Or(answer(arguments, depth+1), arguments.String())
 		}
-		if m.Calls != nil {
+		if calls != nil {
 			return ""
 		}
-		if strings.TrimSpace(m.Text) != "" {
-			return unwrapReply(m.Text)
+		if strings.TrimSpace(m.Text()) != "" {
+			return unwrapReply(m.Text())
 		}
 	}
 	return ""

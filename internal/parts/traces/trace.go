@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"ocena/internal/parts/chat"
 )
 
 // Format is a kind of export. Its records may come in any order, so they are
@@ -70,11 +68,16 @@ type Span struct {
 	Failed           bool
 	Input, Output    gjson.Result
 	Session          string
+	// BadStart is a start that could not be read as a time, which leaves the order of calls unknown.
+	BadStart string
 
 	tool, callID string
 	// finish is why a model stopped, and offered whether it was given tools.
 	finish  string
 	offered bool
+	// attributes and events are kept to account for the calls in them.
+	attributes Attributes
+	events     []Event
 }
 
 // tree is a trace's spans by start, each parent before its children.
@@ -124,7 +127,7 @@ func newTree(spans []Span) tree {
 	apart := slices.ContainsFunc(all, func(n *node) bool { return n.Kind == Model && !n.inner && !n.inAside })
 	for _, n := range slices.Backward(queue) {
 		n.inner = n.inner || apart && n.inAside
-		if n.parent != nil && n.Kind != Tool && (n.aboveModel || n.Kind == Model && chat.Filled(n.Output)) {
+		if n.parent != nil && n.Kind != Tool && (n.aboveModel || n.Kind == Model && Filled(n.Output)) {
 			n.parent.aboveModel = true
 		}
 	}

@@ -58,7 +58,9 @@ func New(ctx context.Context, cfg config.Agent, env agent.Env) (agent.Agent, err
 	env.Vars = append(slices.Clone(env.Vars),
 		"OTEL_SDK_DISABLED=false", "OTEL_TRACES_EXPORTER=otlp", "OTEL_TRACES_SAMPLER=parentbased_always_on", "OTEL_BSP_SCHEDULE_DELAY=50",
 		"OTEL_EXPORTER_OTLP_ENDPOINT="+r.endpoint, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT="+r.endpoint+"/v1/traces",
-		"OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf")
+		"OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf",
+		"OTEL_LOGS_EXPORTER=otlp", "OTEL_BLRP_SCHEDULE_DELAY=50",
+		"OTEL_EXPORTER_OTLP_LOGS_ENDPOINT="+r.endpoint+logsPath, "OTEL_EXPORTER_OTLP_LOGS_PROTOCOL=http/protobuf")
 	inner, err := agent.New(ctx, cfg, env)
 	if err != nil {
 		return nil, errors.Join(err, r.server.Close())
@@ -126,8 +128,11 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 	if err != nil {
 		return ocena.Reply{}, err
 	}
-	calls, whole := trace.Calls()
-	if fault := t.judge(in, trace, whole, refusals); fault != nil {
+	calls, doubt := trace.Calls()
+	if errors.Is(doubt, traces.ErrNoWork) && reply.ToolCalls != nil {
+		doubt = nil // the agent's own word is then all that there is
+	}
+	if fault := t.fault(in, trace, doubt, refusals); fault != nil {
 		return ocena.Reply{}, fault
 	}
 	reply.ToolCalls = union(reply.ToolCalls, calls)
@@ -169,7 +174,9 @@ func (t *traced) await(ctx context.Context, in *inbox, traceID string) (*traces.
 			covered := slices.ContainsFunc(trace.Spans, func(s traces.Span) bool {
 				return s.Parent == in.parent && (s.Kind == traces.Agent || s.Kind == traces.Step)
 			})
-			if _, whole := trace.Calls(); covered && whole {
+			_, doubt := trace.Calls()
+			// Once the span around the request has ended, no span of work is still to come.
+			if covered && (doubt == nil || errors.Is(doubt, traces.ErrNoWork)) {
 				wait = min(t.quiet, wait+t.quiet)
 			} else {
 				wait = min(t.unsure, wait+t.unsure)
@@ -199,8 +206,8 @@ func orphan(trace *traces.Trace, root string) *traces.Span {
 	return nil
 }
 
-// judge says why the trace is no evidence of all the calls, if it is not.
-func (t *traced) judge(in *inbox, trace *traces.Trace, whole bool, refusalsBefore int) *ocena.Fault {
+// fault says why the trace is no evidence of all the calls, if it is not.
+func (t *traced) fault(in *inbox, trace *traces.Trace, doubt error, refusalsBefore int) *ocena.Fault {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	incomplete := func(format string, args ...any) *ocena.Fault {
@@ -225,8 +232,10 @@ func (t *traced) judge(in *inbox, trace *traces.Trace, whole bool, refusalsBefor
 		}
 	case lost != nil:
 		return incomplete("the parent of its span %s did not arrive within %s of its reply", strict.Quote(lost.Name), t.patience)
-	case !whole:
-		return incomplete("a model may have called a tool that no span names; trace the tools, or record the models' messages")
+	case errors.Is(doubt, traces.ErrNoWork):
+		return incomplete(`%v; instrument the model's client, or return "tool_calls"`, doubt)
+	case doubt != nil:
+		return incomplete("%v", doubt)
 	}
 	return nil
 }

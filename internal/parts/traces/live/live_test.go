@@ -54,6 +54,9 @@ func answer(provider *sdk.TracerProvider, carrier propagation.TextMapCarrier, in
 	tracer := provider.Tracer("agent")
 	ctx, root := tracer.Start(propagation.TraceContext{}.Extract(context.Background(), carrier), "invoke_agent")
 	defer root.End()
+	_, model := tracer.Start(ctx, "chat")
+	model.SetAttributes(attribute.String("gen_ai.operation.name", "chat"), attribute.String("gen_ai.completion", "Done."))
+	model.End()
 	for _, order := range strings.Fields(request.Input) {
 		_, span := tracer.Start(ctx, "execute_tool refund")
 		span.SetAttributes(attribute.String("gen_ai.operation.name", "execute_tool"), attribute.String("gen_ai.tool.name", "refund"),
@@ -139,7 +142,8 @@ func TestWaiting(t *testing.T) {
 		want    string
 	}{
 		"the root comes with the next batch": {[]export{tool, root}, "1 calls after 5.15s"},
-		"no calls":                           {[]export{root}, "0 calls after 5.15s"},
+		"no calls":                           {[]export{{0, "b", "a", "chat", `{"llm.model_name":"m","output.value":"Done."}`}, root}, "0 calls after 5.15s"},
+		"neither a model nor a tool":         {[]export{root}, Incomplete + " after 5.15s"},
 		"a straggler, sent twice":            {[]export{root, {5000 * ms, "b", "a", "execute_tool pay", "{}"}, {5100 * ms, "b", "a", "execute_tool pay", "{}"}}, "1 calls after 5.35s"},
 		"tools with no span around them":     {[]export{{0, "b", "ocena", "execute_tool pay", "{}"}, {5000 * ms, "c", "ocena", "execute_tool pay", "{}"}}, "2 calls after 11s"},
 		"nothing":                            {nil, NoSpans + " after 10s"},

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -17,6 +18,9 @@ import (
 
 // maxBytes caps one export once it is unpacked, and all the spans of one request.
 const maxBytes = 64 << 20
+
+// logsPath is where some instrumentation sends the messages of its spans.
+const logsPath = "/v1/logs"
 
 // receiver is an OTLP/HTTP server that keeps only the traces it was told to expect.
 type receiver struct {
@@ -47,10 +51,9 @@ func listen(port int) (*receiver, error) {
 	r := &receiver{endpoint: "http://" + listener.Addr().String(), expected: map[string]*inbox{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/traces", r.export)
+	routes.HandleFunc("POST "+logsPath, r.export)
 	// An SDK that shares one endpoint between signals would log every 404.
-	for _, signal := range []string{"logs", "metrics"} {
-		routes.HandleFunc("POST /v1/"+signal, func(w http.ResponseWriter, request *http.Request) { accept(w, isJSON(request)) })
-	}
+	routes.HandleFunc("POST /v1/metrics", func(w http.ResponseWriter, request *http.Request) { accept(w, isJSON(request)) })
 	r.server = &http.Server{Handler: routes, ReadTimeout: time.Minute}
 	go func() { _ = r.server.Serve(listener) }() // it ends with Close
 	return r, nil
@@ -96,14 +99,21 @@ func (r *receiver) take(w http.ResponseWriter, request *http.Request) (err error
 		body = http.MaxBytesReader(w, body, maxBytes)
 	}
 	split := otlp.SplitProto
+	isLogs := request.URL.Path == logsPath
 	if isJSON(request) {
 		split = otlp.SplitJSON
+	} else if isLogs {
+		split = otlp.SplitProtoLogs
 	}
 	byTrace := map[string][]string{}
-	if err := split(body, func(id string, record []byte) error {
-		byTrace[id] = append(byTrace[id], string(record))
+	err = split(body, func(id string, record []byte) error {
+		// The application's other logs would only keep the trace from falling quiet.
+		if !isLogs || bytes.Contains(record, []byte(`"gen_ai.`)) {
+			byTrace[id] = append(byTrace[id], string(record))
+		}
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	r.mu.Lock()

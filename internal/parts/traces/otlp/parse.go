@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 )
 
@@ -28,14 +27,15 @@ func Parse(id string, records []string) *traces.Trace {
 	events := map[string][]traces.Event{}
 	seen := map[string]bool{}
 	for _, record := range records {
-		o := chat.Members(gjson.Parse(record))
+		o := traces.Members(gjson.Parse(record))
 		if resource := o["resourceattributes"].Raw; resource != "" && len(o) == 1 {
 			if !seen[resource] {
-				seen[resource], resources = true, append(resources, resource)
+				seen[resource] = true
+				resources = append(resources, resource)
 			}
 			continue
 		}
-		spanID, attributes := hexID(o["spanid"].Str), attributesOf(o["attributes"], 0)
+		spanID := hexID(o["spanid"].Str)
 		isLog := !o["name"].Exists() && o.First("body", "eventname", "timeunixnano", "observedtimeunixnano").Exists()
 		key := spanID
 		if isLog || spanID == "" {
@@ -44,20 +44,18 @@ func Parse(id string, records []string) *traces.Trace {
 		if seen[key] {
 			continue
 		}
-		if seen[key] = true; isLog {
-			attributes["body"] = plain(o["body"], 0)
-			events[spanID] = append(events[spanID], traces.Event{Name: cmp.Or(o["eventname"].Str, attributes["event.name"].Str), Attributes: attributes})
+		seen[key] = true
+		if isLog {
+			events[spanID] = append(events[spanID], logEvent(o))
 			continue
 		}
-		for _, event := range o["events"].Array() {
-			events[spanID] = append(events[spanID], traces.Event{Name: event.Get("name").Str, Attributes: attributesOf(event.Get("attributes"), 0)})
+		read := otlpSpan
+		if isJaeger(o) {
+			read = jaegerSpan
 		}
-		code := o["status"].Get("code").String()
-		spans = append(spans, recorded{traces.Span{
-			ID: spanID, Parent: hexID(o["parentspanid"].Str), Name: o["name"].Str,
-			Start: time.Unix(0, o["starttimeunixnano"].Int()).UTC(), End: time.Unix(0, o["endtimeunixnano"].Int()).UTC(),
-			Failed: code == "2" || strings.HasSuffix(code, "ERROR"),
-		}, attributes})
+		span, own := read(o)
+		spans = append(spans, span)
+		events[spanID] = append(events[spanID], own...)
 	}
 	t := &traces.Trace{ID: id, Document: func() string { return document(id, spans, events, resources) }}
 	for _, r := range spans {
@@ -71,6 +69,34 @@ func Parse(id string, records []string) *traces.Trace {
 		}
 	}
 	return t
+}
+
+func logEvent(o traces.Object) traces.Event {
+	attributes := attributesOf(o["attributes"], 0)
+	attributes["body"] = plain(o["body"], 0)
+	return traces.Event{Name: cmp.Or(o["eventname"].Str, attributes["event.name"].Str), Attributes: attributes}
+}
+
+func otlpSpan(o traces.Object) (recorded, []traces.Event) {
+	var events []traces.Event
+	for _, event := range o["events"].Array() {
+		attributes := attributesOf(event.Get("attributes"), 0)
+		events = append(events, traces.Event{Name: event.Get("name").Str, Attributes: attributes})
+	}
+	code := o["status"].Get("code").String()
+	span := traces.Span{
+		ID:     hexID(o["spanid"].Str),
+		Parent: hexID(o["parentspanid"].Str),
+		Name:   o["name"].Str,
+		Start:  time.Unix(0, o["starttimeunixnano"].Int()).UTC(),
+		End:    time.Unix(0, o["endtimeunixnano"].Int()).UTC(),
+		Failed: code == "2" || strings.HasSuffix(code, "ERROR"),
+	}
+	start := o.First("starttimeunixnano", "starttime")
+	if traces.Filled(start) && start.String() != "0" && span.Start.UnixNano() == 0 {
+		span.BadStart = start.Raw
+	}
+	return recorded{span, attributesOf(o["attributes"], 0)}, events
 }
 
 func attributesOf(list gjson.Result, depth int) traces.Attributes {
@@ -103,7 +129,7 @@ func plain(typed gjson.Result, depth int) (value gjson.Result) {
 			value = gjson.Parse("[" + strings.Join(items, ",") + "]")
 		case strings.HasPrefix(key.Str, "kvlist"):
 			for _, item := range inner.Get("values").Array() {
-				items = append(items, chat.Quote(item.Get("key").Str)+":"+cmp.Or(plain(item.Get("value"), depth+1).Raw, "null"))
+				items = append(items, traces.Quote(item.Get("key").Str)+":"+cmp.Or(plain(item.Get("value"), depth+1).Raw, "null"))
 			}
 			value = gjson.Parse("{" + strings.Join(items, ",") + "}")
 		}
@@ -114,17 +140,17 @@ func plain(typed gjson.Result, depth int) (value gjson.Result) {
 
 func document(id string, spans []recorded, events map[string][]traces.Event, resources []string) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, `{"id":%s,"spans":[`, chat.Quote(id))
+	fmt.Fprintf(&out, `{"id":%s,"spans":[`, traces.Quote(id))
 	for i, r := range spans {
 		if i > 0 {
 			out.WriteByte(',')
 		}
 		var listed []string
 		for _, event := range events[r.span.ID] {
-			listed = append(listed, `{"name":`+chat.Quote(event.Name)+`,"attributes":`+event.Attributes.JSON()+`}`)
+			listed = append(listed, `{"name":`+traces.Quote(event.Name)+`,"attributes":`+event.Attributes.JSON()+`}`)
 		}
 		fmt.Fprintf(&out, `{"id":%s,"parent":%s,"name":%s,"start":%q,"failed":%t,"attributes":%s,"events":[%s]}`,
-			chat.Quote(r.span.ID), chat.Quote(r.span.Parent), chat.Quote(r.span.Name), r.span.Start.Format(time.RFC3339Nano),
+			traces.Quote(r.span.ID), traces.Quote(r.span.Parent), traces.Quote(r.span.Name), r.span.Start.Format(time.RFC3339Nano),
 			r.span.Failed, r.attributes.JSON(), strings.Join(listed, ","))
 	}
 	if resources != nil {

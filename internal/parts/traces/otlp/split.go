@@ -23,6 +23,7 @@ import (
 
 // Format is OTLP's export requests: as JSON, singly, in a list or one a line;
 // or as protobuf, singly or each after its length, as the Collector writes files.
+// It also reads Jaeger's JSON.
 func Format() traces.Format {
 	return traces.Format{Name: "otlp", Split: split, Parse: Parse,
 		NoContent: "most instrumentation records messages only when asked, as by OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true"}
@@ -58,24 +59,36 @@ func split(r io.Reader, emit traces.Emit) error {
 var lists = []string{
 	"resourceSpans", "scopeSpans", "spans", "resource_spans", "scope_spans", "batches", "instrumentationLibrarySpans",
 	"resourceLogs", "scopeLogs", "logRecords", "resource_logs", "scope_logs", "log_records",
+	"data", // Jaeger
 }
 
 // SplitJSON passes on each span, and each log record that names one.
 func SplitJSON(r io.Reader, emit traces.Emit) error {
 	to := batch{emit: emit}
 	return traces.Objects(r, lists, func(record []byte) error {
-		trace := gjson.GetBytes(record, "traceId")
-		if !trace.Exists() {
-			trace = gjson.GetBytes(record, "trace_id")
+		if !bytes.HasPrefix(record, []byte(`{"result":`)) {
+			return to.record(record)
 		}
-		if id := hexID(trace.Str); id != "" {
-			return to.span(id, record)
-		}
-		if resource := gjson.GetBytes(record, "resource"); resource.Exists() { // it is passed on after the lists in it
-			return to.end(resource)
-		}
-		return nil
+		// Version 3 of Jaeger's API wraps a request so.
+		return traces.Objects(strings.NewReader(gjson.GetBytes(record, "result").Raw), lists, to.record)
 	})
+}
+
+// record takes a span or a log record, or else what is left of the object around them.
+func (b *batch) record(record []byte) error {
+	for _, key := range []string{"traceId", "trace_id", "traceID"} {
+		id := hexID(gjson.GetBytes(record, key).Str)
+		if id != "" && (key != "traceID" || gjson.GetBytes(record, "spanID").Exists()) {
+			return b.span(id, record)
+		}
+	}
+	if resource := gjson.GetBytes(record, "resource"); resource.Exists() {
+		return b.end(resource)
+	}
+	if processes := gjson.GetBytes(record, "processes"); processes.Exists() {
+		return b.end(jaegerResource(processes))
+	}
+	return nil
 }
 
 // batch is the spans of one resource, which is the process that made them.

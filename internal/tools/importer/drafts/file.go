@@ -17,7 +17,7 @@ import (
 	"ocena/internal/base/disk"
 	"ocena/internal/base/strict"
 	"ocena/internal/parts/casefile"
-	"ocena/internal/parts/chat"
+	"ocena/internal/parts/traces"
 )
 
 // ErrNotFound is in the error for an id that no draft has.
@@ -84,7 +84,7 @@ func (f File) known(cases []ocena.Case) (known, error) {
 	}))
 }
 
-func idOf(data []byte) string { return chat.Members(gjson.ParseBytes(data))["id"].String() }
+func idOf(data []byte) string { return traces.Members(gjson.ParseBytes(data))["id"].String() }
 
 // rewrite replaces the file in one step, so that a crash leaves the old or the
 // new. edit may change a line, or drop it with nil; more adds lines at the end.

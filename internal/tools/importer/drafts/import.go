@@ -15,7 +15,6 @@ import (
 
 	"ocena"
 	"ocena/internal/base/pii"
-	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 )
 
@@ -64,6 +63,7 @@ const (
 	NoContent  Reason = "no input or output"
 	NoQuestion Reason = "no question found"
 	NoReply    Reason = "no reply found"
+	Unread     Reason = "tool calls not understood"
 	Unmapped   Reason = "the jq mapping failed"
 	Invalid    Reason = "not a valid case"
 )
@@ -191,12 +191,15 @@ func (im *importer) read(ctx context.Context, t *traces.Trace) (*reading, *Skip)
 		skip.Reason, skip.Hint = Internal, "it is the work of an evaluator or an experiment, not a user's request"
 	case err != nil:
 		skip.Reason, skip.Hint = Unmapped, im.Policy.Apply(nil, nil, r.Private...).Text(err.Error())
+	case r.Unread != "":
+		skip.Reason = Unread
+		skip.Hint = im.Policy.Apply(nil, nil, r.Private...).Text(r.Unread) + "; name the calls with --tool-calls"
 	case r.Input != "" && (r.Output != "" || len(r.ToolCalls) > 0 || r.Failed != nil):
 		skip = nil
 	case r.Input != "":
 		skip.Reason, skip.Hint = NoReply, "see where it is with --peek, and name it with --output"
-	case chat.Filled(t.Input) || chat.Filled(t.Output) ||
-		slices.ContainsFunc(t.Spans, func(s traces.Span) bool { return chat.Filled(s.Input) || chat.Filled(s.Output) }):
+	case traces.Filled(t.Input) || traces.Filled(t.Output) ||
+		slices.ContainsFunc(t.Spans, func(s traces.Span) bool { return traces.Filled(s.Input) || traces.Filled(s.Output) }):
 		skip.Reason, skip.Hint = NoQuestion, "see where it is with --peek, and name it with --input"
 	default:
 		skip.Reason, skip.Hint = NoContent, im.Format.NoContent

@@ -14,7 +14,6 @@ import (
 
 	"ocena"
 	"ocena/internal/base/strict"
-	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 )
 
@@ -114,7 +113,7 @@ func rows(r io.Reader, each func([]byte) error) error {
 		}
 		if keys == nil {
 			for _, key := range row {
-				keys = append(keys, chat.Quote(columnKey(key)))
+				keys = append(keys, traces.Quote(columnKey(key)))
 			}
 			if all := strings.Join(keys, ""); !strings.Contains(all, `"id"`) && !strings.Contains(all, `"input"`) {
 				return strict.Problem{Line: 1, Message: "neither JSON nor Langfuse's CSV, whose first row names the columns id and input"}
@@ -124,7 +123,7 @@ func rows(r io.Reader, each func([]byte) error) error {
 		var members []string
 		for i, cell := range row {
 			if cell != "" {
-				members = append(members, keys[i]+":"+chat.Quote(cell))
+				members = append(members, keys[i]+":"+traces.Quote(cell))
 			}
 		}
 		if err := each([]byte("{" + strings.Join(members, ",") + "}")); err != nil {

@@ -21,7 +21,7 @@ type parts struct {
 }
 
 func (p *parts) add(record gjson.Result) {
-	o := chat.Members(record)
+	o := traces.Members(record)
 	for _, observation := range chat.Decode(o["observations"]).Array() {
 		p.keep(&p.observations, observation)
 	}
@@ -61,14 +61,14 @@ func parse(id string, records []string) *traces.Trace {
 	for _, record := range records {
 		p.add(gjson.Parse(record))
 	}
-	head := chat.Members(p.head)
+	head := traces.Members(p.head)
 	t := &traces.Trace{
 		ID: id, Session: head["sessionid"].String(), Start: timeOf(head["timestamp"]),
 		Input: head["input"], Output: head["output"], Document: func() string { return p.document(id) },
 	}
 	environment := head["environment"].Str
 	for _, observation := range p.observations {
-		o := chat.Members(observation)
+		o := traces.Members(observation)
 		t.Spans = append(t.Spans, span(o))
 		environment = cmp.Or(environment, o["environment"].Str)
 	}
@@ -77,17 +77,20 @@ func parse(id string, records []string) *traces.Trace {
 		t.Spans = []traces.Span{{Name: head["name"].Str, Failed: true}}
 	}
 	for _, score := range p.scores {
-		o := chat.Members(score)
+		o := traces.Members(score)
 		t.Scores = append(t.Scores, traces.Score{Name: o["name"].Str, Value: o.First("stringvalue", "value")})
 	}
 	return t
 }
 
-func span(o chat.Object) traces.Span {
+func span(o traces.Object) traces.Span {
 	s := traces.Span{
 		ID: o["id"].String(), Parent: o["parentobservationid"].String(), Name: o["name"].Str, Kind: traces.KindOf(o["type"].Str),
 		Start: timeOf(o["starttime"]), End: timeOf(o["endtime"]), Failed: o["level"].Str == "ERROR",
 		Input: o["input"], Output: o["output"], Session: o["sessionid"].String(),
+	}
+	if s.Start.IsZero() && traces.Filled(o["starttime"]) {
+		s.BadStart = o["starttime"].Raw
 	}
 	// Spans that came over OpenTelemetry keep their attributes in the metadata.
 	attributes := traces.Attributes{}
@@ -118,7 +121,7 @@ func timeOf(value gjson.Result) time.Time {
 // document has the shape of the API's whole trace, whichever export it came from.
 func (p *parts) document(id string) string {
 	var out strings.Builder
-	out.WriteString(`{"id":` + chat.Quote(id))
+	out.WriteString(`{"id":` + traces.Quote(id))
 	writeMembers(&out, p.head, true)
 	for i, list := range [][]gjson.Result{p.observations, p.scores} {
 		out.WriteString([]string{`,"observations":[`, `],"scores":[`}[i])

@@ -1,0 +1,224 @@
+package chat
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// ownStream is the state of a stream in no library's format: text under a
+// common key, events about tools, and any of the reply's own keys.
+type ownStream struct {
+	// full is the newest text that came as the full one.
+	full string
+	// form is how the newest piece was written.
+	form string
+	// announced is the kind of event that told of each call, by its id.
+	announced map[string]string
+	// last is the newest event that could have held text.
+	last gjson.Result
+}
+
+func (s *Stream) ownEvent(e event) {
+	if !isEndWord(e.kind) {
+		s.own.last = e.value
+	}
+	isTool := strings.HasPrefix(e.kind, "tool") || strings.HasPrefix(e.kind, "function") ||
+		isCall(e.kind) || isResult(e.kind)
+	switch {
+	case isTool && !e.holds("tool_calls"):
+		s.toolEvent(e)
+	case e.kind == "message_start":
+		s.endMessage()
+	default:
+		s.replyKeys(e)
+	}
+}
+
+// The ends of an event's type, after words such as tool and call, that make it a call or a result.
+var (
+	callWords   = []string{"", "ed", "use", "used", "start", "started", "invocation", "request"}
+	resultWords = []string{"result", "response", "output", "end", "completed", "finished", "error"}
+)
+
+// toolEvent tells a call from its result, and both from news of it.
+func (s *Stream) toolEvent(e event) {
+	word := plainKey(e.kind)
+	for _, prefix := range []string{"tool", "function", "call"} {
+		word = strings.TrimPrefix(word, prefix)
+	}
+	named := cmp.Or(e.get(nameKeys...).Str, e.get(idKeys...).Str)
+	switch {
+	case isResult(e.kind), slices.Contains(resultWords, word):
+		s.ownResult(e)
+	case isCall(e.kind), slices.Contains(callWords, word):
+		s.ownCall(e)
+	case named != "":
+		s.mentions = append(s.mentions, Mention{Name: named})
+	default:
+		s.fail("is about a tool, but names none: %s", oneLine(e.String()))
+	}
+	s.glance(e.object)
+}
+
+// ownCall counts a call once if events of two kinds tell of it under one id.
+func (s *Stream) ownCall(e event) {
+	call := s.call(e.kind, e.object)
+	known := s.calls[call.ID]
+	again := call.ID != "" && known != nil && known.Name == call.Name && repeats(call, known.Part)
+	if again && s.own.announced[call.ID] != e.kind {
+		complete(&known.Part, call)
+		return
+	}
+	if s.own.announced == nil {
+		s.own.announced = map[string]string{}
+	}
+	s.own.announced[call.ID] = e.kind
+	s.beginCall(call.ID, call).open = false
+}
+
+// ownResult keeps a result as the agent gave it, as a reply's own calls do.
+func (s *Stream) ownResult(e event) {
+	result := s.result(e.object)
+	if given := e.get("output", "result", "content"); present(given) {
+		result.Result = raw(given)
+	}
+	s.addResult(result)
+}
+
+var textKinds = []string{"", "message", "text", "token", "delta", "content", "chunk", "text_delta", "message_delta"}
+
+// replyKeys reads text under a common key, with any of the reply's own keys.
+func (s *Stream) replyKeys(e event) {
+	text, hasText := ownText(e)
+	output, hasOutput := "", false
+	switch {
+	case slices.Contains(textKinds, e.kind):
+		output, hasOutput = e.takeText("output")
+		if hasText {
+			s.ownPiece(e, text)
+		}
+	case isEndWord(e.kind):
+		output, hasOutput = e.takeText("output")
+		if !hasOutput && e.object != nil {
+			output, hasOutput = text, hasText
+		}
+	}
+	if err := s.answer.extras(e.object); err != nil {
+		s.fail("is wrong: %w", err)
+	}
+	calls := e.take("tool_calls", "tool_call", "function_call")
+	if present(calls) {
+		s.reportsCalls()
+	}
+	if hasOutput {
+		s.fullText(output)
+		s.relist(calls)
+		return
+	}
+	for call := range items(calls) {
+		if o := members(call); o.holds("index") && o.get("function").IsObject() {
+			s.openAIFragment(o)
+		} else {
+			s.add(Message{Parts: s.callsItem(call).withoutText()})
+		}
+	}
+}
+
+func (m Message) withoutText() []Part {
+	return slices.DeleteFunc(m.Parts, func(part Part) bool { return part.Kind == Text })
+}
+
+func ownText(e event) (text string, found bool) {
+	if e.value.Type == gjson.String {
+		return e.value.Str, true
+	}
+	keys := []string{"delta", "token", "text", "content", "chunk", "response"}
+	if inner := members(e.get(keys...)); inner != nil {
+		return inner.takeText("text", "content")
+	}
+	if !slices.Contains(textKinds, e.kind) && !isEndWord(e.kind) {
+		return "", false
+	}
+	return e.takeText(keys...)
+}
+
+// ownPiece adds a piece, unless it is all the text so far, once more and in another form.
+func (s *Stream) ownPiece(e event, text string) {
+	form := e.kind + strconv.FormatBool(e.has("delta") || e.has("token"))
+	closing := e.get("done").Type == gjson.True && !s.done
+	last := s.lastText()
+	again := last != nil && text == last.pieces.String() && (form != s.own.form || closing)
+	if !again {
+		s.say(e.id("message_id"), text)
+	}
+	if text != "" {
+		s.own.form = form
+	}
+}
+
+// fullText takes the whole output, which repeats the pieces or corrects them.
+func (s *Stream) fullText(text string) {
+	if text != "" && !strings.HasPrefix(text, s.own.full) {
+		s.fail("has a full text that differs from an earlier one%s", Advice("{delta: .output}"))
+		return
+	}
+	// A text that keeps growing is no sign of the end.
+	done := s.own.full == "" || s.done && len(text) <= len(s.own.full)
+	s.spoke = true
+	if text != "" && text != s.allText() {
+		// What the user saw and the full text leaves out was still said.
+		if last := s.lastText(); last != nil && strings.Contains(text, strings.TrimSpace(last.pieces.String())) {
+			s.steps = s.steps[:len(s.steps)-1]
+		}
+		s.endTexts()
+		s.say("", text)
+	}
+	if text != "" {
+		s.own.full = text
+	}
+	s.done = done
+}
+
+func (s *Stream) allText() string {
+	var all strings.Builder
+	for _, step := range s.steps {
+		if step.Kind == Text {
+			all.WriteString(step.pieces.String())
+		}
+	}
+	return all.String()
+}
+
+// relist takes the calls of a full reply, which came before its output.
+func (s *Stream) relist(list gjson.Result) {
+	if !present(list) {
+		return
+	}
+	var listed Message
+	for item := range items(list) {
+		listed.Parts = append(listed.Parts, s.callsItem(item).withoutText()...)
+	}
+	done := s.done
+	output := s.lastText()
+	if output != nil {
+		s.steps = s.steps[:len(s.steps)-1]
+	}
+	s.restate(0, listed)
+	if output != nil {
+		s.steps = append(s.steps, output)
+	}
+	s.done = done
+}
+
+// addInterim puts first the texts that were listed under "interim" and not streamed.
+func (s *Stream) addInterim() {
+	said := map[string]bool{}
+	for _, step := range s.steps {
+		said[step.pieces.String()] = true
+	}
+	s.answer.Interim = slices.DeleteFunc(s.answer.Interim, func(text string) bool { return said[text] })
+}

@@ -1,0 +1,66 @@
+package chat
+
+import (
+	"cmp"
+	"strings"
+)
+
+// builtInTool is the name of one of the tools that OpenAI runs itself, from the
+// type of its item, such as web_search_call.
+func builtInTool(kind string) string {
+	name, found := strings.CutSuffix(kind, "_call")
+	if !found || name == "function" || name == "tool" || name == "invalid_tool" {
+		return ""
+	}
+	return name
+}
+
+// responsesEvent reads the events of OpenAI's Responses API, and the tools'
+// outputs that an agent puts between two responses. Calls are taken from
+// finished items; the events before those only mention them.
+func (s *Stream) responsesEvent(e event) bool {
+	if strings.HasSuffix(e.kind, "_call_output") {
+		s.addResult(s.result(e.object))
+		s.done = false
+		return true
+	}
+	kind, found := strings.CutPrefix(e.kind, "response.")
+	if !found {
+		return false
+	}
+	switch kind {
+	case "created":
+		s.endMessage()
+		s.responseStart = len(s.steps)
+		s.done = false
+		s.glanceAt(e.object, "response")
+	case "output_text.delta", "refusal.delta":
+		s.say(e.id("item_id"), e.word("delta"))
+	case "output_item.added":
+		s.endTexts()
+		s.glanceAt(e.object, "item")
+	case "output_item.done":
+		s.restate(s.mark, s.listItem(e.child("item"), Assistant))
+	case "completed":
+		s.responseCompleted(e.child("response"))
+	default:
+		e.skip("delta", "text") // pieces of something that an item will hold
+		s.glanceAt(e.object, "response", "item", "part", "annotation")
+		if e.holds("arguments") {
+			s.glance(e.object)
+		}
+	}
+	return true
+}
+
+func (s *Stream) responseCompleted(response object) {
+	var output []Message
+	for item := range items(response.take("output")) {
+		output = append(output, s.listItem(members(item), Assistant))
+	}
+	s.restate(s.responseStart, output...)
+	s.responseStart = len(s.steps)
+	s.answer.Model = cmp.Or(response.word("model"), s.answer.Model)
+	s.spend(usage(response.take("usage")))
+	s.glance(response)
+}

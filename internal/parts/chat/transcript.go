@@ -1,0 +1,210 @@
+package chat
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+)
+
+// ErrNoReply is the error for messages in which the agent never answers.
+var ErrNoReply = errors.New(`"messages" holds no reply of the agent's`)
+
+// Transcript reads the messages of a label. A person has judged those already,
+// so unlike Recorded it passes over images and keys that it does not know.
+func Transcript(messages []byte) (*ocena.Transcript, error) {
+	value, err := parse(`"messages"`, messages)
+	if err != nil {
+		return nil, err
+	}
+	return new(conversation).transcript(value)
+}
+
+// ToolCalls reads a list of calls. An entry may also be a bare name, a call's
+// result, or a whole message, from which the calls are taken. The list that it
+// returns is never nil.
+func ToolCalls(data []byte) ([]ocena.ToolCall, error) {
+	value, err := parse(`"tool_calls"`, data)
+	if err != nil {
+		return nil, err
+	}
+	return toolCalls(value)
+}
+
+func toolCalls(list gjson.Result) ([]ocena.ToolCall, error) {
+	if !list.IsArray() {
+		return nil, errors.New(`"tool_calls" is not a list`)
+	}
+	c := conversation{strict: true, callsOnly: true}
+	if err := c.read(list, "tool call"); err != nil {
+		return nil, err
+	}
+	calls := make([]ocena.ToolCall, len(c.log.calls))
+	for i, call := range c.log.calls {
+		calls[i] = call.ToolCall
+	}
+	return calls, nil
+}
+
+// conversation builds turns from a list of messages.
+type conversation struct {
+	decoder
+	// strict makes an error of all that is not accounted for.
+	strict bool
+	// callsOnly is set for a list of calls, in which words do not matter.
+	callsOnly bool
+
+	system string
+	turns  []*turn
+	log    callLog
+	// asked and answered describe the newest turn.
+	asked, answered bool
+}
+
+type turn struct {
+	input string
+	// greeting counts the steps that came before the input, and are no answer to it.
+	greeting int
+	steps    []*step
+}
+
+// transcript gives each turn's last text as its Output, and ToolCalls that are
+// never nil. A last message of the user's that got no reply is left out.
+func (c *conversation) transcript(messages gjson.Result) (*ocena.Transcript, error) {
+	if !messages.IsArray() {
+		return nil, errors.New(`"messages" is not a list`)
+	}
+	if err := c.read(messages, "message"); err != nil {
+		return nil, err
+	}
+	if !c.answered && len(c.turns) > 0 {
+		c.turns = c.turns[:len(c.turns)-1]
+	}
+	if len(c.turns) == 0 {
+		return nil, ErrNoReply
+	}
+	t := &ocena.Transcript{System: c.system}
+	for _, turn := range c.turns {
+		reply := ocena.Reply{ToolCalls: []ocena.ToolCall{}}
+		addSteps(&reply, turn.steps[:turn.greeting])
+		if reply.Output != "" {
+			reply.Interim = append(reply.Interim, reply.Output)
+			reply.Output = ""
+		}
+		addSteps(&reply, turn.steps[turn.greeting:])
+		t.Turns = append(t.Turns, ocena.Exchange{Input: turn.input, Reply: reply})
+	}
+	return t, nil
+}
+
+// read takes a list. Its errors count the items, and call each by the noun.
+func (c *conversation) read(list gjson.Result, noun string) error {
+	n := 0
+	for item := range items(list) {
+		n++
+		c.add(c.item(item))
+		if !c.strict {
+			c.unread = nil
+		}
+		if err := cmp.Or(c.err, c.unread); err != nil {
+			return fmt.Errorf("%s %d %w", noun, n, err)
+		}
+	}
+	if err := c.log.check(c.mentions); err != nil && c.strict {
+		return fmt.Errorf("a %s %w", noun, err)
+	}
+	return nil
+}
+
+func (c *conversation) item(value gjson.Result) Message {
+	if c.callsOnly {
+		return c.callsItem(value)
+	}
+	return c.listItem(members(value), "")
+}
+
+// callsItem reads an item of a list of calls.
+func (d *decoder) callsItem(value gjson.Result) Message {
+	if o := members(value); isMessage(o) {
+		return d.message(o, Assistant)
+	}
+	return Message{Role: Assistant, Parts: d.entry(value)}
+}
+
+// listItem reads a message, or a call or result that stands between messages, as in the Responses API.
+func (d *decoder) listItem(o object, side Role) Message {
+	kind := o.get("type").Str
+	switch {
+	case isADKEvent(o) && !o.holds("content"): // it only changes the session's state
+		return d.geminiMessage(o)
+	case !isMessage(o) && (isCall(kind) || isResult(kind) || isReasoning(kind) || isBookkeeping(kind)):
+		parts, _ := d.part(o)
+		return Message{Role: Assistant, Parts: parts}
+	}
+	return d.message(o, side)
+}
+
+func (c *conversation) add(m Message) {
+	for _, part := range m.Parts {
+		switch {
+		case part.Kind == Result && c.log.answer(part):
+		case part.Kind == Call, part.Kind == Result && provesCall(part):
+			part.Kind = Call
+			c.log.add(c.step(part))
+		case part.Kind == Result:
+			c.leave("%w", strayResult(part))
+		case c.callsOnly:
+		case part.Kind == Media:
+			c.leave("holds an image or a file (%s), which no check or judge would see; "+
+				"put its content in words, or leave it out", part.Text)
+		case m.Role == Assistant:
+			c.step(part)
+		}
+	}
+	switch text := m.Text(); {
+	case m.Role == System:
+		c.system = join(c.system, text)
+	case m.Role == User && (text != "" || m.Of(Result) == nil):
+		c.ask(text)
+	}
+}
+
+func (c *conversation) step(part Part) *step {
+	s := newStep(part)
+	c.answered = true
+	if !c.callsOnly {
+		turn := c.current()
+		turn.steps = append(turn.steps, s)
+	}
+	return s
+}
+
+func (c *conversation) current() *turn {
+	if len(c.turns) == 0 {
+		c.turns = append(c.turns, &turn{})
+	}
+	return c.turns[len(c.turns)-1]
+}
+
+func (c *conversation) ask(input string) {
+	if c.asked && c.answered {
+		c.turns = append(c.turns, &turn{})
+		c.log.beginTurn()
+	}
+	// A greeting goes with the first turn, so that turns keep their numbers.
+	turn := c.current()
+	turn.greeting = len(turn.steps)
+	turn.input = join(turn.input, input)
+	c.asked = true
+	c.answered = false
+}
+
+func join(before, more string) string {
+	if before == "" || more == "" {
+		return before + more
+	}
+	return before + "\n\n" + more
+}
