@@ -47,6 +47,8 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	for i := range 60 {
 		aliases += fmt.Sprintf("    a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
+	calls := func(n int) string { return "[" + strings.Repeat(`"f",`, n-1) + `"f"]` }
+	message := `{"role": "assistant", "tool_calls": ` + calls(1000) + "}"
 	const json, cases = "application/json", "evals/cases.jsonl"
 
 	for name, test := range map[string]struct {
@@ -80,13 +82,16 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"promptfoo": {endless("config.yaml", "tests: "), "import promptfoo config.yaml", 2, "64 MiB"},
 		"trace":     {file("trace", `{"id": "t", "input": "`+strings.Repeat("a", 65<<20)), "import langfuse trace", 2, "64 MiB"},
 
-		"reply":            {agent(flood(json, `{"output": "`, "words ")), "run", 3, "agent:too_large.*16 MiB"},
-		"stream":           {agent(flood("text/event-stream", "", "data: {\"delta\": \""+strings.Repeat("a", 200)+"\"}\n\n")), "run", 3, "agent:too_large"},
-		"deep reply":       {agent(flood(json, `{"output": "ok", "state": `+deep+"}", "")), "run", 3, "agent:malformed.*256"},
-		"command's reply":  {file("evals/ocena.yaml", "agents: {main: {command: ['yes']}}"), "run", 3, "agent:too_large"},
-		"judge's reply":    {judge(flood(json, `{"choices": "`, "words ")), "run", 3, "judge:too_large.*16 MiB"},
-		"deep judge reply": {judge(flood(json, `{"choices": `+deep+"}", "")), "run", 3, "judge:malformed"},
-		"script's output":  {func(m *team) { m.cases(1, `"script": ["yes"]`) }, "run", 3, "script.*1 MiB"},
+		"reply":             {agent(flood(json, `{"output": "`, "words ")), "run", 3, "agent:too_large.*16 MiB"},
+		"stream":            {agent(flood("text/event-stream", "", "data: {\"delta\": \""+strings.Repeat("a", 200)+"\"}\n\n")), "run", 3, "agent:too_large"},
+		"deep reply":        {agent(flood(json, `{"output": "ok", "state": `+deep+"}", "")), "run", 3, "agent:malformed.*256"},
+		"a million calls":   {agent(flood(json, `{"output": "ok", "tool_calls": `+calls(1_000_000)+"}", "")), "run", 3, "agent:malformed.*100000 items"},
+		"calls in messages": {agent(flood(json, `{"output": "ok", "tool_calls": [`+strings.Repeat(message+",", 999)+message+"]}", "")), "run", 3, "agent:malformed.*10000 tool calls"},
+		"streamed calls":    {agent(flood("text/event-stream", "", "data: {\"tool_calls\": "+calls(100)+"}\n\n")), "run", 3, "agent:malformed.*10000 tool calls"},
+		"command's reply":   {file("evals/ocena.yaml", "agents: {main: {command: ['yes']}}"), "run", 3, "agent:too_large"},
+		"judge's reply":     {judge(flood(json, `{"choices": "`, "words ")), "run", 3, "judge:too_large.*16 MiB"},
+		"deep judge reply":  {judge(flood(json, `{"choices": `+deep+"}", "")), "run", 3, "judge:malformed"},
+		"script's output":   {func(m *team) { m.cases(1, `"script": ["yes"]`) }, "run", 3, "script.*1 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -72,7 +72,7 @@ func (d *dialogue) decode(ctx context.Context, body string) (ocena.Reply, error)
 	if d.response == nil || strings.TrimSpace(body) == "" {
 		return d.accept(chat.Reply(body))
 	}
-	if err := chat.Valid(body); err != nil && (!errors.Is(err, chat.ErrNotJSON) || strings.HasPrefix(body, `{"`)) {
+	if err := chat.ValidReply(body); err != nil && (!errors.Is(err, chat.ErrNotJSON) || strings.HasPrefix(body, `{"`)) {
 		return d.accept(chat.Reply(body))
 	}
 	mapped, err := one(apply(ctx, d.response, body))

@@ -38,27 +38,6 @@ func Valid(text string) error {
 	return nil
 }
 
-func tooDeep(text string) bool {
-	if strings.Count(text, "[")+strings.Count(text, "{") <= ocena.MaxJSONDepth {
-		return false
-	}
-	depth, quoted := 0, false
-	for i := 0; i < len(text) && depth <= ocena.MaxJSONDepth; i++ {
-		switch c := text[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return depth > ocena.MaxJSONDepth
-}
-
 func parse(what string, data []byte) (gjson.Result, error) {
 	text := string(data)
 	if err := Valid(text); err != nil {

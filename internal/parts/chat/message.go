@@ -218,6 +218,10 @@ func (d *decoder) listedCalls(parts []Part, o object) []Part {
 			}
 		}
 		for item := range items(list) {
+			if len(parts) > maxListItems { // a list that was sent as text has not been measured
+				d.fail("%w", errTooManyCalls)
+				return parts
+			}
 			for _, part := range d.entry(Decode(item)) {
 				same := earlier[part.Name]
 				at := slices.IndexFunc(nearest(same), func(i int) bool { return repeats(part, parts[i]) })

@@ -34,7 +34,7 @@ func Reply(text string) (Answer, error) {
 	if strings.TrimSpace(text) == "" {
 		return Answer{}, &ocena.Fault{Cause: NoOutput, Message: "the agent's reply is empty"}
 	}
-	if err := Valid(text); err != nil {
+	if err := ValidReply(text); err != nil {
 		return Answer{}, unparsed(text, err)
 	}
 	o := members(gjson.Parse(text))

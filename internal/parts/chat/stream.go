@@ -88,6 +88,9 @@ func (s *Stream) Event(name, data string) error {
 	if isEnd && !awaitsTools || e.get("done").Type == gjson.True || e.get("choices").Get("0.finish_reason").Str == "stop" {
 		s.end()
 	}
+	if len(s.log.calls) > maxCalls {
+		return malformedStream(errTooManyCalls, data)
+	}
 	if s.err != nil {
 		return malformedStream(s.err, data)
 	}
@@ -95,7 +98,7 @@ func (s *Stream) Event(name, data string) error {
 }
 
 func parseEvent(name, data string) (event, error) {
-	err := Valid(data)
+	err := ValidReply(data)
 	if err != nil && (!errors.Is(err, ErrNotJSON) || strings.HasPrefix(strings.TrimSpace(data), `{"`)) {
 		return event{}, malformedStream(err, data)
 	}

@@ -26,7 +26,7 @@ func unparsed(text string, err error) *ocena.Fault {
 	switch {
 	case strings.HasPrefix(lines, "data:"), strings.HasPrefix(lines, "event:"):
 		message += "; a stream needs the Content-Type text/event-stream"
-	case strings.HasPrefix(last, "{") && Valid(last) == nil:
+	case strings.HasPrefix(last, "{") && ValidReply(last) == nil:
 		message += ", though its last line is; logs belong on stderr, and a stream needs the Content-Type application/x-ndjson"
 	default:
 		return misfit(Malformed, message, text)

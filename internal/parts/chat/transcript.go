@@ -106,6 +106,9 @@ func (c *conversation) read(list gjson.Result, noun string) error {
 	for item := range items(list) {
 		n++
 		c.add(c.item(item))
+		if len(c.log.calls) > maxCalls {
+			return fmt.Errorf("%s %d %w", noun, n, errTooManyCalls)
+		}
 		if !c.strict {
 			c.unread = nil
 		}
