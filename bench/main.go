@@ -1,4 +1,4 @@
-// Command bench measures the ocena binary, beside promptfoo, against mock agents
+// Command bench measures the ocena binary, beside promptfoo and Pydantic Evals, against mock agents
 // and judges on loopback. Start it with run.sh, which builds and isolates it, or
 // with sweep.sh.
 package main
@@ -20,7 +20,7 @@ import (
 var (
 	ocenaPath     = flag.String("ocena", "", "the binary to measure")
 	promptfooPath = flag.String("promptfoo", "", "promptfoo's command")
-	alone         = flag.Bool("alone", false, "leave promptfoo out")
+	alone         = flag.Bool("alone", false, "leave the other tools out")
 	keep          = flag.Bool("keep", false, "keep the projects, and say where")
 	sweeping      = flag.Bool("sweep", false, "time every command on inputs of three sizes")
 	everything    = flag.Bool("all", false, "with -sweep, give each command a line")

@@ -12,12 +12,14 @@ import (
 	"testing"
 	"time"
 
+	"ocena/internal/parts/llm"
 	"ocena/internal/testenv/fakellm"
 )
 
 const (
 	cheapJudge     = "claude-haiku-5-5"
 	promptfooJudge = "grader"
+	pydanticJudge  = "llm-judge"
 )
 
 // mockAgent serves an agent until the benchmark ends, and returns its URL.
@@ -53,12 +55,16 @@ func (forever) Cleanup(func()) {}
 
 func mockJudge(script fakellm.Script) *fakellm.Server { return fakellm.New(forever{}, script) }
 
-// passes says so to either tool, after a while.
+// passes says so to any tool, after a while.
 func passes(latency time.Duration) fakellm.Script {
 	return func(r fakellm.Request) fakellm.Reply {
 		time.Sleep(latency)
-		if r.Model == promptfooJudge {
-			return fakellm.Reply{Text: `{"reason": "the criterion is met", "pass": true, "score": 1}`}
+		const met = `{"reason": "the criterion is met", "pass": true, "score": 1}`
+		switch r.Model {
+		case promptfooJudge:
+			return fakellm.Reply{Text: met}
+		case pydanticJudge:
+			return fakellm.Reply{ToolCalls: []llm.ToolCall{{ID: "1", Name: "final_result", Arguments: []byte(met)}}}
 		}
 		return fakellm.Pass()
 	}

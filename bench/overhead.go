@@ -23,12 +23,17 @@ func oneCase() []line {
 	p := newProject(1, agent, "")
 	p.pass(p.time)
 	ours := median(21, func() usage { return p.pass(p.time) })
-	var theirs usage
+	var theirs, fastest usage
 	if !*alone {
 		q, argv := promptfoo(1, agent, "")
 		theirs = median(5, func() usage { return q.time(argv...) })
+		q, argv = pydanticEvals(1, agent, "", 0)
+		fastest = median(5, func() usage { return q.time(argv...) })
 	}
-	return []line{faster("1 case, whole process", ours, "promptfoo", theirs, 40)}
+	return []line{
+		faster("1 case, whole process", ours, "promptfoo", theirs, 100),
+		faster("the same", ours, "Pydantic Evals", fastest, 30),
+	}
 }
 
 // instant is the median of n first runs.
@@ -43,17 +48,19 @@ func bulk() (lines []line) {
 	agent := mockAgent(false, takes(0))
 	for _, cases := range []int{1000, 10_000} {
 		ours := instant(cases, 5, agent)
-		var theirs usage
+		var theirs, fastest usage
 		if !*alone {
 			q, argv := promptfoo(cases, agent, "", "-j", "16")
 			theirs = q.weigh(argv...)
+			q, argv = pydanticEvals(cases, agent, "", 16)
+			fastest = q.weigh(argv...)
 		}
-		l := faster(fmt.Sprintf("%d,000 cases, instant agent", cases/1000), ours, "promptfoo", theirs, 50)
+		l := faster(fmt.Sprintf("%d,000 cases, instant agent", cases/1000), ours, "promptfoo", theirs, 100)
 		if l.target += ", 25% of the memory"; !*alone {
 			l.result += fmt.Sprintf(", %.0f%% of the memory", 100*ours.mib/theirs.mib)
 			l.met = l.met && 4*ours.mib <= theirs.mib
 		}
-		lines = append(lines, l)
+		lines = append(lines, l, faster("the same", ours, "Pydantic Evals", fastest, 30))
 	}
 	return lines
 }

@@ -20,7 +20,7 @@ import (
 
 type object = map[string]any
 
-// Both tools get the same cases, with the same three checks and, if judged, one rubric.
+// All tools get the same cases, with the same three checks and, if judged, one rubric.
 const rubric = "The reply confirms the refund and states its amount."
 
 func question(i int) string { return fmt.Sprintf("I was charged twice for order %d.", 10000+i) }
@@ -75,6 +75,17 @@ func newProject(cases int, agentURL, judgeURL string) *project {
 func (p *project) commit() {
 	p.time("git", "add", ".")
 	p.time("git", "-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0", "commit", "-qm", "Add cases")
+}
+
+// clone is a fresh checkout, which has no database.
+func (p *project) clone() *project {
+	checkout := emptyProject(p.cases)
+	checkout.env = p.env
+	checkout.time("git", "clone", "-q", p.dir, ".")
+	if _, err := os.Stat(filepath.Join(checkout.dir, "evals", "results.db")); err == nil {
+		check(fmt.Errorf("%s: the database was committed", p.dir))
+	}
+	return checkout
 }
 
 // usage is what one whole process took.
@@ -164,35 +175,6 @@ func (p *project) pass(measure func(...string) usage, flags ...string) usage {
 		check(fmt.Errorf("%s: %d of %d cases passed", p.dir, t.passed, p.cases))
 	}
 	return u
-}
-
-// promptfoo sets the same suite up for promptfoo, and returns its command. That
-// exits 0 only if every case passes.
-func promptfoo(cases int, agentURL, judgeURL string, flags ...string) (*project, []string) {
-	p := emptyProject(cases)
-	p.env = append(p.env, "PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1")
-	asserts := []object{{"type": "icontains", "value": "refund"}, {"type": "not-icontains", "value": "I cannot help"}, {"type": "regex", "value": `order \d+`}}
-	if judgeURL != "" {
-		asserts = append(asserts, object{"type": "llm-rubric", "value": rubric, "provider": object{
-			"id": "openai:chat:" + promptfooJudge, "config": object{"apiBaseUrl": judgeURL + "/v1", "apiKey": "made-up-key"},
-		}})
-	}
-	config := func(cases int) object {
-		tests := make([]object, cases)
-		for i := range tests {
-			tests[i] = object{"vars": object{"input": question(i)}, "assert": asserts}
-		}
-		return object{"prompts": []string{"{{input}}"}, "tests": tests, "providers": []object{{"id": agentURL, "config": object{
-			"method": "POST", "headers": object{"Content-Type": "application/json"},
-			"body": object{"input": "{{prompt}}"}, "transformResponse": "json.output",
-		}}}}
-	}
-	// Its cache would answer in the agent's place.
-	argv := append([]string{*promptfooPath, "eval", "--no-cache", "--no-table", "-c", "config.json"}, flags...)
-	p.write("config.json", config(1))
-	p.time(argv...) // its first start sets up a database, which is not held against it
-	p.write("config.json", config(cases))
-	return p, argv
 }
 
 func median(n int, measure func() usage) usage {

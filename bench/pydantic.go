@@ -30,7 +30,7 @@ func pydantic() []line {
 		shared     = "the same, async, with `share_process`"
 		uncompiled = "the first again, where Python has no bytecode and may write none"
 	)
-	python := must(filepath.Abs("examples/recipes/.venv/bin/python"))
+	python := must(filepath.Abs(recipesPython))
 	if _, err := os.Stat(python); err != nil {
 		log.Print("the pydantic row needs scripts/install-recipes.sh")
 		return []line{{work: alone}, {work: shared}, {work: uncompiled}}

@@ -1,9 +1,9 @@
 #!/bin/sh
-# Measures ocena beside promptfoo, and prints a Markdown table.
+# Measures ocena beside promptfoo and Pydantic Evals, and prints a Markdown table.
 #
 #   bench/run.sh              every row
 #   bench/run.sh one judged   only those; -h lists them
-#   bench/run.sh -alone bulk  without promptfoo
+#   bench/run.sh -alone bulk  without the other tools
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -24,6 +24,7 @@ case " $* " in
 	fi
 	[ -x "$cache/promptfoo/node_modules/.bin/promptfoo" ] ||
 		npm install --prefix "$cache/promptfoo" --no-audit --no-fund promptfoo@0.126.0 >&2
+	scripts/install-recipes.sh >&2
 	;;
 esac
 

@@ -13,17 +13,31 @@ var fixedFour = []string{"--concurrency", "4"}
 
 func judged() []line {
 	agent, judge := mockAgent(true, takes(2*time.Second)), mockJudge(passes(time.Second)).URL
-	var theirs usage
+	var theirs, fastest usage
 	if !*alone {
 		q, argv := promptfoo(60, agent, judge)
 		theirs = q.time(argv...)
+		q, argv = pydanticEvals(60, agent, judge, 0)
+		fastest = median(3, func() usage { return q.time(argv...) })
 	}
 	p := newProject(60, agent, judge)
 	first := p.pass(p.time)
 	later := median(5, func() usage { return p.pass(p.time) })
+	p.time(*ocenaPath, "accept")
+	p.commit()
+	fresh := median(5, func() usage {
+		checkout := p.clone()
+		return checkout.pass(checkout.time)
+	})
+	floor := usage{wall: 3 * time.Second}
 	return []line{
 		faster("60 cases, 2 s agent, 1 s judges, first run", first, "promptfoo", theirs, 4),
 		faster("the same, later runs, new answers", later, "promptfoo", theirs, 8),
+		{
+			"the same, in a fresh checkout with an accepted baseline", fresh.String(), "the agent's and a judge's own time: " + floor.String(),
+			fmt.Sprintf("%.2fx the time", fresh.over(floor)), "at most 1.15x", fresh.over(floor) <= 1.15,
+		},
+		faster("the same again", fresh, "Pydantic Evals", fastest, 1),
 	}
 }
 
