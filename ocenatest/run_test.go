@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -60,16 +61,9 @@ func goTest(test func(*testing.T)) {
 // expect runs a suite in a project with these settings and cases.
 func expect(t *testing.T, settings, cases string, suite ocenatest.Suite, passes bool, parts ...string) string {
 	t.Helper()
-	suite.Dir = t.TempDir()
-	evals := filepath.Join(suite.Dir, "evals")
-	must(t, os.Mkdir(evals, 0o777))
-	must(t, os.WriteFile(filepath.Join(evals, "ocena.yaml"), []byte(settings), 0o666))
-	must(t, os.WriteFile(filepath.Join(evals, "cases.jsonl"), []byte(cases), 0o666))
-	out, passed := nested(func(t *testing.T) { ocenatest.Run(t, suite) })
-	if wantIn(t, out, parts...); passed != passes {
-		t.Errorf("passed is %v:\n%s", passed, out)
-	}
-	if files, _ := os.ReadDir(evals); len(files) != 2 {
+	dir, run := inProject(t, map[string]string{"ocena.yaml": settings, "cases.jsonl": cases}, suite)
+	out := run(passes, parts...)
+	if files, _ := os.ReadDir(filepath.Join(dir, "evals")); len(files) != 2 {
 		t.Errorf("the run left files: %v", files)
 	}
 	return out
@@ -175,6 +169,63 @@ func TestJudgesComeFromTheSettings(t *testing.T) {
 	t.Setenv("ANTHROPIC_BASE_URL", server.URL)
 	t.Setenv("ANTHROPIC_API_KEY", fakellm.Key)
 	expect(t, "", cases, suite, false, "PASS: TestAgent/kind", "FAIL: TestAgent/rude", "judge(claude-opus-5-5): it sends the user off")
+}
+
+// inProject runs a suite in a project that has these files in evals/.
+func inProject(t *testing.T, files map[string]string, suite ocenatest.Suite) (dir string, run func(passes bool, parts ...string) string) {
+	suite.Dir = t.TempDir()
+	must(t, os.Mkdir(filepath.Join(suite.Dir, "evals"), 0o777))
+	for name, text := range files {
+		must(t, os.WriteFile(filepath.Join(suite.Dir, "evals", name), []byte(text), 0o666))
+	}
+	return suite.Dir, func(passes bool, parts ...string) string {
+		t.Helper()
+		out, passed := nested(func(t *testing.T) { ocenatest.Run(t, suite) })
+		if wantIn(t, out, parts...); passed != passes {
+			t.Errorf("passed is %v:\n%s", passed, out)
+		}
+		return out
+	}
+}
+
+func TestTheAcceptedBaselineDecides(t *testing.T) {
+	var broken atomic.Bool
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var req ocena.Request
+		_ = json.NewDecoder(r.Body).Decode(&req)
+		if broken.Load() {
+			req.Input = "never"
+		}
+		_ = json.NewEncoder(w).Encode(map[string]string{"output": req.Input})
+	})
+	dir, run := inProject(t, map[string]string{"cases.jsonl": good + bad}, ocenatest.Suite{Handler: handler})
+	run(false, "FAIL: TestAgent/bad")
+
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	accept := exec.Command(testenv.Binary(t), "-C", dir, "accept")
+	accept.Env = testenv.Environ("AGENT_URL=" + server.URL)
+	if out, err := accept.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	run(true, "PASS: TestAgent/good", "SKIP: TestAgent/bad", "baseline excuses")
+	broken.Store(true)
+	run(false, "FAIL: TestAgent/good", "SKIP: TestAgent/bad", "confirmed broken")
+}
+
+func TestAJudgeBelowItsBarFails(t *testing.T) {
+	server := fakellm.New(t, func(fakellm.Request) fakellm.Reply { return fakellm.Pass() })
+	t.Setenv("ANTHROPIC_BASE_URL", server.URL)
+	t.Setenv("ANTHROPIC_API_KEY", fakellm.Key)
+	for verdict, passes := range map[string]bool{"pass": true, "fail": false} {
+		var labels strings.Builder
+		for i := range 30 {
+			fmt.Fprintf(&labels, `{"id": "l%d", "input": "hi", "output": "answer %d", "rubric": ["It is polite."], "verdict": %q}`+"\n", i, i, verdict)
+		}
+		files := map[string]string{"cases.jsonl": `{"id": "kind", "input": "gladly", "rubric": "It is polite."}`, "labels.jsonl": labels.String()}
+		_, run := inProject(t, files, ocenatest.Suite{Func: echo})
+		run(passes, map[bool]string{true: "PASS: TestAgent/kind", false: "judge"}[passes])
+	}
 }
 
 func TestAHandlerAndTheConfiguredAgent(t *testing.T) {

@@ -39,15 +39,19 @@ type Expectation struct {
 
 const rubricKey = "rubric"
 
-// Identify hides secrets first, as they are in a stored case and its verdicts.
+// Identify takes a case from a file or from a stored run. Names have the secrets
+// hidden, as stored verdicts do. Hashes are of the values, since a password in a
+// case may be known as a secret on one machine and not on the next.
 func Identify(c *ocena.Case, secrets *secret.Set) *Identity {
-	hidden := secret.HideIn(secrets, *c)
-	id := &Identity{Case: c, Input: fingerprint.Input(&hidden, nil), secrets: secrets}
+	revealed, _ := secret.Reveal(secrets, secret.HideIn(secrets, *c))
+	id := &Identity{Case: c, Input: fingerprint.Input(c, secrets), secrets: secrets}
 	defaults := map[string]bool{}
-	for _, d := range check.Definitions(&ocena.Case{Defaults: hidden.Defaults}) {
+	for _, d := range check.Definitions(&ocena.Case{Defaults: revealed.Defaults}) {
 		defaults[d.Hash] = true
 	}
-	for _, d := range check.Definitions(&hidden) {
+	for _, d := range check.Definitions(&revealed) {
+		d.Criterion = secrets.Hide(d.Criterion)
+		d.Cause = secrets.Hide(d.Cause)
 		if same := id.find(d.Criterion, d.Turn); same >= 0 {
 			e := &id.Checks[same]
 			e.Hash = short(ocena.Digest([]byte(e.Hash + d.Hash)))
@@ -60,8 +64,9 @@ func Identify(c *ocena.Case, secrets *secret.Set) *Identity {
 			criterion: d.Criterion, cause: d.Cause, turn: d.Turn, parts: 1,
 		})
 	}
-	for _, criterion := range hidden.Criteria() {
+	for _, criterion := range revealed.Criteria() {
 		definition := fmt.Sprintf("%s %d %q %q", rubricKey, criterion.Turn, criterion.Text, criterion.Expected)
+		criterion = secret.HideIn(secrets, criterion)
 		id.Checks = append(id.Checks, Expectation{
 			Name: inTurn(rubricKey+":"+plain.Clip(criterion.Text, 80), criterion.Turn), Hash: short(ocena.Digest([]byte(definition))), Key: rubricKey,
 			criterion: criterion.Name, cause: criterion.Name, turn: criterion.Turn, parts: 1,

@@ -183,7 +183,7 @@ func ObserveSummary(ctx context.Context, run *store.Run, s *summary.Summary) ([]
 		c := &s.Cases[i]
 		id := &Identity{Case: c.Case}
 		if run.Kind != store.KindAdopted {
-			id = Identify(c.Case, nil) // its secrets are hidden already
+			id = Identify(c.Case, run.Store().Secrets)
 		}
 		observed[i] = Observe(id, c, verdicts, run.ChecksOnly)
 	}

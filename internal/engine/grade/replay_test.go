@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"ocena"
@@ -19,11 +20,11 @@ type scored struct{ cheap, strict int }
 
 type scorer struct {
 	score func(answer int) int
-	calls int
+	calls atomic.Int64
 }
 
 func (s *scorer) Grade(_ context.Context, q judge.Question) (ocena.Verdict, error) {
-	s.calls++
+	s.calls.Add(1)
 	answer, _ := strconv.Atoi(q.Transcript.Output())
 	v := ocena.Verdict{Outcome: ocena.Fail, GradedBy: "model", Judgement: &ocena.Judgement{Confident: s.score(answer) >= 8}}
 	if s.score(answer) >= 5 {
@@ -37,7 +38,14 @@ func (s *scorer) Grade(_ context.Context, q judge.Question) (ocena.Verdict, erro
 func replay(t *testing.T, answers []scored, salt int, audited bool) (agreement, calls float64) {
 	strict := &scorer{score: func(i int) int { return answers[i].strict }}
 	g := &Grader{Cheap: &scorer{score: func(i int) int { return answers[i].cheap }}, Strict: strict}
-	c, audit, trials := rubric(fmt.Sprint("criterion ", salt)), new(Audit), make([]*ocena.Trial, len(answers))
+	audit, trials, cases := new(Audit), make([]*ocena.Trial, len(answers)), make([]ocena.Case, len(answers))
+	for i := range cases {
+		cases[i] = *rubric(fmt.Sprint("criterion ", salt))
+		cases[i].ID = strconv.Itoa(i)
+	}
+	if audited {
+		g.Sample = DrawSample(cases, nil, strconv.Itoa(salt))
+	}
 	observe := func(trial *ocena.Trial, err error) {
 		if audit.Observe(trial); err != nil {
 			t.Fatal(err)
@@ -45,12 +53,13 @@ func replay(t *testing.T, answers []scored, salt int, audited bool) (agreement, 
 	}
 	for i := range trials {
 		trials[i] = answered(strconv.Itoa(i))
-		trials[i].N = i
-		observe(trials[i], g.Climb(t.Context(), c, trials[i]))
+		trials[i].CaseID, trials[i].N = cases[i].ID, 1
+		observe(trials[i], g.Climb(t.Context(), &cases[i], trials[i]))
 	}
 	for picks := audit.Next(false); audited && len(picks) > 0; picks = audit.Next(false) {
 		for _, pick := range picks {
-			observe(trials[pick.N], g.Audit(t.Context(), c, trials[pick.N], pick.Criteria))
+			i, _ := strconv.Atoi(pick.CaseID)
+			observe(trials[i], g.Audit(t.Context(), &cases[i], trials[i], pick.Criteria))
 		}
 	}
 	for i, trial := range trials {
@@ -58,7 +67,7 @@ func replay(t *testing.T, answers []scored, salt int, audited bool) (agreement, 
 			agreement++
 		}
 	}
-	return agreement / float64(len(answers)), float64(strict.calls) / float64(len(answers))
+	return agreement / float64(len(answers)), float64(strict.calls.Load()) / float64(len(answers))
 }
 
 func meanReplay(t *testing.T, runs, size int, draw func(*rand.Rand) scored) (agreement, calls float64) {

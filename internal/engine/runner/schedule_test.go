@@ -14,6 +14,7 @@ import (
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
+	"ocena/internal/engine/grade"
 	"ocena/internal/engine/runner"
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/llm"
@@ -29,7 +30,7 @@ func limited(l *throttle.Limiter, j judgeFunc) judgeFunc {
 func TestSixtyJudgedCases(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var starts [3]int
-		for _, want := range []time.Duration{9 * time.Second, 4 * time.Second} {
+		for _, want := range []time.Duration{9 * time.Second, 3 * time.Second} {
 			var limiters [3]*throttle.Limiter
 			for i := range limiters {
 				limiters[i] = throttle.New(throttle.Options{Start: starts[i], Timeout: 2 * time.Minute})
@@ -38,7 +39,9 @@ func TestSixtyJudgedCases(t *testing.T) {
 			r.Limiter = limiters[0]
 			r.Grader.Cheap = limited(limiters[1], rules("cheap", ocena.Pass, time.Second))
 			r.Grader.Strict = limited(limiters[2], rules("strict", ocena.Pass, time.Second))
-			if took := finish(t, r, suite(60, "polite")); took > want {
+			cases := suite(60, "polite")
+			r.Grader.Sample = grade.DrawSample(cases, nil, "")
+			if took := finish(t, r, cases); took > want {
 				t.Errorf("from concurrency %v the run took %s, want %s", starts, took, want)
 			}
 			rec.want(t, map[string]int{"pass": 60})

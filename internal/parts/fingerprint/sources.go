@@ -62,9 +62,10 @@ func executable(path string) bool {
 }
 
 // Input is a hash of what a case asks the agent, whatever the order of its
-// JSON's keys. A stored case has its secrets hidden, so they are hidden here too.
+// JSON's keys. It is the same for a stored case, which has its secrets hidden, and
+// on a machine that does not know a value in the case to be a secret.
 func Input(c *ocena.Case, secrets *secret.Set) string {
-	question := secret.HideIn(secrets, c.Question())
+	question, _ := secret.Reveal(secrets, secret.HideIn(secrets, c.Question()))
 	encoded, _ := json.Marshal(question) // raw fields were validated on load
 	if question.Context != nil || question.Tools != nil {
 		encoded = []byte(plain.Sorted(encoded, ""))
