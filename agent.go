@@ -28,7 +28,8 @@ type Environment struct {
 }
 
 // Session is one trial's conversation with an agent. Its errors are a *Fault,
-// or the context's error when the run is interrupted.
+// or the context's error when the run is interrupted. Beside an error, a Reply's
+// Model, Usage and Cost say what the failed call is known to have used.
 type Session interface {
 	Send(ctx context.Context, req Request) (Reply, error)
 	Close() error
@@ -100,6 +101,9 @@ type Fault struct {
 	Message string `json:"message"`
 	// Detail is the evidence: a traceback, or what came back.
 	Detail string `json:"detail,omitempty"`
+
+	// Cost is what the call that failed is known to have cost, in US dollars.
+	Cost *float64 `json:"cost,omitempty"`
 
 	// Overload marks what too much load can cause: 429, 5xx, a timeout, a
 	// dropped connection.

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"ocena/internal/testenv"
 	"ocena/internal/testenv/fakellm"
 	"ocena/internal/testenv/pgtest"
 )
@@ -82,6 +83,17 @@ func TestWorkersRefuseWhatDiffers(t *testing.T) {
 	clone().start("AGENT_TOKEN=the-workers-own worker")
 	run.exits(0, "3/3 pass")
 	m.wantCalls(3)
+}
+
+func TestAWorkerOfAnotherBuildIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, pgtest.URL(t), 2, alwaysOK)
+	m.workers(1, "") // of the test's own program
+	m.program = testenv.Binary(t)
+	m.start("run --distributed --worker-wait 1ms").exits(3, `worker \S+ refused the run: it is ocena \S+.*, and the run's is ocena \S+`)
+	m.wantCalls(0)
+	m.workers(1, "")
+	m.start("run --resume").exits(0, "2/2 pass")
 }
 
 func TestAWorkerWhoseCheckoutMovesSavesNothing(t *testing.T) {
@@ -231,7 +243,7 @@ func TestBudgetHoldsAcrossWorkers(t *testing.T) {
 	// A call needs room for twice the dearest so far, so the fourth is not made.
 	m.start("run --distributed --budget 1").exits(3, "the budget is spent")
 	m.wantCalls(3)
-	m.start("run --resume").exits(0, "20/20 pass")
+	m.start("run --resume --budget 5").exits(0, "20/20 pass")
 	m.wantCalls(20)
 }
 

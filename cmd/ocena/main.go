@@ -39,5 +39,9 @@ func openStore(ctx context.Context, target string) (*store.Store, error) {
 }
 
 func openFleet(ctx context.Context, url string) (fleet.Fleet, error) {
-	return worker.Connect(ctx, url, worker.Usual)
+	build, err := buildName()
+	if err != nil {
+		return nil, err
+	}
+	return worker.Connect(ctx, url, build, worker.Usual)
 }

@@ -104,6 +104,13 @@ func TestErrorsAtHighLoadStandAndTheNextRunStaysBelow(t *testing.T) {
 	m.start("run").exits(0, "kept to 8 calls")
 }
 
+func TestAFreshCheckoutStaysBelowAnAcceptedStrain(t *testing.T) {
+	m, _ := newLoaded(t, 40, above(8, ""))
+	m.start("run").exits(3, "errors came")
+	m.start("accept --repeat 3 --case c?").exits(0)
+	m.start("run --db fresh.db").exits(0, "40/40 pass", "kept to [1-8] calls")
+}
+
 func TestFailuresAtHighLoadAreExplained(t *testing.T) {
 	m, _ := newLoaded(t, 60, above(12, "another trial's answer"))
 	m.start("run").exits(1, `load +failures came (only|mostly) with \d+ or more calls in flight`, "set `concurrency: ")

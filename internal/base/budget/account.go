@@ -10,6 +10,7 @@ import (
 const (
 	modelCall = "model"
 	agentCall = "agent"
+	freeCall  = "free" // to an agent that states no cost
 )
 
 // rounding absorbs the drift in sums of floats.
@@ -25,9 +26,14 @@ type Account struct {
 	Dearest *float64
 }
 
+func (a *Account) holds(key string) bool {
+	_, held := a.Reserved[key]
+	return held
+}
+
 // reserve reports whether the call may go now. Asking twice sets nothing more aside.
 func (a *Account) reserve(key string, worst float64) (bool, error) {
-	if _, held := a.Reserved[key]; held {
+	if a.holds(key) {
 		return true, nil
 	}
 	if worst > a.Left+rounding {
@@ -46,7 +52,7 @@ func (a *Account) reserve(key string, worst float64) (bool, error) {
 
 // settle charges a call once, however often it is asked to.
 func (a *Account) settle(key string, spent float64) {
-	if _, held := a.Reserved[key]; held {
+	if a.holds(key) {
 		delete(a.Reserved, key)
 		a.Left -= spent
 	}

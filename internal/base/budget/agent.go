@@ -8,67 +8,83 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
+// agentCalls is how many of the agent's calls may be in flight. No reservation
+// foresees replies that turn dear, so this is what bounds the overshoot.
+const agentCalls = 4
+
 // Agent guesses at the worst case of an agent's reply, which no price table
-// gives: twice the dearest so far. A guess from few replies is a poor one, so
-// the first call goes alone, and each reply earns one more call in flight.
+// gives: twice the dearest so far. The first call goes alone, and then four at
+// once, in all processes together.
 type Agent struct {
 	budget *Budget
 	usual  float64
+	pinned bool
 	turn   *semaphore.Weighted
 
-	replies atomic.Int64
-	// unmetered is set by a reply that states no cost.
-	unmetered atomic.Bool
+	// This process has seen replies with a cost, and answers without.
+	priced, unpriced atomic.Int64
 }
 
 // ForAgent charges an agent's replies to the budget. Usual is what a trial has
-// cost before, and is reserved until a reply has shown today's cost.
-func (b *Budget) ForAgent(usual float64) *Agent {
-	return &Agent{budget: b, usual: usual, turn: semaphore.NewWeighted(1)}
+// cost before, and is reserved until a reply has shown today's cost. Where the
+// concurrency is pinned, each reply earns one more call in flight instead.
+func (b *Budget) ForAgent(usual float64, pinned bool) *Agent {
+	return &Agent{budget: b, usual: usual, pinned: pinned, turn: semaphore.NewWeighted(1)}
 }
 
 // Reserve waits until the agent may be called. The caller settles once, with
-// the reply's cost if it is known.
+// the reply's cost if it is known, even where the reply is an error.
 func (g *Agent) Reserve(ctx context.Context) (settle func(cost *float64, answered bool), err error) {
-	key := g.budget.newKey(agentCall)
-	err = g.budget.await(ctx, g.turn, func(a *Account) (bool, error) { return g.reserve(a, key) })
+	keys := agentKeys{bounded: g.budget.newKey(agentCall), free: g.budget.newKey(freeCall)}
+	err = g.budget.await(ctx, g.turn, func(a *Account) (bool, error) { return g.reserve(a, keys) })
 	if err != nil {
 		return nil, err
 	}
-	return func(cost *float64, answered bool) { g.settle(key, cost, answered) }, nil
+	return func(cost *float64, answered bool) { g.settle(keys, cost, answered) }, nil
 }
 
-func (g *Agent) reserve(a *Account, key string) (bool, error) {
-	if _, held := a.Reserved[key]; held {
+// agentKeys name one call, whose kind is known only once it may go.
+type agentKeys struct{ bounded, free string }
+
+func (g *Agent) reserve(a *Account, keys agentKeys) (bool, error) {
+	if a.holds(keys.bounded) || a.holds(keys.free) {
 		return true, nil
 	}
+	inFlight := a.calls("#" + agentCall + "#")
 	if a.Dearest == nil {
-		if a.calls("#"+agentCall+"#") > 0 {
+		if inFlight > 0 {
 			return false, nil
 		}
-		return a.reserve(key, g.usual)
+		return a.reserve(keys.bounded, g.usual)
 	}
-	own := a.calls(g.budget.holder + "#" + agentCall + "#")
-	if own > int(g.replies.Load()) && !g.unmetered.Load() {
+	priced := int(g.priced.Load())
+	if priced == 0 && g.unpriced.Load() > 0 && *a.Dearest == 0 { // this agent's spending cannot be seen
+		return a.reserve(keys.free, 0)
+	}
+	full := inFlight >= agentCalls
+	if g.pinned {
+		full = a.calls(g.budget.holder+"#"+agentCall+"#") > priced+int(g.unpriced.Load())
+	}
+	if full {
 		return false, nil
 	}
-	return a.reserve(key, 2**a.Dearest)
+	return a.reserve(keys.bounded, 2**a.Dearest)
 }
 
-func (g *Agent) settle(key string, cost *float64, answered bool) {
+func (g *Agent) settle(keys agentKeys, cost *float64, answered bool) {
 	spent := 0.0
-	if cost != nil {
+	switch {
+	case cost != nil:
 		spent = max(*cost, 0)
+		g.priced.Add(1)
+	case answered:
+		g.unpriced.Add(1)
 	}
-	if answered {
-		g.replies.Add(1)
-	}
-	if answered && cost == nil {
-		g.unmetered.Store(true)
-	}
+	telling := answered || cost != nil
 	g.budget.update(func(a *Account) {
-		a.settle(key, spent)
-		if answered && (a.Dearest == nil || spent > *a.Dearest) {
+		a.settle(keys.bounded, spent)
+		a.settle(keys.free, spent)
+		if telling && (a.Dearest == nil || spent > *a.Dearest) {
 			a.Dearest = &spent
 		}
 	})

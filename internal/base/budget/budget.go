@@ -48,6 +48,12 @@ func (b *Budget) Reserve(ctx context.Context, worst float64) (settle func(spent 
 	}, nil
 }
 
+// Left is the sum less what calls have cost. It is negative after an overshoot.
+func (b *Budget) Left(ctx context.Context) (usd float64, err error) {
+	err = b.ledger.Update(ctx, func(a *Account) { usd = a.Left })
+	return usd, err
+}
+
 func (b *Budget) newKey(kind string) string {
 	return b.holder + "#" + kind + "#" + rand.Text()
 }

@@ -102,6 +102,9 @@ func Measure(t *ocena.Trial) {
 			t.JudgeCost = t.JudgeCost.Add(j.Cost)
 		}
 	}
+	if t.Fault != nil && t.Fault.Cost != nil {
+		t.AgentCost.USD = *t.Fault.Cost
+	}
 	if t.Transcript == nil {
 		return
 	}

@@ -51,8 +51,10 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 	if stopped == nil {
 		x.record.FinishedAt = x.project.Now()
 	}
-	if errors.Is(stopped, budget.ErrSpent) {
-		x.record.Options.Budget = nil
+	if stopped != nil {
+		if err := x.recordUnsaved(ctx); err != nil {
+			return nil, err
+		}
 	}
 	facts, err := x.facts(ctx, r.Summary)
 	if err != nil {

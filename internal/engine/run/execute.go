@@ -53,7 +53,9 @@ type Result struct {
 func Execute(ctx context.Context, spec *Spec, env Env) (*Result, error) {
 	x := newExecution(spec, env)
 	defer x.close()
-	steps := []func(context.Context) error{x.openStorage, x.buildRunner, x.readLiveWatches, x.begin}
+	steps := []func(context.Context) error{
+		x.openStorage, x.openBudget, x.lockState, x.buildRunner, x.readLiveWatches, x.begin,
+	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -85,7 +87,8 @@ type execution struct {
 	models *models.Pool
 	runner *runner.Runner
 	// load is nil unless this process calls the agent.
-	load *agentLoad
+	load  *agentLoad
+	state *stateLock
 	// calibration is nil unless it is of today's judges, labels and wording.
 	calibration *calibrate.Calibration
 	calibrated  bool

@@ -48,13 +48,26 @@ func (x *execution) openAgentLoad(ctx context.Context) (*agentLoad, error) {
 	}
 	load := &agentLoad{
 		Endpoint: endpoint,
-		watch:    &strainWatch{ungraded: map[string]int{}},
+		watch:    &strainWatch{failing: x.failingInBaseline(), ungraded: map[string]int{}},
 		memo:     "strain:" + x.request.Source,
 	}
 	if db := x.storage.store(); db != nil {
 		load.earlier, err = store.Kept[earlierStrain](ctx, db, load.memo)
 	}
 	return load, err
+}
+
+func (s *Spec) failingInBaseline() map[string]bool {
+	failing := map[string]bool{}
+	if s.gate == nil || s.gate.Baseline == nil { // a worker has no gate
+		return failing
+	}
+	for _, line := range s.gate.Baseline.Lines {
+		if line.Passed < line.Trials {
+			failing[line.Case] = true
+		}
+	}
+	return failing
 }
 
 func limitsLatency(c ocena.Case) bool {

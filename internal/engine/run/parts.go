@@ -50,7 +50,7 @@ func (x *execution) buildRunner(ctx context.Context) error {
 		Place:    place,
 		Grader:   grader,
 		Recorder: x.storage,
-		Flush:    x.models.Flusher(),
+		Flush:    x.state.releasedDuring(x.models.Flusher()),
 		Slowest:  past.latency,
 		Events:   x.onTrial,
 	}
@@ -107,21 +107,6 @@ func (x *execution) modelOptions() models.Options {
 		options.Batches = batchState{options.Store, x.record.ID}
 	}
 	return options
-}
-
-// budgetLeft is in US dollars, or nil if there is no limit.
-func (x *execution) budgetLeft() *float64 {
-	if x.request.Budget == nil || x.newBudget {
-		return x.request.Budget
-	}
-	left := *x.request.Budget - x.record.Calibration.Cost.USD
-	for i := range x.saved {
-		left -= x.saved[i].JudgeCost.USD
-		if !x.request.recorded() {
-			left -= x.saved[i].AgentCost.USD
-		}
-	}
-	return new(max(0, left))
 }
 
 func (s *Spec) newGrader(ctx context.Context, pool *models.Pool, past *past) (*grade.Grader, error) {
@@ -184,7 +169,7 @@ func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *
 	x.load = load
 	from := &source.Live{Limiter: load.Limiter, CheckTurn: grader.Turn, Price: price, Answered: load.watch.answered}
 	if x.models.Budget != nil {
-		from.Budget = x.models.Budget.ForAgent(past.usualCost)
+		from.Budget = x.models.Budget.ForAgent(past.usualCost, load.Pinned)
 	}
 	if x.simulator != nil {
 		// A user cannot wait a day for each message, so this client never batches.

@@ -23,14 +23,14 @@ type past struct {
 	latency map[string]time.Duration
 	// judgedFailing says whether a judge failed a case when it last saw it.
 	judgedFailing map[string]bool
-	// usualCost is what the agent cost a trial.
+	// usualCost is what the agent cost a trial: at most in a resumed run, else on average in the last.
 	usualCost float64
 	// lastRun is the id of the newest.
 	lastRun string
 }
 
 func (x *execution) readPast(ctx context.Context) (*past, error) {
-	p := &past{latency: map[string]time.Duration{}, judgedFailing: map[string]bool{}, usualCost: meanCost(x.saved)}
+	p := &past{latency: map[string]time.Duration{}, judgedFailing: map[string]bool{}, usualCost: dearest(x.saved)}
 	db, hasLadder := x.storage.store(), len(x.judges) > 1
 	if db == nil || (!hasLadder && len(x.cases) > orderedCases && x.request.Budget == nil) {
 		return p, nil
@@ -76,6 +76,13 @@ func (p *past) addOlder(results []ocena.Result) {
 	}
 	maps.Copy(failing, p.judgedFailing)
 	p.judgedFailing = failing
+}
+
+func dearest(results []ocena.Result) (usd float64) {
+	for i := range results {
+		usd = max(usd, results[i].AgentCost.USD)
+	}
+	return usd
 }
 
 func meanCost(results []ocena.Result) (usd float64) {

@@ -13,6 +13,9 @@ const strainChance = 0.01
 
 // strainWatch sets a run's outcomes against the load that each trial met. It is safe for concurrent use.
 type strainWatch struct {
+	// failing are the cases that the baseline shows failing, so that their failures say nothing of load.
+	failing map[string]bool
+
 	mu sync.Mutex
 	// ungraded has the load of the answers that have no outcome yet, by case.
 	ungraded         map[string]int
@@ -30,7 +33,8 @@ func (w *strainWatch) answered(c *ocena.Case, t *ocena.Trial, load int, fault *o
 	switch {
 	case fault != nil:
 		w.errors.Spoil(load)
-	case t.N == 1 && c.KnownFailure == "": // a case's trials fail together, so more would overstate the evidence
+	case c.KnownFailure != "" || w.failing[c.ID]:
+	case t.N == 1: // a case's trials fail together, so more would overstate the evidence
 		w.ungraded[c.ID] = load
 	}
 }

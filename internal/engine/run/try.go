@@ -28,6 +28,11 @@ func Try(ctx context.Context, p *project.Project, agentName string, c *ocena.Cas
 	if err != nil {
 		return nil, err
 	}
+	state := newStateLock(p, cfg, nil)
+	defer state.release()
+	if err := state.acquire(ctx); err != nil {
+		return nil, err
+	}
 	started, err := live.New(ctx, cfg, agent.Env{Dir: p.Dir, Prices: settings.Prices})
 	if err != nil {
 		return nil, gate.NotMeasured(err)

@@ -138,6 +138,13 @@ func (s *Spec) differingSettings(ctx context.Context, run *store.Run) ([]string,
 
 func (w *worker) build(ctx context.Context, limits fleet.Limits) error {
 	w.storage = newDatabase(w.record.Store(), w.record)
+	if w.request.Budget != nil { // a resumed run knows what a trial costs
+		saved, err := w.storage.results(ctx)
+		if err != nil {
+			return err
+		}
+		w.saved = saved
+	}
 	past, err := w.readPast(ctx)
 	if err != nil {
 		return err

@@ -78,12 +78,12 @@ func TestTheBudgetStopsTheAgentBeforeItOverspends(t *testing.T) {
 			time.Sleep(time.Second)
 			return ocena.Reply{Output: "ok", Cost: new(0.1)}, nil
 		})
-		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(2).ForAgent(0)
+		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(2).ForAgent(0, false)
 		if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, budget.ErrSpent) {
 			t.Errorf("stopped by %v", err)
 		}
 		rec.want(t, map[string]int{"pass": 19})
-		r.Budget = budget.New(100).ForAgent(0)
+		r.Budget = budget.New(100).ForAgent(0, false)
 		finish(t, r, suite(100))
 		rec.want(t, map[string]int{"pass": 100})
 	})
@@ -100,7 +100,7 @@ func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
 				}
 				return ocena.Reply{Output: "ok", Cost: new(0.1)}, nil
 			})
-			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0)
+			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0, false)
 			if err := r.Run(t.Context(), suite(100), nil); !errors.Is(err, budget.ErrSpent) || calls.Load() > 10 {
 				t.Errorf("the first call %s: %v after %v", name, err, rec.tally())
 			}
@@ -111,7 +111,7 @@ func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
 func TestABudgetHardlySlowsAnAgentThatReportsNoCost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, _ := newRunner(says("ok", time.Second))
-		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0)
+		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0, false)
 		if took := finish(t, r, suite(60)); took != 2*time.Second {
 			t.Errorf("took %s, want one call alone and then the rest", took)
 		}

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -38,6 +39,8 @@ type Live struct {
 	Price  Pricer
 	// Answered is told the load that a trial's calls met, and the agent's fault if it ended in one.
 	Answered func(c *ocena.Case, t *ocena.Trial, load int, fault *ocena.Fault)
+
+	unpriced atomic.Pointer[ocena.Fault]
 }
 
 // Acquire waits until the agent has room.
@@ -131,11 +134,9 @@ func (v conversation) nextInput(ctx context.Context, c *ocena.Case, t *ocena.Tri
 
 // send gets one reply. The end of waiting cuts off no call that is in flight.
 func (v conversation) send(ctx, waiting context.Context, session ocena.Session, req ocena.Request) (reply ocena.Reply, err error) {
-	settle := func(*float64, bool) {}
-	if v.Budget != nil {
-		if settle, err = v.Budget.Reserve(waiting); err != nil {
-			return reply, err
-		}
+	settle, err := v.reserve(waiting)
+	if err != nil {
+		return reply, err
 	}
 	err = v.slot.Send(waiting, func(context.Context) error {
 		return guard("agent", func() (err error) {
@@ -150,6 +151,13 @@ func (v conversation) send(ctx, waiting context.Context, session ocena.Session, 
 		})
 	})
 	v.Price.apply(&reply)
+	if refusal := v.refuseUnpriced(&reply); refusal != nil {
+		err = refusal
+	}
+	if fault, ok := errors.AsType[*ocena.Fault](err); ok {
+		fault.Cost = cmp.Or(reply.Cost, fault.Cost)
+		reply.Cost = fault.Cost
+	}
 	settle(reply.Cost, err == nil)
 	return reply, err
 }

@@ -43,8 +43,9 @@ func (f *Fleet) Coordinate(ctx context.Context, run fleet.Run, events func(fleet
 		return nil, err
 	}
 	queue := "run_" + strings.ToLower(rand.Text())
+	// The build goes with the run's id, so a worker from before builds were compared finds no such run.
 	const insert = "INSERT INTO offers (id, run_id, budget) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
-	if err := f.exec(ctx, insert, queue, run.ID, run.Budget); err != nil {
+	if err := f.exec(ctx, insert, queue, run.ID+" "+f.build, run.Budget); err != nil {
 		return nil, err
 	}
 	return &coordinator{

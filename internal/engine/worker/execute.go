@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,12 @@ type consumer struct {
 // serve works on a run until it is over, or until ctx ends and the trials
 // under way have too.
 func (w *worker) serve(ctx context.Context, run runRow) {
+	if run.Build != w.db.build {
+		theirs := cmp.Or(run.Build, "of an older version")
+		const reason = "it is ocena %s, and the run's is ocena %s; start both from one build"
+		w.refuse(run, fmt.Errorf(reason, w.db.build, theirs))
+		return
+	}
 	work, abort := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abort(nil)
 	limits := w.db.newLimits(run.Queue, w.id, run.Budgeted, abort)

@@ -18,9 +18,9 @@ import (
 // cluster is a database, on which each coordinator and worker has connections of its own.
 type cluster struct {
 	*testing.T
-	url    string
-	db     *sql.DB
-	timing worker.Timing
+	url, build string
+	db         *sql.DB
+	timing     worker.Timing
 
 	mu     sync.Mutex
 	events []fleet.Event // the coordinators'
@@ -37,7 +37,7 @@ func newCluster(t *testing.T) *cluster {
 		t.Fatal(err)
 	}
 	timing := worker.Timing{Poll: 20 * time.Millisecond, Silence: time.Minute}
-	return &cluster{T: t, url: url, db: pgtest.Connect(t, url), timing: timing}
+	return &cluster{T: t, url: url, build: "v1", db: pgtest.Connect(t, url), timing: timing}
 }
 
 func (c *cluster) check(err error) {
@@ -48,7 +48,7 @@ func (c *cluster) check(err error) {
 }
 
 func (c *cluster) connect() *worker.Fleet {
-	f, err := worker.Connect(c.Context(), c.url, c.timing)
+	f, err := worker.Connect(c.Context(), c.url, c.build, c.timing)
 	c.check(err)
 	c.Cleanup(f.Close)
 	return f

@@ -36,7 +36,7 @@ func TestTheAgentHasTheSameWorstCaseOnEitherLedger(t *testing.T) {
 	c := newCluster(t)
 	shared := c.coordinate(fleet.Run{Budget: new(1.0)}).Budget()
 	for name, b := range map[string]*budget.Budget{"local": budget.New(1), "shared": shared} {
-		agent := b.ForAgent(0)
+		agent := b.ForAgent(0, false)
 		for _, cost := range []float64{0.1, 0.3} {
 			settle, err := agent.Reserve(t.Context())
 			c.check(err)

@@ -49,7 +49,7 @@ func (f *Fleet) Serve(ctx context.Context, join fleet.JoinFunc, events func(flee
 }
 
 type runRow struct {
-	Queue, RunID string
+	Queue, RunID, Build string
 	// Open means that it has trials to hand out, and Alive that its coordinator has been heard of.
 	Open, Alive bool
 	Budgeted    bool
@@ -59,7 +59,8 @@ type runRow struct {
 func (w *worker) listRuns(ctx context.Context) ([]runRow, error) {
 	ctx, cancel := context.WithTimeout(ctx, w.db.Silence)
 	defer cancel()
-	const query = `SELECT id, run_id, open AND halt IS NULL, seen > now() - $1::interval, budget IS NOT NULL
+	const query = `SELECT id, split_part(run_id, ' ', 1), regexp_replace(run_id, '^[^ ]* ?', ''),
+		open AND halt IS NULL, seen > now() - $1::interval, budget IS NOT NULL
 		FROM offers ORDER BY made`
 	rows, _ := w.db.pool.Query(ctx, query, w.db.Silence) // the rows carry its error
 	runs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[runRow])

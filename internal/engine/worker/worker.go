@@ -42,13 +42,15 @@ var Usual = Timing{Poll: 100 * time.Millisecond, Silence: 20 * time.Second}
 // Fleet is a fleet.Fleet on PostgreSQL.
 type Fleet struct {
 	Timing
-	pool *pgxpool.Pool
+	build string
+	pool  *pgxpool.Pool
 }
 
 var _ fleet.Fleet = (*Fleet)(nil)
 
 // Connect adds River's tables, if need be, to a database that a store has opened.
-func Connect(ctx context.Context, url string, timing Timing) (*Fleet, error) {
+// Build names this program. Another may check or judge differently, so workers take only their own build's runs.
+func Connect(ctx context.Context, url, build string, timing Timing) (*Fleet, error) {
 	config, err := postgres.Parse(url)
 	if err != nil {
 		return nil, err
@@ -62,7 +64,7 @@ func Connect(ctx context.Context, url string, timing Timing) (*Fleet, error) {
 		pool.Close()
 		return nil, fmt.Errorf("database %s: setting up the queue: %w", postgres.Name(config), err)
 	}
-	return &Fleet{Timing: timing, pool: pool}, nil
+	return &Fleet{Timing: timing, build: build, pool: pool}, nil
 }
 
 func migrate(ctx context.Context, pool *pgxpool.Pool) error {

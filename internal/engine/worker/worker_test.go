@@ -72,6 +72,16 @@ func TestARefusalReachesTheCoordinator(t *testing.T) {
 	}
 }
 
+func TestAWorkerOfAnotherBuildRefuses(t *testing.T) {
+	c := newCluster(t)
+	c.serve(executor(func(context.Context, fleet.Limits, fleet.Task) error { return nil }))
+	c.build = "v2 (file 12ab)"
+	ended, err := c.dispatch(c.coordinate(fleet.Run{WorkerWait: time.Millisecond}), 1)
+	if ended != nil || err == nil || !strings.Contains(err.Error(), "ocena v1, and the run's is ocena v2 (file 12ab)") {
+		t.Errorf("ended %v: %v", ended, err)
+	}
+}
+
 func TestAFailedTaskIsHandedOutAgain(t *testing.T) {
 	c := newCluster(t)
 	var calls atomic.Int32

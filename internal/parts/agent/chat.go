@@ -48,7 +48,7 @@ func (a *chatAgent) Open(context.Context, *ocena.Case, ocena.Environment) (ocena
 		turn := c.begin(req)
 		message, err := c.step(ctx, turn)
 		if err != nil {
-			return ocena.Reply{}, err
+			return turn.spend(), err
 		}
 		// The endpoint may run tools of its own, so no calls here proves nothing.
 		for _, call := range message.ToolCalls {
@@ -123,7 +123,7 @@ func (c *conversation) step(ctx context.Context, turn *modelTurn) (llm.Message, 
 func (c *conversation) end(turn *modelTurn) (ocena.Reply, error) {
 	reply := turn.reply
 	if reply.Output == "" && len(reply.ToolCalls) == 0 {
-		return ocena.Reply{}, &ocena.Fault{
+		return turn.spend(), &ocena.Fault{
 			Cause:   chat.NoOutput,
 			Message: "the agent's model sent neither text nor a tool call",
 		}

@@ -60,7 +60,7 @@ func (s *commandSession) Send(ctx context.Context, req ocena.Request) (ocena.Rep
 	out, fault := s.commands.execute(ctx, s.argv, append(body, '\n'), vars...)
 	if fault != nil {
 		fault.Message = "the agent's command " + fault.Message
-		return ocena.Reply{}, fault
+		return s.spend(ctx, out), fault
 	}
 	return s.decode(ctx, out)
 }
@@ -100,7 +100,7 @@ func (t *trialCommands) execute(ctx context.Context, argv []string, stdin []byte
 		} else {
 			fault.Message += ": " + lastLine(fault.Detail)
 		}
-		return "", fault
+		return stdout.String(), fault
 	}
 	return stdout.String(), nil
 }

@@ -24,14 +24,14 @@ func (f inProcess) Send(ctx context.Context, req ocena.Request) (reply ocena.Rep
 		err = ctx.Err() // nothing can stop a function, but an answer that is late does not count
 	}
 	if err != nil {
-		return reply, err
+		return spendOf(given), err
 	}
 	data, err := json.Marshal(given)
 	if err == nil {
 		err = json.Unmarshal(data, &reply)
 	}
 	if err != nil {
-		return ocena.Reply{}, &ocena.Fault{
+		return spendOf(given), &ocena.Fault{
 			Cause:   "agent:malformed",
 			Message: "the function's reply is not valid JSON: " + err.Error(),
 		}

@@ -107,14 +107,14 @@ func (s *loopSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply,
 		}
 		switch {
 		case err != nil:
-			return ocena.Reply{}, err
+			return turn.spend(), err
 		case len(message.ToolCalls) == 0:
 			return s.end(turn)
 		case turn.steps >= s.maxSteps:
-			return ocena.Reply{}, endless(turn)
+			return turn.spend(), endless(turn)
 		}
 		if err := s.runTools(ctx, turn, message.ToolCalls); err != nil {
-			return ocena.Reply{}, err
+			return turn.spend(), err
 		}
 	}
 }

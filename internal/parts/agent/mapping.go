@@ -69,6 +69,14 @@ func (d *dialogue) encode(ctx context.Context, req ocena.Request) ([]byte, error
 // decode reads a whole reply.
 func (d *dialogue) decode(ctx context.Context, body string) (ocena.Reply, error) {
 	body = strings.TrimPrefix(body, "\uFEFF")
+	reply, err := d.read(ctx, body)
+	if err != nil {
+		return d.spend(ctx, body), err
+	}
+	return reply, nil
+}
+
+func (d *dialogue) read(ctx context.Context, body string) (ocena.Reply, error) {
 	if d.response == nil || strings.TrimSpace(body) == "" {
 		return d.accept(chat.Reply(body))
 	}

@@ -83,29 +83,29 @@ func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, err
 	defer cancel()
 	start := time.Now()
 	reply, err := s.inner.Send(turn, req)
+	reply.Model = cmp.Or(reply.Model, s.cfg.Model)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
-		return ocena.Reply{}, ctx.Err()
+		return spendOf(reply), ctx.Err()
 	case turn.Err() != nil:
-		return ocena.Reply{}, s.server.explain(&ocena.Fault{
+		return spendOf(reply), s.server.explain(&ocena.Fault{
 			Cause:    "agent:timeout",
 			Message:  fmt.Sprintf("the agent did not finish its reply in %s; raise its timeout if that is too short", s.timeout),
 			Detail:   detail(err),
 			Overload: true,
 		})
 	default:
-		return ocena.Reply{}, s.server.explain(err)
+		return spendOf(reply), s.server.explain(err)
 	}
 	// An adapter that keeps its own time knows what was the agent's. Zero would
 	// mean "not measured".
 	reply.Latency = cmp.Or(reply.Latency, ocena.Duration(time.Since(start)), 1)
-	reply.Model = cmp.Or(reply.Model, s.cfg.Model)
 
 	if len(s.cfg.State) > 0 {
 		reply.State, err = s.readState(ctx)
 		if err != nil {
-			return ocena.Reply{}, err
+			return spendOf(reply), err
 		}
 		reply.StateBefore = s.state
 		s.state = reply.State

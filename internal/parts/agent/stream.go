@@ -10,8 +10,13 @@ import (
 	"ocena/internal/parts/chat"
 )
 
+// eventReader is a chat.Stream.
+type eventReader interface {
+	Event(name, data string) error
+}
+
 // streamReader returns the reader for a streamed content type, or else nil.
-func streamReader(contentType string) func(io.Reader, *chat.Stream) error {
+func streamReader(contentType string) func(io.Reader, eventReader) error {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 	switch _, subtype, _ := strings.Cut(strings.TrimSpace(media), "/"); strings.TrimPrefix(subtype, "x-") {
 	case "event-stream":
@@ -22,7 +27,7 @@ func streamReader(contentType string) func(io.Reader, *chat.Stream) error {
 	return nil
 }
 
-func readNDJSON(body io.Reader, stream *chat.Stream) error {
+func readNDJSON(body io.Reader, stream eventReader) error {
 	return eachLine(body, func(line string) error {
 		if strings.TrimSpace(line) == "" {
 			return nil
@@ -31,7 +36,7 @@ func readNDJSON(body io.Reader, stream *chat.Stream) error {
 	})
 }
 
-func readSSE(body io.Reader, stream *chat.Stream) error {
+func readSSE(body io.Reader, stream eventReader) error {
 	var name string
 	var data []string
 	dispatch := func() error {

@@ -100,15 +100,20 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return ocena.Reply{}, statusFault(response)
+		return s.failed(ctx, response)
 	}
 	if read := streamReader(response.Header.Get("Content-Type")); read != nil {
-		stream := s.stream(ctx)
+		stream := &meteredStream{Stream: s.stream(ctx)}
 		stream.Input = req.Input
-		if err := read(response.Body, stream); err != nil {
-			return ocena.Reply{}, err
+		var answer chat.Answer
+		err := read(response.Body, stream)
+		if err == nil {
+			answer, err = stream.Answer()
 		}
-		return s.accept(stream.Answer())
+		if err != nil {
+			return s.spend(ctx, stream.usage, stream.cost, stream.last), err
+		}
+		return s.accept(answer, nil)
 	}
 	text, err := readBody(response)
 	if err != nil {
@@ -164,8 +169,18 @@ func connectionFault(err error) *ocena.Fault {
 	return fault
 }
 
-func statusFault(response *http.Response) *ocena.Fault {
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status is the fault; this is only evidence
+// failed takes a response whose status is the fault. Its body is only evidence, and may state a cost.
+func (s *urlSession) failed(ctx context.Context, response *http.Response) (ocena.Reply, error) {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
+	fault := statusFault(response, body)
+	spend := s.spend(ctx, string(body))
+	if spend.Cost != nil && *spend.Cost > 0 || spend.Usage != nil && spend.Usage.Total() > 0 {
+		fault.Unsent = false // what was paid for was acted on
+	}
+	return spend, fault
+}
+
+func statusFault(response *http.Response, body []byte) *ocena.Fault {
 	code := response.StatusCode
 	fault := &ocena.Fault{
 		Cause:    "agent:http_" + strconv.Itoa(code),

@@ -96,7 +96,8 @@ func (p Prices) Require(m config.Model) error {
 	if _, ok := p.With(m).Rate(m.Model); ok {
 		return nil
 	}
-	return fmt.Errorf("a budget cannot be kept without a price for %s; add `price: {input: ..., output: ...}` to its settings, in dollars a million tokens (0 for a local model)", m.Model)
+	return fmt.Errorf("a budget cannot be kept without a price for %s; add `price: {input: ..., output: ...}` to its "+
+		"settings, or list it under `prices`, in dollars a million tokens (0 for a local model)", m.Model)
 }
 
 // Spent is what a budget must count for a call that ended with resp or err.

@@ -88,6 +88,8 @@ type Detail struct {
 	MovedTo string `json:"moved_to,omitempty"`
 	// Calibration is what measuring the judge has cost the run.
 	Calibration Spend `json:"calibration,omitzero"`
+	// UnsavedUSD is what a budget was charged for calls that left no trial.
+	UnsavedUSD float64 `json:"unsaved_usd,omitempty"`
 	// Load is what was known of each endpoint's concurrency as the run ended, by "agent" or the model's id.
 	Load map[string]throttle.Load `json:"load,omitempty"`
 	// Strain is set if trials went wrong at high load. HeldBack is the concurrency

@@ -42,7 +42,7 @@ var fixedFindings = map[gate.Kind]string{
 	gate.AllSkipped:       "every case was skipped, so nothing was measured",
 	gate.StoppedByUser:    "interrupted; " + resumeHint,
 	gate.StoppedFailFast:  "--fail-fast stopped the run",
-	gate.StoppedForBudget: "the budget is spent; " + resumeHint + ", with no limit unless given a new --budget",
+	gate.StoppedForBudget: "the budget is spent; " + resumeHint + ", if given a new --budget",
 	gate.GroupOpen:        "too few trials leave it open whether the suite, or a part of it, did worse",
 	gate.AllMeasured:      "every trial was measured",
 	gate.NoneCounts:       "every case is a known failure, so nothing counts for the gate",

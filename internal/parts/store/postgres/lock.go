@@ -34,7 +34,7 @@ func lockRun(ctx context.Context, config *pgx.ConnConfig, runID string) (unlock 
 		return nil, Brief(err)
 	}
 	// Workers may still be busy for a coordinator that was killed.
-	if _, err := conn.Exec(ctx, "DELETE FROM offers WHERE run_id = $1 AND open", runID); err != nil {
+	if _, err := conn.Exec(ctx, "DELETE FROM offers WHERE split_part(run_id, ' ', 1) = $1 AND open", runID); err != nil {
 		_ = conn.Close(ctx)
 		return nil, err
 	}

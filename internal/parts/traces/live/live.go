@@ -126,14 +126,14 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 	}
 	trace, err := t.await(ctx, in, traceID)
 	if err != nil {
-		return ocena.Reply{}, err
+		return reply, err
 	}
 	calls, doubt := trace.Calls()
 	if errors.Is(doubt, traces.ErrNoWork) && reply.ToolCalls != nil {
 		doubt = nil // the agent's own word is then all that there is
 	}
 	if fault := t.fault(in, trace, doubt, refusals); fault != nil {
-		return ocena.Reply{}, fault
+		return reply, fault
 	}
 	reply.ToolCalls = union(reply.ToolCalls, calls)
 	return reply, nil
