@@ -126,7 +126,13 @@ func (c *coordinator) poll(ctx context.Context) (*status, error) {
 		}
 		return rows.Scan(&s.halt)
 	})
-	return s, c.db.pool.SendBatch(ctx, &batch).Close()
+	err := c.db.pool.SendBatch(ctx, &batch).Close()
+	for _, w := range s.workers {
+		if w.Refusal != nil && *w.Refusal == "run not found" { // see Coordinate
+			*w.Refusal = otherBuild("", c.db.build)
+		}
+	}
+	return s, err
 }
 
 // reportWorkers passes on what workers have made of the run. It returns how many

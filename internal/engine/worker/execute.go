@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,9 +33,7 @@ type consumer struct {
 // under way have too.
 func (w *worker) serve(ctx context.Context, run runRow) {
 	if run.Build != w.db.build {
-		theirs := cmp.Or(run.Build, "of an older version")
-		const reason = "it is ocena %s, and the run's is ocena %s; start both from one build"
-		w.refuse(run, fmt.Errorf(reason, w.db.build, theirs))
+		w.refuse(run, errors.New(otherBuild(w.db.build, run.Build)))
 		return
 	}
 	work, abort := context.WithCancelCause(context.WithoutCancel(ctx))

@@ -11,6 +11,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -123,6 +124,13 @@ const reportAfter = 2
 func outageEvent(err error) fleet.Event {
 	reason := fmt.Sprintf("the database does not answer (%v); trying again", postgres.Brief(err))
 	return fleet.Event{Kind: fleet.Retrying, Reason: reason}
+}
+
+// otherBuild is the reason for a refusal. A build is empty if it is from before builds were compared.
+func otherBuild(worker, run string) string {
+	const older = "of an older version"
+	return fmt.Sprintf("it is ocena %s, and the run's is ocena %s; start both from one build",
+		cmp.Or(worker, older), cmp.Or(run, older))
 }
 
 // storable is text without what PostgreSQL refuses.
