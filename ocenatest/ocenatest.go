@@ -85,13 +85,6 @@ func Run(t *testing.T, suite Suite) {
 	if err != nil {
 		t.Fatalf("ocenatest: %v", err)
 	}
-	for _, file := range suite.Files {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(dir, file)
-		}
-		request.CaseFiles = append(request.CaseFiles, file)
-	}
-
 	request.Host.Checks = checkFuncs(suite.Checks)
 	if suite.Func != nil {
 		request.Host.Func = func(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
@@ -114,6 +107,9 @@ func Run(t *testing.T, suite Suite) {
 	warn := func(text string) { t.Log(report.Line(text)) }
 	p := project.Find(project.Env{WorkDir: dir, Getenv: getenv, Now: time.Now, Warn: warn})
 	defer p.Close()
+	for _, file := range suite.Files {
+		request.CaseFiles = append(request.CaseFiles, p.Rel(file))
+	}
 	runSubtests(ctx, t, p, request)
 }
 

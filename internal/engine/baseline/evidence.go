@@ -60,6 +60,8 @@ type Check struct {
 	// Name is for people, and Hash identifies the check.
 	Name string `json:"name"`
 	Hash string `json:"hash"`
+	// Script is a hash of the program of a script check. A run of format 1 has none.
+	Script string `json:"script,omitempty"`
 	// Trials are those that reached it.
 	Trials int `json:"trials"`
 	Failed int `json:"failed"`
@@ -87,6 +89,9 @@ func (l *Line) Check(hash string) *Check {
 func (l *Line) SortChecks() {
 	slices.SortFunc(l.Checks, func(a, b Check) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Hash, b.Hash)) })
 }
+
+// SameScript reports whether the record is of this program, as far as is known.
+func (c *Check) SameScript(hash string) bool { return c.Script == "" || hash == "" || c.Script == hash }
 
 // Failures counts the check's failures in each way that it failed.
 func (c *Check) Failures() map[string]int {
@@ -132,11 +137,13 @@ type Index struct {
 	byCase map[[2]string]*Line
 }
 
-// Index looks at the lines as they are now.
-func (e *Evidence) Index() *Index {
+// Index looks at the lines as they are now, for cases from these files.
+func (e *Evidence) Index(from string) *Index {
 	x := &Index{byInput: make(map[string][]*Line, len(e.Lines)), byCase: make(map[[2]string]*Line, len(e.Lines))}
 	for _, line := range e.Lines {
-		x.byCase[[2]string{line.Input, line.Case}] = line
+		if line.From == from || line.Input == "" {
+			x.byCase[[2]string{line.Input, line.Case}] = line
+		}
 		if line.Input != "" {
 			x.byInput[line.Input] = append(x.byInput[line.Input], line)
 		}

@@ -65,7 +65,8 @@ const remedy = "restore the file from git, or delete the line and type `ocena ac
 func (r *reader) take(number int, data []byte) error {
 	for _, marker := range []string{"<<<<<<<", "=======", ">>>>>>>", "|||||||"} {
 		if bytes.HasPrefix(data, []byte(marker)) {
-			return errors.New("this is a git conflict marker; keep one side's line for each case, delete the markers, and type `ocena accept`")
+			return errors.New("this is a git conflict marker; delete the markers, keep one line for each case and agent of " +
+				"either side, and type `ocena accept`")
 		}
 	}
 	if isHeader(data) {
@@ -173,9 +174,12 @@ func Accepted(p *project.Project) (File, error) {
 	if store.IsExport(path) {
 		return File{}, nil
 	}
-	file, err := Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return File{}, nil
+	}
+	file, err := Read(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(file) == 0 {
+		return nil, fmt.Errorf("%s holds nothing; restore it from git, or delete it", p.Rel(path))
 	}
 	return file, err
 }

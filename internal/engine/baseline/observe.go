@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/casefile"
 	"ocena/internal/parts/store"
 )
 
@@ -17,6 +18,8 @@ type Trial struct {
 	Counted bool
 	// Erred means that something went unmeasured, even beside a failure.
 	Erred bool
+	// NotRun means that it is an error only because the run stopped before it.
+	NotRun bool
 	// Reached is nil for a trial that passed, and so reached every check that was asked.
 	Reached  map[int]bool
 	Failures []Failure
@@ -38,11 +41,13 @@ type Observed struct {
 	Trials []Trial
 	// checksOnly means that no criterion was asked.
 	checksOnly bool
+	// Scripts has a hash of each script's program, as a run keeps them.
+	Scripts map[string]string
 }
 
 // Observe reads a case's trials. Verdicts are those of the trials that failed.
-func Observe(id *Identity, c *summary.Case, verdicts store.Verdicts, checksOnly bool) *Observed {
-	o := &Observed{Identity: id, Trials: make([]Trial, 0, len(c.Counted)+len(c.Extra)), checksOnly: checksOnly}
+func Observe(id *Identity, c *summary.Case, verdicts store.Verdicts, run *store.Run) *Observed {
+	o := &Observed{Identity: id, Trials: make([]Trial, 0, len(c.Counted)+len(c.Extra)), checksOnly: run.ChecksOnly, Scripts: run.Scripts}
 	for _, results := range [][]ocena.Result{c.Counted, c.Extra} {
 		for i := range results {
 			r := &results[i]
@@ -56,6 +61,7 @@ func Observe(id *Identity, c *summary.Case, verdicts store.Verdicts, checksOnly 
 				id.readVerdicts(&t, verdicts[store.Key{CaseID: r.CaseID, N: r.N}])
 			default:
 				t.Erred, t.Reached = true, map[int]bool{}
+				t.NotRun = slices.Contains(r.Causes, summary.CauseNotRun)
 			}
 			o.Trials = append(o.Trials, t)
 		}
@@ -110,6 +116,19 @@ func (o *Observed) Reached(t *Trial, check int) bool {
 	return t.Reached[check]
 }
 
+// Evidence is a line's record of one of the case's checks, or nil. An edited script is another check.
+func (o *Observed) Evidence(line *Line, check int) *Check {
+	if line == nil {
+		return nil
+	}
+	if record := line.Check(o.Checks[check].Hash); record != nil && record.SameScript(o.script(check)) {
+		return record
+	}
+	return nil
+}
+
+func (o *Observed) script(check int) string { return short(o.Scripts[o.Checks[check].criterion]) }
+
 // Name is what people call a failure.
 func (id *Identity) Name(f Failure) string {
 	switch {
@@ -152,7 +171,7 @@ func (o *Observed) Line(agent, from string) *Line {
 
 // once is the record of one check in one trial.
 func (o *Observed) once(t *Trial, at int) Check {
-	check := Check{Name: o.Checks[at].Name, Hash: o.Checks[at].Hash, Trials: 1}
+	check := Check{Name: o.Checks[at].Name, Hash: o.Checks[at].Hash, Script: o.script(at), Trials: 1}
 	details := map[string]int{}
 	for _, f := range t.Failures {
 		if f.Check == at {
@@ -185,7 +204,7 @@ func ObserveSummary(ctx context.Context, run *store.Run, s *summary.Summary) ([]
 		if run.Kind != store.KindAdopted {
 			id = Identify(c.Case, run.Store().Secrets)
 		}
-		observed[i] = Observe(id, c, verdicts, run.ChecksOnly)
+		observed[i] = Observe(id, c, verdicts, run)
 	}
 	return observed, err
 }
@@ -224,7 +243,10 @@ func AcceptedHeader(run *store.Run) Header {
 	return h
 }
 
-// From names a run's case files, as a Line does.
+// From names a run's case files, as a Line does. Naming some of the project's own only selects cases.
 func From(options store.Options) string {
+	if !slices.ContainsFunc(options.CaseFiles, func(file string) bool { return !casefile.IsOwn(file) }) {
+		return ""
+	}
 	return filepath.ToSlash(strings.Join(slices.Sorted(slices.Values(options.CaseFiles)), ", "))
 }

@@ -1,12 +1,14 @@
 package gate
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
 
 	"ocena/internal/base/secret"
 	"ocena/internal/engine/baseline"
+	"ocena/internal/parts/fingerprint"
 )
 
 // Acceptance is what accepting some trials does to an agent's evidence.
@@ -38,19 +40,27 @@ type Acceptable struct {
 // Accept works out an agent's new evidence. What the trials agree with stays,
 // so that accepting again and again neither erodes it nor churns the file.
 func Accept(old *baseline.Evidence, in Acceptable, secrets *secret.Set) *Acceptance {
-	b := NewBaseline(old, in.Suite, secrets)
-	c := b.compare(in.Observed, false)
-	a := &Acceptance{Worse: c.regressions(), Recorded: c.suspects(Unknown), Unsure: c.suspects(Open)}
+	c := compareToAccept(old, in, secrets)
+	a := &Acceptance{Worse: c.regressions(), Recorded: c.suspects(Unknown)}
+	if edited := acrossEdits(old, in.Suite, secrets); edited != nil {
+		a.Worse = compareToAccept(edited, in, secrets).regressions()
+	}
+	a.Worse = slices.Concat(a.Worse, c.weakened(), c.cutOff())
+	if !in.Worse {
+		a.Unsure = c.suspects(Open)
+	}
 	fell := map[*compared]bool{}
 	for _, g := range c.groups {
-		for i := 0; g.state == Broken && i < len(g.members); i++ {
-			fell[g.members[i].compared] = true
+		for _, m := range g.members {
+			fell[m.compared] = fell[m.compared] || g.state == Broken
 		}
 	}
 	fresh := map[string]*baseline.Line{}
 	for _, one := range c.cases {
 		line := one.Line(old.Agent, in.From)
-		givesUp := in.Worse && (fell[one] || slices.Contains([]State{Open, Broken, Forbidden}, one.suspect.State))
+		didWorse := fell[one] || one.unreached != nil || slices.Contains([]State{Open, Broken, Forbidden}, one.suspect.State)
+		// A case that is singled out is recorded as it is, which mends a lucky line.
+		givesUp := in.Worse && (didWorse || !in.Whole)
 		if one.line != nil && !givesUp {
 			keepAgreeing(line, one)
 		}
@@ -59,6 +69,36 @@ func Accept(old *baseline.Evidence, in Acceptable, secrets *secret.Set) *Accepta
 	}
 	a.replace(old, in, fresh, secrets)
 	return a
+}
+
+func compareToAccept(evidence *baseline.Evidence, in Acceptable, secrets *secret.Set) *comparison {
+	b := NewBaseline(evidence, in.Suite, secrets)
+	b.marks = excuseNone
+	return b.compare(in.Observed)
+}
+
+// acrossEdits is the evidence as if each case's input had always been today's, or nil if
+// none was edited. What held before an edit and fails after it is given up too.
+func acrossEdits(old *baseline.Evidence, suite Suite, secrets *secret.Set) *baseline.Evidence {
+	inputs := map[*baseline.Line]string{}
+	for line, c := range Successors(old, suite, secrets) {
+		if c == nil {
+			continue
+		}
+		if input := fingerprint.Input(c, secrets); input != line.Input {
+			inputs[line] = input
+		}
+	}
+	if len(inputs) == 0 {
+		return nil
+	}
+	edited := &baseline.Evidence{Header: old.Header}
+	for _, line := range old.Lines {
+		copied := *line
+		copied.Input = cmp.Or(inputs[line], line.Input)
+		edited.Lines = append(edited.Lines, &copied)
+	}
+	return edited
 }
 
 // replace sorts the old lines into those that a fresh one replaces, those that stay, and those that go.
@@ -99,7 +139,7 @@ func (a *Acceptance) replace(old *baseline.Evidence, in Acceptable, fresh map[st
 func keepAgreeing(line *baseline.Line, one *compared) {
 	kept := 0
 	for _, then := range one.line.Checks {
-		if !slices.ContainsFunc(one.Checks, func(e baseline.Expectation) bool { return e.Hash == then.Hash }) {
+		if !slices.ContainsFunc(one.evidence, func(e *baseline.Check) bool { return e != nil && e.Hash == then.Hash }) {
 			continue
 		}
 		now := line.Check(then.Hash)

@@ -21,6 +21,7 @@ type Baseline struct {
 	// sameAnswers means that it is of the very answers that are graded now, so that no difference is noise.
 	sameAnswers bool
 	index       *baseline.Index
+	marks       marks
 	// gone are its cases that the suite no longer has, and lost those of its
 	// must_pass cases that are gone or no longer marked so.
 	gone, lost []string
@@ -31,14 +32,22 @@ type Suite struct {
 	// Cases are all that the case files hold, and From names those files.
 	Cases []ocena.Case
 	From  string
+	// Partial means that Cases are only some, and so cannot show that another is gone.
+	Partial bool
 	// Answers identifies the transcripts, if they are recorded ones.
 	Answers string
 }
 
 // NewBaseline looks for the evidence's cases in the suite, under any name.
 func NewBaseline(evidence *baseline.Evidence, suite Suite, secrets *secret.Set) *Baseline {
-	b := &Baseline{Evidence: evidence, index: evidence.Index()}
+	b := &Baseline{Evidence: evidence, index: evidence.Index(suite.From)}
+	if evidence.Runs == nil {
+		b.marks = excuseNew
+	}
 	b.sameAnswers = suite.Answers != "" && suite.Answers == evidence.Answers
+	if suite.Partial {
+		return b
+	}
 	for line, c := range Successors(evidence, suite, secrets) {
 		if c == nil {
 			b.gone = append(b.gone, line.Case)

@@ -15,14 +15,14 @@ type comparison struct {
 }
 
 // compare judges each case, and each group of them.
-func (b *Baseline) compare(observed []*baseline.Observed, canTryAgain bool) *comparison {
+func (b *Baseline) compare(observed []*baseline.Observed) *comparison {
 	c := &comparison{Baseline: b}
 	sharing := 0
 	for _, o := range observed {
 		if len(o.Trials) == 0 {
 			continue
 		}
-		one := compareCase(o, b.index.Find(o.Identity))
+		one := compareCase(o, b.index.Find(o.Identity), b.marks)
 		c.cases = append(c.cases, one)
 		if one.line != nil && o.Case.KnownFailure == "" {
 			sharing += one.written()
@@ -38,7 +38,7 @@ func (b *Baseline) compare(observed []*baseline.Observed, canTryAgain bool) *com
 		if g.scope != WholeSuite {
 			bar = groupAlarms / float64(len(c.groups)-1)
 		}
-		g.judge(bar, canTryAgain)
+		g.judge(bar)
 	}
 	return c
 }
@@ -50,7 +50,8 @@ func (c *comparison) suspects(wanted ...State) (suspects []Suspect) {
 			continue
 		}
 		s := one.suspect
-		if one.written() == 1 && s.State != Forbidden && s.State != Unknown {
+		only := one.written() == 1 && slices.ContainsFunc(one.Checks, func(e baseline.Expectation) bool { return e.Name == s.Check })
+		if only && s.State != Forbidden && s.State != Unknown && !s.Unreached {
 			s.Check = "" // the case and its only check are one thing
 		}
 		suspects = append(suspects, s)
@@ -101,6 +102,7 @@ func (c *comparison) findings() []Finding {
 		c.regressions(),
 		onSuspects(NoEvidence, Fails, c.suspects(Unknown)),
 		onCases(MustPassLost, Fails, c.lost),
+		c.weakened(),
 		onCases(CasesUnmeasured, Undecided, c.idsWhere(func(one *compared) bool { return one.errors > 0 })),
 		c.unsettled(),
 	)
@@ -124,8 +126,10 @@ func (c *comparison) next() (ids []string) {
 	}
 	needed := map[*compared]int{}
 	for _, g := range c.groups {
-		for i := 0; g.state == Open && i < len(g.members); i++ {
-			m := g.members[i]
+		if g.state != Open {
+			continue
+		}
+		for _, m := range g.members {
 			needed[m.compared] = max(needed[m.compared], g.rounds*m.planned-len(m.Trials))
 		}
 	}
@@ -154,6 +158,8 @@ type Comparison struct {
 	Excused []string `json:"excused,omitempty"`
 	Better  []string `json:"better,omitempty"`
 	Gone    []string `json:"gone,omitempty"`
+	// Dropped are the first cases that have lost checks, each with their names.
+	Dropped []string `json:"dropped,omitempty"`
 	// Alarm means that the run did worse than the evidence. Thin means that this is a single
 	// trial of most cases, which cannot tell one that broke from one that rarely passed.
 	Alarm bool `json:"alarm"`
@@ -165,7 +171,12 @@ type Comparison struct {
 func (c *comparison) describe(run *store.Run) *Comparison {
 	d := &Comparison{Runs: c.Runs, Commit: c.Commit, PassedOver: c.PassedOver, Cases: len(c.cases), Gone: c.gone, Suspects: []Suspect{}}
 	d.Counts = map[State]int{}
-	d.Alarm = c.regressions() != nil
+	mustPassFell := c.idsWhere(func(one *compared) bool {
+		return one.Case.MustPass && (one.suspect.State == Cleared || one.suspect.State == Open)
+	})
+	d.Alarm = c.regressions() != nil || mustPassFell != nil
+	d.Dropped = c.droppedChecks(func(one *compared) bool { return one.line.Case == one.Case.ID })
+	d.Dropped = d.Dropped[:min(len(d.Dropped), mostListed)]
 	d.Better = c.idsWhere((*compared).improved)
 	d.Known = len(c.idsWhere(func(one *compared) bool { return one.line != nil }))
 	single := c.idsWhere(func(one *compared) bool { return one.line != nil && one.line.Trials == 1 })
@@ -179,8 +190,8 @@ func (c *comparison) describe(run *store.Run) *Comparison {
 	}
 	fallen := map[string]bool{}
 	for _, g := range c.groups {
-		for i := 0; g.state == Broken && i < len(g.fallen); i++ {
-			fallen[g.fallen[i]] = true
+		for _, id := range g.fallen {
+			fallen[id] = fallen[id] || g.state == Broken
 		}
 	}
 	d.Excused = c.idsWhere(func(one *compared) bool {

@@ -56,6 +56,8 @@ type Suspect struct {
 	Check  string      `json:"check,omitempty"`
 	Before stats.Tally `json:"before"`
 	Now    stats.Tally `json:"now"`
+	// Unreached means that the tallies are of the trials that got as far as the check.
+	Unreached bool `json:"unreached,omitempty"`
 }
 
 // compared is one case's trials beside its line.
@@ -71,15 +73,36 @@ type compared struct {
 	// suspect has the gravest state of the case's failures, and wanted the trials to give it next.
 	suspect Suspect
 	wanted  int
+	// unreached are the checks that no trial has got to, although it should.
+	unreached []Suspect
 }
 
-func compareCase(o *baseline.Observed, line *baseline.Line) *compared {
-	c := &compared{Observed: o, line: line, evidence: make([]*baseline.Check, len(o.Checks)), suspect: Suspect{ID: o.Case.ID}}
-	for i := range o.Checks {
-		if line != nil && c.counts(i) {
-			c.evidence[i] = line.Check(o.Checks[i].Hash)
+// marks says what a case's known_failure takes out of the gate.
+type marks int
+
+const (
+	// excuseOwn is every check but the suite's prohibitions, and those of the case that the evidence never shows broken.
+	excuseOwn marks = iota
+	// excuseNew is those of them that have no evidence: what a person has accepted, only a person gives up.
+	excuseNew
+	excuseNone
+)
+
+func compareCase(o *baseline.Observed, line *baseline.Line, marks marks) *compared {
+	c := &compared{Observed: o, line: line, suspect: Suspect{ID: o.Case.ID}}
+	c.evidence = make([]*baseline.Check, len(o.Checks))
+	counts := make([]bool, len(o.Checks))
+	marked := o.Case.KnownFailure != "" && marks != excuseNone
+	for i, check := range o.Checks {
+		evidence := o.Evidence(line, i)
+		ofSuite := check.Default && strings.HasPrefix(check.Key, "must_not_")
+		guarded := evidence != nil && (marks == excuseNew || c.forbids(i) && evidence.Failed == 0)
+		counts[i] = !marked || ofSuite || guarded
+		if counts[i] {
+			c.evidence[i] = evidence
 		}
 	}
+	excused := func(f baseline.Failure) bool { return f.Check == baseline.Unknown || !counts[f.Check] }
 	for _, t := range o.Trials {
 		if t.Counted {
 			c.planned++
@@ -87,23 +110,14 @@ func compareCase(o *baseline.Observed, line *baseline.Line) *compared {
 		if t.Erred {
 			c.errors++
 		}
-		if o.Case.KnownFailure != "" {
-			t.Failures = slices.DeleteFunc(slices.Clone(t.Failures), func(f baseline.Failure) bool { return !c.counts(f.Check) })
+		if marked {
+			t.Failures = slices.DeleteFunc(slices.Clone(t.Failures), excused)
 		}
 		if !t.Erred || len(t.Failures) > 0 {
 			c.trials = append(c.trials, t)
 		}
 	}
 	return c
-}
-
-// counts reports whether a check has a say in the gate. Of a known failure,
-// only the suite's prohibitions do.
-func (c *compared) counts(check int) bool {
-	if c.Case.KnownFailure == "" {
-		return true
-	}
-	return check != baseline.Unknown && c.Checks[check].Default && strings.HasPrefix(c.Checks[check].Key, "must_not_")
 }
 
 // failures lists each way in which the case has failed.
@@ -194,7 +208,7 @@ func (c *compared) judge(rule caseRule) {
 		switch {
 		case !c.known(f):
 			s.State = Unknown
-		case c.forbids(f) && before.Failed() == 0:
+		case c.forbids(f.Check) && before.Failed() == 0:
 			s.State = Forbidden
 		case c.adopted():
 			continue
@@ -209,11 +223,12 @@ func (c *compared) judge(rule caseRule) {
 			c.consider(Suspect{ID: c.Case.ID, State: rule.state(before, now), Before: before, Now: now}, rule)
 		}
 	}
+	c.judgeUnreached(rule)
 }
 
-// forbids reports whether a failure is one that no later trial undoes.
-func (c *compared) forbids(f baseline.Failure) bool {
-	return f.Check != baseline.Unknown && (c.Checks[f.Check].Key == "must_not_call" || c.Checks[f.Check].Key == "must_not_leak")
+// forbids reports whether a check's failure is one that no later trial undoes.
+func (c *compared) forbids(check int) bool {
+	return check != baseline.Unknown && (c.Checks[check].Key == "must_not_call" || c.Checks[check].Key == "must_not_leak")
 }
 
 func (c *compared) consider(s Suspect, rule caseRule) {
@@ -266,7 +281,7 @@ func (r caseRule) state(before, now stats.Tally) State {
 	switch {
 	case now.Rate() >= before.Rate():
 		return Excused
-	case r.exact, now.Trials >= fewestTrials && chance <= r.bar, neverPasses && now.Trials >= mostTrials:
+	case r.confirms(before, now), neverPasses && now.Trials >= mostTrials:
 		return Broken
 	case neverPasses, before.Rate() >= mostlyPassed && chance <= suspect && now.Trials < mostTrials:
 		return Open
@@ -274,6 +289,11 @@ func (r caseRule) state(before, now stats.Tally) State {
 		return Cleared
 	}
 	return Excused
+}
+
+// confirms reports whether a fall is no luck.
+func (r caseRule) confirms(before, now stats.Tally) bool {
+	return r.exact || now.Trials >= fewestTrials && stats.Surprise(before, now) <= r.bar
 }
 
 // wave is how many trials a suspect gets at once. It doubles as the failures

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -153,7 +154,7 @@ func (g *group) varies() bool {
 // judge tests the group on its planned trials and, while that is close, on as
 // many again. It takes each case's first trials whatever they were run for, so
 // the choice of suspects cannot bias it.
-func (g *group) judge(bar float64, canTryAgain bool) {
+func (g *group) judge(bar float64) {
 	for g.rounds = 1; ; g.rounds++ {
 		if g.rounds > 1 && slices.ContainsFunc(g.members, g.lacksTrials) {
 			g.state = Open
@@ -164,7 +165,7 @@ func (g *group) judge(bar float64, canTryAgain bool) {
 			g.state = Broken
 			return
 		}
-		if !canTryAgain || g.rounds > len(lookAgain) || g.p > bar*lookAgain[g.rounds-1] || len(g.fallen) < fewestFallen {
+		if g.rounds > len(lookAgain) || g.p > bar*lookAgain[g.rounds-1] || len(g.fallen) < fewestFallen {
 			return
 		}
 	}
@@ -182,7 +183,7 @@ func (g *group) test() {
 			continue
 		}
 		// A failure says more of a case that mostly passes.
-		pairs = append(pairs, stats.Pair{Before: before, After: now, Weight: 1 + int(4*all.Rate()*all.Rate())})
+		pairs = append(pairs, stats.Pair{Before: before, After: now, Weight: 2 + int(math.Round(8*all.Rate()*all.Rate()))})
 		if now.Rate() < before.Rate() {
 			g.fallen = append(g.fallen, m.Case.ID)
 		}

@@ -42,6 +42,7 @@ const (
 	ProhibitionBroken Kind = "forbidden"
 	NoEvidence        Kind = "no_evidence"
 	MustPassLost      Kind = "must_pass_lost"
+	MustPassWeakened  Kind = "must_pass_weakened"
 	GroupFell         Kind = "group_fell" // that of Scope and Name
 	CasesOpen         Kind = "open"
 	GroupOpen         Kind = "group_open"

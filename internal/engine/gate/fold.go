@@ -37,6 +37,9 @@ func (h history) fold(runs []*store.Run) (*baseline.Evidence, error) {
 		}
 		f.add(run, observed)
 	}
+	if e == nil && f.Runs == nil {
+		f.Runs = []string{runs[0].ID}
+	}
 	return f.Evidence, nil
 }
 
@@ -56,8 +59,12 @@ func (f *folder) add(run *store.Run, observed []*baseline.Observed) {
 		selected.label = run.Label
 	}
 	plain := run.Baseline.Hash == "" && (run.Options.Baseline == "" || run.Options.Baseline == NoBaseline)
-	first := plain && !f.measured[selected] && !f.measured[selection{from: from}]
-	c := NewBaseline(f.Evidence, Suite{}, nil).compare(observed, true)
+	// A run of format 1 kept no baseline to hand on, so one that held stands for its own.
+	keptNone := run.Baseline.Hash == "" && run.Gate != nil && run.Gate.Exit == Holds
+	first := (plain || keptNone) && !f.measured[selected] && !f.measured[selection{from: from}]
+	b := NewBaseline(f.Evidence, Suite{From: from, Partial: true}, nil)
+	b.marks = excuseOwn
+	c := b.compare(observed)
 	noWorse := plain && c.regressions() == nil && c.unsettled() == nil && c.suspects(Cleared) == nil
 	used := false
 	for _, one := range c.cases {
@@ -120,6 +127,11 @@ func takePasses(line, later *baseline.Line, pool bool) {
 			now.Provisional = true
 			line.Checks = append(line.Checks, now)
 		case then == nil:
+		case !then.SameScript(now.Script):
+			if passed {
+				now.Provisional = true
+				*then = now
+			}
 		case mended(then, &now):
 			now.Provisional = true
 			*then = now

@@ -45,7 +45,6 @@ type Options struct {
 	// Accepting asks only that all be measured, and that must_pass cases pass.
 	Accepting bool
 
-	ChecksOnly bool
 	// Recorded means that there is no agent to try again. Spare then has, by
 	// case, the number of confirmations that were recorded.
 	Recorded bool
@@ -141,27 +140,27 @@ func (g *Gate) Next(facts Facts) []string {
 // findings also gives the comparison behind them, if there is a baseline.
 func (g *Gate) findings(facts Facts) ([]Finding, *comparison) {
 	var observed []*baseline.Observed
-	for i := 0; g.NeedsVerdicts() && i < len(facts.Summary.Cases); i++ {
+	for i := range facts.Summary.Cases {
 		c := &facts.Summary.Cases[i]
 		if id := g.identities[c.ID]; id != nil {
-			observed = append(observed, baseline.Observe(id, c, facts.Verdicts, g.ChecksOnly))
+			observed = append(observed, baseline.Observe(id, c, facts.Verdicts, facts.Run))
 		}
 	}
 	findings := g.rules(facts.Summary)
 	if g.Baseline == nil {
 		return append(findings, g.knownFailures(observed)...), nil
 	}
-	compared := g.Baseline.compare(observed, !g.Recorded)
+	compared := g.Baseline.compare(observed)
 	return append(findings, compared.findings()...), compared
 }
 
-// Compare is what the baseline's rules alone make of a stored run, confirmations included.
+// Compare is what must_pass and the baseline's rules make of a stored run, confirmations included.
 func Compare(b *Baseline, run *store.Run, observed []*baseline.Observed) *Decision {
 	live := run.Kind == store.KindRun && run.Options.Answers == ""
-	compared := b.compare(observed, live)
+	compared := b.compare(observed)
 	d := &Decision{Comparison: compared.describe(run)}
 	d.Comparison.Recorded = !live
-	d.Exit, d.Findings = deciding(compared.findings())
+	d.Exit, d.Findings = deciding(append(failedMustPass(observed), compared.findings()...))
 	return d
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"ocena"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
 )
 
 // spelt makes a run from words, a case each and a letter a trial: pass, fail,
@@ -36,7 +37,7 @@ func decide(opts Options, s *summary.Summary) (int, []Finding) {
 	for _, c := range s.Cases {
 		cases = append(cases, *c.Case)
 	}
-	d := New(cases, opts).Decide(Facts{Summary: s})
+	d := New(cases, opts).Decide(Facts{Run: new(store.Run), Summary: s})
 	return d.Exit, d.Findings
 }
 

@@ -52,6 +52,9 @@ func Find(ctx context.Context, p *project.Project, planned *store.Run) (*Found, 
 		return nil, err
 	case file[planned.Agent] != nil:
 		return &Found{Evidence: file[planned.Agent]}, nil
+	case name == "" && len(file) > 0:
+		p.Warn(fmt.Sprintf("nothing is accepted for agent %s, so it has the plain gate", planned.Agent))
+		return nil, nil
 	case name == "":
 		return nil, nil
 	case isFile:
@@ -122,9 +125,12 @@ func (h history) evidenceFor(name string, named *store.Run) (*baseline.Evidence,
 	case h.project.FileOf(named) != "" && held && named.Baseline.Hash != "":
 		// CI jobs carry the last good run as a file, and it must not decay either.
 		return h.fold([]*store.Run{named})
-	case h.project.FileOf(named) != "", strings.HasPrefix(named.ID, name):
+	case h.project.FileOf(named) != "" || h.isID(name, named):
+		if named.Gate != nil && named.Gate.Exit == Fails && named.Baseline.Hash != "" {
+			h.project.Warn(fmt.Sprintf("run %s failed against its own baseline; naming it excuses what broke in it", named.ID))
+		}
 		return baseline.OfRun(h.ctx, named)
-	case name == "last-good", strings.HasPrefix(name, "latest"):
+	case name == "last-good", name == "latest", strings.HasPrefix(name, "latest~"):
 		runs, err := h.upTo(named, func(*store.Run) bool { return true })
 		if err != nil {
 			return nil, err
@@ -132,6 +138,15 @@ func (h history) evidenceFor(name string, named *store.Run) (*baseline.Evidence,
 		return h.fold(runs)
 	}
 	return h.ofCommit(named)
+}
+
+// isID reports whether a name is a run's id, or begins it and is no git revision, as a branch called 2027 is.
+func (h history) isID(name string, run *store.Run) bool {
+	if !strings.HasPrefix(run.ID, name) {
+		return false
+	}
+	_, notRevision := git.Commit(h.ctx, h.project.Dir, name)
+	return name == run.ID || notRevision != nil
 }
 
 // upTo lists, oldest first, the agent's wanted runs that end with last. They
@@ -208,7 +223,6 @@ func (h history) keepAncestors(own *baseline.Evidence, ofCommit []*store.Run) er
 	if err != nil {
 		return err
 	}
-	before, index := NewBaseline(earlier, Suite{}, nil), own.Index()
 	for _, run := range ofCommit {
 		if !slices.Contains(own.Runs, run.ID) {
 			continue
@@ -217,7 +231,9 @@ func (h history) keepAncestors(own *baseline.Evidence, ofCommit []*store.Run) er
 		if err != nil {
 			return err
 		}
-		c := before.compare(observed, false)
+		from := baseline.From(run.Options)
+		index := own.Index(from)
+		c := NewBaseline(earlier, Suite{From: from, Partial: true}, nil).compare(observed)
 		fell := c.regressions() != nil
 		for _, one := range c.cases {
 			if line := index.Find(one.Identity); line != nil && one.line != nil {

@@ -80,7 +80,7 @@ func measure(cases []ocena.Case, repeat int, answer agent) Acceptable {
 	in := Acceptable{Suite: Suite{Cases: cases}, Whole: true}
 	for i := range facts.Summary.Cases {
 		c := &facts.Summary.Cases[i]
-		in.Observed = append(in.Observed, baseline.Observe(baseline.Identify(c.Case, nil), c, facts.Verdicts, false))
+		in.Observed = append(in.Observed, baseline.Observe(baseline.Identify(c.Case, nil), c, facts.Verdicts, facts.Run))
 	}
 	return in
 }

@@ -71,7 +71,7 @@ func (g *Gate) knownFailures(observed []*baseline.Observed) []Finding {
 	var forbidden []Suspect
 	var unmeasured []string
 	for _, o := range observed {
-		c := compareCase(o, nil)
+		c := compareCase(o, nil, excuseOwn)
 		if failures := c.failures(); failures != nil && !g.Accepting {
 			forbidden = append(forbidden, Suspect{ID: o.Case.ID, State: Forbidden, Check: o.Name(failures[0])})
 		}
@@ -84,16 +84,23 @@ func (g *Gate) knownFailures(observed []*baseline.Observed) []Finding {
 
 // Unacceptable finds what no baseline may hold: a failing must_pass case, or an error.
 func Unacceptable(observed []*baseline.Observed) []Finding {
-	var failed, unmeasured []string
+	var unmeasured []string
 	for _, o := range observed {
-		if o.Case.MustPass && slices.ContainsFunc(o.Trials, func(t baseline.Trial) bool { return t.Failures != nil }) {
-			failed = append(failed, o.Case.ID)
-		}
 		if len(o.Trials) == 0 || slices.ContainsFunc(o.Trials, func(t baseline.Trial) bool { return t.Erred }) {
 			unmeasured = append(unmeasured, o.Case.ID)
 		}
 	}
-	return append(onCases(MustPassFailed, Fails, failed), onCases(CasesUnmeasured, Undecided, unmeasured)...)
+	return append(failedMustPass(observed), onCases(CasesUnmeasured, Undecided, unmeasured)...)
+}
+
+func failedMustPass(observed []*baseline.Observed) []Finding {
+	var failed []string
+	for _, o := range observed {
+		if o.Case.MustPass && slices.ContainsFunc(o.Trials, func(t baseline.Trial) bool { return t.Failures != nil }) {
+			failed = append(failed, o.Case.ID)
+		}
+	}
+	return onCases(MustPassFailed, Fails, failed)
 }
 
 // minPassRate takes the rate twice: with every error a failure, and with every

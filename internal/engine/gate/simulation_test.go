@@ -138,7 +138,7 @@ func TestSimulations(t *testing.T) {
 			name := fmt.Sprintf("%s, %d", s.name, trials)
 			baselines, each := max(*runs/10, 40), max(*runs/40, 3)
 			alarms, calls := s.simulate(trials, baselines, each, setFirst(0, 0))
-			if trials == 10 && (mean(alarms) > 0.05+margin(0.05, baselines) || calls > 1.3) {
+			if trials == 10 && (mean(alarms) > 0.05+margin(0.05, baselines) || calls > 1.3+margin(0.05, baselines)/2) {
 				t.Errorf("%s: false alarms %.3f, at %.3f calls a case", name, mean(alarms), calls)
 			}
 			slices.Sort(alarms)

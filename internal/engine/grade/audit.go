@@ -65,14 +65,17 @@ func (a *Audit) Observe(t *ocena.Trial) {
 			if at := slices.IndexFunc(passes, func(p cheapPass) bool { return p.criterion == v.Criterion }); at >= 0 {
 				// An error from before a resume earns another try.
 				p := &passes[at]
-				p.audited, p.overturned, p.errored = v.Outcome != ocena.Error, v.Outcome == ocena.Fail, v.Outcome == ocena.Error && a.asked[p.key]
+				p.audited = v.Outcome != ocena.Error
+				p.overturned = v.Outcome == ocena.Fail
+				p.errored = v.Outcome == ocena.Error && a.asked[p.key]
 			}
 		}
 	}
 	if a.passes == nil {
 		a.passes, a.asked = map[trialKey][]cheapPass{}, map[string]bool{}
 	}
-	if delete(a.passes, id); passes != nil {
+	delete(a.passes, id)
+	if passes != nil {
 		a.passes[id] = passes
 	}
 }

@@ -23,7 +23,8 @@ var ErrCheapDeferred = fmt.Errorf("the cheap judge: %w", llm.ErrDeferred)
 // or an error. If it returns an error, the trial keeps what was learned, and
 // stays Pending unless that settles it.
 func (g *Grader) Judge(ctx context.Context, c *ocena.Case, t *ocena.Trial) error {
-	if g.Check(ctx, c, t); ctx.Err() != nil || !passedChecks(t) {
+	g.Check(ctx, c, t)
+	if ctx.Err() != nil || !passedChecks(t) {
 		return ctx.Err()
 	}
 	return g.climb(ctx, c, t, true)

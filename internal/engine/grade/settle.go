@@ -20,9 +20,12 @@ const (
 // that counts is a pass, and every criterion has one.
 func (g *Grader) settle(c *ocena.Case, t *ocena.Trial) {
 	Measure(t)
-	t.Outcome, t.GradedBy, t.Causes, t.Reason, t.Layers = ocena.Pending, "", []string{}, "", nil
+	t.Outcome, t.GradedBy = ocena.Pending, ""
+	t.Causes, t.Reason, t.Layers = []string{}, "", nil
 	if t.Fault != nil {
-		t.Outcome, t.GradedBy, t.Causes, t.Reason = ocena.Error, ocena.ByError, []string{t.Fault.Cause}, shorten(t.Fault.Message)
+		t.Outcome, t.GradedBy = ocena.Error, ocena.ByError
+		t.Causes = []string{t.Fault.Cause}
+		t.Reason = shorten(t.Fault.Message)
 		return
 	}
 	var failed, unmeasured, judged []*ocena.Verdict
@@ -96,7 +99,9 @@ func shorten(reason string) string {
 
 // Measure fills in what a trial took: its model, time, calls, tokens and cost.
 func Measure(t *ocena.Trial) {
-	t.Latency, t.ToolCalls, t.Tokens, t.AgentCost, t.JudgeCost = 0, nil, 0, ocena.Cost{}, t.UserCost
+	t.Latency, t.ToolCalls, t.Tokens = 0, nil, 0
+	t.AgentCost = ocena.Cost{}
+	t.JudgeCost = t.UserCost
 	for i := range t.Verdicts {
 		if j := t.Verdicts[i].Judgement; j != nil {
 			t.JudgeCost = t.JudgeCost.Add(j.Cost)

@@ -45,14 +45,20 @@ func (p *Project) resolveStored(ctx context.Context, name string, like *store.Ru
 		return nil, err
 	}
 	if name == "" || name == "latest" {
-		name = "latest~0"
+		filter := store.Filter{Like: like, NoBisects: true, NoAccepts: true, Finished: like != nil}
+		if run, err := s.Newest(ctx, filter); !errors.Is(err, store.ErrNotFound) {
+			return run, err
+		}
+		filter.NoAccepts = false
+		return newest(ctx, s, filter, "there is no latest run that is finished and comparable")
 	}
 	if back, ok := strings.CutPrefix(name, "latest~"); ok {
 		n, err := strconv.Atoi(back)
 		if err != nil || n < 0 {
 			return nil, fmt.Errorf("%q names no run; write latest~1 for the one before the latest", name)
 		}
-		return newest(ctx, s, store.Filter{Offset: n, Like: like, NoBisects: true, Finished: like != nil}, "there is no run "+name)
+		filter := store.Filter{Offset: n, Like: like, NoBisects: true, NoAccepts: true, Finished: like != nil}
+		return newest(ctx, s, filter, "there is no run "+name)
 	}
 	if name == "last-good" {
 		if like == nil {
@@ -60,7 +66,7 @@ func (p *Project) resolveStored(ctx context.Context, name string, like *store.Ru
 				return nil, err
 			}
 		}
-		return newest(ctx, s, store.Filter{Like: like, Held: true}, "there is no last-good run: no comparable run's gate has held")
+		return newest(ctx, s, store.Filter{Like: like, Held: true, NoAccepts: true}, "there is no last-good run: no comparable run's gate has held")
 	}
 	return p.byIDOrCommit(ctx, s, name, like)
 }
@@ -84,7 +90,7 @@ func (p *Project) byIDOrCommit(ctx context.Context, s *store.Store, name string,
 	case err != nil:
 		return nil, missing(fmt.Sprintf("%q is not a run's id, latest, latest~N, last-good or a git revision", name))
 	}
-	runs, err = s.Runs(ctx, store.Filter{GitSHA: sha, Like: like, NoBisects: true, Finished: true})
+	runs, err = s.Runs(ctx, store.Filter{GitSHA: sha, Like: like, NoBisects: true, NoAccepts: true, Finished: true})
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +111,8 @@ func (p *Project) byIDOrCommit(ctx context.Context, s *store.Store, name string,
 
 func standing(run *store.Run) (points int) {
 	for _, good := range []bool{run.Kind == store.KindRun, !run.GitDirty, run.Label == ""} {
-		if points *= 2; good {
+		points *= 2
+		if good {
 			points++
 		}
 	}

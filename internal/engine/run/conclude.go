@@ -63,7 +63,6 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 	facts.Trust = x.trust(r.Summary)
 	facts.Stop = x.stopFinding(stopped)
 	x.record.Gate = x.gate.Decide(facts).Stored()
-	x.record.Concurrency = x.models.Loads()
 	if err := x.storage.update(ctx); err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func (x *execution) recordLoad(ctx context.Context) error {
 			return err
 		}
 	}
-	x.record.Load = x.models.Loads()
+	x.record.Concurrency = x.models.Loads()
 	return x.models.KeepConcurrency(ctx)
 }
 

@@ -29,8 +29,9 @@ type Spec struct {
 	settings *config.Settings
 	// request has all that was left open filled in.
 	request Request
-	// cases are selected from all. The Repeat of each is its planned number of trials.
-	cases, all []ocena.Case
+	// cases are selected from the suite's. The Repeat of each is its planned number of trials.
+	cases []ocena.Case
+	suite gate.Suite
 
 	// Either the agent answers, with the simulator for any users, or the recording does.
 	agent     config.Agent
@@ -60,13 +61,7 @@ func (s *Spec) Agent() config.Agent { return s.agent }
 func (s *Spec) Cases() []ocena.Case { return s.cases }
 
 // Suite is what the cases were selected from.
-func (s *Spec) Suite() gate.Suite {
-	suite := gate.Suite{Cases: s.all, From: baseline.From(s.run.Options)}
-	if s.request.recorded() {
-		suite.Answers = s.request.Source
-	}
-	return suite
-}
+func (s *Spec) Suite() gate.Suite { return s.suite }
 
 // Described is the run as far as it is known before it begins.
 func (s *Spec) Described() store.Run { return s.run }
@@ -105,7 +100,7 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 		return nil, err
 	}
 	s := &Spec{project: p, request: request, newBudget: request.Budget != nil}
-	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.buildGate, s.checkResumable}
+	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.findSuite, s.buildGate, s.checkResumable}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -117,7 +112,10 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 // describe works out what is under test.
 func (s *Spec) describe(ctx context.Context) error {
 	if !s.project.HasDatabase() {
-		return s.load(ctx) // a run that is not stored needs no commit and no fingerprint
+		// A run that is not stored needs no commit and no fingerprint.
+		err := s.load(ctx)
+		s.fingerprintScripts()
+		return err
 	}
 	// git is a process of its own, so it works while the cases load.
 	var state git.State
@@ -180,7 +178,7 @@ func (s *Spec) load(ctx context.Context) error {
 	if s.request.Checkout != nil {
 		s.run.Kind, s.run.Label = store.KindBisect, "bisect"
 	}
-	s.all = all
+	s.suite.Cases = all
 	return errors.Join(agentErr, sourceErr, s.findJudges(all), s.limitTrials())
 }
 
@@ -217,54 +215,4 @@ func (s *Spec) findJudges(all []ocena.Case) error {
 	s.judges = ladder
 	s.labels, err = review.ProjectQuestions(s.project, all)
 	return err
-}
-
-// buildGate comes before the run exists, and so could be mistaken for its own baseline.
-func (s *Spec) buildGate(ctx context.Context) (err error) {
-	opts := gate.Options{
-		MinPassRate: cmp.Or(s.request.MinPassRate, s.settings.Gate.MinPassRate),
-		Accepting:   s.request.Accept,
-		ChecksOnly:  s.request.ChecksOnly,
-		Recorded:    s.request.recorded(),
-		Secrets:     s.project.Secrets(),
-	}
-	if opts.Baseline, err = s.findBaseline(ctx); err != nil {
-		return err
-	}
-	if parent, ok := s.recording.(*source.Stored); ok && opts.Baseline != nil {
-		if opts.Spare, err = parent.Confirmations(ctx); err != nil {
-			return err
-		}
-	}
-	s.gate = gate.New(s.cases, opts)
-	return nil
-}
-
-// findBaseline is nil for the plain gate. A resumed run keeps the one that it began with.
-func (s *Spec) findBaseline(ctx context.Context) (*gate.Baseline, error) {
-	name := s.request.Baseline
-	found := new(gate.Found)
-	var err error
-	switch {
-	case s.request.Checkout != nil:
-	case s.resumed != nil && (name == "" || s.resumed.Baseline.Hash != ""):
-		found.Evidence, err = baseline.HeldAgainst(ctx, s.resumed)
-	default:
-		found, err = gate.Find(ctx, s.project, &s.run)
-	}
-	if err != nil && name != "" {
-		err = fmt.Errorf("--baseline %s: %w", name, err)
-	}
-	if err != nil || found == nil || found.Evidence == nil {
-		return nil, err
-	}
-	b := gate.NewBaseline(found.Evidence, s.Suite(), s.project.Secrets())
-	b.PassedOver = found.PassedOver
-	if found.Runs != nil && !b.KnowsAny(s.cases, s.project.Secrets()) {
-		return nil, fmt.Errorf("--baseline %s: it has none of the selected cases, so it cannot show a regression", name)
-	}
-	if s.project.HasDatabase() {
-		s.run.Baseline = found.Part()
-	}
-	return b, nil
 }

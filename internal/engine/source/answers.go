@@ -54,7 +54,8 @@ func (a *Answers) index() error {
 	err := strict.Lines(a.path, ocena.MaxReplyBytes, func(line int, data []byte) error {
 		id, _, err := chat.Recorded(data)
 		if _, recordedFault := errors.AsType[*ocena.Fault](err); err != nil && !recordedFault {
-			if problems = append(problems, strict.Problem{File: a.path, Line: line, Message: err.Error()}); problems.Full() {
+			problems = append(problems, strict.Problem{File: a.path, Line: line, Message: err.Error()})
+			if problems.Full() {
 				return strict.Problems{}
 			}
 			return nil
@@ -69,7 +70,8 @@ func (a *Answers) index() error {
 		return err
 	})
 	more, listed := errors.AsType[strict.Problems](err)
-	switch problems = append(problems, more...); {
+	problems = append(problems, more...)
+	switch {
 	case err != nil && !listed:
 		return err
 	case len(problems) > 0:

@@ -12,7 +12,10 @@ import (
 // is as if no judge had been asked: a trial that reached one passed its checks.
 func (c *Case) Measured(checksOnly bool) stats.Tally {
 	tally := stats.Tally{Passed: c.Passed, Trials: c.Passed + c.Failed}
-	for i := 0; checksOnly && i < len(c.Counted); i++ {
+	if !checksOnly {
+		return tally
+	}
+	for i := range c.Counted {
 		switch r := &c.Counted[i]; {
 		case r.Outcome == ocena.Fail && slices.Contains(r.Layers, ocena.LayerJudge):
 			tally.Passed++

@@ -105,12 +105,16 @@ func Of(cases []ocena.Case, results []ocena.Result) *Summary {
 		if c == nil {
 			continue
 		}
-		s.AgentTokens, s.AgentCost, s.JudgeCost = s.AgentTokens+r.Tokens, s.AgentCost.Add(r.AgentCost), s.JudgeCost.Add(r.JudgeCost)
+		s.AgentTokens += r.Tokens
+		s.AgentCost = s.AgentCost.Add(r.AgentCost)
+		s.JudgeCost = s.JudgeCost.Add(r.JudgeCost)
 		switch {
 		case r.Role == ocena.Confirmation:
-			c.Extra, s.Confirmations = append(c.Extra, r), s.Confirmations+1
+			c.Extra = append(c.Extra, r)
+			s.Confirmations++
 		case r.Role == ocena.Replaced:
-			c.Extra, s.Replaced = append(c.Extra, r), s.Replaced+1
+			c.Extra = append(c.Extra, r)
+			s.Replaced++
 		case r.N >= 1 && r.N <= len(c.Counted):
 			c.Counted[r.N-1] = r
 		}
@@ -130,7 +134,9 @@ func (s *Summary) count(c *Case) {
 			if r.N == 0 {
 				r.Reason = "not run"
 			}
-			r.CaseID, r.N, r.Outcome, r.GradedBy, r.Causes = c.ID, i+1, ocena.Error, ocena.ByError, []string{CauseNotRun}
+			r.CaseID, r.N = c.ID, i+1
+			r.Outcome, r.GradedBy = ocena.Error, ocena.ByError
+			r.Causes = []string{CauseNotRun}
 			s.NotRun++
 		}
 		c.add(r.Outcome)
@@ -149,10 +155,12 @@ func (s *Summary) rates() {
 	fewest := ocena.MaxTrials
 	for i := range s.Cases {
 		if c := &s.Cases[i]; c.Tried() > 0 {
-			tried, fewest = append(tried, c), min(fewest, c.Tried())
+			tried = append(tried, c)
+			fewest = min(fewest, c.Tried())
 		}
 	}
-	if s.CI95 = [2]float64{0, 1}; len(tried) == 0 {
+	s.CI95 = [2]float64{0, 1}
+	if len(tried) == 0 {
 		return
 	}
 	mean := func(of func(*Case) float64) (sum float64) {

@@ -48,6 +48,12 @@ func Find(dir string) ([]string, error) {
 	return f.paths, f.problems.Err()
 }
 
+// IsOwn reports whether a path from the project folder is where Find looks.
+func IsOwn(path string) bool {
+	parts := strings.Split(filepath.ToSlash(filepath.Clean(path)), "/")
+	return len(parts) > 1 && parts[0] == "evals" && namedCases(strings.ToLower(parts[1]))
+}
+
 type finder struct {
 	paths    []string
 	visited  map[string]bool // folders, by their real paths

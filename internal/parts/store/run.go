@@ -80,7 +80,7 @@ type Detail struct {
 	Scripts map[string]string `json:"scripts,omitempty"`
 	// Baseline is the evidence that the run is held against.
 	Baseline Part `json:"baseline,omitzero"`
-	// Concurrency is what each endpoint bore, by its name.
+	// Concurrency is what was known of each endpoint as the run ended, by "agent" or the model's id.
 	Concurrency map[string]throttle.Load `json:"concurrency,omitempty"`
 	// Gate is nil until the run ends or stops.
 	Gate *Decision `json:"gate,omitempty"`
@@ -90,8 +90,6 @@ type Detail struct {
 	Calibration Spend `json:"calibration,omitzero"`
 	// UnsavedUSD is what a budget was charged for calls that left no trial.
 	UnsavedUSD float64 `json:"unsaved_usd,omitempty"`
-	// Load is what was known of each endpoint's concurrency as the run ended, by "agent" or the model's id.
-	Load map[string]throttle.Load `json:"load,omitempty"`
 	// Strain is set if trials went wrong at high load. HeldBack is the concurrency
 	// that the run reached and was kept to, because an earlier run's had.
 	Strain   *Strain `json:"strain,omitempty"`

@@ -106,9 +106,9 @@ type Filter struct {
 	Before *Run
 	// Finished keeps finished runs, and Held those whose gate held as well.
 	Finished, Held bool
-	// NoBisects leaves out the runs that bisect made.
-	NoBisects     bool
-	Offset, Limit int
+	// NoBisects leaves out the runs that bisect made, and NoAccepts those of accept, which hold only the trials that it lacked.
+	NoBisects, NoAccepts bool
+	Offset, Limit        int
 }
 
 func (f Filter) where() (string, []any) {
@@ -123,6 +123,7 @@ func (f Filter) where() (string, []any) {
 	add(f.GitSHA != "", "git_sha = ?", f.GitSHA)
 	add(f.Kind != "", "kind = ?", string(f.Kind))
 	add(f.NoBisects, "kind <> ?", string(KindBisect))
+	add(f.NoAccepts, "label <> 'accept' AND label NOT LIKE 'accept, %'")
 	add(f.Agent != "", "agent = ?", text(f.Agent))
 	add(f.Finished || f.Held, "finished_at <> ''")
 	add(f.Held, "gate_exit = 0")

@@ -132,10 +132,15 @@ func (plan *Plan) Execute(ctx context.Context, env run.Env) (*Outcome, error) {
 
 func (plan *Plan) write(outcome *Outcome) error {
 	p := plan.project
-	in := gate.Acceptable{Suite: plan.whole.Suite(), Whole: plan.opts.Sets == nil && plan.opts.Globs == nil, Worse: plan.opts.Worse}
+	in := gate.Acceptable{Suite: plan.whole.Suite(), Worse: plan.opts.Worse}
 	cases := plan.whole.Cases()
+	in.Whole = plan.opts.Sets == nil && plan.opts.Globs == nil && len(cases) == len(in.Cases)
 	for i := range cases {
-		in.Observed = append(in.Observed, &baseline.Observed{Identity: baseline.Identify(&cases[i], p.Secrets()), Trials: plan.stored.trials[cases[i].ID]})
+		in.Observed = append(in.Observed, &baseline.Observed{
+			Identity: baseline.Identify(&cases[i], p.Secrets()),
+			Trials:   plan.stored.trials[cases[i].ID],
+			Scripts:  plan.whole.Described().Scripts,
+		})
 	}
 	if outcome.Refusals = gate.Unacceptable(in.Observed); outcome.Refusals != nil {
 		outcome.Exit = outcome.Refusals[0].Exit
@@ -153,6 +158,9 @@ func (plan *Plan) write(outcome *Outcome) error {
 	if outcome.Worse != nil && !plan.opts.Worse {
 		outcome.Exit, outcome.Refusals = gate.Fails, outcome.Worse
 		return nil
+	}
+	if outcome.Unsure != nil {
+		header.Answers = old.Answers // the lines that stay are not of these answers
 	}
 	// Accepting some cases leaves the line that all share, so that branches which each do so can be merged.
 	if in.Whole || old.Fingerprint == nil {

@@ -95,6 +95,9 @@ func (w *world) request() run.Request {
 	if w.random.IntN(4) == 0 {
 		request.Globs = []string{pick(w, w.cases...).ID}
 	}
+	if w.random.IntN(6) == 0 {
+		request.CaseFiles = []string{"evals/cases.jsonl"}
+	}
 	return request
 }
 
@@ -129,8 +132,10 @@ func (w *world) execute(request run.Request) {
 	}
 	for _, c := range w.seenBy[result.ID] {
 		selected := slices.ContainsFunc(spec.Cases(), func(one ocena.Case) bool { return one.Input == c.input })
+		marked := slices.ContainsFunc(spec.Cases(), func(one ocena.Case) bool { return one.Input == c.input && one.KnownFailure != "" })
 		switch {
 		case !selected || w.waived[c] || tolerant:
+		case marked && result.Options.Baseline != "": // only the accepted baseline outweighs the mark
 		case result.Gate.Exit == gate.Holds:
 			w.Fatalf("exit 0 although %v always fails:\n%s", c, strings.Join(w.log, "\n"))
 		default:
@@ -171,8 +176,13 @@ func (w *world) accept(worse bool) {
 	}
 	// Stored trials may show a break that is mended by now.
 	for _, seen := range w.seenBy {
-		for i := 0; worse && outcome.Exit == gate.Holds && i < len(seen); i++ {
-			w.waived[seen[i]] = true
+		for _, c := range seen {
+			selected := slices.ContainsFunc(w.cases, func(one ocena.Case) bool {
+				return one.Input == c.input && (opts.Globs == nil || opts.Globs[0] == one.ID)
+			})
+			if worse && selected && outcome.Exit == gate.Holds {
+				w.waived[c] = true
+			}
 		}
 	}
 	w.commit()
@@ -191,6 +201,8 @@ func (w *world) edit() {
 		c.Tags = []string{"tag" + strconv.Itoa(w.step)}
 	case kind == 3 && len(w.cases) > 3:
 		w.cases = slices.Delete(w.cases, at, at+1)
+	case kind == 4 && w.accepts && w.random.IntN(2) == 0:
+		c.KnownFailure = "later"
 	default:
 		id := "new" + strconv.Itoa(w.step)
 		w.cases = append(w.cases, ocena.Case{ID: id, Input: id, Checks: ocena.Checks{MustInclude: slices.Clone(words)}})

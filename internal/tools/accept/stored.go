@@ -76,10 +76,14 @@ func findStored(ctx context.Context, p *project.Project, spec *run.Spec, wanted 
 	return s, nil
 }
 
-// take leaves out errors, which measured nothing, and confirmations, which were chosen by their outcome.
+// take leaves out confirmations, which were chosen by their outcome. For that reason
+// it takes nothing of a case that had an error: the other trials would be the lucky ones.
 func (s *stored) take(from *store.Run, o *baseline.Observed, most int) {
+	if slices.ContainsFunc(o.Trials, func(t baseline.Trial) bool { return t.Erred && !t.NotRun }) {
+		return
+	}
 	for _, t := range o.Trials {
-		if t.Counted && !t.Erred && len(s.trials[o.Case.ID]) < most {
+		if t.Counted && !t.NotRun && len(s.trials[o.Case.ID]) < most {
 			s.trials[o.Case.ID] = append(s.trials[o.Case.ID], t)
 			s.newest = cmp.Or(s.newest, from)
 		}

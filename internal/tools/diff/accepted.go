@@ -50,14 +50,15 @@ func acceptedSide(evidence *baseline.Evidence, other *Side) *Side {
 			results = append(results, r)
 		}
 	}
-	index := evidence.Index()
+	suite := other.suite()
+	index := evidence.Index(suite.From)
 	for _, o := range other.observed {
 		if line := index.Find(o.Identity); line != nil {
 			add(*o.Case, line, o.Causes(line))
 		}
 	}
-	for line, successor := range gate.Successors(evidence, other.suite(), nil) {
-		if successor == nil && other.IsWhole() {
+	for line, successor := range gate.Successors(evidence, suite, nil) {
+		if successor == nil && !suite.Partial {
 			add(ocena.Case{ID: line.Case, Defaults: other.Summary.Cases[0].Defaults}, line, nil)
 		}
 	}

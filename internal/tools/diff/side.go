@@ -58,12 +58,10 @@ func readSide(ctx context.Context, run *store.Run) (*Side, error) {
 	return side, err
 }
 
-// suite is the run's cases. Those of a part of the suite cannot show that another is gone.
+// suite is the run's cases.
 func (s *Side) suite() gate.Suite {
 	suite := gate.Suite{From: baseline.From(s.Options), Answers: s.Answers}
-	if !s.IsWhole() {
-		suite.From += " (a part)"
-	}
+	suite.Partial = !s.IsWhole() || suite.From == "" && s.Options.CaseFiles != nil
 	for i := range s.Summary.Cases {
 		suite.Cases = append(suite.Cases, *s.Summary.Cases[i].Case)
 	}

@@ -23,8 +23,7 @@ func (d *Diff) conclude(pairs []stats.Pair) {
 		d.Detectable = stats.Detectable(pairs)
 	}
 	alarmed := d.applyGate()
-	// Confirmations are more evidence than the paired test has.
-	cleared := d.Gate != nil && d.Gate.Exit == gate.Holds && d.B.Summary.Confirmations > 0
+	cleared := d.Gate != nil && d.Gate.Exit == gate.Holds
 	fell := d.P <= significance && worse < better
 	switch {
 	case alarmed:

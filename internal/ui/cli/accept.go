@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,7 @@ func init() { register("", acceptCommand) }
 
 func acceptCommand(s *shell) *cobra.Command {
 	var opts accept.Options
+	var agents []string
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "accept",
@@ -30,13 +32,19 @@ than the file says, unless --worse is given.`,
   ocena accept --case refund-late
   ocena accept --worse --case refund-late`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return s.accept(cmd.Context(), opts, dryRun) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(agents) > 1 {
+				return errors.New("accept takes one --agent at a time")
+			}
+			opts.Agent = cmp.Or(agents...)
+			return s.accept(cmd.Context(), opts, dryRun)
+		},
 	}
 	flags := cmd.Flags()
 	flags.Var(words(&opts.Globs), "case", "accept only the cases whose id matches `GLOB`")
 	flags.Var(words(&opts.Sets), "set", "accept only the cases with this `TAG`")
 	flags.Var(words(&opts.CaseFiles), "cases", "read cases from `FILE` instead of evals/")
-	flags.Var(word(&opts.Agent), "agent", "accept the agent of this `NAME`")
+	flags.Var(words(&agents), "agent", "accept the agent of this `NAME`")
 	flags.Var(word(&opts.Answers), "answers", "accept the recorded answers in `FILE` instead of calling an agent")
 	flags.Var(count(&opts.Repeat), "repeat", "try each case `N` times (default 10, and down to 3 for suites of over 100 cases)")
 	flags.BoolVar(&opts.Worse, "worse", false, "record what does worse than the baseline, and let must_pass cases go")

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -60,7 +59,7 @@ func gradingFlags(cmd *cobra.Command, opts *run.Request, files *reportFiles) {
 	flags.Var(words(&opts.Globs), "case", "select the cases whose id matches `GLOB`")
 	flags.Var(word(&opts.Judge), "judge", "use the judge of this `NAME` alone, instead of the ladder")
 	flags.BoolVar(&opts.ChecksOnly, "checks-only", false, "set rubrics aside, so that no judge or key is needed")
-	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN` (default: evals/baseline.jsonl, if there is one; none: every trial must pass)")
+	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN` (default: accepted, which is evals/baseline.jsonl, if there is one; none: every trial must pass)")
 	flags.Var(percent(&opts.MinPassRate), "min-pass-rate", "let the gate hold from this pass rate, in `PERCENT`")
 	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint, instead of adapting to it")
 	flags.Var(dollars(&opts.Budget), "budget", "stop, resumably, before spending more than `USD`")
@@ -144,11 +143,8 @@ func (s *shell) summary(r *summary.Run, position, of int) {
 		s.out.Printf("%s\n", report.Bold.Of("agent "+r.Agent))
 	}
 	s.out.Run(r)
-	for i := range r.Summary.Cases {
-		if c := &r.Summary.Cases[i]; c.Failed+c.Errors > 0 && !slices.Contains(c.Worst().Causes, summary.CauseNotRun) {
-			s.out.Printf("%s ocena show %s %s\n", report.Dim.Of("see      "), r.ID, plain.ShellQuote(c.ID))
-			break
-		}
+	if id := report.WorthSeeing(r); id != "" {
+		s.out.Printf("%s ocena show %s %s\n", report.Dim.Of("see      "), r.ID, plain.ShellQuote(id))
 	}
 	_ = s.flush() // Main reports the error
 }

@@ -23,7 +23,11 @@ func (p *Printer) AcceptPlan(plan *accept.Plan, e *run.Estimate) {
 		parts = append(parts, fmt.Sprintf("%d stored already (--fresh measures those again)", plan.Stored))
 	}
 	if e != nil {
-		parts = append(parts, fmt.Sprintf("%d to make; cost: %s", e.Trials, e.Cost))
+		toMake := fmt.Sprintf("%d to make", e.Trials)
+		if plan.Trials == 0 {
+			toMake = plain.Count(e.Trials, "recorded answer")
+		}
+		parts = append(parts, fmt.Sprintf("%s; cost: %s", toMake, e.Cost))
 	}
 	if e != nil && e.Seconds != nil {
 		parts = append(parts, "time: about "+Time(time.Duration(*e.Seconds*float64(time.Second))))
@@ -58,6 +62,8 @@ func (p *Printer) Accepted(o *accept.Outcome) {
 	file := project.Folder + "/" + project.BaselineFile
 	if o.Written {
 		p.fact("accepted", Green.Of("wrote "+file+"; review it and commit it, and `ocena run` is held against it"))
+	} else if o.Unsure != nil {
+		p.fact("accepted", Plain.Of(file+" stays as it is"))
 	} else {
 		p.fact("accepted", Green.Of(file+" stays as it is, since the trials agree with it"))
 	}

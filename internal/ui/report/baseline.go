@@ -1,13 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 )
 
@@ -26,6 +29,8 @@ func againstBaseline(f gate.Finding, c *gate.Comparison) string {
 		return "new failures, which the baseline knows nothing of: " + listed
 	case f.Kind == gate.MustPassLost:
 		return "must_pass in the baseline, but now gone or unmarked: " + plain.ListOf(f.Cases, f.Count)
+	case f.Kind == gate.MustPassWeakened:
+		return "must_pass, but no longer has checks that it had in the baseline: " + plain.ListOf(f.Cases, f.Count)
 	case f.Kind == gate.CasesOpen && c.Recorded:
 		return "recorded answers cannot be tried again, and these are too few to tell a regression from noise: " + listed
 	case f.Kind == gate.CasesOpen:
@@ -72,6 +77,8 @@ func standing(s gate.Suspect) string {
 	switch {
 	case s.State == gate.Unknown || s.State == gate.Forbidden:
 		return s.Check
+	case s.Unreached:
+		return s.Check + " was reached in " + tallies
 	case s.Check != "":
 		return s.Check + " " + tallies
 	}
@@ -89,6 +96,9 @@ func (n *notes) baseline(run *store.Run, d *gate.Decision) {
 	}
 	if c.Gone != nil {
 		text += "; no longer run: " + plain.List(c.Gone)
+	}
+	if c.Dropped != nil {
+		text += "; no longer checked: " + plain.List(c.Dropped)
 	}
 	n.add("baseline", text, c)
 	if c.PassedOver != "" {
@@ -111,14 +121,17 @@ func (n *notes) baseline(run *store.Run, d *gate.Decision) {
 // nextStep says what to type if the failures that trip a gate can be lived with.
 func nextStep(run *store.Run) string {
 	d, err := gate.Recorded(run)
-	if err != nil || d.Exit != gate.Fails || run.Options.Accept || run.Kind == store.KindBisect {
+	if err != nil || run.Options.Accept || run.Kind == store.KindBisect {
 		return ""
+	}
+	if d.Exit != gate.Fails {
+		return moreTrials(run, d)
 	}
 	command, worse, whole := acceptCommand(run), false, false
 	var ids []string
 	for _, f := range d.Findings {
 		switch f.Kind {
-		case gate.CasesBroken, gate.ProhibitionBroken, gate.GroupFell, gate.MustPassLost:
+		case gate.CasesBroken, gate.ProhibitionBroken, gate.GroupFell, gate.MustPassLost, gate.MustPassWeakened:
 			worse = true
 		case gate.NoEvidence, gate.CasesFailed:
 		default:
@@ -138,7 +151,25 @@ func nextStep(run *store.Run) string {
 			command += " --case " + plain.ShellQuote(id)
 		}
 	}
-	return "mend it; or, to live with it, type `" + command + "` and commit " + project.Folder + "/" + project.BaselineFile
+	step := "mend it; or, to live with it, type `" + command + "` and commit " + project.Folder + "/" + project.BaselineFile
+	if name := run.Options.Baseline; name != "" && name != gate.AcceptedName {
+		step += ", and then leave out --baseline"
+	}
+	return step
+}
+
+// moreTrials says how to settle a gate that recorded answers have left open.
+func moreTrials(run *store.Run, d *gate.Decision) string {
+	open := slices.ContainsFunc(d.Findings, func(f gate.Finding) bool { return f.Kind == gate.CasesOpen || f.Kind == gate.GroupOpen })
+	switch {
+	case !open:
+		return ""
+	case run.Options.Answers != "":
+		return "record several answers to each of those cases, as lines with the same id"
+	case run.Kind == store.KindRegrade:
+		return "`ocena run` tries the agent again"
+	}
+	return ""
 }
 
 // acceptCommand is the one for a run's agent and case files.
@@ -165,4 +196,20 @@ func Excused(run *store.Run) map[string]bool {
 		}
 	}
 	return excused
+}
+
+// WorthSeeing is the first case that went wrong, and if possible one that the baseline does not excuse. It is "" if none did.
+func WorthSeeing(r *summary.Run) (id string) {
+	excused := Excused(r.Run)
+	for i := range r.Summary.Cases {
+		c := &r.Summary.Cases[i]
+		if c.Failed+c.Errors == 0 || slices.Contains(c.Worst().Causes, summary.CauseNotRun) {
+			continue
+		}
+		if !excused[c.ID] {
+			return c.ID
+		}
+		id = cmp.Or(id, c.ID)
+	}
+	return id
 }

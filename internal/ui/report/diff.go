@@ -12,6 +12,7 @@ import (
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
 	"ocena/internal/tools/diff"
 )
 
@@ -26,6 +27,8 @@ func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
 		return verdict, confirmed(d)
 	case d.ByGate:
 		return verdict, strings.Join(reasons(d.Gate), "; ")
+	case d.Verdict == diff.WithinNoise && d.A.Kind == store.KindAccepted && d.Gate != nil && d.Gate.Exit == gate.Undecided:
+		return Yellow.Of("undecided"), strings.Join(reasons(d.Gate), "; ")
 	case d.Verdict == diff.WithinNoise && d.Detectable > d.Compared && d.RateA != d.RateB:
 		verdict = Yellow.Of("within noise, but on too few cases to tell")
 	case d.Verdict == diff.WithinNoise && broke > len(d.With(diff.Fixed)):
@@ -71,7 +74,7 @@ func Remarks(d *diff.Diff) []string {
 		remarks = append(remarks, strings.Join(counts, ", "))
 	}
 	switch {
-	case d.Compared == 0, d.ByGate:
+	case d.Compared == 0, d.ByGate, d.A.Kind == store.KindAccepted:
 	case d.Detectable > d.Compared:
 		remarks = append(remarks, "this suite is too small for the test to detect any change; add cases or use --repeat; `run --baseline` checks single cases")
 	default:
@@ -245,6 +248,10 @@ func (p *Printer) Diff(d *diff.Diff) {
 		p.Printf("No case differs.\n")
 	}
 	changed := Underneath(d)
+	if changed == nil && d.A.Kind == store.KindAccepted {
+		p.Printf("\nThe fingerprint is as accepted. `ocena diff` on two runs lists changed code too.\n")
+		return
+	}
 	if changed == nil {
 		p.Printf("\nNothing recorded changed underneath.\n")
 		return
