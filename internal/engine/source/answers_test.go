@@ -59,10 +59,10 @@ func TestEveryBadLineIsReported(t *testing.T) {
 		{`{"output": "hi"}`, `no "id"`},
 		{`{"id": "a", "answer": "hi"}`, "neither"},
 		{`{"id": "a", "output": "caf` + "\xe9" + `"}`, "UTF-8"},
-		{`{"id": "a", "output": "hi", "tool_calls": [{"arguments": {}}]}`, `no "name"`},
+		{`{"id": "a", "output": "hi", "tool_calls": [{"arguments": {}}]}`, `no tool's "name"`},
 		{`{"id": "a", "output": "hi", "latency": 500}`, "unit"},
 		{`{"id": "a", "output": "hi", "messages": []}`, "one form"},
-		{`{"id": "a", "messages": [{"role": "bot", "content": "hi"}]}`, `"bot"`},
+		{`{"id": "a", "messages": [{"role": "narrator", "content": "hi"}]}`, `"narrator"`},
 		{strings.Repeat("x", ocena.MaxReplyBytes+1), "16 MiB"},
 	}
 	text := `{"id": "good", "output": "hi"}`
