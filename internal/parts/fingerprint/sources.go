@@ -36,6 +36,7 @@ func Sources(dir string, words ...string) string {
 			visited++
 			switch {
 			case err != nil:
+				return fs.SkipDir
 			case visited > mostVisited:
 				return fs.SkipAll
 			case entry.IsDir() && path != root && holdsPackages(path):
