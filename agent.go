@@ -25,11 +25,14 @@ type Environment struct {
 	// in its environment, in capitals (TRACEPARENT); a Python or JavaScript
 	// function runs in the OpenTelemetry context that it describes.
 	Headers func() map[string]string
+	// Trial is its number in its case. With Replay, its model calls may be answered from a recording.
+	Trial  int
+	Replay bool
 }
 
 // Session is one trial's conversation with an agent. Its errors are a *Fault,
 // or the context's error when the run is interrupted. Beside an error, a Reply's
-// Model, Usage and Cost say what the failed call is known to have used.
+// Model, Usage, Cost and ModelCalls say what the failed call is known to have used.
 type Session interface {
 	Send(ctx context.Context, req Request) (Reply, error)
 	Close() error
@@ -84,7 +87,14 @@ type Reply struct {
 	// Latency is the agent's own time, without any waiting in ocena. An
 	// adapter that leaves it zero is timed from outside.
 	Latency Duration `json:"latency,omitempty"`
+	// ModelCalls are those that ocena observed. Unreported are the tool calls that the
+	// model asked for and ToolCalls lacks. They count against prohibitions only.
+	ModelCalls []ModelCall `json:"model_calls,omitempty"`
+	Unreported []ToolCall  `json:"unreported_calls,omitempty"`
 }
+
+// Replayed reports whether any of its model calls was answered from a recording.
+func (r *Reply) Replayed() bool { return CountModelCalls(r.ModelCalls).Replayed > 0 }
 
 // ToolCall is one call that the agent made. Arguments are decoded JSON, never
 // JSON inside a string.

@@ -8,6 +8,8 @@ type Transcript struct {
 	// System is the agent's system prompt, where known. No judge sees it.
 	System string     `json:"system,omitempty"`
 	Turns  []Exchange `json:"turns"`
+	// Unanswered are the model calls of a last turn that ended in a fault.
+	Unanswered []ModelCall `json:"unanswered_model_calls,omitempty"`
 }
 
 // Exchange is one message of the user's and the agent's reply to it.
@@ -34,6 +36,14 @@ func (t *Transcript) ToolCalls() []ToolCall {
 		calls = append(calls, t.Turns[i].ToolCalls...)
 	}
 	return calls
+}
+
+// ModelCalls lists the observed calls of all turns.
+func (t *Transcript) ModelCalls() (calls []ModelCall) {
+	for i := range t.Turns {
+		calls = append(calls, t.Turns[i].ModelCalls...)
+	}
+	return append(calls, t.Unanswered...)
 }
 
 // Latency is the agent's time over all turns.

@@ -36,7 +36,9 @@ type Result struct {
 	Latency   time.Duration `json:"latency_ns,omitempty"`
 	ToolCalls *int          `json:"tool_calls,omitempty"` // nil if not reported
 	Tokens    int           `json:"tokens,omitempty"`
-	AgentCost Cost          `json:"agent_cost,omitzero"`
+	// AgentCost is what was paid, and so leaves out the replayed ModelCalls.
+	AgentCost  Cost           `json:"agent_cost,omitzero"`
+	ModelCalls ModelCallCount `json:"model_calls,omitzero"`
 	// JudgeCost includes what a simulated user cost.
 	JudgeCost Cost `json:"judge_cost,omitzero"`
 }

@@ -28,6 +28,12 @@ func (l *loader) validateAgent(a *Agent, path strict.Path) {
 	if a.Start != nil && a.Ready == "" && !isServer {
 		l.report(path.To("start"), "needs ready, a URL that answers once the server is up")
 	}
+	if a.Observe && isServer && a.Start == nil {
+		l.report(path.To("observe"), "needs start, since ocena sets the variables of the processes that it starts")
+	}
+	if a.ReplayIgnore != nil && !a.Observe {
+		l.report(path.To("replay_ignore"), "applies only together with observe: true")
+	}
 	l.positive(path, "timeout", "concurrency", "rpm", "traces_port")
 	if a.TracesPort > 65535 {
 		l.report(path.To("traces_port"), "a port is at most 65535")

@@ -25,9 +25,9 @@ func (h history) fold(runs []*store.Run) (*baseline.Evidence, error) {
 		f.measured[selection{from: line.From}] = true
 	}
 	for _, run := range runs {
-		// The same recorded answers, graded twice, are one piece of evidence.
+		// The same recorded answers, graded twice, are one piece of evidence, and replayed ones are none.
 		key := run.AnswersID() + run.Suite
-		if f.answers[key] {
+		if f.answers[key] || run.Options.Replay {
 			continue
 		}
 		f.answers[key] = true

@@ -94,7 +94,7 @@ func AcceptedFile(p *project.Project, name string) (file baseline.File, isFile b
 // a run of all of it, and a regrade against runs of the agent.
 func resolve(ctx context.Context, p *project.Project, planned *store.Run) (run *store.Run, err error) {
 	options := planned.Options
-	options.Regrade = ""
+	options.Regrade, options.Replay = "", false
 	labels := []string{options.Label()}
 	options.ChecksOnly = false
 	for _, label := range append(labels, options.Label(), "") {

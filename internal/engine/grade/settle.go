@@ -128,7 +128,20 @@ func Measure(t *ocena.Trial) {
 		if turn.Cost != nil {
 			t.AgentCost.USD += *turn.Cost
 		} else {
-			t.AgentCost.Unknown = true
+			t.AgentCost.Unknown = t.AgentCost.Unknown || ocena.CountModelCalls(turn.ModelCalls).Live > 0 || !turn.Replayed()
 		}
 	}
+	t.ModelCalls = ocena.CountModelCalls(t.Transcript.ModelCalls())
+	if t.ModelCalls.Replayed > 0 {
+		t.AgentCost.USD = paid(t.Transcript.ModelCalls())
+	}
+}
+
+func paid(calls []ocena.ModelCall) (usd float64) {
+	for i := range calls {
+		if call := &calls[i]; !call.Replayed && call.Cost != nil {
+			usd += *call.Cost
+		}
+	}
+	return usd
 }

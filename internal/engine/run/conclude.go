@@ -49,6 +49,9 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 		stopped = fmt.Errorf("%s left no outcome", plain.Count(r.Summary.NotRun, "planned trial"))
 	}
 	if stopped == nil {
+		stopped = x.notObserved(r.Summary)
+	}
+	if stopped == nil {
 		x.record.FinishedAt = x.project.Now()
 	}
 	if stopped != nil {

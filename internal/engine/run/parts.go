@@ -168,7 +168,8 @@ func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *
 	}
 	x.load = load
 	from := &source.Live{Limiter: load.Limiter, CheckTurn: grader.Turn, Price: price, Answered: load.watch.answered}
-	if x.models.Budget != nil {
+	from.Replays = x.replays
+	if x.models.Budget != nil && !x.agent.Observe { // an observer charges each model call
 		from.Budget = x.models.Budget.ForAgent(past.usualCost, load.Pinned)
 	}
 	if x.simulator != nil {
@@ -182,6 +183,9 @@ func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *
 	env := agent.Env{Dir: x.project.Dir, Prices: x.settings.Prices, InProcess: x.request.Host.Func}
 	if x.request.Checkout != nil {
 		env.Dir = x.request.Checkout.Dir
+	}
+	if env.Observe, err = x.observeOptions(); err != nil {
+		return nil, err
 	}
 	started, err := live.New(ctx, x.agent, env)
 	if err != nil {

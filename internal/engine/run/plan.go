@@ -100,7 +100,7 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 		return nil, err
 	}
 	s := &Spec{project: p, request: request, newBudget: request.Budget != nil}
-	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.findSuite, s.buildGate, s.checkResumable}
+	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.findSuite, s.buildGate, s.checkResumable}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err

@@ -60,6 +60,8 @@ func differingFlag(given, kept store.Options) string {
 		return "--judge"
 	case given.Baseline != "" && given.Baseline != kept.Baseline:
 		return "--baseline"
+	case given.Replay && !kept.Replay:
+		return "--replay"
 	case given.ChecksOnly && !kept.ChecksOnly:
 		return "--checks-only"
 	}

@@ -33,6 +33,7 @@ func (s *Spec) findAgent() (err error) {
 	r.Agent = s.agent.Name
 	r.AgentNamed = !hosted && len(s.settings.Agents) > 0 && s.settings.Agents[0].Name != r.Agent
 	r.Source = agent.Endpoint(s.agent)
+	r.Observed = s.agent.Observe
 	r.AgentModel = s.agentModel()
 	if r.Checkout != nil {
 		s.agent = r.Checkout.Agent

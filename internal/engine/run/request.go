@@ -70,6 +70,7 @@ func (r *Request) validate() error {
 	refuse(r.Budget != nil && !(*r.Budget >= 0), "--budget must be a sum of US dollars, such as 0.50")
 	refuse(r.Answers != "" && r.Repeat > 0, "--repeat does not go with --answers: the lines with one id are that case's trials")
 	refuse(r.Answers != "" && r.Agent != "", "--agent does not go with --answers, which calls no agent")
+	refuse(r.Answers != "" && r.Replay, "--replay does not go with --answers, which calls no agent")
 	refuse(r.ChecksOnly && r.Judge != "", "--judge does not go with --checks-only, which calls no judge")
 	refuse(r.Resume && r.Failed, "--failed does not go with --resume, which keeps the run's own cases")
 	return errors.Join(problems...)

@@ -37,6 +37,8 @@ type Live struct {
 	User   Simulator
 	Budget *budget.Agent
 	Price  Pricer
+	// Replays reports whether a trial's model calls may be answered from a recording.
+	Replays func(c *ocena.Case, t *ocena.Trial) bool
 	// Answered is told the load that a trial's calls met, and the agent's fault if it ended in one.
 	Answered func(c *ocena.Case, t *ocena.Trial, load int, fault *ocena.Fault)
 
@@ -69,7 +71,7 @@ func (v conversation) Answer(ctx, starting context.Context, c *ocena.Case, t *oc
 func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *ocena.Trial) error {
 	t.Transcript = &ocena.Transcript{}
 	// Some servers accept nothing but a UUID.
-	env := ocena.Environment{SessionID: uuid.NewString()}
+	env := ocena.Environment{SessionID: uuid.NewString(), Trial: t.N, Replay: v.Replays != nil && v.Replays(c, t)}
 	var session ocena.Session
 	err := guard("agent", func() (err error) {
 		session, err = v.Agent.Open(ctx, c, env)
@@ -94,6 +96,7 @@ func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *
 		req.Input = input
 		reply, err := v.send(ctx, waiting, session, req)
 		if err != nil {
+			t.Transcript.Unanswered = reply.ModelCalls
 			return err
 		}
 		t.Transcript.Turns = append(t.Transcript.Turns, ocena.Exchange{Input: input, Reply: reply})
@@ -141,7 +144,9 @@ func (v conversation) send(ctx, waiting context.Context, session ocena.Session, 
 	err = v.slot.Send(waiting, func(context.Context) error {
 		return guard("agent", func() (err error) {
 			start := time.Now()
+			refused := reply.ModelCalls // of a try that is being made again
 			reply, err = session.Send(ctx, req)
+			reply.ModelCalls = append(refused, reply.ModelCalls...)
 			if reply.Latency == 0 {
 				// Zero would mean "not reported", and coarse clocks can give it.
 				reply.Latency = ocena.Duration(max(time.Since(start), 1))

@@ -41,5 +41,8 @@ func Size(reply *ocena.Reply) int {
 	for _, call := range reply.ToolCalls {
 		bytes += len(call.Arguments) + len(call.Result)
 	}
+	for i := range reply.ModelCalls {
+		bytes += len(reply.ModelCalls[i].Request) + len(reply.ModelCalls[i].Response)
+	}
 	return bytes
 }

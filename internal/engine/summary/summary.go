@@ -80,13 +80,14 @@ type Summary struct {
 	PassHatK map[string]float64 `json:"pass_hat_k"`
 	Flaky    int                `json:"flaky"`
 	// ByLayer counts a failed trial once in each layer where it failed.
-	ByLayer       map[ocena.Layer]int `json:"failures_by_layer"`
-	Confirmations int                 `json:"confirmation_trials"`
-	Replaced      int                 `json:"replaced_trials"`
-	AgentTokens   int                 `json:"agent_tokens"`
-	AgentCost     ocena.Cost          `json:"agent_cost"`
-	JudgeCost     ocena.Cost          `json:"judge_cost"`
-	Ladder        Ladder              `json:"ladder,omitzero"`
+	ByLayer       map[ocena.Layer]int  `json:"failures_by_layer"`
+	Confirmations int                  `json:"confirmation_trials"`
+	Replaced      int                  `json:"replaced_trials"`
+	AgentTokens   int                  `json:"agent_tokens"`
+	ModelCalls    ocena.ModelCallCount `json:"model_calls,omitzero"`
+	AgentCost     ocena.Cost           `json:"agent_cost"`
+	JudgeCost     ocena.Cost           `json:"judge_cost"`
+	Ladder        Ladder               `json:"ladder,omitzero"`
 
 	Cases []Case `json:"-"`
 }
@@ -106,6 +107,7 @@ func Of(cases []ocena.Case, results []ocena.Result) *Summary {
 			continue
 		}
 		s.AgentTokens += r.Tokens
+		s.ModelCalls = s.ModelCalls.Add(r.ModelCalls)
 		s.AgentCost = s.AgentCost.Add(r.AgentCost)
 		s.JudgeCost = s.JudgeCost.Add(r.JudgeCost)
 		switch {

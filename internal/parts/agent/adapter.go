@@ -34,9 +34,10 @@ type adapter[T any] struct {
 
 // options are what an adapter is opened with, besides its target.
 type options struct {
-	cfg     config.Agent
-	env     Env
-	mapping *mapping
+	cfg         config.Agent
+	env         Env
+	mapping     *mapping
+	observation observation
 	// startLimit is how long a process or server may take to start.
 	startLimit time.Duration
 }

@@ -20,6 +20,7 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/proc"
 	"ocena/internal/parts/llm"
+	"ocena/internal/parts/observe"
 )
 
 const (
@@ -48,6 +49,8 @@ type Env struct {
 	Vars []string
 	// Prices are the settings' own, for the model of a chat or loop agent.
 	Prices llm.Prices
+	// Observe is for an agent whose settings ask for that. Without it, none is observed.
+	Observe *observe.Options
 	// InProcess, if set, answers in place of the settings' adapter.
 	InProcess ocena.AgentFunc
 }
@@ -79,9 +82,12 @@ func New(ctx context.Context, cfg config.Agent, env Env) (Agent, error) {
 	}
 	timeout := cmp.Or(time.Duration(cfg.Timeout), DefaultTimeout)
 	a := &managed{cfg: cfg, env: env, mark: mark, timeout: timeout, withTimeout: context.WithTimeout}
-	opts := options{cfg: cfg, env: env, mapping: mapping, startLimit: max(timeout, leastStartLimit)}
+	if a.observation, err = newObservation(cfg, env); err != nil {
+		return nil, err
+	}
+	opts := options{cfg: cfg, env: env, mapping: mapping, observation: a.observation, startLimit: max(timeout, leastStartLimit)}
 	if len(cfg.Start) > 0 {
-		a.server, err = startServer(ctx, cfg, env, opts.startLimit)
+		a.server, err = startServer(ctx, cfg, env.through(a.observation.shared), opts.startLimit)
 	}
 	if err == nil {
 		a.adapter, err = openAdapter(ctx, opts)

@@ -90,8 +90,8 @@ func (t *trialCommands) execute(ctx context.Context, argv []string, stdin []byte
 		never := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
 		return "", &ocena.Fault{Cause: causeStart, Message: "could not be started: " + err.Error(), Fatal: never}
 	case stdout.Over:
-		fault := tooLarge()
-		fault.Message = "printed " + tooLargeText
+		fault := chat.TooLarge()
+		fault.Message = "printed " + chat.TooLargeText
 		return "", fault
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a child left running is no failure
 		fault := &ocena.Fault{Cause: "agent:exit", Message: "failed: " + err.Error(), Detail: stderr.String()}

@@ -10,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/parts/chat"
+	"ocena/internal/parts/observe"
 )
 
 const maxFunctionCalls = 32
@@ -66,6 +67,8 @@ type functionSession struct {
 	process *member
 	closed  sync.Once
 }
+
+func (s *functionSession) route() *observe.Route { return s.process.route }
 
 func (s *functionSession) Close() error {
 	s.closed.Do(func() { s.pool.giveBack(s.process) })

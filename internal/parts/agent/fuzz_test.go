@@ -16,7 +16,7 @@ func FuzzStreamFraming(f *testing.F) {
 	f.Add(`{"message": {"content": "Hel"}}` + "\n\n" + `{"message": {"content": "lo"}, "done": true}`)
 	f.Add(`data: {"choices": [{"delta": {"tool_calls": [{"index": 0, "function": {"name": "f", "arguments": "{\"a\""}}]}, "finish_reason": "stop"}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, read := range []func(io.Reader, eventReader) error{readSSE, readNDJSON} {
+		for _, read := range []func(io.Reader, chat.EventReader) error{chat.Events("text/event-stream"), chat.Events("application/x-ndjson")} {
 			answer := func(body io.Reader) string {
 				var stream chat.Stream
 				if err := read(body, &stream); err != nil {

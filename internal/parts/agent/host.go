@@ -18,6 +18,7 @@ import (
 	"ocena"
 	"ocena/internal/base/proc"
 	"ocena/internal/parts/chat"
+	"ocena/internal/parts/observe"
 )
 
 // A host is a Python or Node.js process that runs a script from runners/. It
@@ -33,6 +34,8 @@ import (
 type host struct {
 	*proc.Process
 	conn net.Conn
+	// route is nil unless its model calls are observed.
+	route *observe.Route
 	// memory is the bytes that it took to load, or 0 if it cannot tell.
 	memory uint64
 	// retired is set once new sessions should go elsewhere.
@@ -196,7 +199,7 @@ func (r hostReply) result() (string, error) {
 	case "ok":
 		return r.value, nil
 	case "large":
-		return "", tooLarge()
+		return "", chat.TooLarge()
 	}
 	var thrown struct{ Message, Detail string }
 	_ = json.Unmarshal([]byte(r.value), &thrown) // it is a fault whatever it says

@@ -25,10 +25,11 @@ type language struct {
 
 // runner starts the processes of one agent.
 type runner struct {
-	argv  []string
-	plan  plan
-	env   Env
-	limit time.Duration
+	argv        []string
+	plan        plan
+	env         Env
+	limit       time.Duration
+	observation observation
 }
 
 // plan is what a script finds in OCENA_RUNNER.
@@ -39,6 +40,8 @@ type plan struct {
 	Function string `json:"function"`
 	// Serial promises one call at a time.
 	Serial bool `json:"serial"`
+	// Observed asks that work which a call leaves running be waited for, so that its model calls are not taken for the next trial's.
+	Observed bool `json:"observed"`
 	// Limit is the most bytes in a reply.
 	Limit   int    `json:"limit"`
 	Scratch string `json:"scratch"`
@@ -49,10 +52,11 @@ func newRunner(lang language, scratch string, opts options) (runner, error) {
 	serial := !opts.cfg.ShareProcess || Concurrency(opts.cfg) == 1
 	argv, err := lang.command(scratch)
 	return runner{
-		argv:  argv,
-		plan:  plan{File: file, Function: function, Serial: serial, Limit: ocena.MaxReplyBytes, Scratch: scratch},
-		env:   opts.env,
-		limit: opts.startLimit,
+		argv:        argv,
+		plan:        plan{File: file, Function: function, Serial: serial, Observed: opts.observation.observer != nil, Limit: ocena.MaxReplyBytes, Scratch: scratch},
+		env:         opts.env,
+		limit:       opts.startLimit,
+		observation: opts.observation,
 	}, err
 }
 
@@ -67,7 +71,8 @@ func (r runner) start(parent context.Context) (*host, error) {
 	r.plan.Token = rand.Text()
 	encoded, _ := json.Marshal(r.plan)
 	program, file := r.argv[0], r.plan.File
-	process, err := proc.Start(r.env.command(context.WithoutCancel(parent), r.argv, "OCENA_RUNNER="+string(encoded)))
+	route := r.observation.newRoute()
+	process, err := proc.Start(r.env.through(route).command(context.WithoutCancel(parent), r.argv, "OCENA_RUNNER="+string(encoded)))
 	if err != nil {
 		return nil, fmt.Errorf("cannot run %s: %w; install it, or name it under interpreter", program, err)
 	}
@@ -75,6 +80,7 @@ func (r runner) start(parent context.Context) (*host, error) {
 	ctx, cancel := context.WithTimeout(parent, r.limit)
 	defer cancel()
 	h := newHost(process)
+	h.route = route
 	err = h.connect(ctx, listener, r.plan.Token)
 	if err == nil {
 		return h, nil

@@ -17,8 +17,9 @@ import (
 
 // managed adds to an adapter what every agent has.
 type managed struct {
-	adapter Agent
-	server  *server
+	adapter     Agent
+	server      *server
+	observation observation
 	// mark is on all of the agent's processes.
 	mark    proc.Mark
 	cfg     config.Agent
@@ -39,6 +40,7 @@ func (m *managed) stopProcesses() {
 		m.server.Stop(stopGrace)
 	}
 	m.mark.Kill()
+	_ = m.observation.observer.Close() // nothing is left to call it
 }
 
 func (m *managed) Open(ctx context.Context, c *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
@@ -46,7 +48,7 @@ func (m *managed) Open(ctx context.Context, c *ocena.Case, trial ocena.Environme
 	s := &session{managed: m, commands: trialCommands{env: m.env.forTrial(trial)}, state: m.cfg.InitialState}
 	err := s.setUp(ctx)
 	if err == nil {
-		s.inner, err = m.adapter.Open(ctx, c, trial)
+		s.inner, err = m.observation.open(ctx, m, c, trial)
 	}
 	if err != nil {
 		s.commands.Close()

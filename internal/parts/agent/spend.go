@@ -12,7 +12,7 @@ import (
 
 // spendOf is all of a reply that may stand beside an error.
 func spendOf(reply ocena.Reply) ocena.Reply {
-	return ocena.Reply{Model: reply.Model, Usage: reply.Usage, Cost: reply.Cost}
+	return ocena.Reply{Model: reply.Model, Usage: reply.Usage, Cost: reply.Cost, ModelCalls: reply.ModelCalls}
 }
 
 // spend reads what a failed reply says that it cost, from its body or its

@@ -102,7 +102,7 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 	if response.StatusCode/100 != 2 {
 		return s.failed(ctx, response)
 	}
-	if read := streamReader(response.Header.Get("Content-Type")); read != nil {
+	if read := chat.Events(response.Header.Get("Content-Type")); read != nil {
 		stream := &meteredStream{Stream: s.stream(ctx)}
 		stream.Input = req.Input
 		var answer chat.Answer
@@ -124,14 +124,14 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 
 func readBody(response *http.Response) (string, error) {
 	if response.ContentLength > ocena.MaxReplyBytes {
-		return "", tooLarge()
+		return "", chat.TooLarge()
 	}
 	body := bytes.NewBuffer(make([]byte, 0, max(response.ContentLength, 0)+bytes.MinRead))
 	if _, err := body.ReadFrom(io.LimitReader(response.Body, ocena.MaxReplyBytes+1)); err != nil {
 		return "", connectionFault(err)
 	}
 	if body.Len() > ocena.MaxReplyBytes {
-		return "", tooLarge()
+		return "", chat.TooLarge()
 	}
 	return body.String(), nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -70,8 +71,16 @@ func (b *budget) items(value reflect.Value) []item {
 	return []item{{definition: decimal(b.limit(value))}}
 }
 
+// setAside is true of a limit on time where a model's answers were replayed.
+func (b *budget) setAside(turns []ocena.Exchange) bool {
+	return b.evidence == "latency" && slices.ContainsFunc(turns, func(turn ocena.Exchange) bool { return turn.Replayed() })
+}
+
 // run holds the sum over the view to the limit.
 func (b *budget) run(v *view, entry *entry, value reflect.Value) {
+	if b.setAside(v.turns) {
+		return
+	}
 	var total float64
 	unreported := none
 	for i := range v.turns {
@@ -135,6 +144,9 @@ func (v *view) runTurnLimits() {
 
 // evaluate gives no verdict where an implicit limit had nothing to measure.
 func (l turnLimit) evaluate(e expectation) {
+	if l.setAside(e.turns) {
+		return
+	}
 	measured := false
 	unreported := none
 	for i := range e.turns {

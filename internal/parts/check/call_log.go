@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"ocena"
@@ -55,6 +56,23 @@ func (v *view) callLog() *callLog {
 		}
 	}
 	v.called = log
+	return log
+}
+
+// withUnreported is the log with the calls that were observed, and that the agent did not report.
+func (v *view) withUnreported(reported *callLog) *callLog {
+	if !slices.ContainsFunc(v.turns, func(turn ocena.Exchange) bool { return turn.Unreported != nil }) {
+		return reported
+	}
+	log := &callLog{byName: map[string]*tool{}, unreported: reported.unreported}
+	for _, c := range reported.calls {
+		log.add(c)
+	}
+	for i := range v.turns {
+		for j := range v.turns[i].Unreported {
+			log.add(call{ToolCall: &v.turns[i].Unreported[j], turn: i})
+		}
+	}
 	return log
 }
 

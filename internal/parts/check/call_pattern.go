@@ -16,6 +16,8 @@ import (
 type calls struct {
 	validate func([]ocena.Call) error
 	evaluate func(*callLog, []callPattern)
+	// prohibits means that calls which the agent left out of its report count too.
+	prohibits bool
 }
 
 func (calls) valueType() reflect.Type { return reflect.TypeFor[[]ocena.Call]() }
@@ -54,6 +56,9 @@ func callItems(written []ocena.Call) []item {
 func (r calls) run(v *view, entry *entry, value reflect.Value) {
 	written := as[[]ocena.Call](value)
 	log := v.callLog()
+	if r.prohibits {
+		log = v.withUnreported(log)
+	}
 	patterns := make([]callPattern, 0, len(written))
 	for i, item := range callItems(written) {
 		p := callPattern{expectation: v.expect(entry, item), Call: written[i]}

@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"net/http"
+	"slices"
 
 	"ocena"
 )
@@ -45,7 +47,27 @@ func (e expectation) broken(err error) {
 // unreported is the verdict of a check whose evidence turns[i] lacks.
 func (e expectation) unreported(field string, i int) {
 	const format = "%s needs %s, which the agent did not report%s; %s"
-	e.give(ocena.Error, field+":not_reported", fmt.Sprintf(format, e.entry.key, field, e.in(i), remedies[field]))
+	reason := fmt.Sprintf(format, e.entry.key, field, e.in(i), remedies[field])
+	if slices.Contains(observable, field) {
+		reason += observeHint(&e.turns[i].Reply)
+	}
+	e.give(ocena.Error, field+":not_reported", reason)
+}
+
+// observable are the fields that an agent's model calls give.
+var observable = []string{"tool_calls", "arguments", "result", "model", "usage", "cost"}
+
+// observeHint names the model call that could not be read, or else suggests observing them.
+func observeHint(reply *ocena.Reply) string {
+	for _, call := range reply.ModelCalls {
+		if call.Problem != "" && call.Status < http.StatusBadRequest {
+			return fmt.Sprintf(". Its call to %s says nothing, since %s", call.Path, call.Problem)
+		}
+	}
+	if reply.ModelCalls != nil {
+		return ""
+	}
+	return ". With `observe: true`, ocena reads this off any model calls that the agent makes"
 }
 
 const orMap = ", or map it with `response` in the agent's settings"

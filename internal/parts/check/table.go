@@ -59,7 +59,7 @@ var table = []entry{
 	{
 		key: "must_not_call", field: "MustNotCall", layer: ocena.LayerTools, early: true,
 		doc:  "Tool calls that must not happen.",
-		rule: calls{validate: validateMustNotCall, evaluate: mustNotCall},
+		rule: calls{validate: validateMustNotCall, evaluate: mustNotCall, prohibits: true},
 	},
 	{
 		key: "call_order", field: "CallOrder", layer: ocena.LayerTools, early: true, verbatim: true,

@@ -96,15 +96,19 @@ func (p Prices) Charge(m config.Model, resp Response) ocena.Cost {
 // WorstCase is the most that req can cost: a token for every byte of the
 // prompt, each at the dearest input rate, and a reply that fills its cap.
 func (p Prices) WorstCase(m config.Model, req Request) ocena.Cost {
-	const framing = 1024 // what a vendor adds to describe tools and schemas
 	sent, _ := json.Marshal(req)
-	prompt := len(sent) + framing
+	prompt := len(sent)
 	for _, message := range req.Messages {
 		prompt += len(message.Native)
 	}
-	reply := cmp.Or(req.MaxTokens, m.MaxTokens, DefaultMaxTokens)
-	fresh := p.Charge(m, Response{Usage: ocena.Usage{Input: prompt, Output: reply}})
-	written := p.Charge(m, Response{Usage: ocena.Usage{CacheWrite: prompt, Output: reply}})
+	return p.With(m).Dearest(m.Model, prompt, cmp.Or(req.MaxTokens, m.MaxTokens, DefaultMaxTokens))
+}
+
+// Dearest is WorstCase for a prompt of so many bytes, and a reply of so many tokens.
+func (p Prices) Dearest(model string, bytes, reply int) ocena.Cost {
+	const framing = 1024 // what a vendor adds to describe tools and schemas
+	fresh := p.Cost(model, ocena.Usage{Input: bytes + framing, Output: reply})
+	written := p.Cost(model, ocena.Usage{CacheWrite: bytes + framing, Output: reply})
 	return ocena.Cost{USD: max(fresh.USD, written.USD), Unknown: fresh.Unknown}
 }
 

@@ -23,6 +23,9 @@ type Options struct {
 
 	Workers WorkerOptions `json:"crew,omitzero"`
 
+	// Observed means that the agent's model calls are recorded, and Replay that some may be answered from earlier ones.
+	Observed bool `json:"observed,omitempty"`
+	Replay   bool `json:"replay,omitempty"`
 	// Accept marks the trials of `ocena accept`.
 	Accept bool `json:"accept,omitempty"`
 	// AgentNamed means that the agent is not the default one.
@@ -70,6 +73,9 @@ func (o Options) Label() string {
 	}
 	if o.ChecksOnly {
 		parts = append(parts, "checks only")
+	}
+	if o.Replay {
+		parts = append(parts, "replay")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -42,6 +42,13 @@ var httpClient = sync.OnceValue(func() *http.Client {
 	}
 })
 
+type transportKey struct{}
+
+// Through is ctx for calls that go through a wrapper of the usual transport.
+func Through(ctx context.Context, wrap func(http.RoundTripper) http.RoundTripper) context.Context {
+	return context.WithValue(ctx, transportKey{}, wrap)
+}
+
 // Server is the endpoint of one model. An SDK uses it as its HTTP client.
 type Server struct {
 	model config.Model
@@ -64,7 +71,11 @@ func NewServer(m config.Model, baseURL, keyEnv string) (*Server, error) {
 
 // Do sends a request once. A status other than 2xx is returned as a fault.
 func (s *Server) Do(req *http.Request) (*http.Response, error) {
-	res, err := httpClient().Do(req)
+	client := *httpClient()
+	if wrap, ok := req.Context().Value(transportKey{}).(func(http.RoundTripper) http.RoundTripper); ok {
+		client.Transport = wrap(client.Transport)
+	}
+	res, err := client.Do(req)
 	if err != nil || res.StatusCode/100 == 2 {
 		return res, err
 	}

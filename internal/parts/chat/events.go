@@ -1,22 +1,22 @@
-package agent
+package chat
 
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
 	"ocena"
-	"ocena/internal/parts/chat"
 )
 
-// eventReader is a chat.Stream.
-type eventReader interface {
+// EventReader is a Stream, or stands before one.
+type EventReader interface {
 	Event(name, data string) error
 }
 
-// streamReader returns the reader for a streamed content type, or else nil.
-func streamReader(contentType string) func(io.Reader, eventReader) error {
+// Events returns the reader for a streamed content type, or else nil.
+func Events(contentType string) func(io.Reader, EventReader) error {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 	switch _, subtype, _ := strings.Cut(strings.TrimSpace(media), "/"); strings.TrimPrefix(subtype, "x-") {
 	case "event-stream":
@@ -27,7 +27,7 @@ func streamReader(contentType string) func(io.Reader, eventReader) error {
 	return nil
 }
 
-func readNDJSON(body io.Reader, stream eventReader) error {
+func readNDJSON(body io.Reader, stream EventReader) error {
 	return eachLine(body, func(line string) error {
 		if strings.TrimSpace(line) == "" {
 			return nil
@@ -36,7 +36,7 @@ func readNDJSON(body io.Reader, stream eventReader) error {
 	})
 }
 
-func readSSE(body io.Reader, stream eventReader) error {
+func readSSE(body io.Reader, stream EventReader) error {
 	var name string
 	var data []string
 	dispatch := func() error {
@@ -76,10 +76,10 @@ func eachLine(body io.Reader, each func(line string) error) error {
 		line, err := lines.ReadString('\n')
 		switch {
 		case limited.N == 0:
-			return tooLarge()
+			return TooLarge()
 		case err != nil && !errors.Is(err, io.EOF):
 			return &ocena.Fault{
-				Cause:    chat.BrokenOff,
+				Cause:    BrokenOff,
 				Message:  "the agent's stream broke off: " + err.Error(),
 				Overload: true,
 			}
@@ -92,4 +92,12 @@ func eachLine(body io.Reader, each func(line string) error) error {
 			return err
 		}
 	}
+}
+
+// TooLargeText says how large a reply may be.
+var TooLargeText = fmt.Sprintf("over the limit of %d MiB", ocena.MaxReplyBytes>>20)
+
+// TooLarge is the fault of a reply that is larger.
+func TooLarge() *ocena.Fault {
+	return &ocena.Fault{Cause: "agent:too_large", Message: "the agent's reply is " + TooLargeText}
 }

@@ -1,0 +1,122 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"ocena"
+	"ocena/internal/base/secret"
+	"ocena/internal/engine/summary"
+	"ocena/internal/parts/check"
+	"ocena/internal/parts/observe"
+	"ocena/internal/parts/store"
+)
+
+// mostRecordings bounds the earlier runs in which a call is looked for.
+const mostRecordings = 100
+
+// checkReplay refuses a replay that could replay nothing.
+func (s *Spec) checkReplay(context.Context) error {
+	if s.request.Replay && !s.request.recorded() && !s.agent.Observe {
+		return fmt.Errorf("--replay needs the model calls of agent %s; set `observe: true` under it in the settings", s.agent.Name)
+	}
+	return nil
+}
+
+// observeOptions is nil for an agent that is not observed.
+func (x *execution) observeOptions() (*observe.Options, error) {
+	if !x.agent.Observe {
+		return nil, nil
+	}
+	ignore, err := observe.NewIgnore(x.agent.ReplayIgnore)
+	if err != nil {
+		return nil, fmt.Errorf("replay_ignore of agent %s: %w", x.agent.Name, err)
+	}
+	options := &observe.Options{
+		Now:     x.project.Now,
+		Prices:  x.models.Prices,
+		Secrets: x.project.Secrets(),
+		Budget:  x.models.Budget,
+		Ignore:  ignore,
+	}
+	if chat := x.agent.Chat(); chat != nil {
+		options.Prices = options.Prices.With(chat.Model)
+	} else if !x.load.Pinned { // a chat agent's rate limits reach the limiter by themselves
+		options.Limited = func(trials int) { x.load.Restrict(max(1, trials/2)) }
+	}
+	if db := x.storage.store(); db != nil && x.request.Replay {
+		options.Recordings = x.recordings(db)
+	}
+	return options, nil
+}
+
+// recordings reads a trial's model calls from the agent's recent runs.
+func (x *execution) recordings(db *store.Store) func(context.Context, string, int) iter.Seq2[[]ocena.ModelCall, error] {
+	recent := sync.OnceValues(func() ([]*store.Run, error) {
+		filter := store.Filter{Agent: x.record.Agent, Kind: store.KindRun, Limit: mostRecordings}
+		runs, err := db.Runs(context.Background(), filter)
+		since := x.project.Now().Add(-observe.MaxAge)
+		return slices.DeleteFunc(runs, func(run *store.Run) bool {
+			return run.ID == x.record.ID || !run.Options.Observed || run.StartedAt.Before(since)
+		}), err
+	})
+	return func(ctx context.Context, caseID string, n int) iter.Seq2[[]ocena.ModelCall, error] {
+		return func(yield func([]ocena.ModelCall, error) bool) {
+			runs, err := recent()
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, run := range runs {
+				if !yield(recordedCalls(ctx, run, caseID, n)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// recordedCalls are none for a confirmation, which was made because of an outcome.
+func recordedCalls(ctx context.Context, run *store.Run, caseID string, n int) ([]ocena.ModelCall, error) {
+	trial, err := run.Store().Trial(ctx, run, caseID, n)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil || trial.Role != ocena.Counted || trial.Transcript == nil {
+		return nil, err
+	}
+	var calls []ocena.ModelCall
+	for _, call := range trial.Transcript.ModelCalls() {
+		if revealed, whole := secret.Reveal(run.Store().Secrets, call); whole {
+			calls = append(calls, revealed)
+		}
+	}
+	return calls, nil
+}
+
+// replays reports whether a trial may be replayed. One whose only checks are on its time could then not fail.
+func (x *execution) replays(c *ocena.Case, t *ocena.Trial) bool {
+	if !x.request.Replay || t.Role != ocena.Counted {
+		return false
+	}
+	judged := len(c.Criteria()) > 0 && !x.request.ChecksOnly
+	return judged || slices.ContainsFunc(check.Definitions(c), func(d check.Definition) bool { return !d.Implicit && d.Key != "max_latency" })
+}
+
+// notObserved is why a run stops in which the agent answered, and no model call was seen.
+func (x *execution) notObserved(s *summary.Summary) error {
+	if !x.record.Options.Observed || s.ModelCalls != (ocena.ModelCallCount{}) {
+		return nil
+	}
+	answered := func(r ocena.Result) bool { return r.Latency > 0 }
+	if !slices.ContainsFunc(s.Cases, func(c summary.Case) bool { return slices.ContainsFunc(c.Counted, answered) }) {
+		return nil
+	}
+	return errors.New(observe.NotObserved + ": the agent answered, but no call to a model was seen. " +
+		"A client that is given a base_url in code ignores OPENAI_BASE_URL and the like, and so does one for Azure, Bedrock or Vertex; " +
+		"have it read that variable, or remove `observe`")
+}

@@ -1,0 +1,128 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/config"
+	llmwire "ocena/internal/parts/llm/wire"
+	"ocena/internal/parts/observe"
+)
+
+// observation is how an agent's model calls are seen. The zero value sees none.
+type observation struct {
+	observer *observe.Observer
+	// shared is the route of a process that serves every trial, if there is one.
+	shared *observe.Route
+	// own means that ocena itself makes the calls.
+	own bool
+}
+
+func newObservation(cfg config.Agent, env Env) (o observation, err error) {
+	if !cfg.Observe || env.Observe == nil || env.InProcess != nil {
+		return o, nil
+	}
+	if cfg.Chat() != nil {
+		return observation{observer: observe.New(*env.Observe), own: true}, nil
+	}
+	o.observer, err = observe.Listen(*env.Observe, env.Dir, env.environ())
+	if err == nil && (cfg.ShareProcess || cfg.Start != nil) {
+		o.shared = o.observer.NewRoute()
+	}
+	return o, err
+}
+
+func (e Env) environ() []string { return slices.Concat(os.Environ(), e.Vars) }
+
+// through is e for a process that calls its model by the route, which may be nil.
+func (e Env) through(route *observe.Route) Env {
+	if route != nil {
+		e.Vars = slices.Concat(e.Vars, route.Vars(e.environ()))
+	}
+	return e
+}
+
+// newRoute is the route for a process that is about to start, or nil. It lasts as long as the agent.
+func (o observation) newRoute() *observe.Route {
+	if o.observer == nil || o.shared != nil {
+		return o.shared
+	}
+	return o.observer.NewRoute()
+}
+
+// routed is a session whose process has a route of its own.
+type routed interface{ route() *observe.Route }
+
+// open opens an adapter's session, with its model calls observed if they are to be.
+func (o observation) open(ctx context.Context, m *managed, c *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
+	if o.observer == nil {
+		return m.adapter.Open(ctx, c, trial)
+	}
+	s := &observedSession{own: o.own}
+	route := o.shared
+	if route != nil && trial.Headers == nil {
+		headers := map[string]string{"traceparent": newTraceparent()}
+		trial.Headers = func() map[string]string { return headers }
+	}
+	if _, pooled := m.adapter.(*functionAgent); route == nil && !pooled {
+		route = o.observer.NewRoute()
+		s.ownRoute = route
+		trial.Vars = slices.Concat(trial.Vars, route.Vars(m.env.environ()))
+	}
+	s.env = trial
+	var err error
+	if s.Session, err = m.adapter.Open(ctx, c, trial); err != nil {
+		s.ownRoute.Close()
+		return nil, err
+	}
+	if route == nil {
+		route = s.Session.(routed).route()
+	}
+	if s.calls, err = route.Begin(ctx, c, trial); err != nil {
+		s.ownRoute.Close()
+		_ = s.Session.Close() // it has done nothing
+		return nil, err
+	}
+	return s, nil
+}
+
+func newTraceparent() string {
+	var ids [24]byte
+	rand.Read(ids[:])
+	return fmt.Sprintf("00-%x-%x-01", ids[:16], ids[16:])
+}
+
+type observedSession struct {
+	ocena.Session
+	env      ocena.Environment
+	calls    *observe.Trial
+	ownRoute *observe.Route
+	own      bool
+}
+
+func (s *observedSession) Close() error {
+	// Its process may go to another trial at once, which then finds the route free.
+	s.calls.Close()
+	s.ownRoute.Close()
+	return s.Session.Close()
+}
+
+func (s *observedSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+	s.calls.Expect(requestHeaders(s.env)["traceparent"])
+	start := time.Now()
+	reply, err := s.Session.Send(llmwire.Through(ctx, s.calls.Transport), req)
+	// The wait for calls that outlast the reply is not the agent's.
+	reply.Latency = cmp.Or(reply.Latency, ocena.Duration(time.Since(start)))
+	turn, refusal := s.calls.Turn(ctx)
+	turn.Record(&reply)
+	if !s.own { // a loop runs every call itself, and a chat endpoint may run tools unseen
+		turn.RecordToolCalls(&reply)
+	}
+	return reply, cmp.Or(refusal, err)
+}

@@ -1,0 +1,236 @@
+package chat
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+)
+
+// ModelAnswer is what a model answered to one call, as far as that came.
+type ModelAnswer struct {
+	// Parts are its texts and tool calls, in order.
+	Parts []Part
+	Model string
+	Usage *ocena.Usage
+	// Whole means that the vendor said that it had ended, and reported no error.
+	Whole bool
+}
+
+// ReadModelAnswer reads a call's response, streamed or not. With an error, the
+// answer may hold tool calls that were not read.
+func ReadModelAnswer(call *ocena.ModelCall) (ModelAnswer, error) {
+	r := &answerReader{}
+	r.stream.reportsCalls()
+	var err error
+	if read := Events(call.ContentType); read != nil {
+		err = read(strings.NewReader(call.Response), r)
+	} else {
+		err = r.body(call.API, call.Response)
+	}
+	s := &r.stream
+	s.spend(s.openAI.usage)
+	answer := ModelAnswer{Model: s.answer.Model, Usage: cmp.Or(r.usage, s.answer.Usage), Whole: r.ended && !r.failed && err == nil}
+	for _, step := range s.steps {
+		part, pieces := step.Part, step.pieces.String()
+		if part.Kind == Text {
+			part.Text = pieces
+		} else if step.open && pieces != "" {
+			part.Arguments = Arguments(pieces)
+		}
+		answer.Parts = append(answer.Parts, part)
+	}
+	return answer, cmp.Or(err, s.err, s.unaccounted())
+}
+
+// answerReader gives a Stream the events of one call. Unlike an agent's reply,
+// that may well end in tool calls or at its token limit.
+type answerReader struct {
+	stream        Stream
+	ended, failed bool
+	// usage is set where the stream's own count does not serve.
+	usage *ocena.Usage
+}
+
+// body reads an answer that was not streamed, as the event that would hold all of it.
+func (r *answerReader) body(api ocena.API, body string) error {
+	if err := ValidReply(body); err != nil {
+		return err
+	}
+	value := gjson.Parse(body)
+	switch api {
+	case ocena.Responses:
+		status := cmp.Or(value.Get("status").Str, "completed")
+		if status != "completed" && status != "incomplete" && status != "failed" {
+			return errors.New("is " + Headline(status) + ", and its output comes later")
+		}
+		return r.Event("", `{"type": "response.`+status+`", "response": `+body+`}`)
+	case ocena.Messages:
+		r.ended = value.Get("content").IsArray()
+		r.usage = usage(value.Get("usage"))
+		return r.Event("", `{"type": "message_start", "message": `+body+`}`)
+	}
+	for chunk := range items(value) { // without alt=sse, Gemini streams a list
+		if err := r.Event("", chunk.Raw); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *answerReader) Event(name, data string) error {
+	if strings.TrimSpace(data) == "[DONE]" {
+		return nil
+	}
+	e, err := parseEvent(name, data)
+	if err != nil {
+		return err
+	}
+	if e.name == "error" || isErrorWord(e.kind) || e.holds("error") {
+		r.failed = true
+		return nil
+	}
+	if e.kind == "response.incomplete" {
+		e.kind = "response.completed"
+	}
+	blocked := members(e.get("prompt_feedback")).holds("block_reason")
+	r.ended = r.ended || blocked || e.kind == "message_stop" || e.kind == "response.completed" ||
+		e.kind != "message_delta" && stopReason(e.object) != ""
+	r.usage = cmp.Or(geminiUsage(members(e.get("usage_metadata"))), r.usage)
+	if e.kind == "ping" || isReasoning(e.kind) && !isCall(e.kind) {
+		return nil
+	}
+	s := &r.stream
+	if s.openAIEvent(e) || s.responsesEvent(e) || s.anthropicEvent(e) || s.geminiEvent(e) {
+		s.account(e.object)
+	} else {
+		s.glance(e.object)
+	}
+	return nil
+}
+
+func geminiUsage(o object) *ocena.Usage {
+	if !isCount(o.get("prompt_token_count")) {
+		return nil
+	}
+	prompt := count(o.get("prompt_token_count"))
+	cached := min(prompt, count(o.get("cached_content_token_count")))
+	return &ocena.Usage{
+		Input:     prompt - cached + count(o.get("tool_use_prompt_token_count")),
+		CacheRead: cached,
+		Output:    count(o.get("candidates_token_count")),
+		Reasoning: count(o.get("thoughts_token_count")),
+	}
+}
+
+// ModelRequest is what a model was asked.
+type ModelRequest struct {
+	Model string
+	// System is the system prompt, wherever the API keeps it. Messages are the others.
+	System   string
+	Messages []Message
+	Tools    []ModelTool
+	// Parameters are the other settings, by their names in the request.
+	Parameters map[string]json.RawMessage
+	// MaxTokens is 0 if the request sets no limit on the answer.
+	MaxTokens int
+}
+
+// ModelTool is a tool that a model was offered.
+type ModelTool struct {
+	Name, Description string
+	// Schema is that of its arguments, or all of a tool that the vendor runs.
+	Schema json.RawMessage
+}
+
+// ReadModelRequest reads a call's request, for people and for pairing tool
+// calls with their results. It passes over what it does not know.
+func ReadModelRequest(call *ocena.ModelCall) ModelRequest {
+	o := members(gjson.ParseBytes(call.Request))
+	r := ModelRequest{Model: o.word("model"), Parameters: map[string]json.RawMessage{}}
+	if _, named, found := strings.Cut(call.Path, "models/"); found && call.API == ocena.GenerateContent {
+		r.Model, _, _ = strings.Cut(named, ":")
+	}
+	system := o.take("system", "instructions", "system_instruction")
+	if system.IsObject() {
+		system = system.Get("parts")
+	}
+	if present(system) {
+		r.System = TextOf(system)
+	}
+	for _, m := range requestMessages(o.take("messages", "input", "contents")) {
+		if m.Role == System {
+			r.System = join(r.System, m.Text())
+		} else {
+			r.Messages = append(r.Messages, m)
+		}
+	}
+	if tools := o.take("tools", "functions"); tools.IsArray() {
+		r.Tools = modelTools(tools)
+	}
+	limits := append(slices.Clone(o), members(o.get("generation_config"))...)
+	r.MaxTokens = count(limits.get("max_completion_tokens", "max_tokens", "max_output_tokens"))
+	for _, m := range o {
+		if !m.read {
+			r.Parameters[m.key] = raw(m.value)
+		}
+	}
+	return r
+}
+
+func requestMessages(list gjson.Result) []Message {
+	if list.Type == gjson.String {
+		return []Message{{Role: User, Parts: appendText(nil, list.Str)}}
+	}
+	var messages []Message
+	for item := range items(list) {
+		d := decoder{inSpan: true}
+		if m := d.listItem(members(item), User); m.Parts != nil {
+			messages = append(messages, m)
+		}
+	}
+	return messages
+}
+
+func modelTools(list gjson.Result) (tools []ModelTool) {
+	for item := range items(list) {
+		o := members(item)
+		if declared := o.get("function_declarations"); declared.IsArray() {
+			tools = append(tools, modelTools(declared)...)
+			continue
+		}
+		if inner := members(o.get("function", "custom")); inner != nil {
+			o = inner
+		}
+		tool := ModelTool{Name: cmp.Or(o.get("name").Str, o.get("type").Str), Description: o.get("description").Str, Schema: raw(item)}
+		if tool.Name == "" && len(o) > 0 {
+			tool.Name = o[0].key // Gemini's own, such as googleSearch
+		}
+		if schema := o.get("parameters", "input_schema", "parameters_json_schema"); present(schema) {
+			tool.Schema = raw(schema)
+		}
+		tools = append(tools, tool)
+	}
+	return tools
+}
+
+// Results are the tools' results that follow the last tool call in the history.
+func (r ModelRequest) Results() (results []Part) {
+	for _, m := range r.Messages {
+		for _, part := range m.Parts {
+			switch part.Kind {
+			case Call:
+				results = nil
+			case Result:
+				results = append(results, part)
+			default:
+			}
+		}
+	}
+	return results
+}

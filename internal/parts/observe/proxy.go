@@ -1,0 +1,80 @@
+package observe
+
+import (
+	"encoding/json"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httputil"
+	"slices"
+	"strings"
+	"sync"
+)
+
+func newTransport() *http.Transport {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 512, 256
+	transport.DisableCompression = true // bytes pass as they are
+	return transport
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+type buffers struct{ sync.Pool }
+
+func (b *buffers) Get() []byte     { return b.Pool.Get().(*[32 << 10]byte)[:] }
+func (b *buffers) Put(used []byte) { b.Pool.Put((*[32 << 10]byte)(used)) }
+
+var (
+	copyBuffers = &buffers{sync.Pool{New: func() any { return new([32 << 10]byte) }}}
+	// What goes wrong with a call is in its record.
+	silent = log.New(io.Discard, "", 0)
+)
+
+// forward passes a request on for the trial that made it. path follows the base URL.
+func (o *Observer) forward(w http.ResponseWriter, r *http.Request, route *Route, to upstream, path string) {
+	target, err := to.target(path, r.URL.RawQuery)
+	if err != nil || slices.Contains(strings.Split(target.Path, "/"), "..") {
+		refuse(w, http.StatusBadRequest, "the path is not valid")
+		return
+	}
+	var transport http.RoundTripper = o.transport
+	if !asksNoModel(r, path) {
+		trial, why := route.place(r.Header.Get("Traceparent"))
+		if trial == nil {
+			refuse(w, http.StatusForbidden, why)
+			return
+		}
+		transport = roundTripper(func(r *http.Request) (*http.Response, error) { return trial.roundTrip(r, path, o.transport) })
+	}
+	proxy := httputil.ReverseProxy{
+		Rewrite: func(p *httputil.ProxyRequest) {
+			p.Out.URL, p.Out.Host = target, ""
+			if password, _ := target.User.Password(); target.User != nil && p.Out.Header.Get("Authorization") == "" {
+				p.Out.SetBasicAuth(target.User.Username(), password)
+			}
+		},
+		Transport:     transport,
+		FlushInterval: -1,
+		BufferPool:    copyBuffers,
+		ErrorLog:      silent,
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			status := http.StatusBadGateway
+			if isRefusal(err) {
+				status = http.StatusForbidden // which no client sends again
+			}
+			refuse(w, status, err.Error())
+		},
+	}
+	proxy.ServeHTTP(w, r)
+}
+
+// refuse answers in a form that each vendor's client shows.
+func refuse(w http.ResponseWriter, status int, why string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	detail := map[string]any{"type": "ocena", "code": status, "message": "ocena: " + why}
+	_ = json.NewEncoder(w).Encode(map[string]any{"type": "error", "error": detail}) // the agent may have hung up
+}

@@ -1,0 +1,133 @@
+package observe
+
+import (
+	"context"
+	"io"
+	"iter"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"ocena"
+)
+
+// MaxAge is how long a recording may stand for the model's answer.
+const MaxAge = 7 * 24 * time.Hour
+
+// replay finds a trial's calls in its earlier tries, which it reads only as far back as it must.
+type replay struct {
+	ignore *Ignore
+	since  time.Time
+
+	mu   sync.Mutex
+	next func() ([]ocena.ModelCall, error, bool)
+	stop func()
+	// tries are newest first.
+	tries []recording
+	// asked counts the times that each request has been answered, so that asking again gets another answer.
+	asked map[string]int
+}
+
+// recording is the calls of one try that can be replayed.
+type recording struct {
+	calls []*ocena.ModelCall
+	byKey map[string][]*ocena.ModelCall
+}
+
+func newReplay(tries iter.Seq2[[]ocena.ModelCall, error], ignore *Ignore, now time.Time) *replay {
+	r := &replay{ignore: ignore, since: now.Add(-MaxAge), asked: map[string]int{}}
+	r.next, r.stop = iter.Pull2(tries)
+	return r
+}
+
+func (r *replay) close() {
+	if r != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.stop()
+	}
+}
+
+// find gives the newest recording of a call, or else says why there is none.
+func (r *replay) find(call *ocena.ModelCall, position int) (recorded *ocena.ModelCall, miss string, err error) {
+	key, err := r.key(call)
+	if err != nil {
+		return nil, "", err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	nth := r.asked[key]
+	r.asked[key]++
+	for i := 0; ; i++ {
+		if i == len(r.tries) {
+			more, err := r.readTry()
+			if err != nil {
+				return nil, "", err
+			}
+			if !more {
+				return nil, r.miss(call, position, nth), nil
+			}
+		}
+		if same := r.tries[i].byKey[key]; nth < len(same) {
+			return same[nth], "", nil
+		}
+	}
+}
+
+// readTry adds the next try that has something to replay.
+func (r *replay) readTry() (more bool, err error) {
+	for {
+		calls, err, more := r.next()
+		if err != nil || !more {
+			return false, err
+		}
+		try := recording{byKey: map[string][]*ocena.ModelCall{}}
+		for i := range calls {
+			call := &calls[i]
+			if call.Problem != "" || call.Withheld || call.At.Before(r.since) {
+				continue
+			}
+			key, err := r.key(call)
+			if err != nil {
+				return false, err
+			}
+			try.calls = append(try.calls, call)
+			try.byKey[key] = append(try.byKey[key], call)
+		}
+		if try.calls != nil {
+			r.tries = append(r.tries, try)
+			return true, nil
+		}
+	}
+}
+
+func (r *replay) key(call *ocena.ModelCall) (string, error) {
+	canonical, err := r.ignore.Canonical(context.Background(), call.Request)
+	return ocena.Digest([]byte(call.Path + "\x00" + canonical)), err
+}
+
+// miss sets the call beside the one that had its place in the newest try.
+func (r *replay) miss(call *ocena.ModelCall, position, nth int) string {
+	if len(r.tries) == 0 {
+		return "there is no recording of the last 7 days"
+	}
+	calls := r.tries[0].calls
+	if position >= len(calls) || nth > 0 {
+		return "the recording has no such further call"
+	}
+	if field := FirstDifference(calls[position], call, r.ignore); field != "" {
+		return field + " differs"
+	}
+	return "the recording has no such further call"
+}
+
+func answerFrom(recorded *ocena.ModelCall, r *http.Request) *http.Response {
+	return &http.Response{
+		Status: "200 OK", StatusCode: http.StatusOK, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header:        http.Header{"Content-Type": {recorded.ContentType}},
+		Body:          io.NopCloser(strings.NewReader(recorded.Response)),
+		ContentLength: int64(len(recorded.Response)),
+		Request:       r,
+	}
+}

@@ -1,0 +1,113 @@
+package observe
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+
+	"ocena"
+)
+
+// Trial gathers the model calls of one trial.
+type Trial struct {
+	*Observer
+	route *Route
+	// traceIDs and traced are under the route's lock.
+	traceIDs []string
+	traced   bool
+	// replay is nil if every call must be live.
+	replay *replay
+	// ctx ends with the trial, and so do its calls.
+	ctx    context.Context
+	cancel context.CancelFunc
+	closed sync.Once
+
+	mu sync.Mutex
+	// calls are those that no turn has taken yet, and begun counts all.
+	calls []*call
+	begun int
+	err   error
+}
+
+func newTrial(route *Route, caseID string, env ocena.Environment) *Trial {
+	t := &Trial{Observer: route.observer, route: route}
+	t.ctx, t.cancel = context.WithCancel(context.Background())
+	if env.Replay && t.Recordings != nil {
+		t.replay = newReplay(t.Recordings(t.ctx, caseID, env.Trial), t.Ignore, t.Now())
+	}
+	return t
+}
+
+// Close cuts off any call that is still under way.
+func (t *Trial) Close() {
+	t.closed.Do(func() {
+		t.cancel()
+		t.route.end(t)
+		t.replay.close()
+	})
+}
+
+// Expect says which traceparent the agent is sent next.
+func (t *Trial) Expect(traceparent string) {
+	if id := traceID(traceparent); id != "" {
+		t.route.mu.Lock()
+		defer t.route.mu.Unlock()
+		t.traceIDs = append(t.traceIDs, id)
+	}
+}
+
+// Transport observes the calls that ocena makes for the trial.
+func (t *Trial) Transport(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		if asksNoModel(r, r.URL.Path) {
+			return next.RoundTrip(r)
+		}
+		// The base URL's own path may hold a secret.
+		path := map[ocena.API]string{ocena.ChatCompletions: "/chat/completions", ocena.Messages: "/v1/messages"}[apiOf(r, r.URL.Path)]
+		return t.roundTrip(r, path, next)
+	})
+}
+
+// fail keeps the first reason why the trial cannot stand.
+func (t *Trial) fail(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.err == nil {
+		t.err = err
+	}
+}
+
+// add gives the call's place among all of the trial's.
+func (t *Trial) add(c *call) (position int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.calls = append(t.calls, c)
+	t.begun++
+	return t.begun - 1
+}
+
+// Turn waits for the calls that are under way, or cuts them off once ctx ends,
+// and takes all since the last turn. With an error the trial cannot stand,
+// whatever the agent replied.
+func (t *Trial) Turn(ctx context.Context) (Turn, error) {
+	var turn Turn
+	for {
+		t.mu.Lock()
+		calls, err := t.calls, t.err
+		t.calls = nil
+		t.mu.Unlock()
+		if calls == nil {
+			return turn, err
+		}
+		for _, c := range calls {
+			select {
+			case <-c.done:
+			case <-ctx.Done():
+				c.cancel()
+				<-c.done
+			}
+		}
+		turn = slices.Concat(turn, calls)
+	}
+}

@@ -1,0 +1,101 @@
+package observe
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/parts/chat"
+)
+
+// Turn is the model calls of one turn, in the order in which they began.
+type Turn []*call
+
+// Record adds the calls to a reply, with what they cost unless the agent has said.
+// A turn without calls proves nothing, as the agent may have gone another way to its model.
+func (turn Turn) Record(reply *ocena.Reply) {
+	var usage ocena.Usage
+	var cost float64
+	counted, priced, model := len(turn) > 0, len(turn) > 0, ""
+	for _, c := range turn {
+		reply.ModelCalls = append(reply.ModelCalls, c.ModelCall)
+		refused := !c.unread && c.Status != http.StatusOK
+		counted = counted && (c.Usage != nil || refused)
+		priced = priced && c.Cost != nil
+		usage = usage.Add(*cmp.Or(c.Usage, new(ocena.Usage)))
+		cost += *cmp.Or(c.Cost, new(0.0))
+		model = cmp.Or(c.Model, model)
+	}
+	reply.Model = cmp.Or(model, reply.Model)
+	if counted {
+		reply.Usage = &usage
+	}
+	if priced && (reply.Cost == nil || *reply.Cost < cost) {
+		reply.Cost = &cost
+	}
+}
+
+// RecordToolCalls adds the tool calls that the model asked for. Where the agent reports its
+// own, they stand, and any other counts only against prohibitions. So does one in an answer that broke off.
+func (turn Turn) RecordToolCalls(reply *ocena.Reply) {
+	asked, broken := turn.toolCalls()
+	complete := len(turn) > 0 && !slices.ContainsFunc(turn, func(c *call) bool { return c.unread })
+	if reply.ToolCalls == nil && complete {
+		reply.ToolCalls = append([]ocena.ToolCall{}, asked...)
+	}
+	reply.Unreported = append(missing(asked, reply.ToolCalls), missing(broken, reply.ToolCalls)...)
+}
+
+// missing lists the calls that are not among those known, each of which accounts for one.
+func missing(calls, known []ocena.ToolCall) (rest []ocena.ToolCall) {
+	identity := func(c ocena.ToolCall) [2]string { return [2]string{c.Name, plain.Sorted(c.Arguments, "")} }
+	left := map[[2]string]int{}
+	for _, c := range known {
+		left[identity(c)]++
+	}
+	for _, c := range calls {
+		id := identity(c)
+		left[id]--
+		if left[id] < 0 {
+			rest = append(rest, c)
+		}
+	}
+	return rest
+}
+
+// toolCalls gives each call of a whole answer the result that a later request carried.
+func (turn Turn) toolCalls() (asked, broken []ocena.ToolCall) {
+	var parts []chat.Part
+	for _, c := range turn {
+		if slices.ContainsFunc(parts, func(p chat.Part) bool { return p.Result == nil }) {
+			for _, result := range chat.ReadModelRequest(&c.ModelCall).Results() {
+				answer(parts, result)
+			}
+		}
+		for _, part := range c.answer.Parts {
+			switch {
+			case part.Kind != chat.Call:
+			case c.Problem == "":
+				parts = append(parts, part)
+			default:
+				broken = append(broken, part.ToolCall)
+			}
+		}
+	}
+	for _, part := range parts {
+		asked = append(asked, part.ToolCall)
+	}
+	return asked, broken
+}
+
+// answer gives a result to the oldest call that waits for it: by its id, or by its name if the model gave it none.
+func answer(calls []chat.Part, result chat.Part) {
+	at := slices.IndexFunc(calls, func(c chat.Part) bool {
+		return c.Result == nil && (c.ID != "" && c.ID == result.ID || c.ID == "" && c.Name == result.Name)
+	})
+	if at >= 0 {
+		calls[at].Result = result.Result
+	}
+}

@@ -1,0 +1,75 @@
+package ocena
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// API is a vendor's protocol for asking a model.
+type API string
+
+// The APIs that ocena reads.
+const (
+	ChatCompletions API = "openai_chat"
+	Responses       API = "openai_responses"
+	Messages        API = "anthropic"
+	GenerateContent API = "gemini"
+)
+
+// ModelCall is one request that the agent made of its model, as ocena observed
+// it. It holds no header and no key.
+type ModelCall struct {
+	// API is empty for one that ocena does not read. Then only Path and Problem say more.
+	API API `json:"api,omitempty"`
+	// Path is what the agent put after the base URL.
+	Path    string          `json:"path"`
+	Request json.RawMessage `json:"request,omitempty"`
+	// Status is 0 if no answer came. Response is the answer's body, decompressed.
+	Status      int    `json:"status,omitempty"`
+	ContentType string `json:"content_type,omitempty"`
+	Response    string `json:"response,omitempty"`
+	// Problem says why there is no whole answer to read. Such a call is never replayed.
+	Problem string `json:"problem,omitempty"`
+	// Withheld means that the answer held a secret, and so is not kept as it came, nor replayed.
+	Withheld bool `json:"withheld,omitempty"`
+
+	Model string `json:"model,omitempty"`
+	Usage *Usage `json:"usage,omitempty"`
+	// Cost is in US dollars. For a replayed call it is what was saved.
+	Cost    *float64 `json:"cost,omitempty"`
+	Latency Duration `json:"latency,omitempty"`
+	// At is when the model was asked, which for a replayed call was in an earlier run.
+	At       time.Time `json:"at"`
+	Replayed bool      `json:"replayed,omitempty"`
+	// Miss says why a call that might have been replayed was not.
+	Miss string `json:"miss,omitempty"`
+}
+
+// ModelCallCount sums up observed calls.
+type ModelCallCount struct {
+	Live     int `json:"live"`
+	Replayed int `json:"replayed"`
+	// Saved is what the replayed ones would have cost, as far as they have a price, in US dollars.
+	Saved float64 `json:"saved_usd"`
+}
+
+// Add returns the sum of two counts.
+func (c ModelCallCount) Add(d ModelCallCount) ModelCallCount {
+	return ModelCallCount{c.Live + d.Live, c.Replayed + d.Replayed, c.Saved + d.Saved}
+}
+
+// CountModelCalls sums up the calls.
+func CountModelCalls(calls []ModelCall) (count ModelCallCount) {
+	for i := range calls {
+		call := &calls[i]
+		if !call.Replayed {
+			count.Live++
+			continue
+		}
+		count.Replayed++
+		if call.Cost != nil {
+			count.Saved += *call.Cost
+		}
+	}
+	return count
+}
