@@ -20,8 +20,8 @@ type Recorder struct {
 func (s *Store) Recorder(run *Run) *Recorder { return &Recorder{s, run} }
 
 const insertTrial = `INSERT INTO trial_rows (run, case_id, trial, role, outcome, graded_by, causes, reason, layers, model,
-	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced)
-	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
+	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced, live_calls, replayed_calls, saved_usd)
+	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
 
 const insertVerdict = `INSERT INTO verdict_rows (run, case_id, trial, position, criterion, turn, layer, outcome, cause,
 	reason, graded_by, found, judgement) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
@@ -130,7 +130,8 @@ func resultColumns(r *ocena.Result) []any {
 		calls = int64(*r.ToolCalls)
 	}
 	return []any{string(r.Role), string(r.Outcome), text(r.GradedBy), causesText(r.Causes), text(r.Reason), strings.Join(layers, " "), text(r.Model),
-		int64(r.Latency), calls, int64(r.Tokens), r.AgentCost.USD, number(r.AgentCost.Unknown), r.JudgeCost.USD, number(r.JudgeCost.Unknown)}
+		int64(r.Latency), calls, int64(r.Tokens), r.AgentCost.USD, number(r.AgentCost.Unknown), r.JudgeCost.USD, number(r.JudgeCost.Unknown),
+		int64(r.ModelCalls.Live), int64(r.ModelCalls.Replayed), r.ModelCalls.Saved}
 }
 
 // encode leaves <, > and & as they are, since people read these columns.

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
 
@@ -30,6 +31,10 @@ type Dialect struct {
 	Goose goose.Dialect
 	// Migrations holds a folder of that name, with files numbered from 1.
 	Migrations fs.FS
+	// Format1 is the number of the last migration of format 1.
+	Format1 int
+	// Unwritable reports whether an error means that the database is read-only or out of room.
+	Unwritable func(error) bool
 	// Advice says what to try after one of the driver's errors, or nothing.
 	Advice func(error) string
 
@@ -61,11 +66,13 @@ type Store struct {
 	queue   *queue
 	// shared means that another Store closes db.
 	shared bool
+	// lateUpgrade is set while the schema is one that could not be upgraded.
+	lateUpgrade *atomic.Pointer[upgrade]
 }
 
 // New wraps an open database.
 func New(db *sql.DB, dialect Dialect) *Store {
-	s := &Store{db: db, dialect: dialect}
+	s := &Store{db: db, dialect: dialect, lateUpgrade: new(atomic.Pointer[upgrade])}
 	s.queue = newQueue(s.write)
 	return s
 }
@@ -82,42 +89,12 @@ func (s *Store) Close() error {
 func (s *Store) Share() *Store {
 	other := New(s.db, s.dialect)
 	other.shared = true
+	other.lateUpgrade = s.lateUpgrade
 	return other
 }
 
 // Flush returns once everything queued so far is committed.
 func (s *Store) Flush() error { return s.queue.flush() }
-
-// Current reports whether the schema is up to date. One from a newer ocena is
-// an error.
-func (s *Store) Current(ctx context.Context) (bool, error) {
-	files, err := fs.Glob(s.dialect.Migrations, "migrations/*.sql")
-	if err != nil {
-		return false, err
-	}
-	var version int
-	if s.db.QueryRowContext(ctx, "SELECT max(version_id) FROM "+VersionTable).Scan(&version) != nil {
-		return false, nil //nolint:nilerr // no table yet; Migrate meets any other fault
-	}
-	if version > len(files) {
-		return false, fmt.Errorf("a newer ocena wrote it (format %d; this one reads up to %d), so it was left untouched; upgrade ocena", version, len(files))
-	}
-	return version == len(files), nil
-}
-
-// Migrate brings the schema up to date.
-func (s *Store) Migrate(ctx context.Context, options ...goose.ProviderOption) error {
-	folder, err := fs.Sub(s.dialect.Migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(s.dialect.Goose, s.db, folder, append(options, goose.WithTableName(VersionTable))...)
-	if err != nil {
-		return err
-	}
-	_, err = provider.Up(ctx)
-	return err
-}
 
 // Failure is an error of the database's, as opposed to one in what was asked.
 type Failure struct {

@@ -28,16 +28,19 @@ func (s *Store) CaseResults(ctx context.Context, run *Run, caseID string) ([]oce
 }
 
 func (s *Store) results(ctx context.Context, expected int, where string, args ...any) ([]ocena.Result, error) {
+	callCounts := s.sinceFormat2("live_calls, replayed_calls, saved_usd", "0, 0, 0")
 	results := slices.Grow([]ocena.Result(nil), expected)
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		results = append(results, ocena.Result{Causes: []string{}})
 		r := &results[len(results)-1]
 		var causes, layers string
 		var calls sql.NullInt64
-		var n, tokens, agentUnpriced, judgeUnpriced int64
+		var n, tokens, agentUnpriced, judgeUnpriced, live, replayed int64
 		// Scanning into exactly these types avoids reflection.
 		err := rows.Scan(&r.CaseID, &n, (*string)(&r.Role), (*string)(&r.Outcome), &r.GradedBy, &causes, &r.Reason, &layers, &r.Model,
-			(*int64)(&r.Latency), &calls, &tokens, &r.AgentCost.USD, &agentUnpriced, &r.JudgeCost.USD, &judgeUnpriced)
+			(*int64)(&r.Latency), &calls, &tokens, &r.AgentCost.USD, &agentUnpriced, &r.JudgeCost.USD, &judgeUnpriced,
+			&live, &replayed, &r.ModelCalls.Saved)
+		r.ModelCalls.Live, r.ModelCalls.Replayed = int(live), int(replayed)
 		r.N, r.Tokens, r.AgentCost.Unknown, r.JudgeCost.Unknown = int(n), int(tokens), agentUnpriced != 0, judgeUnpriced != 0
 		if calls.Valid {
 			r.ToolCalls = new(int(calls.Int64))
@@ -50,7 +53,8 @@ func (s *Store) results(ctx context.Context, expected int, where string, args ..
 		}
 		return json.Unmarshal([]byte(causes), &r.Causes)
 	}, `SELECT case_id, trial, role, outcome, graded_by, causes, reason, layers, model, latency_ns, tool_calls, tokens,
-		agent_usd, agent_unpriced, judge_usd, judge_unpriced FROM trial_rows`+where+` ORDER BY case_id, trial`, args...)
+		agent_usd, agent_unpriced, judge_usd, judge_unpriced, `+callCounts+`
+		FROM trial_rows`+where+` ORDER BY case_id, trial`, args...)
 	return results, err
 }
 

@@ -26,6 +26,9 @@ type tx struct {
 // transact commits all that work does, or none of it. After a lost connection
 // work is called again.
 func (s *Store) transact(ctx context.Context, work func(*tx)) error {
+	if err := s.upgradeLate(ctx); err != nil {
+		return s.Explain(err)
+	}
 	return s.Explain(s.retry(ctx, func() error {
 		conn, err := s.db.Conn(ctx)
 		if err != nil {

@@ -7,8 +7,10 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
@@ -36,8 +38,9 @@ func Open(ctx context.Context, url string) (*store.Store, error) {
 	db.SetMaxIdleConns(Connections)
 	s := store.New(db, store.Dialect{
 		Name: Name(config), Goose: goose.DialectPostgres, Migrations: migrations, Advice: advice,
+		Format1: 2, Unwritable: unwritable,
 		// VACUUM FULL would lock every other user out.
-		Shrink: []string{"VACUUM transcripts, judge_cache"},
+		Shrink: []string{"VACUUM transcripts, prompts, judge_cache"},
 		MaxID:  maxID, Pipeline: pipeline, Retry: Retry,
 		Lock: func(ctx context.Context, runID string) (func(), error) { return lockRun(ctx, config.ConnConfig, runID) },
 	})
@@ -54,12 +57,20 @@ func prepare(ctx context.Context, s *store.Store, db *sql.DB, config *pgx.ConnCo
 	if current, err := s.Current(ctx); current || err != nil {
 		return err
 	}
-	return Alone(ctx, config, func() error {
-		if current, err := s.Current(ctx); current || err != nil {
-			return err
-		}
-		return s.Migrate(ctx)
+	return s.Upgrade(ctx, func(ctx context.Context) error {
+		return Alone(ctx, config, func() error {
+			if current, err := s.Current(ctx); current || err != nil {
+				return err
+			}
+			return s.Migrate(ctx)
+		})
 	})
+}
+
+func unwritable(err error) bool {
+	const insufficientPrivilege, readOnlyTransaction, diskFull = "42501", "25006", "53100"
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.Contains([]string{insufficientPrivilege, readOnlyTransaction, diskFull}, failure.Code)
 }
 
 // recognise accepts a schema that is ocena's, or empty but for extensions.

@@ -78,7 +78,7 @@ func workOn(ctx context.Context, path string, work func(*store.Store) error) err
 		return err
 	}
 	s := store.New(db, dialect(path))
-	_, err = db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	err = migrate(ctx, s, db)
 	if err == nil {
 		err = work(s)
 	}

@@ -117,6 +117,7 @@ func newPool(path string, how access) (*sql.DB, error) {
 func dialect(path string) store.Dialect {
 	return store.Dialect{
 		Name: path, Goose: goose.DialectSQLite3, Migrations: migrations, Advice: advice,
+		Format1: 1, Unwritable: unwritable,
 		Shrink: []string{"VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"},
 	}
 }
@@ -153,11 +154,17 @@ func prepare(ctx context.Context, s *store.Store, db *sql.DB, path string) error
 	if _, err := db.ExecContext(ctx, "SELECT max(version_id) FROM "+store.VersionTable); err != nil && codeOf(err) != codes.SQLITE_ERROR {
 		return err
 	}
+	return s.Upgrade(ctx, func(ctx context.Context) error { return migrate(ctx, s, db) })
+}
+
+func migrate(ctx context.Context, s *store.Store, db *sql.DB) error {
 	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
 	return s.Migrate(ctx)
 }
+
+func unwritable(err error) bool { return codeOf(err) == codes.SQLITE_READONLY || lacksRoom(err) }
 
 // codeOf is the primary result code of a driver's error, or 0.
 func codeOf(err error) int {
