@@ -37,10 +37,12 @@ func toolServer(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // freeport sets $PORT to one that nothing listens on.
-func freePort(ts *testscript.TestScript, _ bool, _ []string) {
+func freePort(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("PORT", unusedPort(ts.Check)) }
+
+func unusedPort(check func(error)) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	ts.Check(err)
+	check(err)
+	check(listener.Close())
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	ts.Setenv("PORT", port)
-	ts.Check(listener.Close())
+	return port
 }

@@ -70,9 +70,11 @@ func (o observation) open(ctx context.Context, m *managed, c *ocena.Case, trial 
 		headers := map[string]string{"traceparent": newTraceparent()}
 		trial.Headers = func() map[string]string { return headers }
 	}
-	if _, pooled := m.adapter.(*functionAgent); route == nil && !pooled {
-		route = o.observer.NewRoute()
-		s.ownRoute = route
+	if _, pooled := m.adapter.(*functionAgent); !pooled {
+		if route == nil {
+			route = o.observer.NewRoute()
+			s.ownRoute = route
+		}
 		trial.Vars = slices.Concat(trial.Vars, route.Vars(m.env.environ()))
 	}
 	s.env = trial

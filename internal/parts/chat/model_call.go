@@ -85,6 +85,7 @@ func (r *answerReader) body(api ocena.API, body string) error {
 
 func (r *answerReader) Event(name, data string) error {
 	if strings.TrimSpace(data) == "[DONE]" {
+		r.ended = true
 		return nil
 	}
 	e, err := parseEvent(name, data)
@@ -106,10 +107,13 @@ func (r *answerReader) Event(name, data string) error {
 		return nil
 	}
 	s := &r.stream
-	if s.openAIEvent(e) || s.responsesEvent(e) || s.anthropicEvent(e) || s.geminiEvent(e) {
+	switch {
+	case s.openAIEvent(e) || s.responsesEvent(e) || s.anthropicEvent(e) || s.geminiEvent(e):
 		s.account(e.object)
-	} else {
+	case data == "", e.kind == "message_stop", e.kind == "keepalive", e.holds("usage", "usage_metadata", "prompt_feedback"):
 		s.glance(e.object)
+	default:
+		return errors.New("is not in the form of its API: " + Headline(data))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -27,6 +28,8 @@ type call struct {
 	answer chat.ModelAnswer
 	// unread means that it may have asked for tools that are not in the answer.
 	unread bool
+	// reached means that the vendor may have got it.
+	reached bool
 	// keys are the credentials that it was sent with.
 	keys   []string
 	began  time.Time
@@ -96,6 +99,8 @@ func (t *Trial) send(r *http.Request, c *call, position int, next http.RoundTrip
 	trials := t.countTrials(0)
 	c.began = time.Now()
 	response, err := next.RoundTrip(r)
+	dial, failed := errors.AsType[*net.OpError](err)
+	c.reached = !failed || dial.Op != "dial"
 	if err == nil && response.StatusCode == http.StatusTooManyRequests && t.Limited != nil {
 		t.Limited(trials)
 	}
@@ -170,6 +175,7 @@ func (t *Trial) finish(c *call, data []byte, encoding string) {
 	c.Response = strings.ToValidUTF8(string(body), "\uFFFD")
 	switch {
 	case c.unread:
+	case c.Status == 0 && c.reached: // and may be charged for
 	case c.Status == 0, c.Status >= http.StatusBadRequest:
 		c.Problem = cmp.Or(c.Problem, fmt.Sprintf("the answer was HTTP %d", c.Status))
 		c.Cost = new(0.0)
@@ -191,18 +197,14 @@ func (t *Trial) read(c *call) {
 	streamed := chat.Events(c.ContentType) != nil
 	if streamed { // an event that was cut short never reached the agent
 		c.Response = withoutTornEvent(c.Response)
-	} else if errors.Is(chat.Valid(c.Response), chat.ErrNotJSON) {
-		c.Problem = "its answer broke off, or is not JSON"
-		return
 	}
 	var err error
 	c.answer, err = chat.ReadModelAnswer(&c.ModelCall)
 	switch {
-	case !c.answer.Whole && streamed && (err == nil || c.answer.Parts != nil):
-		c.Problem = "its answer broke off"
-		c.unread = err != nil
 	case err != nil:
 		c.giveUp("its answer " + err.Error())
+	case !c.answer.Whole && streamed:
+		c.Problem = "its answer broke off"
 	case !c.answer.Whole:
 		c.giveUp("its answer is not in the form of its API")
 	}

@@ -21,7 +21,7 @@ func (turn Turn) Record(reply *ocena.Reply) {
 	counted, priced, model := len(turn) > 0, len(turn) > 0, ""
 	for _, c := range turn {
 		reply.ModelCalls = append(reply.ModelCalls, c.ModelCall)
-		refused := !c.unread && c.Status != http.StatusOK
+		refused := c.Status != http.StatusOK && c.Cost != nil
 		counted = counted && (c.Usage != nil || refused)
 		priced = priced && c.Cost != nil
 		usage = usage.Add(*cmp.Or(c.Usage, new(ocena.Usage)))
