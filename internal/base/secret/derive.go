@@ -1,11 +1,14 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/base64"
 	"iter"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -17,7 +20,8 @@ func (v Values) AddCredential(name, value string) {
 }
 
 // AddParts records the parts of a credential that a program may quote alone: the
-// token after "Bearer", the password in "Basic", a cookie's values, a JSON key file's.
+// token after "Bearer", the password in "Basic", a cookie's values, a JSON key file's,
+// a list's items and a PEM key's lines.
 func (v Values) AddParts(name, value string) {
 	if scheme, token, ok := CutScheme(value); ok {
 		v.Add(name+".token", token)
@@ -26,14 +30,29 @@ func (v Values) AddParts(name, value string) {
 			v.addLogin(name, string(decoded), func(text string) (string, error) { return text, nil })
 		}
 	}
-	if slices.Contains(words(name), "cookie") {
+	switch {
+	case slices.Contains(words(name), "cookie"):
 		for key, part := range pairs(value, ";") {
 			if !IsOrdinary(key, part) {
 				v.Add(name+"."+key, part)
 			}
 		}
+	case !isDocument(value):
+		v.addItems(name, value)
 	}
-	v.addFields(name, value)
+	v.addFields(name, name, value)
+}
+
+// addItems records the items or lines of a credential, but for those that may stand in any text.
+func (v Values) addItems(name, list string) {
+	isSeparator := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
+	list = strings.ReplaceAll(list, `\n`, "\n") // a PEM key that is kept on one line
+	for i, item := range strings.FieldsFunc(list, isSeparator) {
+		isArmour := strings.Contains(item, "-----")
+		if !isArmour && !isCommon(item) && !isURL(item) {
+			v.Add(name+"."+strconv.Itoa(i+1), item)
+		}
+	}
 }
 
 // CutScheme splits the value of an Authorization header, such as "Bearer TOKEN".
@@ -42,16 +61,23 @@ func CutScheme(value string) (scheme, token string, ok bool) {
 	return scheme, strings.TrimSpace(token), ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme))
 }
 
+func isDocument(value string) bool {
+	return strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")
+}
+
 // addFields records the credentials in a JSON document, such as a service account's.
-func (v Values) addFields(name, document string) {
-	if !strings.HasPrefix(document, "{") {
+// An array's items go by the key that it stands under.
+func (v Values) addFields(name, under, document string) {
+	if !isDocument(document) {
 		return
 	}
 	for key, field := range gjson.Parse(document).ForEach {
-		if field.Type == gjson.String && IsCredential(key.Str, field.Str) {
-			v.Add(name+"."+key.Str, field.Str)
-		} else if field.IsObject() {
-			v.addFields(name+"."+key.Str, field.Raw)
+		path, label := name+"."+key.String(), cmp.Or(key.Str, under)
+		switch {
+		case field.Type == gjson.JSON:
+			v.addFields(path, label, field.Raw)
+		case field.Type == gjson.String && IsCredential(label, field.Str):
+			v.AddCredential(path, field.Str)
 		}
 	}
 }
@@ -68,12 +94,22 @@ func (v Values) AddURL(name, address string) {
 	if at := strings.LastIndex(authority, "@"); at >= 0 {
 		v.addLogin(name, authority[:at], url.PathUnescape)
 	}
+	// A colon that no port follows may begin a password that holds a slash.
+	if at := strings.LastIndex(rest, "@"); at > len(authority) && !endsAsHost(authority) {
+		v.addLogin(name, rest[:at], url.PathUnescape)
+	}
 	for key, value := range query(address) {
 		// Azure Functions call their key "code".
 		if IsCredential(key, value) || key == "code" && !IsOrdinary(key, value) {
 			v.addEscaped(name+"."+key, value, url.QueryUnescape)
 		}
 	}
+}
+
+func endsAsHost(authority string) bool {
+	colon := strings.LastIndex(authority, ":")
+	_, err := strconv.ParseUint(authority[colon+1:], 10, 16)
+	return colon < 0 || err == nil || strings.HasSuffix(authority, "]")
 }
 
 // AddQuery records every value in a URL's query that is not plainly ordinary.
@@ -145,7 +181,11 @@ func (v Values) AddFlags(prefix, command string) {
 		}
 		previous = word
 		value = strings.Trim(value, `"'`)
-		if len(value) < OpaqueLength || value[0] == '-' || value[0] == '$' {
+		shortest := OpaqueLength
+		if joined && isPasswordName(name) {
+			shortest = minLength
+		}
+		if len(value) < shortest || value[0] == '-' || value[0] == '$' {
 			continue
 		}
 		if !strings.ContainsAny(name, "/?=") && IsNamed(name, value) {

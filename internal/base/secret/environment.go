@@ -39,7 +39,7 @@ func credentialsIn(variable, value string) Values {
 	for word := range strings.FieldsSeq(value) {
 		found.AddURL(variable, word)
 	}
-	found.addFields(variable, value)
+	found.addFields(variable, "", value)
 	if !strings.Contains(value, "\n") { // a commit message or a script is no list of settings
 		found.AddFlags(variable+".", listSeparators.Replace(value))
 	}
@@ -52,15 +52,21 @@ var listSeparators = strings.NewReplacer(";", " ", ",", " ")
 var (
 	accessWords = strings.Fields(`algorithm audience domain email issuer method prefix provider realm region scope scopes
 		tenant ttl user username version`)
-	kindsOfKey = strings.Fields(`cache foreign idempotency lookup partition primary public routing sort`)
+	kindsOfKey = strings.Fields(`cache foreign idempotency lookup partition primary pub public routing sort`)
 )
 
 // isAboutAccess knows names such as AUTH_DOMAIN and SORT_KEY.
 func isAboutAccess(variable string) bool {
 	parts := words(variable)
 	last := len(parts) - 1
-	otherKey := last > 0 && parts[last] == "key" && slices.Contains(kindsOfKey, parts[last-1])
-	return otherKey || last >= 0 && slices.Contains(accessWords, parts[last])
+	if last < 0 {
+		return false
+	}
+	kind, isKey := strings.CutSuffix(parts[last], "key")
+	if kind == "" && last > 0 {
+		kind = parts[last-1]
+	}
+	return isKey && slices.Contains(kindsOfKey, kind) || slices.Contains(accessWords, parts[last])
 }
 
 // isFile tells the path of a key, or of an agent's socket, from a key that begins with a slash.
@@ -87,6 +93,7 @@ func isCommon(value string) bool {
 // People choose passwords, so those can be real and weak. Keys and tokens are generated.
 func isPasswordName(name string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool {
-		return strings.Contains(word, "pass") || word == "pwd" || word == "secret"
+		return strings.Contains(word, "pass") || strings.HasSuffix(word, "pw") || strings.HasSuffix(word, "pwd") ||
+			word == "secret"
 	})
 }

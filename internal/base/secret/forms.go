@@ -58,6 +58,7 @@ func formsOf(value, mark string) []form {
 	add("json-html", unquoted(json.Marshal(value)))
 	add("json-ascii", escapeNonASCII(inJSON))
 	add("json-slash", strings.ReplaceAll(inJSON, "/", `\/`))
+	inJSONEnd := len(forms)
 
 	inQuery := url.QueryEscape(value)
 	inURL := strings.ReplaceAll(inQuery, "+", "%20")
@@ -73,7 +74,39 @@ func formsOf(value, mark string) []form {
 	for skip := range 3 {
 		add(fmt.Sprint("base64-", skip), base64Core(value, skip))
 	}
+
+	known := len(forms)
+	inRepr := reprEscapes.Replace(value)
+	add("repr", inRepr)
+	add("bytes", escapeBytes(inRepr))
+	add("bytes-json", escapeBytes(inJSON))
+	// Quoted text is quoted again, as when an error shows a body that holds JSON.
+	quoted := slices.Concat(forms[1:inJSONEnd], forms[known:])
+	for range 2 {
+		known = len(forms)
+		for _, f := range quoted {
+			add(f.spelling+"+json", unquoted(plain.JSON(f.text)))
+			add(f.spelling+"+repr", reprEscapes.Replace(f.text))
+		}
+		quoted = forms[known:]
+	}
 	return forms
+}
+
+// reprEscapes are those of Python's repr and Node's inspect, between single quotes.
+var reprEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+// escapeBytes spells what is not ASCII as Python does in bytes.
+func escapeBytes(text string) string {
+	var out strings.Builder
+	for _, b := range []byte(text) {
+		if b < 0x80 {
+			out.WriteByte(b)
+		} else {
+			fmt.Fprintf(&out, `\x%02x`, b)
+		}
+	}
+	return out.String()
 }
 
 // unquoted takes a string's JSON, which is never an error.

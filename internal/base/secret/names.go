@@ -11,10 +11,10 @@ import (
 
 // Words in the names of variables, headers, flags and parameters.
 var (
-	credentialWords = strings.Fields(`key keys auth authorization bearer cookie credential credentials jwt pass pat pwd
-		sig signature`)
-	// credentialEndings also count at the end of a longer word, as in PGPASSWORD.
-	credentialEndings = strings.Fields(`token secret secrets password passwd passphrase apikey accesskey secretkey`)
+	credentialWords = strings.Fields(`auth authorization bearer cookie credential credentials jwt pat sig signature`)
+	// credentialEndings also count at the end of a longer word, as in PGPASSWORD, unless that is one of lookalikes.
+	credentialEndings = strings.Fields(`key keys token secret secrets password passwd passphrase pass pw pwd`)
+	lookalikes        = strings.Fields(`bypass compass donkey hockey hotkey hotkeys jockey monkey oldpwd turkey whiskey`)
 	// A name that ends in one of aboutWords only says something about a credential, as TOKEN_FILE does.
 	aboutWords    = strings.Fields(`file path dir url uri endpoint host env name type mode limit`)
 	ordinaryWords = strings.Fields(`model version region host env environment stage level mode lang language locale
@@ -45,7 +45,8 @@ func IsNamed(name, value string) bool {
 
 func isCredentialWord(word string) bool {
 	endsIn := func(ending string) bool { return strings.HasSuffix(word, ending) }
-	return slices.Contains(credentialWords, word) || slices.ContainsFunc(credentialEndings, endsIn)
+	return slices.Contains(credentialWords, word) ||
+		slices.ContainsFunc(credentialEndings, endsIn) && !slices.ContainsFunc(lookalikes, endsIn)
 }
 
 func hasKeyShape(value string) bool {

@@ -1,0 +1,49 @@
+package secret
+
+import "testing"
+
+func TestWhatTheEnvironmentGivesAway(t *testing.T) {
+	const (
+		quotes = `DB_PASSWORD=made'up"9x7`
+		pem    = "PRIVATE_KEY=-----BEGIN PRIVATE KEY-----\nMadeUp1111line\nMadeUp2222line\n-----END PRIVATE KEY-----"
+	)
+	for _, c := range []struct{ entry, text, want string }{
+		{quotes, `{'p': 'made\'up"9x7'}`, `{'p': '[secret:DB_PASSWORD]'}`},
+		{quotes, `\"made'up\\\"9x7\"`, `\"[secret:DB_PASSWORD]\"`},
+		{quotes, `'"made\'up\\"9x7"'`, `'"[secret:DB_PASSWORD]"'`},
+		{quotes, `made\'up\\\\\\"9x7`, `[secret:DB_PASSWORD]`},
+		{"SMTP_PASSWORD=żółw-9x7Qz", `b'\xc5\xbc\xc3\xb3\xc5\x82w-9x7Qz'`, "b'[secret:SMTP_PASSWORD]'"},
+		{"SMTP_PASSWORD=żółw-9x7Qz", `\\u017c\\u00f3\\u0142w-9x7Qz`, "[secret:SMTP_PASSWORD]"},
+		{"MONGO=mongodb://u:made/up12345@db/x", "mongodb://u:made/up12345@db/x", "mongodb://u:[secret:MONGO.password]@db/x"},
+		{"API_KEYS=made-up-1111,made-up-2222", "401 for made-up-2222", "401 for [secret:API_KEYS.2]"},
+		{`API_KEYS=["made-up-1111", "made-up-2222"]`, "made-up-2222", "[secret:API_KEYS.1]"},
+		{pem, "bad line MadeUp2222line", "bad line [secret:PRIVATE_KEY.5]"},
+		{`SA={"private_key": "MadeUp1111line\nMadeUp2222line"}`, "MadeUp2222line", "[secret:SA.private_key.2]"},
+		{`SA={"keys": [{"secret": "made-up-1111"}]}`, "made-up-1111", "[secret:SA.keys.0.secret]"},
+		{"DBPASS=made-up-1111", "made-up-1111", "[secret:DBPASS]"},
+		{"DB_PW=swordfish", "swordfish", "[secret:DB_PW]"},
+		{"OPENAIKEY=made-up-1111", "made-up-1111", "[secret:OPENAIKEY]"},
+		{"MASTERKEY=made-up-1111", "made-up-1111", "[secret:MASTERKEY]"},
+		{"PG=host=h user=u password=madeup1", "password=madeup1", "password=[secret:PG.password]"},
+
+		{pem, "-----BEGIN PRIVATE KEY-----", ""},
+		{"PASSPHRASE=correct horse batteries staple", "the batteries are correct", ""},
+		{"REGISTRY=https://example.test:8443/packages/@scope", "https://example.test:8443/packages/@scope", ""},
+		{"PROXY_BYPASS=10.0.0.0/8,intranet-1", "intranet-1", ""},
+		{"SORTKEY=created_at_2026", "created_at_2026", ""},
+		{`SA={"keys": [{"id": "first-of-2026"}]}`, "first-of-2026", ""},
+	} {
+		found := NewCollection()
+		found.AddEnvironment([]string{c.entry})
+		s := found.Set().ForFaults()
+		if c.want == "" {
+			c.want = c.text
+		}
+		if got := s.Hide(c.text); got != c.want {
+			t.Errorf("with %s, %s became %s, want %s", c.entry, c.text, got, c.want)
+		}
+		if got, _ := Reveal(s, HideExactly(s, c.text)); got != c.text {
+			t.Errorf("with %s, %s came back as %s", c.entry, c.text, got)
+		}
+	}
+}
