@@ -260,13 +260,20 @@ func (s site) password() Private {
 }
 
 // ownPassword also takes a plain word after "is".
-func (s site) ownPassword() Private { return s.first(Key, s.plainPassword) }
+func (s site) ownPassword() Private {
+	if p := s.password(); p.Value != "" {
+		return p
+	}
+	return s.first(Key, s.plainPassword)
+}
 
-// plainPassword is a word that ends its clause.
+// plainPassword is a word that ends its clause: no other follows, or only a conjunction.
 func (s site) plainPassword(at start) string {
 	token := leadingToken(at.text)
 	rest := strings.TrimLeft(at.text[len(token):], " ")
-	endsClause := rest == "" || strings.ContainsAny(rest[:1], ",.;\r\n") || s.has("conjunctions", firstWord(rest).folded)
+	next, _ := utf8.DecodeRuneInString(rest)
+	goesOn := unicode.In(next, unicode.Letter, unicode.Digit, unicode.Quotation_Mark)
+	endsClause := !goesOn || s.has("conjunctions", firstWord(rest).folded)
 	if !at.assigned || !endsClause || len(token) < 4 || s.has("not_values", fold(token)) {
 		return ""
 	}

@@ -42,6 +42,11 @@ var otherLanguages = []string{
 	"Moro na {Rua das Flores, 123} e nasci em {09/03/1985}. Quero falar pelo {912 345 678}.",
 	"me llamo {pedro}, mi contraseña es {perrito} y no puedo entrar",
 	"Zamówienie o numerze 601234567, a nie 48231, dojdzie w 3 dni. Hasło: {kotek}",
+	"la mia password è {Sole2024x} #7",
+	"la mia password è {Sole2024x} da ieri",
+	"mi contraseña es {gatonegro} #12",
+	"mi contraseña es {gatonegro} 🙂",
+	"mi contraseña es demasiado corta",
 	// English stays as it is.
 	"Frying Pan Set, Soy Sauce Dark, Don Quixote, a handy 4158675309 tool, sent via Acme Post 3 times, Sr. Engineer",
 	"Name: Field Jacket, item 3331234567, RFC 9110, the cap is 25000, Diamond Ring 2, 3 place settings",
