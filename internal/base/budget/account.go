@@ -10,7 +10,6 @@ import (
 const (
 	modelCall = "model"
 	agentCall = "agent"
-	freeCall  = "free" // to an agent that states no cost
 )
 
 // rounding absorbs the drift in sums of floats.

@@ -12,6 +12,10 @@ import (
 // foresees replies that turn dear, so this is what bounds the overshoot.
 const agentCalls = 4
 
+// unstatedCost is the dollars that must be left for each call in flight beyond
+// agentCalls, while no reply has stated a cost. The next one still may.
+const unstatedCost = 0.25
+
 // Agent guesses at the worst case of an agent's reply, which no price table
 // gives: twice the dearest so far. The first call goes alone, and then four at
 // once, in all processes together.
@@ -35,43 +39,42 @@ func (b *Budget) ForAgent(usual float64, pinned bool) *Agent {
 // Reserve waits until the agent may be called. The caller settles once, with
 // the reply's cost if it is known, even where the reply is an error.
 func (g *Agent) Reserve(ctx context.Context) (settle func(cost *float64, answered bool), err error) {
-	keys := agentKeys{bounded: g.budget.newKey(agentCall), free: g.budget.newKey(freeCall)}
-	err = g.budget.await(ctx, g.turn, func(a *Account) (bool, error) { return g.reserve(a, keys) })
+	key := g.budget.newKey(agentCall)
+	err = g.budget.await(ctx, g.turn, func(a *Account) (bool, error) { return g.reserve(a, key) })
 	if err != nil {
 		return nil, err
 	}
-	return func(cost *float64, answered bool) { g.settle(keys, cost, answered) }, nil
+	return func(cost *float64, answered bool) { g.settle(key, cost, answered) }, nil
 }
 
-// agentKeys name one call, whose kind is known only once it may go.
-type agentKeys struct{ bounded, free string }
-
-func (g *Agent) reserve(a *Account, keys agentKeys) (bool, error) {
-	if a.holds(keys.bounded) || a.holds(keys.free) {
+func (g *Agent) reserve(a *Account, key string) (bool, error) {
+	switch {
+	case a.holds(key):
 		return true, nil
-	}
-	inFlight := a.calls("#" + agentCall + "#")
-	if a.Dearest == nil {
-		if inFlight > 0 {
-			return false, nil
-		}
-		return a.reserve(keys.bounded, g.usual)
-	}
-	priced := int(g.priced.Load())
-	if priced == 0 && g.unpriced.Load() > 0 && *a.Dearest == 0 { // this agent's spending cannot be seen
-		return a.reserve(keys.free, 0)
-	}
-	full := inFlight >= agentCalls
-	if g.pinned {
-		full = a.calls(g.budget.holder+"#"+agentCall+"#") > priced+int(g.unpriced.Load())
-	}
-	if full {
+	case g.full(a):
 		return false, nil
+	case a.Dearest == nil:
+		return a.reserve(key, g.usual)
 	}
-	return a.reserve(keys.bounded, 2**a.Dearest)
+	return a.reserve(key, 2**a.Dearest)
 }
 
-func (g *Agent) settle(keys agentKeys, cost *float64, answered bool) {
+// full reports whether as many calls are in flight as may be.
+func (g *Agent) full(a *Account) bool {
+	inFlight := a.calls("#" + agentCall + "#")
+	priced, unpriced := int(g.priced.Load()), int(g.unpriced.Load())
+	switch {
+	case a.Dearest == nil:
+		return inFlight > 0
+	case g.pinned:
+		return a.calls(g.budget.holder+"#"+agentCall+"#") > priced+unpriced
+	case priced == 0 && unpriced > 0 && *a.Dearest == 0:
+		return inFlight >= agentCalls && float64(inFlight+1)*unstatedCost > a.Left
+	}
+	return inFlight >= agentCalls
+}
+
+func (g *Agent) settle(key string, cost *float64, answered bool) {
 	spent := 0.0
 	switch {
 	case cost != nil:
@@ -82,8 +85,7 @@ func (g *Agent) settle(keys agentKeys, cost *float64, answered bool) {
 	}
 	telling := answered || cost != nil
 	g.budget.update(func(a *Account) {
-		a.settle(keys.bounded, spent)
-		a.settle(keys.free, spent)
+		a.settle(key, spent)
 		if telling && (a.Dearest == nil || spent > *a.Dearest) {
 			a.Dearest = &spent
 		}

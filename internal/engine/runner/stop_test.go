@@ -108,12 +108,36 @@ func TestACheapStartDoesNotOpenTheBudgetToEveryone(t *testing.T) {
 	}
 }
 
-func TestABudgetHardlySlowsAnAgentThatReportsNoCost(t *testing.T) {
+func TestAnAgentThatStatesNoCostIsAsFastAsItsBudgetCovers(t *testing.T) {
+	for _, c := range []struct {
+		usd     float64
+		pinned  bool
+		seconds time.Duration
+	}{{20, false, 2}, {5, false, 4}, {1, false, 16}, {1, true, 6}} {
+		synctest.Test(t, func(t *testing.T) {
+			r, _ := newRunner(says("ok", time.Second))
+			r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(c.usd).ForAgent(0, c.pinned)
+			if took := finish(t, r, suite(60)); took != c.seconds*time.Second {
+				t.Errorf("%+v took %s", c, took)
+			}
+		})
+	}
+}
+
+func TestRepliesWithoutACostDoNotOpenTheBudgetToEveryone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r, _ := newRunner(says("ok", time.Second))
+		var calls atomic.Int32
+		r, _ := newRunner(func(context.Context, ocena.Request) (ocena.Reply, error) {
+			time.Sleep(time.Second)
+			if calls.Add(1) <= 60 {
+				return ocena.Reply{Output: "ok"}, nil
+			}
+			return ocena.Reply{Output: "ok", Cost: new(0.2)}, nil
+		})
 		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0, false)
-		if took := finish(t, r, suite(60)); took != 2*time.Second {
-			t.Errorf("took %s, want one call alone and then the rest", took)
+		err := r.Run(t.Context(), suite(120), nil)
+		if paid := calls.Load() - 60; !errors.Is(err, budget.ErrSpent) || paid > 5 {
+			t.Errorf("%v after %d replies at $0.20", err, paid)
 		}
 	})
 }
