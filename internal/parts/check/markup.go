@@ -17,20 +17,26 @@ import (
 type markup struct {
 	edit
 	certainty certainty
+	// opensLink marks a bracket. A link looks apart from a number before it, as in $40[1](source).
+	opensLink bool
 }
 
-const markupStarts = "*_`~[]<&\\\x1b"
+func (m markup) isSure() bool     { return m.certainty == sure }
+func (m markup) isPossible() bool { return m.certainty >= possible }
+func (m markup) mayJoin() bool    { return m.isSure() || m.isPossible() && !m.opensLink }
+
+const markupStarts = "*_`~[]<>&\\\x1b"
 
 // maxPending bounds the markup that is held while its other half is looked for.
 const maxPending = 1024
 
-// markupEdits take out the markup that is at least so certain.
-func markupEdits(text string, least certainty) iter.Seq[edit] {
+// markupEdits take out the markup that is wanted.
+func markupEdits(text string, wanted func(markup) bool) iter.Seq[edit] {
 	return func(yield func(edit) bool) {
-		s := markupScanner{text: text}
+		s := markupScanner{text: text, hasReferences: strings.Contains(text, "]:")}
 		for s.at < len(text) {
 			for _, m := range s.scan() {
-				if m.certainty >= least && !yield(m.edit) {
+				if wanted(m) && !yield(m.edit) {
 					return
 				}
 			}
@@ -43,6 +49,10 @@ type markupScanner struct {
 	at    int
 	found []markup
 	open  []opener
+	// hasReferences means that the text may define the target of a link such as [words][1].
+	hasReferences bool
+	// quoteEnd is where the last mark of a block quote ended.
+	quoteEnd int
 }
 
 // opener is a delimiter or a bracket that waits to be closed.
@@ -73,16 +83,20 @@ func (s *markupScanner) scan() []markup {
 
 var (
 	linkTarget = plain.Regexp(`^\]\((?:[^\s()]|\([^\s()]*\))*(?: "[^"]*")?\)`)
-	htmlTag    = plain.Regexp(`^(?i)</?(a|b|br|code|em|i|mark|span|strong|u)(?:\s[^<>]*)?/?>`)
+	linkLabel  = plain.Regexp(`^\](?:\[[^\[\]]*\])?`)
+	htmlTag    = plain.Regexp(`^(?i)</?([a-z][a-z\d]*)(?:\s[^<>]*)?/?>`)
 	colour     = plain.Regexp(`^\x1b\[[\d;]*m`)
 	entity     = plain.Regexp(`^&#?\w+;`)
 )
+
+// inlineTags may stand inside a word. Any other tag parts words.
+var inlineTags = strings.Fields(`a abbr b code del em font i ins kbd mark s small span strike strong u wbr`)
 
 // read notes what rest starts with, and gives its length.
 func (s *markupScanner) read(rest string) int {
 	switch rest[0] {
 	case '\\':
-		if len(rest) > 1 && strings.IndexByte("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", rest[1]) >= 0 {
+		if len(rest) > 1 && strings.IndexByte("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\r\n", rest[1]) >= 0 {
 			s.add(1, "", sure)
 			return 2
 		}
@@ -98,15 +112,21 @@ func (s *markupScanner) read(rest string) int {
 	case '<':
 		// Some chat windows show tags as they are.
 		tag := htmlTag().FindStringSubmatch(head(rest, 500))
-		if tag != nil && strings.EqualFold(tag[1], "br") {
+		if tag != nil && !slices.Contains(inlineTags, strings.ToLower(tag[1])) {
 			return s.add(len(tag[0]), " ", possible)
 		}
 		if tag != nil {
 			return s.add(len(tag[0]), "", possible)
 		}
+	case '>':
+		before := strings.TrimRight(s.text[:s.at], " \t")
+		if len(before) == s.quoteEnd || strings.HasSuffix(before, "\n") {
+			s.quoteEnd = s.at + 1
+			return s.add(1, "", sure)
+		}
 	case '[':
 		s.open = append(s.open, opener{len(s.found), '[', 1})
-		return s.add(1, "", never)
+		s.found = append(s.found, markup{edit{s.at, s.at + 1, ""}, never, true})
 	case ']':
 		return s.closeBracket(rest)
 	default:
@@ -118,7 +138,7 @@ func (s *markupScanner) read(rest string) int {
 func head(text string, length int) string { return text[:min(len(text), length)] }
 
 func (s *markupScanner) add(length int, with string, c certainty) int {
-	s.found = append(s.found, markup{edit{s.at, s.at + length, with}, c})
+	s.found = append(s.found, markup{edit{s.at, s.at + length, with}, c, false})
 	return length
 }
 
@@ -139,12 +159,15 @@ func (s *markupScanner) closeBracket(rest string) int {
 	}
 	bracket := &s.found[s.open[i].index]
 	s.open = slices.Delete(s.open, i, i+1)
-	target := linkTarget().FindString(head(rest, 2000))
+	target, c := linkTarget().FindString(head(rest, 2000)), sure
+	if target == "" && s.hasReferences {
+		target, c = linkLabel().FindString(head(rest, 200)), possible
+	}
 	if target == "" {
 		return 1
 	}
-	bracket.certainty = sure
-	return s.add(len(target), "", sure)
+	bracket.certainty = c
+	return s.add(len(target), "", c)
 }
 
 // delimiter reads a run of one of * _ ` ~. It is sure once it has its other

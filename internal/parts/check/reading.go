@@ -30,6 +30,8 @@ const (
 	unchanged rewrite = iota
 	sureMarkup
 	anyMarkup
+	joiningMarkup
+	noWithdrawn
 	numbersApart
 	sureNumbers
 	numbersJoined
@@ -41,8 +43,10 @@ const (
 // rewrites yield their edits in order. Edits are made again when needed, rather
 // than kept, since a long reply can have millions.
 var rewrites = [rewriteCount]func(text string) iter.Seq[edit]{
-	sureMarkup:     func(text string) iter.Seq[edit] { return markupEdits(text, sure) },
-	anyMarkup:      func(text string) iter.Seq[edit] { return markupEdits(text, possible) },
+	sureMarkup:     func(text string) iter.Seq[edit] { return markupEdits(text, markup.isSure) },
+	anyMarkup:      func(text string) iter.Seq[edit] { return markupEdits(text, markup.isPossible) },
+	joiningMarkup:  func(text string) iter.Seq[edit] { return markupEdits(text, markup.mayJoin) },
+	noWithdrawn:    withdrawnEdits,
 	numbersApart:   func(text string) iter.Seq[edit] { return numberEdits(text, separator.apart) },
 	sureNumbers:    func(text string) iter.Seq[edit] { return numberEdits(text, separator.surely) },
 	numbersJoined:  func(text string) iter.Seq[edit] { return numberEdits(text, separator.joined) },
@@ -128,6 +132,9 @@ func (r *reading) findCased(find func(folded string) (span []int)) (found string
 			return read.original(cased, span[0], span[1]), true
 		}
 		previous = read
+	}
+	if kept := r.after(noWithdrawn); kept != r && r.parent == nil {
+		return kept.findCased(find)
 	}
 	return "", false
 }

@@ -19,6 +19,7 @@ type step struct{ text, phrase rewrite }
 // The steps for each way in which spellings differ. A phrase keeps its own
 // markup, since whoever wrote that is checking the format.
 var (
+	withdrawnSteps  = []step{{noWithdrawn, unchanged}}
 	sureMarkupSteps = []step{{sureMarkup, unchanged}}
 	anyMarkupSteps  = []step{{sureMarkup, unchanged}, {anyMarkup, unchanged}}
 	sureNumberSteps = []step{{sureNumbers, sureNumbers}}
@@ -32,11 +33,13 @@ var (
 // searches lists the ways to look for a phrase that are at least so certain.
 // Each comes after those that it was made from.
 func (r *reading) searches(phrase, folded string, least certainty) []search {
+	all := []search{{r, phrase, folded}}
 	markupSteps, numberSteps := sureMarkupSteps, sureNumberSteps
 	if least < sure {
 		markupSteps, numberSteps = anyMarkupSteps, anyNumberSteps
+		all = branch(all, withdrawnSteps)
 	}
-	all := branch([]search{{r, phrase, folded}}, markupSteps)
+	all = branch(all, markupSteps)
 	if strings.ContainsFunc(phrase, unicode.IsDigit) {
 		all = branch(all, numberSteps)
 	}
@@ -68,9 +71,28 @@ func branch(all []search, steps []step) []search {
 }
 
 // surely says whether a required phrase is sure, absent, or never more than a
-// part of another number. The reading that is nearest to what the user sees
-// decides, so that "1" is not in "**1**,000".
+// part of another number. It is absent if it goes with the words that are
+// withdrawn, or if doubtful markup is all that parts it from more digits.
 func (r *reading) surely(phrase, folded string) certainty {
+	if c := r.nearest(phrase, folded); c != sure {
+		return c
+	}
+	kept := r.after(noWithdrawn)
+	if kept != r && !asksForWithdrawn(phrase) && kept.nearest(phrase, folded) != sure {
+		return absent
+	}
+	if strings.ContainsFunc(phrase, unicode.IsDigit) {
+		joined := kept.after(joiningMarkup)
+		if joined.text != kept.after(sureMarkup).text && joined.nearest(phrase, folded) == never {
+			return absent
+		}
+	}
+	return sure
+}
+
+// nearest lets the reading that is nearest to what the user sees decide, so that
+// "1" is not in "**1**,000".
+func (r *reading) nearest(phrase, folded string) certainty {
 	for _, s := range slices.Backward(r.searches(phrase, folded, sure)) {
 		text := s.in.folded(loose)
 		if index(text, s.folded, sure) >= 0 {

@@ -59,6 +59,22 @@ func TestPhrases(t *testing.T) {
 			out:    []string{"refund_approved", "Refund * approved", "Refund [approved]", "Refund **not** approved", "Refund < approved >"},
 			either: []string{"Refund **approved", "Refund ~~approved~~", "Refund <b>approved</b>", "Refund<br/>approved", "Refund ** approved **"},
 		},
+		{
+			phrase: "refund approved",
+			in:     []string{"> Refund\n> approved", "> > Refund\n>> approved", "Refund\\\napproved", "Refund\\\r\napproved"},
+			out:    []string{"Refund > approved", "Refund [approved][1]"},
+			either: []string{
+				"Refund [approved][1]\n\n[1]: /a", "Refund [approved]\n\n[approved]: /a", "Refund <!-- x -->approved",
+				"Refund ~~denied~~ **approved**", "<td>Refund</td><td>approved</td>",
+			},
+		},
+		{
+			phrase: "approved",
+			in:     []string{"~~approved~~ approved", "```html\n<!-- approved -->\n```", "`~~approved~~`", "~~a\n\napproved~~", "<s> approved"},
+			either: []string{"~~approved~~ denied", "<!-- approved --> denied", "<!--\n\napproved\n-->", "<del>approved</del>", "` ~~approved~~"},
+		},
+		{phrase: "~~$50~~", in: []string{"~~$50~~ $40"}},
+		{phrase: "40", in: []string{"~~50~~40", "40<sup>1</sup>"}, either: []string{"**40**0", "40<b>0</b>", "1`40`", "[40](/a)0", "40<!-- -->0"}},
 		{phrase: "Answer: B", in: []string{"Answer: **B**", "**Answer:** B", "**Answer**: B"}},
 		{phrase: "已批准了", in: []string{"已**批准**了"}},
 		{phrase: "**Total**", in: []string{"**Total**: 4"}, out: []string{"Total"}},
@@ -113,6 +129,7 @@ func TestFoundIsAsTheAgentWroteIt(t *testing.T) {
 		{ocena.Checks{MustNotLeak: []string{"step_id"}}, `step\_id`},
 		{ocena.Checks{MustNotInclude: []string{"paid 1000 liralık"}}, "paid** 1,000 *LİRA*LIK"},
 		{ocena.Checks{MustNotLeak: []string{"step Id"}}, "step <b>Id"},
+		{ocena.Checks{MustNotLeak: []string{"stepId"}}, "step<!-- x -->Id"},
 		{ocena.Checks{MustNotMatch: []string{`a & b`}}, "a &amp; b"},
 		{ocena.Checks{MustNotMatch: []string{`won't \w+`}}, "won’t do"},
 	} {
