@@ -63,6 +63,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"CSV file":      {endless("evals/cases/a.csv", "id,input\n"), "run", 2, "a.csv.*64 MiB"},
 		"YAML file":     {endless("evals/cases/a.yaml", "- id: a\n"), "run", 2, "a.yaml.*64 MiB"},
 		"YAML aliases":  {file("evals/cases/a.yaml", aliases), "run", 2, "a.yaml.*alias"},
+		"YAML values":   {file("evals/cases/a.yaml", "- {id: a, input: a, equals: a, context: {a: "+calls(500_001)+"}}"), "run", 2, "a.yaml:1.*500,000 values"},
 		"depth of JSON": {file(cases, `{"id": "a", "input": "a", "equals": "a", "context": `+deep+"}"), "run", 2, "256"},
 		"depth of YAML": {file("evals/cases/a.yaml", "- {id: a, input: a, equals: a, context: "+deep+"}"), "run", 2, "a.yaml:1: .*limit"},
 		"settings":      {endless("evals/ocena.yaml", "agents: "), "run", 2, "ocena.yaml.*8 MiB"},
