@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -80,7 +81,9 @@ func (s *functionSession) Send(ctx context.Context, req ocena.Request) (ocena.Re
 	if err != nil {
 		return ocena.Reply{}, err
 	}
-	value, err := s.process.call(ctx, requestHeaders(s.trial), body)
+	start := time.Now()
+	answer, err := s.process.call(ctx, requestHeaders(s.trial), body)
+	value := answer.value
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		s.abandon()
@@ -94,7 +97,15 @@ func (s *functionSession) Send(ctx context.Context, req ocena.Request) (ocena.Re
 	if s.response == nil {
 		value = asReply(value)
 	}
-	return s.decode(ctx, value)
+	if answer.returned.IsZero() {
+		return s.decode(ctx, value)
+	}
+	// The wait for what the call left running is no part of its latency or timeout.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), DefaultTimeout)
+	defer cancel()
+	reply, err := s.decode(ctx, value)
+	reply.Latency = cmp.Or(reply.Latency, ocena.Duration(answer.returned.Sub(start)))
+	return reply, err
 }
 
 // abandon gives up on a call. Only the end of its process keeps it from acting

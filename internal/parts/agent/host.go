@@ -28,6 +28,7 @@ import (
 //	runner: TOKEN                       once it has connected
 //	runner: 0 ok MEMORY                 once the function is loaded, or else 0 error ...
 //	ocena:  [ID, HEADERS, REQUEST]
+//	runner: ID returned null            if observed: the reply is held while the call's leftovers end
 //	runner: ID ok VALUE
 //	runner: ID error {"message": ..., "detail": ...}
 //	runner: ID large null               VALUE would be over the limit
@@ -47,11 +48,20 @@ type host struct {
 	mu      sync.Mutex
 	lastID  int
 	pending map[int]chan hostReply
+	// returned is when the call under way did, while its reply is held.
+	returned time.Time
 	// culprit is the one call that was under way when the connection ended, or -1.
 	culprit int
 }
 
-type hostReply struct{ kind, value string }
+type hostReply struct {
+	kind, value string
+	// returned is when the function did, if the runner held its reply after that.
+	returned time.Time
+}
+
+// holdLimit is how long a runner may hold a reply, which is two seconds, and some slack.
+const holdLimit = 3 * time.Second
 
 func newHost(process *proc.Process) *host {
 	return &host{
@@ -89,7 +99,7 @@ func (h *host) connect(ctx context.Context, listener net.Listener, token string)
 	if err != nil {
 		return err
 	}
-	h.memory, err = strconv.ParseUint(memory, 10, 64)
+	h.memory, err = strconv.ParseUint(memory.value, 10, 64)
 	return err
 }
 
@@ -116,12 +126,7 @@ func (h *host) read() {
 		if err != nil {
 			break
 		}
-		h.mu.Lock()
-		if waiter := h.pending[id]; waiter != nil {
-			waiter <- hostReply{kind, value}
-			delete(h.pending, id)
-		}
-		h.mu.Unlock()
+		h.deliver(id, kind, value)
 	}
 	h.retired.Store(true)
 	h.mu.Lock()
@@ -131,6 +136,26 @@ func (h *host) read() {
 	}
 	h.mu.Unlock()
 	close(h.broken)
+}
+
+func (h *host) deliver(id int, kind, value string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if kind == "returned" {
+		h.returned = time.Now()
+		return
+	}
+	if waiter := h.pending[id]; waiter != nil {
+		waiter <- hostReply{kind, value, h.returned}
+		delete(h.pending, id)
+	}
+	h.returned = time.Time{}
+}
+
+func (h *host) holdsReply() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return !h.returned.IsZero()
 }
 
 // wholeLines leaves out a last line that a crash cut short.
@@ -152,7 +177,7 @@ func (h *host) write() {
 }
 
 // call returns the function's value for a request, as JSON.
-func (h *host) call(ctx context.Context, headers map[string]string, request []byte) (string, error) {
+func (h *host) call(ctx context.Context, headers map[string]string, request []byte) (hostReply, error) {
 	reply := make(chan hostReply, 1)
 	h.mu.Lock()
 	h.lastID++
@@ -173,19 +198,28 @@ func (h *host) call(ctx context.Context, headers map[string]string, request []by
 	return h.await(ctx, id, reply)
 }
 
-func (h *host) await(ctx context.Context, id int, replies <-chan hostReply) (string, error) {
+func (h *host) await(ctx context.Context, id int, replies <-chan hostReply) (hostReply, error) {
 	select {
 	case reply := <-replies:
-		return reply.result()
+		return reply, reply.err()
 	case <-ctx.Done():
-		return "", ctx.Err()
+		if !h.holdsReply() {
+			return hostReply{}, ctx.Err()
+		}
+		select { // the function was in time
+		case reply := <-replies:
+			return reply, reply.err()
+		case <-time.After(holdLimit):
+			return hostReply{}, ctx.Err()
+		}
 	case <-h.broken:
 	}
 	if len(replies) > 0 {
-		return (<-replies).result()
+		reply := <-replies
+		return reply, reply.err()
 	}
 	h.stop()
-	return "", &ocena.Fault{
+	return hostReply{}, &ocena.Fault{
 		Cause:   causeCrashed,
 		Message: "the agent's process ended: " + h.Status(),
 		Detail:  h.Output.String(),
@@ -194,16 +228,16 @@ func (h *host) await(ctx context.Context, id int, replies <-chan hostReply) (str
 	}
 }
 
-func (r hostReply) result() (string, error) {
+func (r hostReply) err() error {
 	switch r.kind {
 	case "ok":
-		return r.value, nil
+		return nil
 	case "large":
-		return "", chat.TooLarge()
+		return chat.TooLarge()
 	}
 	var thrown struct{ Message, Detail string }
 	_ = json.Unmarshal([]byte(r.value), &thrown) // it is a fault whatever it says
-	return "", &ocena.Fault{Cause: causeException, Message: chat.Headline(thrown.Message), Detail: thrown.Detail}
+	return &ocena.Fault{Cause: causeException, Message: chat.Headline(thrown.Message), Detail: thrown.Detail}
 }
 
 // stop closes the connection, on which a runner exits by itself, running the

@@ -57,6 +57,29 @@ func TestPythonImportsAsItsProjectWould(t *testing.T) {
 	}
 }
 
+func TestPythonProjectsWithAnInitAtTheirRoot(t *testing.T) {
+	const answer = "\ndef answer(request): return word"
+	for name, test := range map[string]struct{ folder, file, imports string }{
+		"a dot in the folder's name":  {"my.proj", "agent.py", "from words import word"},
+		"a package beside the folder": {"proj", "agent.py", "from words import word"},
+		"and a relative import":       {"proj", "agent.py", "from . import app\nfrom words import word"},
+		"one that hides nothing":      {"proj", "agent.py", "from beside import word"},
+		"a package in a dotted one":   {"my.proj", "app/agent.py", "from .near import word"},
+		"a dot in the file's name":    {"proj", "app/agent.v2.py", "from .near import word"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testenv.Program(t, "python3")
+			in := test.folder + "/"
+			dir := project(t, "words/__init__.py", "word = 'outside'", "beside/__init__.py", "word = 'hi'",
+				in+"__init__.py", "", in+"words.py", "word = 'hi'",
+				in+"app/__init__.py", "", in+"app/near.py", "word = 'hi'", in+test.file, test.imports+answer)
+			a := start(t, pythonAt(test.file+":answer"), filepath.Join(dir, test.folder))
+			equal(t, ask(t, a, "hello").Output, "hi")
+		})
+	}
+}
+
 func TestProcessesShareBytecodeThatPythonMayNotWrite(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "python3")

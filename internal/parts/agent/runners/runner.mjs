@@ -1,17 +1,20 @@
 // Calls the user's function for ocena. The protocol is described in host.go.
 // It needs only Node.js, 18 or later.
 
+import { AsyncLocalStorage, createHook } from "node:async_hooks";
+import { subscribe } from "node:diagnostics_channel";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { connect } from "node:net";
 import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 
 /** @typedef {(request: unknown) => unknown} Agent */
 /** @typedef {Record<string, string> | null} Headers */
 
-/** @type {{port: number, token: string, file: string, function: string, limit: number}} */
+/** @type {{port: number, token: string, file: string, function: string, limit: number, serial: boolean, observed?: boolean}} */
 const plan = JSON.parse(process.env.OCENA_RUNNER ?? "");
 delete process.env.OCENA_RUNNER;
 
@@ -103,27 +106,28 @@ function plain(_key, value) {
 
 /**
  * @param {number} id
- * @param {"ok" | "error"} kind
+ * @param {"ok" | "error" | "returned"} kind
  * @param {unknown} value
- * @returns {void}
+ * @returns {string}
  */
-function send(id, kind, value) {
+function reply(id, kind, value) {
   const text = JSON.stringify(value, plain) ?? "null";
-  connection.write(Buffer.byteLength(text) > plan.limit ? `${id} large null\n` : `${id} ${kind} ${text}\n`);
+  return Buffer.byteLength(text) > plan.limit ? `${id} large null\n` : `${id} ${kind} ${text}\n`;
 }
 
 /**
  * @param {number} id
  * @param {unknown} error
- * @returns {void}
+ * @returns {string}
  */
-function fail(id, error) {
+function failure(id, error) {
   const message = error instanceof Error ? String(error) : inspect(error);
   const lines = inspect(error).split("\n");
   const detail = lines
     .filter((line) => !line.includes(import.meta.url) && !/^\s+at .*node:internal/.test(line))
     .join("\n");
-  send(id, "error", { message: message.slice(0, 1000), detail: detail === message ? "" : detail.slice(0, 20_000) });
+  const thrown = { message: message.slice(0, 1000), detail: detail === message ? "" : detail.slice(0, 20_000) };
+  return reply(id, "error", thrown);
 }
 
 /**
@@ -139,6 +143,80 @@ function traced(headers, call) {
   return api.context.with(parent, call);
 }
 
+const leftoverMilliseconds = 2000;
+
+/** Knows what the latest call has started that has not ended. A promise waits on one of these, or on nothing. */
+class Leftovers {
+  /** @type {Map<number, {timer: NodeJS.Timeout, due: number}>} */
+  #timers = new Map();
+  /** @type {Set<unknown>} */
+  #fetches = new Set();
+  /** @type {string[]} */
+  #before = [];
+  /** @type {AsyncLocalStorage<number>} */
+  #caller = new AsyncLocalStorage();
+  #id = 0;
+
+  constructor() {
+    // They open on first use, and would then seem to be that call's.
+    void [process.stdout, process.stderr];
+    createHook({
+      init: (id, type, _trigger, resource) => {
+        if (type !== "Timeout" || this.#caller.getStore() !== this.#id) return;
+        const timer = Object(resource);
+        this.#timers.set(id, { timer, due: performance.now() + (timer._idleTimeout ?? 0) });
+      },
+      destroy: (id) => this.#timers.delete(id),
+    }).enable();
+    subscribe("undici:request:create", (event) => {
+      if (this.#caller.getStore() === this.#id) this.#fetches.add(Object(event).request);
+    });
+    for (const end of ["undici:request:trailers", "undici:request:error"]) {
+      subscribe(end, (event) => this.#fetches.delete(Object(event).request));
+    }
+  }
+
+  /**
+   * Holds a call's reply until what it started has ended, or its model calls would be the next trial's.
+   * @param {number} id
+   * @param {() => Promise<string>} call
+   * @returns {Promise<string>}
+   */
+  async after(id, call) {
+    this.#id = id;
+    this.#timers.clear();
+    this.#fetches.clear();
+    this.#before = process.getActiveResourcesInfo();
+    const line = await this.#caller.run(id, call);
+    connection.write(reply(id, "returned", null));
+    const deadline = performance.now() + leftoverMilliseconds;
+    // It must be gone twice in a row, as work may be changing hands.
+    for (let quiet = 0; quiet < 2 && performance.now() < deadline; ) {
+      await this.#caller.run(0, () => sleep(1));
+      quiet = this.#running(deadline) ? 0 : quiet + 1;
+    }
+    return line;
+  }
+
+  /**
+   * Leaves out what would not keep Node.js running, as an idle keep-alive socket, and timers that are due too late.
+   * @param {number} deadline
+   * @returns {boolean}
+   */
+  #running(deadline) {
+    const now = process.getActiveResourcesInfo();
+    /** @type {(kinds: string[], kind: string) => number} */
+    const count = (kinds, kind) => kinds.filter((other) => other === kind).length;
+    return (
+      this.#fetches.size > 0 ||
+      [...this.#timers.values()].some(({ timer, due }) => timer.hasRef() && due < deadline) ||
+      now.some((kind) => kind !== "Timeout" && count(now, kind) > count(this.#before, kind))
+    );
+  }
+}
+
+const leftovers = plan.observed && plan.serial ? new Leftovers() : undefined;
+
 /**
  * @param {Agent} agent
  * @param {string} line
@@ -147,11 +225,15 @@ function traced(headers, call) {
 async function answer(agent, line) {
   /** @type {[number, Headers, unknown]} */
   const [id, headers, request] = JSON.parse(line);
-  try {
-    send(id, "ok", await traced(headers, () => agent(request)));
-  } catch (error) {
-    fail(id, error);
-  }
+  /** @type {() => Promise<string>} */
+  const call = async () => {
+    try {
+      return reply(id, "ok", await traced(headers, () => agent(request)));
+    } catch (error) {
+      return failure(id, error);
+    }
+  };
+  connection.write(await (leftovers ? leftovers.after(id, call) : call()));
 }
 
 try {
@@ -164,8 +246,8 @@ try {
     rest = lines.pop() ?? "";
     for (const line of lines) answer(agent, line);
   });
-  send(0, "ok", process.memoryUsage.rss());
+  connection.write(reply(0, "ok", process.memoryUsage.rss()));
 } catch (error) {
-  fail(0, error);
+  connection.write(failure(0, error));
   connection.resume(); // to see ocena hang up
 }

@@ -23,19 +23,24 @@ import inspect
 import json
 import marshal
 import os
+import queue
 import socket
 import sys
 import threading
+import time
 import traceback
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 Function = Callable[[Any], Any]
 Headers = dict[str, str]
 Pending = Coroutine[Any, Any, None]
+
+LEFTOVER_SECONDS = 2
 
 
 def load(file: str, name: str) -> Function:
@@ -55,21 +60,30 @@ def import_file(path: Path) -> Any:
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}")
     root = import_root(path)
-    sys.path.insert(0, str(root))
+    project = Path.cwd()
     # Last, so that they hide no library: any folder down to the file's may be where its project is run from.
-    sys.path.extend(str(folder) for folder in path.parents if folder == path.parent or Path.cwd() in folder.parents)
-    if root != path.parent:
-        name = ".".join(path.with_suffix("").relative_to(root).parts).removesuffix(".__init__")
+    sys.path.extend(str(folder) for folder in path.parents if folder == path.parent or project in folder.parents)
+    # What stands beside the project is no part of it, and hides nothing.
+    above_project = root in project.parents and project in path.parents
+    sys.path.insert(len(sys.path) if above_project else 0, str(root))
+    if (project / "__init__.py").is_file():
+        sys.path.append(str(above_packages(project)))
+    packages = path.parent.relative_to(root).parts
+    name = ".".join([*packages, path.stem.replace(".", "_")])
+    if packages and "." not in path.stem:
+        name = name.removesuffix(".__init__")
         module = importlib.import_module(name)
         if not path.samefile(module.__file__ or root):
             raise ImportError(f"the name {name} is taken by {module.__file__}; rename the package of {path}")
         return module
-    # By its path, since its name may be taken by a module that is already loaded.
-    spec = importlib.util.spec_from_file_location(path.stem, path)
+    if packages:
+        importlib.import_module(".".join(packages))
+    # By its path, since its name has a dot or may be taken by a module that is already loaded.
+    spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
         raise ImportError(f"cannot import {path}")
     module = importlib.util.module_from_spec(spec)
-    sys.modules.setdefault(path.stem, module)
+    sys.modules.setdefault(name, module)
     spec.loader.exec_module(module)
     return module
 
@@ -77,7 +91,8 @@ def import_file(path: Path) -> Any:
 def import_root(path: Path) -> Path:
     """Find the folder above the file's outermost package.
 
-    A folder is a package if it has an __init__.py, or if the file, or one that it imports, treats it as one.
+    A folder is a package if the file, or one that it imports, treats it as one. So is one with an __init__.py, unless
+    it is the project folder. One with a dot in its name never is.
     """
     root = path.parent
     files = [path]
@@ -87,9 +102,14 @@ def import_root(path: Path) -> Path:
                 root = package.parent
             if imported.is_file() and imported not in files:
                 files.append(imported)
-    while (root / "__init__.py").is_file() and root != root.parent:
-        root = root.parent
-    return root
+    root = above_packages(root, stop=Path.cwd())
+    return next(folder for folder in path.parents if folder == root or "." in folder.name)
+
+
+def above_packages(folder: Path, stop: Path | None = None) -> Path:
+    while (folder / "__init__.py").is_file() and folder not in (folder.parent, stop):
+        folder = folder.parent
+    return folder
 
 
 def own_imports(file: Path) -> Iterator[tuple[Path, Path]]:
@@ -216,19 +236,73 @@ def traced(headers: Headers | None) -> Iterator[None]:
         context.detach(token)
 
 
+def is_idle(frame: FrameType) -> bool:
+    """Tell whether a thread, by its innermost frame, waits for work from a queue that has none."""
+    if frame.f_code is threading.Condition.wait.__code__ and frame.f_back:
+        frame = frame.f_back
+    if frame.f_code is queue.Queue.get.__code__:
+        return not frame.f_locals["self"].queue  # empty() would take its lock
+    if frame.f_globals.get("__name__") == ThreadPoolExecutor.__module__ and frame.f_code.co_name == "_worker":
+        work = frame.f_locals.get("work_queue")
+        return work is not None and work.empty()
+    return False
+
+
+def running() -> set[object]:
+    """Give the tasks of this thread's loop, and the threads that are not idle."""
+    frames = sys._current_frames()
+    frames.pop(threading.get_ident())
+    busy = {ident for ident, frame in frames.items() if not is_idle(frame)}
+    return {*asyncio.all_tasks(thread_loop()), *(thread for thread in threading.enumerate() if thread.ident in busy)}
+
+
+def await_leftovers(before: set[object]) -> None:
+    """Wait for what runs now and did not before. It must be gone twice in a row, as work may be changing hands."""
+    deadline = time.monotonic() + LEFTOVER_SECONDS
+    quiet = False
+    while time.monotonic() < deadline:
+        was_quiet = quiet
+        quiet = running() <= before
+        if quiet and was_quiet:
+            return
+        thread_loop().run_until_complete(asyncio.sleep(0.001 if quiet else 0.005))
+
+
 class Runner:
-    def __init__(self, connection: socket.socket, limit: int) -> None:
+    def __init__(self, connection: socket.socket, limit: int, observed: bool) -> None:
         self.connection = connection
         self.limit = limit
+        self.observed = observed
         self.sending = threading.Lock()
+        self.held: list[bytes] | None = None
+
+    def write(self, line: bytes) -> None:
+        if self.held is not None:
+            self.held.append(line)
+            return
+        with self.sending, contextlib.suppress(OSError):
+            self.connection.sendall(line)
+
+    @contextlib.contextmanager
+    def with_leftovers(self, number: int) -> Iterator[None]:
+        """Hold an observed call's reply until what it started has ended, so that no model call is left over."""
+        if not self.observed:
+            yield
+            return
+        before = running()
+        held = self.held = []
+        yield
+        self.held = None
+        self.send(number, "returned", None)
+        await_leftovers(before)
+        self.write(b"".join(held))
 
     def send(self, number: int, kind: str, value: Any) -> None:
         text = json.dumps(value, default=plain, allow_nan=False, ensure_ascii=False)
         data = text.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its escape
         if len(data) > self.limit:
             kind, data = "large", b"null"
-        with self.sending, contextlib.suppress(OSError):
-            self.connection.sendall(f"{number} {kind} ".encode() + data + b"\n")
+        self.write(f"{number} {kind} ".encode() + data + b"\n")
 
     def fail(self, number: int, error: BaseException) -> None:
         frames = error.__traceback__
@@ -268,12 +342,15 @@ class Runner:
         reader = ThreadPoolExecutor(max_workers=1)
         line = requests.readline()
         while line:
-            pending = self.call(function, *json.loads(line))
+            number, headers, request = json.loads(line)
+            with self.with_leftovers(number):
+                pending = self.call(function, number, headers, request)
+                if pending is not None:
+                    thread_loop().run_until_complete(pending)
             if pending is None:
                 line = requests.readline()
                 continue
             loop = thread_loop()
-            loop.run_until_complete(pending)
             # The loop runs on between calls, for the tasks that one has left.
             line = loop.run_until_complete(loop.run_in_executor(reader, requests.readline))
 
@@ -304,7 +381,7 @@ def main() -> None:
     connection = socket.create_connection(("127.0.0.1", plan["port"]))
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.sendall(plan["token"].encode() + b"\n")
-    runner = Runner(connection, plan["limit"])
+    runner = Runner(connection, plan["limit"], plan.get("observed", False))
     sys.argv = [plan["file"]]
     if sys.dont_write_bytecode:
         share_bytecode(Path(plan["scratch"]))
