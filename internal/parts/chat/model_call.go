@@ -224,17 +224,35 @@ func modelTools(list gjson.Result) (tools []ModelTool) {
 }
 
 // Results are the tools' results that follow the last tool call in the history.
+// Each has the name and arguments of its call, if the history shows that.
 func (r ModelRequest) Results() (results []Part) {
+	var waiting []Part
 	for _, m := range r.Messages {
 		for _, part := range m.Parts {
 			switch part.Kind {
 			case Call:
+				if results != nil {
+					waiting = nil
+				}
 				results = nil
+				waiting = append(waiting, part)
 			case Result:
+				if at := slices.IndexFunc(waiting, part.MayAnswer); at >= 0 {
+					part.Name, part.Arguments = waiting[at].Name, waiting[at].Arguments
+					waiting = slices.Delete(waiting, at, at+1)
+				}
 				results = append(results, part)
 			default:
 			}
 		}
 	}
 	return results
+}
+
+// MayAnswer reports whether a result has the call's id, or its name if the model gave it no id.
+func (p Part) MayAnswer(call Part) bool {
+	if call.ID != "" {
+		return call.ID == p.ID
+	}
+	return call.Name == p.Name
 }

@@ -48,9 +48,12 @@ func (turn Turn) RecordToolCalls(reply *ocena.Reply) {
 	reply.Unreported = append(missing(asked, reply.ToolCalls), missing(broken, reply.ToolCalls)...)
 }
 
+func identity(c ocena.ToolCall) [2]string {
+	return [2]string{c.Name, cmp.Or(plain.Sorted(c.Arguments, ""), "{}")}
+}
+
 // missing lists the calls that are not among those known, each of which accounts for one.
 func missing(calls, known []ocena.ToolCall) (rest []ocena.ToolCall) {
-	identity := func(c ocena.ToolCall) [2]string { return [2]string{c.Name, plain.Sorted(c.Arguments, "")} }
 	left := map[[2]string]int{}
 	for _, c := range known {
 		left[identity(c)]++
@@ -90,12 +93,19 @@ func (turn Turn) toolCalls() (asked, broken []ocena.ToolCall) {
 	return asked, broken
 }
 
-// answer gives a result to the oldest call that waits for it: by its id, or by its name if the model gave it none.
+// answer gives a result to the oldest call that waits for it. A sub-agent's call may have
+// the same name, and the same id or none, so the arguments decide unless the id alone does.
 func answer(calls []chat.Part, result chat.Part) {
-	at := slices.IndexFunc(calls, func(c chat.Part) bool {
-		return c.Result == nil && (c.ID != "" && c.ID == result.ID || c.ID == "" && c.Name == result.Name)
-	})
-	if at >= 0 {
-		calls[at].Result = result.Result
+	var waiting []*chat.Part
+	for i := range calls {
+		if calls[i].Result == nil && result.MayAnswer(calls[i]) {
+			waiting = append(waiting, &calls[i])
+		}
+	}
+	for _, call := range waiting {
+		if len(waiting) == 1 && call.ID != "" || identity(call.ToolCall) == identity(result.ToolCall) {
+			call.Result = result.Result
+			return
+		}
 	}
 }

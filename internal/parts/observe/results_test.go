@@ -1,0 +1,53 @@
+package observe
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"ocena"
+	"ocena/internal/parts/chat"
+)
+
+// The agent's own lookup still waits while its sub-agent's is answered.
+func TestASubAgentsResultGoesToItsOwnCall(t *testing.T) {
+	for name, ids := range map[string]struct{ model, history string }{
+		"no ids":               {"", ""},
+		"ids that are made up": {"", `"id": "own",`},
+		"ids that repeat":      {`"id": "0",`, `"id": "0",`},
+	} {
+		asks := func(id string, order int) string {
+			return fmt.Sprintf(`{"role": "model", "parts": [{"functionCall": {%s "name": "lookup", "args": {"order": %d}}}]}`,
+				id, order)
+		}
+		history := func(order int, result string) string {
+			return asks(ids.history, order) + fmt.Sprintf(
+				`, {"role": "user", "parts": [{"functionResponse": {%s "name": "lookup", "response": {"output": %q}}}]}`,
+				ids.history, result)
+		}
+		const done = `{"role": "model", "parts": [{"text": "Done."}]}`
+		var turn Turn
+		for _, step := range [][2]string{
+			{"", asks(ids.model, 7)},
+			{"", asks(ids.model, 8)},
+			{history(8, "invoiced"), done},
+			{history(7, "shipped"), done},
+		} {
+			c := &call{ModelCall: ocena.ModelCall{
+				API:      ocena.GenerateContent,
+				Request:  []byte(`{"contents": [` + step[0] + `]}`),
+				Response: `{"candidates": [{"finishReason": "STOP", "content": ` + step[1] + `}]}`,
+			}}
+			var err error
+			if c.answer, err = chat.ReadModelAnswer(&c.ModelCall); err != nil {
+				t.Fatal(err)
+			}
+			turn = append(turn, c)
+		}
+		calls, _ := turn.toolCalls()
+		if len(calls) != 2 ||
+			!strings.Contains(string(calls[0].Result), "shipped") || !strings.Contains(string(calls[1].Result), "invoiced") {
+			t.Errorf("%s: the calls are %s", name, calls)
+		}
+	}
+}
