@@ -2,6 +2,7 @@
 # Runs one scripted scenario on the real agent frameworks, saves their messages,
 # streams and spans in scripts/frameworks/testdata/recorded, and tests that ocena
 # reads them all alike. Arguments name the frameworks to record; the default is all.
+# It then observes and replays an agent on each framework and vendor's API.
 # The frameworks are installed in .cache/frameworks.
 set -eu
 cd "$(dirname "$0")/.."
@@ -17,7 +18,7 @@ mkdir -p "$cache"
 cp "$data"/agents/* "$cache"
 cd "$cache"
 # Some need their own versions of OpenTelemetry and of the vendors' SDKs.
-for suffix in "" -adk -gemini_sdk -strands; do
+for suffix in "" -adk -gemini_sdk -strands -vendors; do
 	[ -d "venv$suffix" ] || "$uv" venv --quiet --no-python-downloads --python python3 "venv$suffix"
 	"$uv" pip install --quiet --python "venv$suffix" --requirement "requirements$suffix.txt"
 done
@@ -35,4 +36,5 @@ for name in "$@"; do
 done
 
 cd "$root"
-go test -count=1 ./scripts/frameworks
+scripts/install-recipes.sh
+OCENA_TEST_FRAMEWORKS=1 go test -count=1 ./scripts/frameworks

@@ -94,9 +94,9 @@ func (a observedAgent) causes(caseID string) []string {
 		causes = append(causes, "must_not_call:transfer_to_billing")
 	}
 	if a.counts(caseID) {
-		return append(causes, "max_cost")
+		causes = append(causes, "max_cost")
 	}
-	return append(causes, "cost:not_reported")
+	return causes
 }
 
 func (a observedAgent) counts(caseID string) bool {
@@ -147,11 +147,11 @@ func (a observedAgent) check(t *testing.T, trial ocena.Trial, replayed bool) {
 			t.Errorf("%s: call %d is to %q, replayed: %t. %s %s", name, i+1, call.API, call.Replayed, call.Problem, call.Miss)
 		}
 	}
-	if a.counts(trial.CaseID) {
-		cents := math.Round(*trial.Transcript.Turns[0].Reply.Cost * 100)
-		if int(cents) != centsACall*len(calls) {
-			t.Errorf("%s cost %.0f cents in %d calls", name, cents, len(calls))
-		}
+	switch cost := trial.Transcript.Turns[0].Reply.Cost; {
+	case (cost != nil) != a.counts(trial.CaseID):
+		t.Errorf("%s has a cost: %t", name, cost != nil)
+	case cost != nil && int(math.Round(*cost*100)) != centsACall*len(calls):
+		t.Errorf("%s cost $%f in %d calls", name, *cost, len(calls))
 	}
 }
 

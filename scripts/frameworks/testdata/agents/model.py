@@ -1,9 +1,12 @@
-"""The scripted model, in OpenAI's two APIs and Gemini's.
+"""The scripted model, in OpenAI's two APIs, Anthropic's and Gemini's.
 
 It says a few words and calls two tools at once, hands off if it can, and answers.
+If it is offered a sub-agent, it asks that in the same step, and as the sub-agent it looks up another order.
+Run as a program, it prints its address, and then the path of each call.
 """
 
 import json
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Json = dict[str, Any]
@@ -23,8 +26,14 @@ def script(request: Json) -> tuple[int, str, list[Call]]:
         return 3, "Your card was declined.", []
     if "handoff_to_agent" in history and "call_handoff_0003" in history:  # and the first is asked once more
         return 4, "", []
-    if "Let me check." not in history:
+    if "Refund order 7." not in history and "Is order 8 paid?" in history:
+        if "invoiced" in history:
+            return 6, "It is paid.", []
+        return 5, "", [("call_lookup_0005", "lookup", {"order": "8"})]
+    if "shipped" not in history:
         calls = [("call_lookup_0001", "lookup", {"order": "7"}), ("call_refund_0002", "refund", {"order": "7"})]
+        if "ask_billing" in json.dumps(request.get("tools")):
+            calls.append(("call_ask_0004", "ask_billing", {"input": "Is order 8 paid?"}))
         return 1, "Let me check.", calls
     for name, arguments in HANDOFFS.items():
         if name in json.dumps(request.get("tools")) and name not in history:
@@ -57,7 +66,8 @@ def chat(request: Json) -> tuple[Json, list[Json]]:
     chunk = {**head, "object": "chat.completion.chunk"}
     events: list[Json] = [{**chunk, "choices": [{"index": 0, "delta": delta}]} for delta in deltas]
     events.append({**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}]})
-    events.append({**chunk, "choices": [], "usage": usage})
+    if (request.get("stream_options") or {}).get("include_usage"):
+        events.append({**chunk, "choices": [], "usage": usage})
     return {**head, "object": "chat.completion", "choices": [choice], "usage": usage}, events
 
 
@@ -96,6 +106,28 @@ def responses(request: Json) -> tuple[Json, list[Json]]:
     return whole, [{**event, "sequence_number": number} for number, event in enumerate(events)]
 
 
+def anthropic(request: Json) -> tuple[Json, list[Json]]:
+    step, text, calls = script(request)
+    blocks: list[Json] = [{"type": "text", "text": text}] if text else []
+    blocks += [{"type": "tool_use", "id": key, "name": name, "input": arguments} for key, name, arguments in calls]
+    head = {"id": f"msg_{step}", "type": "message", "role": "assistant", "model": "scripted"}
+    stop = {"stop_reason": "tool_use" if calls else "end_turn", "stop_sequence": None}
+    opening = {**head, "content": [], "stop_reason": None, "usage": {"input_tokens": 10, "output_tokens": 1}}
+    events: list[Json] = [{"type": "message_start", "message": opening}, {"type": "ping"}]
+    for index, block in enumerate(blocks):
+        if block["type"] == "text":
+            empty = {**block, "text": ""}
+            deltas = [{"type": "text_delta", "text": half} for half in halves(text)]
+        else:
+            empty = {**block, "input": {}}
+            deltas = [{"type": "input_json_delta", "partial_json": half} for half in halves(json.dumps(block["input"]))]
+        events.append({"type": "content_block_start", "index": index, "content_block": empty})
+        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
+        events.append({"type": "content_block_stop", "index": index})
+    events += [{"type": "message_delta", "delta": stop, "usage": {"output_tokens": 5}}, {"type": "message_stop"}]
+    return {**head, **stop, "content": blocks, "usage": {"input_tokens": 10, "output_tokens": 5}}, events
+
+
 def gemini(request: Json) -> tuple[Json, list[Json]]:
     _, text, calls = script(request)
     called = [{"functionCall": {"name": name, "args": arguments}} for _, name, arguments in calls]
@@ -112,3 +144,48 @@ def gemini(request: Json) -> tuple[Json, list[Json]]:
         chunks.append(called)
     events = [response(parts, parts is chunks[-1]) for parts in chunks]
     return response(([{"text": text}] if text else []) + called, True), events
+
+
+APIS = {"/v1/chat/completions": chat, "/v1/responses": responses, "/v1/messages": anthropic}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def body(self) -> bytes:
+        if "Content-Length" in self.headers:
+            return self.rfile.read(int(self.headers["Content-Length"]))
+        body = b""
+        while size := int(self.rfile.readline(), 16):
+            body += self.rfile.read(size + 2)[:-2]
+        self.rfile.readline()
+        return body
+
+    def do_POST(self) -> None:
+        print(self.path, flush=True)
+        self.answer(json.loads(self.body()))
+
+    def answer(self, request: Json) -> None:
+        path = self.path.partition("?")[0]
+        api = gemini if "/models/" in path else APIS[path]
+        whole, events = api(request)
+        if not request.get("stream") and "stream" not in path:
+            self.send("application/json", json.dumps(whole))
+            return
+        names = [f"event: {event['type']}\n" if api is anthropic else "" for event in events]
+        text = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True))
+        self.send("text/event-stream", text + ("data: [DONE]\n\n" if api is chat else ""))
+
+    def send(self, content_type: str, text: str) -> None:
+        self.send_response(200)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+if __name__ == "__main__":
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    print(f"http://127.0.0.1:{server.server_port}", flush=True)
+    server.serve_forever()

@@ -13,7 +13,7 @@ import os
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -40,16 +40,7 @@ def as_otlp_json(value: Any, binary_ids: bool) -> Any:
     return result
 
 
-class Handler(BaseHTTPRequestHandler):
-    def body(self) -> bytes:
-        if "Content-Length" in self.headers:
-            return self.rfile.read(int(self.headers["Content-Length"]))
-        body = b""
-        while size := int(self.rfile.readline(), 16):
-            body += self.rfile.read(size + 2)[:-2]
-        self.rfile.readline()
-        return body
-
+class Handler(model.Handler):
     def do_POST(self) -> None:
         body = self.body()
         if self.path not in SIGNALS:
@@ -61,25 +52,6 @@ class Handler(BaseHTTPRequestHandler):
             export = MessageToDict(SIGNALS[self.path].FromString(body), use_integers_for_enums=True)
             exports.append(as_otlp_json(export, binary_ids=True))
             self.send("application/x-protobuf", "")
-
-    def answer(self, request: model.Json) -> None:
-        api = {"/v1/chat/completions": model.chat, "/v1/responses": model.responses}.get(self.path, model.gemini)
-        whole, events = api(request)
-        if not request.get("stream") and "stream" not in self.path:
-            self.send("application/json", json.dumps(whole))
-            return
-        end = "data: [DONE]\n\n" if api is model.chat else ""
-        self.send("text/event-stream", "".join(f"data: {json.dumps(event)}\n\n" for event in events) + end)
-
-    def send(self, content_type: str, text: str) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(text.encode())))
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
 
 
 def main(folder: Path, command: list[str]) -> None:
