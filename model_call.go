@@ -2,6 +2,7 @@ package ocena
 
 import (
 	"encoding/json"
+	"net/http"
 	"time"
 )
 
@@ -45,23 +46,33 @@ type ModelCall struct {
 	Miss string `json:"miss,omitempty"`
 }
 
+// Unread reports whether ocena could not read the call, though it may have been answered.
+func (c *ModelCall) Unread() bool {
+	return c.API == "" || c.Problem != "" && c.Status > 0 && c.Status < http.StatusBadRequest
+}
+
 // ModelCallCount sums up observed calls.
 type ModelCallCount struct {
 	Live     int `json:"live"`
 	Replayed int `json:"replayed"`
+	// Unread are among the live ones.
+	Unread int `json:"unread,omitempty"`
 	// Saved is what the replayed ones would have cost, as far as they have a price, in US dollars.
 	Saved float64 `json:"saved_usd"`
 }
 
 // Add returns the sum of two counts.
 func (c ModelCallCount) Add(d ModelCallCount) ModelCallCount {
-	return ModelCallCount{c.Live + d.Live, c.Replayed + d.Replayed, c.Saved + d.Saved}
+	return ModelCallCount{c.Live + d.Live, c.Replayed + d.Replayed, c.Unread + d.Unread, c.Saved + d.Saved}
 }
 
 // CountModelCalls sums up the calls.
 func CountModelCalls(calls []ModelCall) (count ModelCallCount) {
 	for i := range calls {
 		call := &calls[i]
+		if call.Unread() {
+			count.Unread++
+		}
 		if !call.Replayed {
 			count.Live++
 			continue

@@ -46,7 +46,7 @@ func EachAnswer(ctx context.Context, run *store.Run, visit func(*ocena.Case, *oc
 			continue
 		}
 		for n := 1; n <= c.Repeat; n++ {
-			trial, err := run.Store().Trial(ctx, run, c.ID, n)
+			trial, err := run.Store().TrialWithoutBodies(ctx, run, c.ID, n)
 			if err == nil && answered(c, trial) {
 				err = visit(c, trial)
 			}

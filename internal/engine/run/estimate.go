@@ -196,7 +196,7 @@ func meanVerdictCost(ctx context.Context, asked *judge.Judge, cases []*ocena.Cas
 func likelyTranscript(ctx context.Context, c *ocena.Case, last *summary.Run) (*ocena.Transcript, error) {
 	turns := max(1, len(c.Turns))
 	if last != nil {
-		t, err := last.Store().Trial(ctx, last.Run, c.ID, 1)
+		t, err := last.Store().TrialWithoutBodies(ctx, last.Run, c.ID, 1)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return nil, err
 		}

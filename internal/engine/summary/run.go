@@ -80,7 +80,7 @@ func (r *Run) readEvidence(ctx context.Context) error {
 			if _, seen := r.Evidence[cause]; seen || len(r.Evidence) == maxEvidence {
 				continue
 			}
-			trial, err := r.Store().Trial(ctx, r.Run, result.CaseID, result.N)
+			trial, err := r.Store().TrialWithoutBodies(ctx, r.Run, result.CaseID, result.N)
 			if err != nil {
 				return err
 			}

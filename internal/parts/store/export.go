@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,14 +18,17 @@ import (
 )
 
 const (
-	// exportFormat goes up when an older ocena would misread a file.
-	exportFormat = 1
+	// exportFormat goes up when an older ocena would misread a file. Format 2 added model calls.
+	exportFormat = 2
+	// maxImportedBodies bounds what a small, damaged file can make of a trial's model calls.
+	maxImportedBodies = 1 << 30
 	// A suite is one line, so this is also the limit on that.
 	maxExportLine = 1 << 30
 )
 
 // record is one line of an exported run: the run, then its blobs, trials and
-// labels, then an end that counts the lines before it.
+// labels, then an end that counts the lines before it. A prompt comes before
+// the first trial that uses it.
 type record struct {
 	Format int           `json:"ocena_export,omitempty"`
 	Run    *Run          `json:"run,omitempty"`
@@ -32,8 +36,12 @@ type record struct {
 	Trial  *ocena.Trial  `json:"trial,omitempty"`
 	// Exchanges are the trial's, where they are too long to stand in its verdicts.
 	Exchanges []exchangeDelta `json:"exchanges,omitempty"`
-	Label     *exportedLabel  `json:"label,omitempty"`
-	End       int             `json:"end,omitempty"`
+	// CallBodies are those of the trial's model calls.
+	CallBodies *callBodies `json:"call_bodies,omitempty"`
+	// Prompt need not be UTF-8.
+	Prompt []byte         `json:"prompt,omitempty"`
+	Label  *exportedLabel `json:"label,omitempty"`
+	End    int            `json:"end,omitempty"`
 }
 
 type exportedBlob struct {
@@ -72,22 +80,41 @@ func (s *Store) Export(ctx context.Context, run *Run, w io.Writer) error {
 			lines, err = lines+1, encoder.Encode(r)
 		}
 	}
-	write(record{Format: exportFormat, Run: run}, nil)
+	results, resultsErr := s.Results(ctx, run)
+	write(record{Format: formatFor(run, results), Run: run}, resultsErr)
 	for _, hash := range run.blobs() {
 		text, err := s.Blob(ctx, *hash)
 		write(record{Blob: &exportedBlob{*hash, string(text)}}, err)
 	}
-	results, resultsErr := s.Results(ctx, run)
+	written := map[string]bool{}
 	for i := 0; i < len(results) && err == nil; i++ {
-		trial, err := s.Trial(ctx, run, results[i].CaseID, results[i].N)
-		write(trialRecord(trial), err)
+		trial, bodies, err := s.trial(ctx, run, Key{results[i].CaseID, results[i].N}, true)
+		for _, hash := range cmp.Or(bodies, new(callBodies)).Prompts {
+			if !written[hash] {
+				written[hash] = true
+				prompt, err := s.prompt(ctx, run, hash)
+				write(record{Prompt: prompt.text}, err)
+			}
+		}
+		line := trialRecord(trial)
+		line.CallBodies = bodies
+		write(line, err)
 	}
 	labels, labelsErr := s.Labels(ctx, run)
 	for _, label := range labels {
 		write(record{Label: new(exportedLabel(label))}, nil)
 	}
-	write(record{End: lines}, errors.Join(resultsErr, labelsErr))
+	write(record{End: lines}, labelsErr)
 	return err
+}
+
+// formatFor is the oldest format that holds the run, so that the most versions can read it.
+func formatFor(run *Run, results []ocena.Result) int {
+	hasCalls := func(r ocena.Result) bool { return r.ModelCalls != ocena.ModelCallCount{} }
+	if run.Options.Observed || slices.ContainsFunc(results, hasCalls) {
+		return exportFormat
+	}
+	return 1
 }
 
 // trialRecord leaves short prompts whole, which is easier for other programs to read.
@@ -138,7 +165,7 @@ func (s *Store) Import(ctx context.Context, path string, borrowed bool) (run *Ru
 	var im importer
 	var refusal error
 	err = s.transact(ctx, func(t *tx) {
-		im = importer{tx: t, borrowed: borrowed, hashes: map[string]string{}}
+		im = importer{tx: t, borrowed: borrowed, hashes: map[string]string{}, prompts: map[string][]byte{}}
 		if refusal = im.read(path); t.err != nil {
 			refusal = nil
 		} else {
@@ -158,7 +185,8 @@ type importer struct {
 	lines           int
 	ended           bool
 	// hashes has each blob's hash here, which differs if it holds one of our secrets.
-	hashes map[string]string
+	hashes  map[string]string
+	prompts map[string][]byte
 }
 
 var errDamaged = errors.New("the file is cut short, edited or damaged; export the run again")
@@ -200,9 +228,11 @@ func (im *importer) take(data []byte) error {
 			number(l.Passed), text(im.store.Secrets.Hide(l.Note)), text(l.Labeller), l.Chance, timeText(l.At))
 	case r.Blob != nil && ocena.Digest([]byte(r.Blob.Text)) == r.Blob.Hash:
 		im.hashes[r.Blob.Hash] = im.blob([]byte(r.Blob.Text))
+	case r.Prompt != nil:
+		im.prompts[ocena.Digest(r.Prompt)] = r.Prompt
 	case r.Trial != nil && im.known:
 	case r.Trial != nil:
-		return im.trial(r.Trial, r.Exchanges)
+		return im.trial(&r)
 	case r.End == im.lines:
 		return im.end()
 	default:
@@ -211,9 +241,10 @@ func (im *importer) take(data []byte) error {
 	return nil
 }
 
-func (im *importer) trial(trial *ocena.Trial, deltas []exchangeDelta) error {
-	exchanges, err := fromDeltas(deltas)
-	if err != nil {
+func (im *importer) trial(r *record) error {
+	trial := r.Trial
+	exchanges, err := fromDeltas(r.Exchanges)
+	if err != nil || im.unpack(r.CallBodies, trial) != nil {
 		return errDamaged
 	}
 	exchanges.putInto(trial.Verdicts)
@@ -224,6 +255,21 @@ func (im *importer) trial(trial *ocena.Trial, deltas []exchangeDelta) error {
 	}
 	rows.insertRest(im.tx)
 	return nil
+}
+
+// unpack makes the calls whole, since this project may have secrets to hide in them.
+func (im *importer) unpack(bodies *callBodies, trial *ocena.Trial) error {
+	if bodies == nil {
+		return nil
+	}
+	var prompts []prompt
+	for _, hash := range bodies.Prompts {
+		if im.prompts[hash] == nil || len(prompts) == mostPrompts {
+			return errCallBodies
+		}
+		prompts = append(prompts, prompt{hash, im.prompts[hash]})
+	}
+	return bodies.putInto(trial.Transcript, prompts, maxImportedBodies)
 }
 
 func (im *importer) begin(run *Run) error {

@@ -17,6 +17,12 @@ const prunable = ` FROM transcripts WHERE run = ?
 	AND EXISTS (SELECT 1 FROM runs WHERE runs.seq = transcripts.run AND runs.finished_at <> '')
 	AND NOT EXISTS (SELECT 1 FROM labels l WHERE l.run = transcripts.run AND l.case_id = transcripts.case_id AND l.trial = transcripts.trial)`
 
+// prunablePrompts are those that no labelled trial uses.
+const prunablePrompts = ` FROM prompts WHERE run = ?
+	AND EXISTS (SELECT 1 FROM runs WHERE runs.seq = prompts.run AND runs.finished_at <> '')
+	AND NOT EXISTS (SELECT 1 FROM labels l JOIN transcripts t USING (run, case_id, trial)
+		WHERE l.run = prompts.run AND t.prompts LIKE '%' || prompts.hash || '%')`
+
 const stale = " FROM judge_cache WHERE used_on < ?"
 
 // memoUnshrunk is there from a Prune until its Shrink.
@@ -25,18 +31,25 @@ const memoUnshrunk = "unshrunk"
 // day counts days in UTC. A cached verdict's use is noted only once in each.
 func day(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
 
-func (s *Store) bulk(ctx context.Context, column, from string, arg any) (b Bulk, err error) {
+func (s *Store) bulk(ctx context.Context, bytes, from string, arg any) (b Bulk, err error) {
 	err = s.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&b.Count, &b.Bytes) },
-		"SELECT count(*), coalesce(sum(octet_length("+column+")), 0)"+from, arg)
+		"SELECT count(*), coalesce(sum("+bytes+"), 0)"+from, arg)
 	return b, err
 }
 
 // Prunable is what Prune would remove of a run.
 func (s *Store) Prunable(ctx context.Context, run *Run) (Bulk, error) {
-	return s.bulk(ctx, "body", prunable, run.seq)
+	callBodies := s.sinceFormat2("coalesce(octet_length(call_bodies), 0)", "0")
+	transcripts, err := s.bulk(ctx, "octet_length(body) + "+callBodies, prunable, run.seq)
+	if err != nil || s.inFormat1() {
+		return transcripts, err
+	}
+	prompts, err := s.bulk(ctx, "octet_length(body)", prunablePrompts, run.seq)
+	transcripts.Bytes += prompts.Bytes
+	return transcripts, err
 }
 
-// Prune removes the finished runs' transcripts and judge exchanges, apart from
+// Prune removes the finished runs' transcripts, model calls and judge exchanges, apart from
 // those of labelled trials, and the cached verdicts that were last used before
 // the given day. It removes all of that or none. Results and verdicts stay.
 func (s *Store) Prune(ctx context.Context, runs []*Run, staleBefore time.Time) error {
@@ -44,6 +57,7 @@ func (s *Store) Prune(ctx context.Context, runs []*Run, staleBefore time.Time) e
 		return s.transact(ctx, func(t *tx) {
 			for _, run := range runs {
 				t.exec("DELETE"+prunable, run.seq)
+				t.exec("DELETE"+prunablePrompts, run.seq)
 			}
 			t.exec("DELETE"+stale, day(staleBefore))
 			t.exec("INSERT INTO memos (key, value) VALUES (?, ?) ON CONFLICT DO NOTHING", memoUnshrunk, []byte("true"))
@@ -70,7 +84,7 @@ func (s *Store) Pruned(ctx context.Context, run *Run) (bool, error) {
 
 // Stale is the cached verdicts that Prune would remove.
 func (s *Store) Stale(ctx context.Context, before time.Time) (Bulk, error) {
-	return s.bulk(ctx, "value", stale, day(before))
+	return s.bulk(ctx, "octet_length(value)", stale, day(before))
 }
 
 // Shrink gives back the space of what was removed.

@@ -20,8 +20,8 @@ type Recorder struct {
 func (s *Store) Recorder(run *Run) *Recorder { return &Recorder{s, run} }
 
 const insertTrial = `INSERT INTO trial_rows (run, case_id, trial, role, outcome, graded_by, causes, reason, layers, model,
-	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced, live_calls, replayed_calls, saved_usd)
-	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
+	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced, live_calls, replayed_calls, unread_calls, saved_usd)
+	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
 
 const insertVerdict = `INSERT INTO verdict_rows (run, case_id, trial, position, criterion, turn, layer, outcome, cause,
 	reason, graded_by, found, judgement) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
@@ -35,7 +35,7 @@ func (r *Recorder) Save(trial *ocena.Trial) error {
 	if err != nil {
 		return err
 	}
-	return r.store.queue.add(len(rows.body), func(t *tx) {
+	return r.store.queue.add(rows.size, func(t *tx) {
 		if t.pipelined() || t.exec(insertTrial, rows.trial...) == 0 {
 			rows.replace(t)
 		}
@@ -47,9 +47,11 @@ func (r *Recorder) Save(trial *ocena.Trial) error {
 type trialRows struct {
 	result     ocena.Result
 	key, trial []any
-	body       string
-	verdicts   [][]any
-	pruned     bool
+	// transcript is nil if it was pruned.
+	transcript        []any
+	verdicts, prompts [][]any
+	// size is the bytes of its bulk.
+	size int
 }
 
 // replace clears whatever is stored under the key, and inserts the trial's own row.
@@ -61,8 +63,11 @@ func (r *trialRows) replace(t *tx) {
 }
 
 func (r *trialRows) insertRest(t *tx) {
-	if !r.pruned {
-		t.send("INSERT INTO transcripts (run, case_id, trial, body) VALUES (?, ?, ?, ?)", r.key[0], r.key[1], r.key[2], r.body)
+	if r.transcript != nil {
+		t.send("INSERT INTO transcripts (run, case_id, trial, body, prompts, call_bodies) VALUES (?, ?, ?, ?, ?, ?)", r.transcript...)
+	}
+	for _, prompt := range r.prompts {
+		t.send("INSERT INTO prompts (run, hash, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", prompt...)
 	}
 	for _, verdict := range r.verdicts {
 		t.send(insertVerdict, verdict...)
@@ -87,8 +92,38 @@ func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
 		verdicts[i] = slices.Concat(key, []any{int64(i), text(v.Criterion), int64(v.Turn), string(v.Layer), string(v.Outcome),
 			text(v.Cause), text(v.Reason), text(v.GradedBy), text(v.Found), judgement})
 	}
+	rows := &trialRows{result: trial.Result, key: key, trial: slices.Concat(key, resultColumns(&trial.Result)), verdicts: verdicts}
+	if trial.Pruned {
+		return rows, nil
+	}
+	return rows, rows.addBulk(bulk)
+}
+
+// addBulk keeps the bodies of model calls apart, so that a reader can do without them.
+func (r *trialRows) addBulk(bulk body) error {
+	var hashes, packed any
+	if calls := modelCalls(bulk.Transcript); calls != nil {
+		prompts := promptsOf(calls)
+		bodies, err := packBodies(calls, prompts)
+		if err != nil {
+			return err
+		}
+		for _, p := range prompts {
+			text, err := compress(p.text, nil)
+			if err != nil {
+				return err
+			}
+			r.prompts = append(r.prompts, []any{r.key[0], p.hash, text})
+			r.size += len(text)
+		}
+		hashes, packed = strings.Join(bodies.Prompts, " "), bodies.Packed
+		r.size += len(bodies.Packed)
+		bulk.Transcript = withoutBodies(bulk.Transcript)
+	}
 	encoded, err := bulk.encode()
-	return &trialRows{trial.Result, key, slices.Concat(key, resultColumns(&trial.Result)), encoded, verdicts, trial.Pruned}, err
+	r.transcript = []any{r.key[0], r.key[1], r.key[2], encoded, hashes, packed}
+	r.size += len(encoded)
+	return err
 }
 
 // Load reads a trial back for grading, even one that was only just queued.
@@ -105,6 +140,9 @@ func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial
 	}
 	var whole bool
 	trial.Transcript, whole = secret.Reveal(r.store.Secrets, trial.Transcript)
+	if !whole { // no check or judge reads the bodies of model calls
+		_, whole = secret.Reveal(r.store.Secrets, withoutBodies(trial.Transcript))
+	}
 	if !whole && trial.Fault == nil {
 		trial.Fault = &ocena.Fault{Cause: "transcript:secret", Message: "the agent's reply held a secret, shown as [secret:NAME], " +
 			"and cannot be checked without its value; set that variable and grade again"}
@@ -131,7 +169,7 @@ func resultColumns(r *ocena.Result) []any {
 	}
 	return []any{string(r.Role), string(r.Outcome), text(r.GradedBy), causesText(r.Causes), text(r.Reason), strings.Join(layers, " "), text(r.Model),
 		int64(r.Latency), calls, int64(r.Tokens), r.AgentCost.USD, number(r.AgentCost.Unknown), r.JudgeCost.USD, number(r.JudgeCost.Unknown),
-		int64(r.ModelCalls.Live), int64(r.ModelCalls.Replayed), r.ModelCalls.Saved}
+		int64(r.ModelCalls.Live), int64(r.ModelCalls.Replayed), int64(r.ModelCalls.Unread), r.ModelCalls.Saved}
 }
 
 // encode leaves <, > and & as they are, since people read these columns.

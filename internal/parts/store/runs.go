@@ -108,7 +108,9 @@ type Filter struct {
 	Finished, Held bool
 	// NoBisects leaves out the runs that bisect made, and NoAccepts those of accept, which hold only the trials that it lacked.
 	NoBisects, NoAccepts bool
-	Offset, Limit        int
+	// NoReplays leaves out the runs of --replay, which are no new evidence of how the agent answers.
+	NoReplays     bool
+	Offset, Limit int
 }
 
 func (f Filter) where() (string, []any) {
@@ -124,6 +126,7 @@ func (f Filter) where() (string, []any) {
 	add(f.Kind != "", "kind = ?", string(f.Kind))
 	add(f.NoBisects, "kind <> ?", string(KindBisect))
 	add(f.NoAccepts, "label <> 'accept' AND label NOT LIKE 'accept, %'")
+	add(f.NoReplays, "label <> 'replay' AND label NOT LIKE '%, replay'")
 	add(f.Agent != "", "agent = ?", text(f.Agent))
 	add(f.Finished || f.Held, "finished_at <> ''")
 	add(f.Held, "gate_exit = 0")

@@ -69,10 +69,12 @@ func (s *Store) upgradeLate(ctx context.Context) error {
 	return nil
 }
 
+func (s *Store) inFormat1() bool { return s.lateUpgrade.Load() != nil }
+
 // sinceFormat2 is SQL that needs today's schema, or what stands for it in format 1.
-func (s *Store) sinceFormat2(sql, inFormat1 string) string {
-	if s.lateUpgrade.Load() != nil {
-		return inFormat1
+func (s *Store) sinceFormat2(sql, otherwise string) string {
+	if s.inFormat1() {
+		return otherwise
 	}
 	return sql
 }

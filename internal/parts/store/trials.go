@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -28,19 +29,19 @@ func (s *Store) CaseResults(ctx context.Context, run *Run, caseID string) ([]oce
 }
 
 func (s *Store) results(ctx context.Context, expected int, where string, args ...any) ([]ocena.Result, error) {
-	callCounts := s.sinceFormat2("live_calls, replayed_calls, saved_usd", "0, 0, 0")
+	callCounts := s.sinceFormat2("live_calls, replayed_calls, unread_calls, saved_usd", "0, 0, 0, 0")
 	results := slices.Grow([]ocena.Result(nil), expected)
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		results = append(results, ocena.Result{Causes: []string{}})
 		r := &results[len(results)-1]
 		var causes, layers string
 		var calls sql.NullInt64
-		var n, tokens, agentUnpriced, judgeUnpriced, live, replayed int64
+		var n, tokens, agentUnpriced, judgeUnpriced, live, replayed, unread int64
 		// Scanning into exactly these types avoids reflection.
 		err := rows.Scan(&r.CaseID, &n, (*string)(&r.Role), (*string)(&r.Outcome), &r.GradedBy, &causes, &r.Reason, &layers, &r.Model,
 			(*int64)(&r.Latency), &calls, &tokens, &r.AgentCost.USD, &agentUnpriced, &r.JudgeCost.USD, &judgeUnpriced,
-			&live, &replayed, &r.ModelCalls.Saved)
-		r.ModelCalls.Live, r.ModelCalls.Replayed = int(live), int(replayed)
+			&live, &replayed, &unread, &r.ModelCalls.Saved)
+		r.ModelCalls.Live, r.ModelCalls.Replayed, r.ModelCalls.Unread = int(live), int(replayed), int(unread)
 		r.N, r.Tokens, r.AgentCost.Unknown, r.JudgeCost.Unknown = int(n), int(tokens), agentUnpriced != 0, judgeUnpriced != 0
 		if calls.Valid {
 			r.ToolCalls = new(int(calls.Int64))
@@ -60,30 +61,72 @@ func (s *Store) results(ctx context.Context, expected int, where string, args ..
 
 // Trial reads one whole trial, or returns ErrNotFound.
 func (s *Store) Trial(ctx context.Context, run *Run, caseID string, n int) (*ocena.Trial, error) {
-	key := []any{run.seq, text(caseID), n}
+	trial, bodies, err := s.trial(ctx, run, Key{caseID, n}, true)
+	if err != nil || bodies == nil {
+		return trial, err
+	}
+	prompts := make([]prompt, len(bodies.Prompts))
+	for i, hash := range bodies.Prompts {
+		prompts[i], err = s.prompt(ctx, run, hash)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return trial, s.Explain(bodies.putInto(trial.Transcript, prompts, math.MaxInt))
+}
+
+// TrialWithoutBodies is Trial without the requests and responses of its model
+// calls, which can be far larger than all the rest. It must not be saved again.
+func (s *Store) TrialWithoutBodies(ctx context.Context, run *Run, caseID string, n int) (*ocena.Trial, error) {
+	trial, _, err := s.trial(ctx, run, Key{caseID, n}, false)
+	return trial, err
+}
+
+// trial leaves the bodies packed. They are nil unless they are wanted and there are some.
+func (s *Store) trial(ctx context.Context, run *Run, of Key, wantBodies bool) (*ocena.Trial, *callBodies, error) {
+	key := []any{run.seq, text(of.CaseID), of.N}
 	results, err := s.results(ctx, 1, ofTrial, key...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(results) == 0 {
-		return nil, fmt.Errorf("trial %d of case %s in run %s: %w", n, caseID, run.ID, ErrNotFound)
+		return nil, nil, fmt.Errorf("trial %d of case %s in run %s: %w", of.N, of.CaseID, run.ID, ErrNotFound)
 	}
-	var bulk body
-	encoded, err := s.value(ctx, "SELECT body FROM transcripts"+ofTrial, key...)
-	if err == nil && encoded != nil {
-		bulk, err = decodeBody(encoded)
-	}
+	bulk, bodies, err := s.body(ctx, key, wantBodies)
 	if err != nil {
-		return nil, s.Explain(err)
+		return nil, nil, err
 	}
+	trial := &ocena.Trial{Result: results[0], Pruned: bulk == nil && run.Kind != KindAdopted}
 	verdicts, err := s.verdicts(ctx, ofTrial, key...)
-	trial := &ocena.Trial{Result: results[0], Transcript: bulk.Transcript, Fault: bulk.Fault, UserCost: bulk.UserCost,
-		Pruned: encoded == nil && run.Kind != KindAdopted}
 	for _, v := range verdicts {
 		trial.Verdicts = append(trial.Verdicts, v.Verdict)
 	}
-	bulk.Exchanges.putInto(trial.Verdicts)
-	return trial, err
+	if bulk != nil {
+		trial.Transcript, trial.Fault, trial.UserCost = bulk.Transcript, bulk.Fault, bulk.UserCost
+		bulk.Exchanges.putInto(trial.Verdicts)
+	}
+	return trial, bodies, err
+}
+
+// body is nil if none is stored.
+func (s *Store) body(ctx context.Context, key []any, wantBodies bool) (bulk *body, bodies *callBodies, err error) {
+	columns := "NULL, NULL"
+	if wantBodies {
+		columns = s.sinceFormat2("prompts, call_bodies", columns)
+	}
+	err = s.each(ctx, func(rows *sql.Rows) error {
+		var encoded, hashes, packed []byte
+		if err := rows.Scan(&encoded, &hashes, &packed); err != nil {
+			return err
+		}
+		if packed != nil {
+			bodies = &callBodies{strings.Fields(string(hashes)), packed}
+		}
+		decoded, err := decodeBody(encoded)
+		bulk = &decoded
+		return err
+	}, "SELECT body, "+columns+" FROM transcripts"+ofTrial, key...)
+	return bulk, bodies, err
 }
 
 // TrialVerdict is a verdict, with the trial that it was given on.

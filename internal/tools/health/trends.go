@@ -134,7 +134,7 @@ func (e *examiner) editedExpectations(ctx context.Context) (err error) {
 				return "", false
 			}
 			var trial *ocena.Trial
-			if trial, err = e.Store.Trial(ctx, f.run, c.ID, f.n); err != nil {
+			if trial, err = e.Store.TrialWithoutBodies(ctx, f.run, c.ID, f.n); err != nil {
 				return "", false
 			}
 			causes := e.Policy.Apply(nil, nil).Text(strings.Join(trial.Causes, ", "))

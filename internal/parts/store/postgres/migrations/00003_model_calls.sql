@@ -2,6 +2,7 @@
 ALTER TABLE trial_rows
     ADD COLUMN live_calls     BIGINT NOT NULL DEFAULT 0,
     ADD COLUMN replayed_calls BIGINT NOT NULL DEFAULT 0,
+    ADD COLUMN unread_calls   BIGINT NOT NULL DEFAULT 0,
     ADD COLUMN saved_usd      DOUBLE PRECISION NOT NULL DEFAULT 0;
 
 ALTER TABLE transcripts ADD COLUMN prompts TEXT COLLATE "C", ADD COLUMN call_bodies BYTEA;

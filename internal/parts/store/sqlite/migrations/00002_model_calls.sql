@@ -1,6 +1,7 @@
 -- +goose Up
 ALTER TABLE trial_rows ADD COLUMN live_calls     INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE trial_rows ADD COLUMN replayed_calls INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE trial_rows ADD COLUMN unread_calls   INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE trial_rows ADD COLUMN saved_usd      REAL NOT NULL DEFAULT 0;
 
 -- The requests and responses of a trial's model calls, compressed, and the
