@@ -32,6 +32,23 @@ func Commit(ctx context.Context, dir, revision string) (string, error) {
 	return Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 }
 
+// Head is the commit that is checked out. Starting git takes a tenth of a short
+// run, so it is not asked where its own files still name the expected one.
+func Head(ctx context.Context, dir, expected string) (string, error) {
+	read := func(name string) string {
+		data, _ := os.ReadFile(filepath.Join(dir, ".git", name)) // git knows of other places
+		return strings.TrimSpace(string(data))
+	}
+	head := read("HEAD")
+	if branch, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
+		head = read(branch)
+	}
+	if head == expected {
+		return head, nil
+	}
+	return Commit(ctx, dir, "HEAD")
+}
+
 // State is what a working tree holds. It is zero outside a repository.
 type State struct {
 	SHA string

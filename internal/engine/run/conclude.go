@@ -92,7 +92,7 @@ func (x *execution) checkoutMovedTo(ctx context.Context) string {
 	if x.record.Kind != store.KindRun || x.record.GitSHA == "" || x.request.recorded() || x.request.Distributed {
 		return ""
 	}
-	head, err := git.Commit(ctx, x.project.Dir, "HEAD")
+	head, err := git.Head(ctx, x.project.Dir, x.record.GitSHA)
 	if err != nil || head == x.record.GitSHA {
 		return ""
 	}

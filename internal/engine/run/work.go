@@ -212,7 +212,7 @@ type sameCommit struct {
 
 func (s sameCommit) Save(t *ocena.Trial) error {
 	if want := s.worker.record.GitSHA; want != "" {
-		head, err := git.Commit(s.ctx, s.worker.project.Dir, "HEAD")
+		head, err := git.Head(s.ctx, s.worker.project.Dir, want)
 		if err != nil {
 			return fmt.Errorf("its checkout cannot be read: %w", err)
 		}
