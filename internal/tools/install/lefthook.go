@@ -71,20 +71,20 @@ func (h *Hook) activateLefthook(ctx context.Context) error {
 	if h.callsLefthook() {
 		return nil
 	}
-	const todo = "git does not call lefthook before a push yet; type `lefthook install`"
+	const remedy = "git does not call lefthook before a push yet; type `lefthook install`"
 	program, err := exec.LookPath(filepath.Join(h.Top, "node_modules", ".bin", "lefthook"))
 	if err != nil {
 		program, err = exec.LookPath("lefthook")
 	}
 	// lefthook would set aside a script that is there.
 	if err != nil || exists(h.gitScript()) {
-		return errors.New(todo)
+		return errors.New(remedy)
 	}
 	cmd := exec.CommandContext(ctx, program, "install", "pre-push")
 	cmd.Dir = h.Top
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		return fmt.Errorf("%s, which failed with: %s", todo, strings.TrimSpace(string(out)))
+		return fmt.Errorf("%s, which failed with: %s", remedy, strings.TrimSpace(string(out)))
 	}
 	return nil
 }
