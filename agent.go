@@ -84,6 +84,8 @@ type Reply struct {
 	Usage       *Usage            `json:"usage,omitempty"`
 	// Cost is in US dollars, as reported, or else priced from Usage.
 	Cost *float64 `json:"cost,omitempty"`
+	// UnreadSpend shows a usage or cost that the agent gave, and that could not be read.
+	UnreadSpend string `json:"-"`
 	// Latency is the agent's own time, without any waiting in ocena. An
 	// adapter that leaves it zero is timed from outside.
 	Latency Duration `json:"latency,omitempty"`

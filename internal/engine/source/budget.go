@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"fmt"
 
 	"ocena"
 )
@@ -22,18 +21,24 @@ func (l *Live) reserve(ctx context.Context) (settle func(cost *float64, answered
 
 // refuseUnpriced stops a run whose agent uses tokens that its budget cannot count.
 func (l *Live) refuseUnpriced(reply *ocena.Reply) *ocena.Fault {
-	if l.Budget == nil || reply.Cost != nil || reply.Usage == nil || reply.Usage.Total() == 0 {
+	if l.Budget == nil || reply.Cost != nil {
 		return nil
 	}
-	problem := fmt.Sprintf("the agent's model %s; add it under `prices` in the settings", reply.Model)
-	if reply.Model == "" {
-		problem = "the agent's tokens; name its `model`, and add that under `prices` in the settings"
+	var lack string
+	switch {
+	case reply.UnreadSpend != "":
+		lack = "while the agent reports " + reply.UnreadSpend +
+			"; give `input_tokens` and `output_tokens` under `usage`, or `cost` as a number of US dollars"
+	case reply.Usage == nil || reply.Usage.Total() == 0:
+		return nil
+	case reply.Model == "":
+		lack = "without a price for the agent's tokens; name its `model`, and add that under `prices` in the settings, " +
+			"or have the agent report `cost`"
+	default:
+		lack = "without a price for the agent's model " + reply.Model +
+			"; add it under `prices` in the settings, or have the agent report `cost`"
 	}
-	fault := ocena.Fault{
-		Cause:   "agent:unpriced",
-		Message: "a budget cannot be kept without a price for " + problem + ", or have the agent report `cost`",
-		Fatal:   true,
-	}
+	fault := ocena.Fault{Cause: "agent:unpriced", Message: "a budget cannot be kept " + lack, Fatal: true}
 	l.unpriced.Store(new(fault))
 	return &fault
 }

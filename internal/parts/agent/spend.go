@@ -12,7 +12,9 @@ import (
 
 // spendOf is all of a reply that may stand beside an error.
 func spendOf(reply ocena.Reply) ocena.Reply {
-	return ocena.Reply{Model: reply.Model, Usage: reply.Usage, Cost: reply.Cost, ModelCalls: reply.ModelCalls}
+	return ocena.Reply{
+		Model: reply.Model, Usage: reply.Usage, Cost: reply.Cost, UnreadSpend: reply.UnreadSpend, ModelCalls: reply.ModelCalls,
+	}
 }
 
 // spend reads what a failed reply says that it cost, from its body or its
@@ -28,6 +30,7 @@ func (d *dialogue) spend(ctx context.Context, texts ...string) (spend ocena.Repl
 			spend.Model = cmp.Or(said.Model, spend.Model)
 			spend.Usage = cmp.Or(said.Usage, spend.Usage)
 			spend.Cost = cmp.Or(said.Cost, spend.Cost)
+			spend.UnreadSpend = cmp.Or(said.UnreadSpend, spend.UnreadSpend)
 		}
 	}
 	return spend

@@ -95,6 +95,7 @@ func TestUsage(t *testing.T) {
 		`{"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": 50, "output_tokens_details": {"thinking_tokens": 30}}`, want,
 		`{"input_tokens": 1000, "input_token_details": {"cache_read": 900}, "output_tokens": 50, "output_token_details": {"reasoning": 30}}`, want,
 		`{"inputTokens": 1000, "inputTokenDetails": {"cacheReadTokens": 900}, "outputTokens": 50, "reasoningTokens": 30, "outputTokenDetails": {"reasoningTokens": 30}}`, want,
+		`{"promptTokenCount": 1000, "cachedContentTokenCount": 900, "candidatesTokenCount": 20, "thoughtsTokenCount": 30}`, want,
 		`{"input_tokens": 0, "output_tokens": 0}`, `{"input_tokens":0,"output_tokens":0}`,
 		`{"input_tokens": 5}`, `null`,
 		`{"input_tokens": -5, "output_tokens": 1}`, `null`,

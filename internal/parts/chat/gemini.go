@@ -86,6 +86,7 @@ func (s *Stream) geminiChunk(e event) {
 		}
 		s.add(s.geminiMessage(candidate))
 		if candidate.holds("finish_reason") {
+			s.spend(s.answer.usage(e.get("usage_metadata"))) // earlier chunks have the count so far
 			s.done = len(s.steps) > s.mark && s.lastText() != nil
 			s.endMessage()
 		}
@@ -99,6 +100,7 @@ func (s *Stream) adkEvent(e event) {
 	last := members(e.get("actions")).get("skip_summarization").Bool()
 	m := s.geminiMessage(e.object)
 	if e.get("partial").Type != gjson.True {
+		s.spend(s.answer.usage(e.get("usage_metadata")))
 		s.restate(s.mark, m)
 		if len(m.Parts) > 0 {
 			s.done = last || m.Role == Assistant && m.Of(Call) == nil && m.Of(Result) == nil

@@ -118,20 +118,6 @@ func (r *answerReader) Event(name, data string) error {
 	return nil
 }
 
-func geminiUsage(o object) *ocena.Usage {
-	if !isCount(o.get("prompt_token_count")) {
-		return nil
-	}
-	prompt := count(o.get("prompt_token_count"))
-	cached := min(prompt, count(o.get("cached_content_token_count")))
-	return &ocena.Usage{
-		Input:     prompt - cached + count(o.get("tool_use_prompt_token_count")),
-		CacheRead: cached,
-		Output:    count(o.get("candidates_token_count")),
-		Reasoning: count(o.get("thoughts_token_count")),
-	}
-}
-
 // ModelRequest is what a model was asked.
 type ModelRequest struct {
 	Model string

@@ -114,7 +114,7 @@ func (a *Answer) extras(o object) error {
 			return fmt.Errorf(`"cost" is %s, not a number of US dollars`, Headline(cost.Raw))
 		}
 	}
-	a.Usage = cmp.Or(usage(o.take("usage")), a.Usage)
+	a.Usage = cmp.Or(a.usage(o.take("usage")), a.Usage)
 	a.Model = cmp.Or(o.get("model").Str, a.Model)
 	a.SessionID = cmp.Or(o.get("session_id").String(), a.SessionID)
 	return nil

@@ -61,6 +61,6 @@ func (s *Stream) responseCompleted(response object) {
 	s.restate(s.responseStart, output...)
 	s.responseStart = len(s.steps)
 	s.answer.Model = cmp.Or(response.word("model"), s.answer.Model)
-	s.spend(usage(response.take("usage")))
+	s.spend(s.answer.usage(response.take("usage")))
 	s.glance(response)
 }

@@ -15,9 +15,13 @@ func Spend(text string) ocena.Reply {
 		return ocena.Reply{}
 	}
 	reply := gjson.Parse(text)
-	spend := ocena.Reply{Model: reply.Get("model").Str, Usage: usage(reply.Get("usage"))}
+	var spend Answer
+	spend.Model = reply.Get("model").Str
+	spend.Usage = spend.usage(reply.Get("usage"))
 	if cost := reply.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 && !math.IsInf(cost.Num, 0) {
 		spend.Cost = &cost.Num
+	} else if present(cost) {
+		spend.UnreadSpend = `"cost": ` + oneLine(cost.Raw)
 	}
-	return spend
+	return spend.Reply
 }

@@ -6,11 +6,14 @@ import (
 	"ocena"
 )
 
-// usage reads token counts under ocena's, OpenAI's, Anthropic's, LangChain's or
-// the Vercel AI SDK's names. It is nil unless both input and output are
-// counted, since half a count would let a token budget pass.
+// usage reads token counts under ocena's, OpenAI's, Anthropic's, Gemini's,
+// LangChain's or the Vercel AI SDK's names. It is nil unless both input and
+// output are counted, since half a count would let a token budget pass.
 func usage(value gjson.Result) *ocena.Usage {
 	o := members(value)
+	if u := geminiUsage(o); u != nil {
+		return u
+	}
 	in, out := o.get("input_tokens", "prompt_tokens"), o.get("output_tokens", "completion_tokens")
 	if !isCount(in) || !isCount(out) {
 		return nil
@@ -33,6 +36,30 @@ func usage(value gjson.Result) *ocena.Usage {
 		u.Reasoning = count(o.get("reasoning_tokens"))
 	}
 	return &u
+}
+
+// geminiUsage needs only the prompt's count, since Gemini leaves out those that are zero.
+func geminiUsage(o object) *ocena.Usage {
+	if !isCount(o.get("prompt_token_count")) {
+		return nil
+	}
+	prompt := count(o.get("prompt_token_count"))
+	cached := min(prompt, count(o.get("cached_content_token_count")))
+	return &ocena.Usage{
+		Input:     prompt - cached + count(o.get("tool_use_prompt_token_count")),
+		CacheRead: cached,
+		Output:    count(o.get("candidates_token_count")),
+		Reasoning: count(o.get("thoughts_token_count")),
+	}
+}
+
+// usage also notes a value that holds something, and cannot be read.
+func (a *Answer) usage(value gjson.Result) *ocena.Usage {
+	u := usage(value)
+	if u == nil && present(value) && (!value.IsObject() || len(members(value)) > 0) {
+		a.UnreadSpend = `"usage": ` + oneLine(value.Raw)
+	}
+	return u
 }
 
 // The upper bound keeps sums from overflowing into a small number.
