@@ -207,7 +207,7 @@ func eventsOf(t *testing.T, file string) (events []string) {
 }
 
 func join(events []string) (ocena.Reply, error) {
-	var stream chat.Stream
+	stream := chat.Stream{Input: question}
 	for _, data := range events {
 		if err := stream.Event("", data); err != nil {
 			return ocena.Reply{}, err

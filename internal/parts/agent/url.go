@@ -105,6 +105,7 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 	if read := chat.Events(response.Header.Get("Content-Type")); read != nil {
 		stream := &meteredStream{Stream: s.stream(ctx)}
 		stream.Input = req.Input
+		stream.History = req.Messages
 		var answer chat.Answer
 		err := read(response.Body, stream)
 		if err == nil {

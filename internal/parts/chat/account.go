@@ -18,6 +18,8 @@ type decoder struct {
 	// mentions are the calls that were seen outside the places for calls. Each
 	// has to be a repetition of one that was read.
 	mentions []Mention
+	// question, if known, keeps the history of a conversation out of the mentions.
+	question *Question
 	// inSpan is set for the values of spans, which store lists of parts as text.
 	inSpan bool
 }
@@ -49,7 +51,7 @@ func (d *decoder) account(o object) {
 // glance settles the rest of an object whose keys are free, such as an event of
 // the agent's own. Only what has the shape of a call matters there.
 func (d *decoder) glance(o object) {
-	d.mentions = appendMentions(d.mentions, o, false)
+	d.mentionObject(o, false)
 	for i := range o {
 		o[i].read = true
 	}
@@ -58,7 +60,7 @@ func (d *decoder) glance(o object) {
 // glanceAt is glance for the values of some keys.
 func (d *decoder) glanceAt(o object, keys ...string) {
 	for _, key := range keys {
-		d.mentions = appendValue(d.mentions, o.take(key), false)
+		d.mention(o.take(key), false)
 	}
 }
 
@@ -77,20 +79,21 @@ func isPlain(value gjson.Result) bool {
 	return true
 }
 
-// remarks are the endings of the keys under which the formats say something
-// about a message: who wrote it, how, at what cost, and on what grounds.
-var remarks = []string{
-	"metadata", "meta", "details", "options", "properties", "info", "headers", "tags", "ids", "origin",
-	"author", "user", "agent", "model", "caller", "usage", "metrics", "timings", "logprobs", "logprobsresult",
-	"annotations", "citations", "citationsdelta", "sources", "searchresults", "ratings", "feedback",
-	"encryptedvalue", "filterresults", "cachecontrol", "contextmanagement",
-	"extracontent", "providerdata", "specificfields",
-}
+// remarks are the keys, as plainKey writes them, under which the formats say
+// something about a message: who wrote it, how, at what cost, and on what grounds.
+var remarks = strings.Fields(`
+	metadata meta options properties headers tags origin author user agent model caller
+	messagemetadata providermetadata callprovidermetadata resultprovidermetadata responsemetadata custommetadata
+	partmetadata videometadata audiometadata imagemetadata speechmetadata documentmetadata spreadsheetmetadata
+	experimentalprovidermetadata toolmetadata cachemetadata nodeinfo longrunningtoolids
+	provideroptions providerdetails vendordetails providerdata providerspecificfields additionalproperties extracontent
+	cachecontrol contextmanagement encryptedvalue stopdetails incompletedetails
+	usage usagemetadata tokenusage totalusage metrics timings logprobs toplogprobs logprobsresult
+	annotations citations citationsdelta citationmetadata groundingmetadata urlcontextmetadata sources searchresults
+	safetyratings feedback promptfeedback contentfilterresults promptfilterresults
+	reasoning reasoningcontent reasoningdetails reasoningitems thinking thinkingblocks thought thoughts`)
 
-func isRemark(key string) bool {
-	key = plainKey(key)
-	return isReasoning(key) || slices.ContainsFunc(remarks, func(end string) bool { return strings.HasSuffix(key, end) })
-}
+func isRemark(key string) bool { return slices.Contains(remarks, plainKey(key)) }
 
 func isReasoning(word string) bool {
 	word = strings.ToLower(word)

@@ -29,11 +29,16 @@ func (s *Stream) aguiEvent(e event) bool {
 		s.snapshot(messages)
 	case "step_started", "step_finished":
 	case "custom": // its name is the event's, and no tool's
-		if e.word("name") == "PredictState" { // it names tools that may be called
+		name := e.word("name")
+		if name == "PredictState" { // it names tools that may be called
 			e.skip("value")
 		}
+		s.labelled(name, e.get("value"))
 		s.glance(e.object)
-	case "state_snapshot", "state_delta", "activity_snapshot", "activity_delta", "raw",
+	case "activity_snapshot":
+		s.labelled(e.word("activity_type"), e.get("content"))
+		s.glance(e.object)
+	case "state_snapshot", "state_delta", "activity_delta", "raw",
 		"subagent_started", "subagent_finished", "subagent_error":
 		s.glance(e.object)
 	default:

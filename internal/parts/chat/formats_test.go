@@ -62,8 +62,26 @@ func TestCallsInMessages(t *testing.T) {
 		`{"type": "tool-result", "toolCallId": "1", "toolName": "f", "input": {}, "output": 2}`, "f({})=2 | a",
 		`"g", {"role": "tool", "name": "f", "content": "b"}`, Malformed,
 		`{"role": "tool", "tool_call_id": "1", "content": "b"}`, Malformed,
+		`{"role": "assistant", "content": [{"type": "tool_use", "name": "f", "input": {}}], "tool_calls": [{"name": "f", "args": {"n":1}}]}`,
+		`f({}) | f({"n":1}) | a`,
+
+		// What OpenAI's parse adds, and smolagents' calls in prose.
+		`{"type": "function", "function": {"name": "f", "arguments": "{}", "parsed_arguments": {"name": "Bob"}}}`, "f({}) | a",
+		`{"role": "assistant", "content": "b", "parsed": {"name": "Bob", "items": ["x"]}}`, "a",
+		`{"role": "tool-call", "content": [{"type": "text", "text": "Calling tools: f"}]}`, Malformed,
+		`{"role": "tool-call", "tool_calls": ["f"]}`, "f() | a",
 
 		// Keys of the agent's own.
+		`{"type": "tool_call", "name": "f", "args": {}, "trace": ["x"], "response": {"name":"Bob"}}`, `f({})={"name":"Bob"} | a`,
+		`{"role": "assistant", "tool_details": [{"name": "f", "id": "1"}]}`, Malformed,
+		`{"role": "assistant", "toolInfo": {"name": "f", "payload": {}}}`, Malformed,
+		`{"role": "assistant", "TOOL_NAME": "f"}`, Malformed,
+		`{"role": "assistant", "step": {"action": "f", "action_input": "x"}}`, Malformed,
+		`{"role": "assistant", "metadata": {"tool_calls": {"f": {"all": true}}}}`, Malformed,
+		`{"role": "assistant", "usage": {"server_tool_use": {"web_search_requests": 0}}}`, "a",
+		`{"role": "assistant", "metadata": [{"tool_calls": ["f"]}, {"role": "user", "content": "x"}]}`, Malformed,
+		`{"role": "assistant", "content": "[{\"type\": \"tool_use\", \"name\": \"f\"}]"}`, Malformed,
+		`{"role": "assistant", "content": "[{\"name\": \"Bob\", \"input\": 1}]"}`, "a",
 		`{"name": "f", "took": 3, "trace": {"spans": ["x"]}}`, "f() | a",
 		`{"role": "assistant", "content": "b", "at": "noon", "ui": {"colour": "red"}, "metadata": {"path": ["x"]}}`, "a",
 		`{"role": "assistant", "metadata": {"tools": [{"name": "f", "parameters": {"type": "object"}}]}}`, "a",
@@ -117,7 +135,7 @@ func TestMessagesOfAStreamStayApart(t *testing.T) {
 		"Responses":   `{"type": "response.completed", "response": {"output": [{"role": "assistant", "content": "WORDS"}]}}`,
 		"LangChain":   `{"type": "AIMessageChunk", "id": "WORDS", "content": "WORDS"}`,
 		"AG-UI":       `{"type": "TEXT_MESSAGE_CHUNK", "messageId": "WORDS", "delta": "WORDS"}`,
-		"ids":         `{"message_id": "WORDS", "delta": "WORDS"}`,
+		"ids":         `{"message_id": "WORDS", "delta": ""}` + "\n" + `{"message_id": "WORDS", "delta": "WORDS"}`,
 		"ends":        `{"delta": "WORDS"}` + "\n" + `{"type": "message_end"}`,
 	} {
 		events := strings.ReplaceAll(message, "WORDS", "$40") + "\n" + strings.ReplaceAll(message, "WORDS", "3 days") + "\n[DONE]"

@@ -48,7 +48,7 @@ func (d *decoder) langChainMessage(o object) Message {
 	}
 	// Chunks that have been added up still have their calls in pieces too.
 	for piece := range items(fields.take("tool_call_chunks")) {
-		d.mentions = appendValue(d.mentions, piece, true)
+		d.mention(piece, true)
 	}
 	return d.body(fields, role)
 }
@@ -97,7 +97,7 @@ func (s *Stream) graphState(o object) bool {
 		for item := range items(state.take("messages")) {
 			messages = append(messages, s.message(members(item), ""))
 		}
-		if slices.ContainsFunc(messages, Message.FromUser) {
+		if i == 0 && slices.ContainsFunc(messages, Message.FromUser) || s.question.Opens(messages) {
 			s.snapshot(messages)
 		} else {
 			s.wholeMessages(messages)
@@ -146,7 +146,7 @@ func (s *Stream) langChainPiece(o object) {
 	for block := range items(fields.take("content")) {
 		// A call's blocks, like its tool_calls, repeat what tool_call_chunks has.
 		if kind := block.Get("type").Str; isCall(kind) || kind == "input_json_delta" || kind == "tool_call_chunk" {
-			s.mentions = appendValue(s.mentions, block, false)
+			s.mention(block, false)
 		} else {
 			s.add(Message{Role: Assistant, ID: id, Parts: s.parts(block, Assistant, "content")})
 		}
@@ -157,7 +157,7 @@ func (s *Stream) langChainPiece(o object) {
 		s.account(piece)
 	}
 	for _, key := range callLists {
-		s.mentions = appendValue(s.mentions, fields.take(key), true)
+		s.mention(fields.take(key), true)
 	}
 	s.glance(fields.child("additional_kwargs"))
 	if fields.word("chunk_position") == "last" {

@@ -16,11 +16,13 @@ type Mention struct {
 	bare bool
 }
 
-// Mentions lists what has the shape of a tool call, at any depth of a value. Of
-// a conversation, only the part after the user's last message counts. A word
-// alone does not either, since the value may be a model's structured answer.
-func Mentions(value gjson.Result) []Mention {
-	return slices.DeleteFunc(appendValue(nil, value, false), func(m Mention) bool { return m.bare })
+// Mentions lists what has the shape of a tool call, at any depth of a value, but
+// not in the history before the question. A word alone does not count, since the
+// value may be a model's structured answer.
+func Mentions(value gjson.Result, question *Question) []Mention {
+	d := decoder{question: question}
+	d.mention(value, false)
+	return slices.DeleteFunc(d.mentions, func(m Mention) bool { return m.bare })
 }
 
 var callKey = regexp.MustCompile(`^(tool|function|calls?|called|calledtools)$|` +
@@ -28,50 +30,88 @@ var callKey = regexp.MustCompile(`^(tool|function|calls?|called|calledtools)$|` 
 
 // isCallKey reports whether a key says that it holds calls, or their names.
 func isCallKey(key string) bool {
-	// Most keys are ruled out without being copied.
-	likely := strings.Contains(key, "ool") || strings.Contains(key, "unction") || strings.Contains(key, "all")
+	key = strings.ToLower(key)
+	likely := strings.Contains(key, "tool") || strings.Contains(key, "function") || strings.Contains(key, "call")
 	return likely && callKey.MatchString(plainKey(key))
 }
 
-func appendValue(found []Mention, value gjson.Result, underCallKey bool) []Mention {
+// mention notes what has the shape of a call in a value.
+func (d *decoder) mention(value gjson.Result, underCallKey bool) {
 	switch value = Decode(value); {
 	case value.IsObject():
-		return appendMentions(found, members(value), underCallKey)
+		d.mentionObject(members(value), underCallKey)
 	case value.IsArray():
-		before := len(found)
-		for item := range items(value) {
-			if isQuestion(item) {
-				found = found[:before]
-			}
-			if underCallKey && item.Str != "" && !Decode(item).IsObject() {
-				found = append(found, Mention{Name: item.Str})
-			} else {
-				found = appendValue(found, item, underCallKey)
-			}
-		}
+		d.mentionList(value, underCallKey)
 	case underCallKey && value.Str != "":
-		found = append(found, Mention{Name: value.Str, bare: true})
+		d.mentions = append(d.mentions, Mention{Name: value.Str, bare: true})
 	}
-	return found
 }
 
-func appendMentions(found []Mention, o object, underCallKey bool) []Mention {
+func (d *decoder) mentionList(list gjson.Result, underCallKey bool) {
+	before := len(d.mentions)
+	asked := 0
+	for item := range items(list) {
+		if d.question != nil && asked <= d.question.repeats && d.asks(item) {
+			asked++
+			d.mentions = d.mentions[:before]
+		}
+		if underCallKey && item.Str != "" && !Decode(item).IsObject() {
+			d.mentions = append(d.mentions, Mention{Name: item.Str})
+		} else {
+			d.mention(item, underCallKey)
+		}
+	}
+}
+
+// asks reports whether a list's item is a message with this turn's input.
+func (d *decoder) asks(item gjson.Result) bool {
+	o := members(item)
+	return d.question.text != "" && roleOf(o) == User && d.question.isIn(new(decoder).message(o, User))
+}
+
+func (d *decoder) mentionObject(o object, underCallKey bool) {
+	before := len(d.mentions)
 	mention, isCall := mentionIn(o, underCallKey)
 	if isCall {
-		found = append(found, mention)
+		d.mentions = append(d.mentions, mention)
 	}
 	for _, m := range o {
 		if m.read || m.value.Type != gjson.JSON && m.value.Type != gjson.String || isCall && isToolData(m.key) {
 			continue
 		}
 		if m.value.Type == gjson.String && (m.key == "content" || m.key == "text") {
-			continue // words, even if they are JSON
+			if roleOf(o) == Assistant {
+				d.mentionStored(m.value)
+			}
+			continue // otherwise words, even if they are JSON
 		}
 		// Under these two, a named object is as often a tool's definition.
 		definition := m.value.IsObject() && (m.key == "function" || m.key == "tool") && !underCallKey
-		found = appendValue(found, m.value, isCallKey(m.key) && !definition)
+		d.mention(m.value, isCallKey(m.key) && !definition)
 	}
-	return found
+	if underCallKey && len(d.mentions) == before && !o.has("name") && !o.holds(idKeys...) {
+		d.mentionKeys(o)
+	}
+}
+
+// mentionKeys takes an object for a map from tools to their arguments.
+func (d *decoder) mentionKeys(o object) {
+	for _, m := range o {
+		if m.value.IsObject() {
+			d.mentions = append(d.mentions, Mention{Name: m.key})
+		}
+	}
+}
+
+// mentionStored notes the calls in a list of parts that was stored as a message's text.
+func (d *decoder) mentionStored(text gjson.Result) {
+	for item := range items(Decode(text)) {
+		o := members(item)
+		typed := slices.Contains([]string{"tooluse", "toolcall", "functioncall"}, plainKey(o.get("type").Str))
+		if typed || o.holds("tool_use", "part_kind") || o.holds(callLists...) {
+			d.mentionObject(o, false)
+		}
+	}
 }
 
 // mentionIn reports whether the unread members of o make a call.
@@ -81,6 +121,9 @@ func mentionIn(o object, underCallKey bool) (Mention, bool) {
 	if name, found := strings.CutPrefix(kind.Str, "tool-"); found && isUIPart(kind.Str, o) && name != "invocation" {
 		return Mention{ID: id, Name: name}, true
 	}
+	if action := o.get("action").Str; action != "" && o.holds("action_input") { // a ReAct step
+		return Mention{Name: action}, true
+	}
 	name := o.find(nameKeys)
 	if builtIn := builtInTool(kind.Str); name == nil && builtIn != "" && o.holds("status") {
 		return Mention{Name: builtIn}, true
@@ -88,7 +131,8 @@ func mentionIn(o object, underCallKey bool) (Mention, bool) {
 	if name == nil || name.read || name.value.Str == "" {
 		return Mention{}, false
 	}
-	typed := isCall(kind.Str) && kind.Str != "function"
+	typed := isCall(kind.Str) && kind.Str != "function" || isCall(o.get("part_kind").Str) ||
+		hasWord(o.get("event").Str, callLabels)
 	return Mention{ID: id, Name: name.value.Str}, underCallKey || typed || hasArguments(o)
 }
 
@@ -104,18 +148,4 @@ func hasArguments(o object) bool {
 	}
 	parameters := members(o.get("parameters"))
 	return len(parameters) > 0 && !parameters.has("properties") && !strings.EqualFold(parameters.get("type").Str, "object")
-}
-
-// isQuestion reports whether a list's item is a message in which the user speaks.
-func isQuestion(item gjson.Result) bool {
-	o := members(item)
-	if roleOf(o) != User {
-		return false
-	}
-	for part := range items(o.get("content", "parts")) {
-		if p := members(part); isResultPart(p) || p.holds("tool_call_id") {
-			return false
-		}
-	}
-	return true
 }

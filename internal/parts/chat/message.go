@@ -78,7 +78,7 @@ func (m Message) FromUser() bool {
 	return m.Role == User && m.Of(Result) == nil && strings.TrimSpace(m.Text()) != ""
 }
 
-// Latest is the messages after the user's last one: this turn's.
+// Latest is the messages after the last one in the user's role, among which the answer is.
 func Latest(all []Message) []Message {
 	for i, m := range slices.Backward(all) {
 		if m.FromUser() {
@@ -136,8 +136,15 @@ func (d *decoder) message(o object, side Role) Message {
 	} else if role == "" {
 		d.fail(`has no "role"`)
 	}
-	return d.body(o, role)
+	m := d.body(o, role)
+	if promisesCall(o) && m.Of(Call) == nil {
+		d.fail(`has the role "tool-call", but no call that ocena can read: %s`, oneLine(m.Text()))
+	}
+	return m
 }
+
+// promisesCall reports whether a message has smolagents' role for calls, which it may give in prose alone.
+func promisesCall(o object) bool { return strings.EqualFold(o.get("role").Str, "tool-call") }
 
 // callLists are the keys under which a message lists calls beside its content.
 var callLists = []string{"tool_calls", "function_call", "tool_invocations", "invalid_tool_calls"}
@@ -186,6 +193,7 @@ func (d *decoder) content(o object, role Role) []Part {
 	if !repeated {
 		parts = append(d.parts(content, role, "content"), parts...)
 	}
+	o.skip("parsed") // the content once more, from OpenAI's SDK
 	parts = appendText(parts, o.word("refusal"))
 	return appendText(parts, o.child("audio").word("transcript"))
 }

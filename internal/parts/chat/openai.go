@@ -29,7 +29,7 @@ func (s *Stream) openAIEvent(e event) bool {
 		}
 		s.openAIChoice(choice)
 	}
-	s.openAI.usage = cmp.Or(usage(e.take("usage")), s.openAI.usage)
+	s.openAI.usage = cmp.Or(s.answer.usage(e.take("usage")), s.openAI.usage)
 	s.glance(e.child("x_groq"))
 	return true
 }
@@ -71,6 +71,7 @@ func (s *Stream) openAIDelta(delta object) {
 		s.add(Message{Role: role, Parts: s.parts(delta.take("content"), role, "content")})
 	}
 	s.add(Message{Role: role, Parts: appendText(nil, delta.word("refusal"))})
+	s.add(Message{Role: role, Parts: appendText(nil, delta.child("audio").word("transcript"))})
 	for piece := range items(delta.take("tool_calls")) {
 		s.openAIFragment(members(piece))
 	}

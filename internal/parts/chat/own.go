@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,22 +21,64 @@ type ownStream struct {
 	announced map[string]string
 	// last is the newest event that could have held text.
 	last gjson.Result
+	// id is the newest piece's message_id. Once two pieces have shared one, grouped
+	// is set: until then, the ids may be those of pieces and not of messages.
+	id      string
+	grouped bool
+	// unplaced are the texts under types that ocena does not know.
+	unplaced []unplacedText
 }
+
+type unplacedText struct{ kind, text string }
 
 func (s *Stream) ownEvent(e event) {
 	if !isEndWord(e.kind) {
 		s.own.last = e.value
 	}
-	isTool := strings.HasPrefix(e.kind, "tool") || strings.HasPrefix(e.kind, "function") ||
-		isCall(e.kind) || isResult(e.kind)
+	listsCalls := e.holds("tool_calls", "tool_call", "function_call")
 	switch {
-	case isTool && !e.holds("tool_calls"):
+	case isToolKind(e.kind) && !e.holds("tool_calls"):
 		s.toolEvent(e)
 	case e.kind == "message_start":
 		s.endMessage()
+	case listsCalls:
+		s.replyKeys(e)
 	default:
+		label := e.name + " " + e.get("type").Str + " " + e.get("event").Str
+		s.labelled(label, e.value)
+		s.noteText(label, e)
 		s.replyKeys(e)
 	}
+}
+
+func isToolKind(kind string) bool {
+	return strings.HasPrefix(kind, "tool") || strings.HasPrefix(kind, "function") || isCall(kind) || isResult(kind)
+}
+
+// noteText keeps an event with text under a type that says neither that the user sees it, nor that they do not.
+func (s *Stream) noteText(label string, e event) {
+	if slices.Contains(textKinds, e.kind) || isEndWord(e.kind) || hasWord(label, newsLabels) || hasWord(label, callLabels) {
+		return
+	}
+	value := e.get(textKeys...)
+	if text := cmp.Or(e.value.Str, value.Str, members(value).get("text", "content").Str); text != "" {
+		s.own.unplaced = append(s.own.unplaced, unplacedText{kind: e.kind, text: text})
+	}
+}
+
+// unheard finds such a text that is no repetition of what was read.
+func (s *Stream) unheard() error {
+	if s.own.unplaced == nil {
+		return nil
+	}
+	said := s.allText()
+	for _, one := range s.own.unplaced {
+		if !strings.Contains(said, strings.TrimSpace(one.text)) {
+			return fmt.Errorf("has text under the type %q, and ocena cannot tell whether the user sees it: %s; "+
+				"have a `response` mapping give it as a delta, or drop it", Headline(one.kind), oneLine(one.text))
+		}
+	}
+	return nil
 }
 
 // The ends of an event's type, after words such as tool and call, that make it a call or a result.
@@ -89,6 +132,8 @@ func (s *Stream) ownResult(e event) {
 	s.addResult(result)
 }
 
+var textKeys = []string{"delta", "token", "text", "content", "chunk", "response"}
+
 var textKinds = []string{"", "message", "text", "token", "delta", "content", "chunk", "text_delta", "message_delta"}
 
 // replyKeys reads text under a common key, with any of the reply's own keys.
@@ -136,14 +181,13 @@ func ownText(e event) (text string, found bool) {
 	if e.value.Type == gjson.String {
 		return e.value.Str, true
 	}
-	keys := []string{"delta", "token", "text", "content", "chunk", "response"}
-	if inner := members(e.get(keys...)); inner != nil {
+	if inner := members(e.get(textKeys...)); inner != nil {
 		return inner.takeText("text", "content")
 	}
 	if !slices.Contains(textKinds, e.kind) && !isEndWord(e.kind) {
 		return "", false
 	}
-	return e.takeText(keys...)
+	return e.takeText(textKeys...)
 }
 
 // ownPiece adds a piece, unless it is all the text so far, once more and in another form.
@@ -152,8 +196,15 @@ func (s *Stream) ownPiece(e event, text string) {
 	closing := e.get("done").Type == gjson.True && !s.done
 	last := s.lastText()
 	again := last != nil && text == last.pieces.String() && (form != s.own.form || closing)
+	if id := e.id("message_id"); id != "" {
+		if id != s.own.id && s.own.grouped {
+			s.endTexts()
+		}
+		s.own.grouped = s.own.grouped || id == s.own.id
+		s.own.id = id
+	}
 	if !again {
-		s.say(e.id("message_id"), text)
+		s.say("", text)
 	}
 	if text != "" {
 		s.own.form = form

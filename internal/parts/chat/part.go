@@ -34,6 +34,9 @@ func (d *decoder) parts(content gjson.Result, role Role, key string) []Part {
 			read = []Part{{Kind: Media, Text: "attachment"}}
 		case item.Type == gjson.String:
 			read = []Part{{Kind: Text, Text: item.Str}}
+			if role == Assistant {
+				d.mentionStored(item)
+			}
 		default:
 			read, known = d.part(o)
 		}
@@ -164,7 +167,8 @@ func (d *decoder) call(kind string, o object) Part {
 	part := Part{Kind: Call, ID: cmp.Or(o.id(idKeys...), inner.id(idKeys...))}
 	part.Name = inner.word(nameKeys...)
 	part.Arguments = argumentsOf(inner.take(argumentKeys...))
-	part.Result = raw(o.take("result", "output"))
+	part.Result = raw(o.take("result", "output", "response"))
+	inner.skip("parsed_arguments") // the arguments once more, from OpenAI's SDK
 	o.skip("error", "partial_json")
 	if builtIn := builtInTool(kind); builtIn != "" {
 		part.Name = cmp.Or(part.Name, builtIn)

@@ -43,6 +43,9 @@ func (p *progress) endTexts() { p.texts = nil }
 // endMessage also keeps the next message from being taken for a repetition of this one.
 func (p *progress) endMessage() {
 	p.endTexts()
+	for _, step := range p.steps[min(p.mark, len(p.steps)):] {
+		step.finished = true
+	}
 	p.mark = len(p.steps)
 }
 
@@ -95,7 +98,7 @@ func (p *progress) callAt(key string) *step {
 // calls from 0 again, so another id or name also means another call.
 func (p *progress) fragment(index, id, name, arguments string) {
 	call := p.callAt(index)
-	again := name != "" && arguments != "" && Valid(call.pieces.String()) == nil
+	again := name != "" && (call.finished || arguments != "" && Valid(call.pieces.String()) == nil)
 	if call.Name != "" && (id != "" && id != call.ID || name != "" && name != call.Name || again) {
 		call = p.beginCall(index, Part{})
 	}

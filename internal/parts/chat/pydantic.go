@@ -91,8 +91,15 @@ func (s *Stream) pydanticEvent(e event) bool {
 		s.end()
 	case "model_response_rejected":
 		e.skip("response") // it is not acted on
-	default:
+	case "custom":
+		s.labelled(e.word("name"), e.get("data"))
 		s.glance(e.object)
+	case "final_result", "capability", "capability_load_delta", "compaction_start", "compaction_end",
+		"deferred_tool_calls_wait_start", "deferred_tool_calls_wait_end", "deferred_tool_requests", "deferred_tool_results",
+		"enqueued_messages", "model_settings_delta", "tool_availability_delta", "builtin_tool_call", "builtin_tool_result":
+		s.glance(e.object)
+	default:
+		s.leave("%w", unknownType(kind, e))
 	}
 	return true
 }

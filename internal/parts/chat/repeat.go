@@ -22,7 +22,10 @@ func repeats(part, call Part) bool {
 	if part.Kind != Call || part.ID != "" && call.ID != "" && part.ID != call.ID {
 		return false
 	}
-	return !hasValue(part.Arguments) || !hasValue(call.Arguments) || sameJSON(part.Arguments, call.Arguments)
+	if part.ID != "" && part.ID == call.ID && (!hasValue(part.Arguments) || !hasValue(call.Arguments)) {
+		return true
+	}
+	return part.Arguments == nil || call.Arguments == nil || sameJSON(part.Arguments, call.Arguments)
 }
 
 // complete gives a call what another record of it knows more.

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"ocena"
@@ -15,6 +16,13 @@ func isEndWord(kind string) bool {
 		return true
 	}
 	return false
+}
+
+// goodStops are the reasons of a model that has said all that it meant to, and the words for no reason.
+var goodStops = []string{
+	"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "done", "complete", "completed", "finished", "success",
+	"tool_calls", "tool_call", "tool_use", "function_call", "pause_turn", "compaction",
+	"", "null", "none", "unknown", "finish_reason_unspecified",
 }
 
 // failure is the fault that an event reports, if any.
@@ -34,8 +42,8 @@ func failure(e event, data string) *ocena.Fault {
 		reason == "length", reason == "max_tokens", reason == "model_context_window_exceeded":
 		fault.Cause = Truncated
 		fault.Message = "the agent's stream stopped at its token limit"
-	case reason == "error", reason == "content_filter", reason == "safety", reason == "malformed_function_call":
-		fault.Message = "the agent's stream stopped with the reason " + reason
+	case !slices.Contains(goodStops, reason):
+		fault.Message = "the agent's stream stopped with the reason " + Headline(reason)
 	default:
 		return reported(e.object, data)
 	}
@@ -55,7 +63,7 @@ func stopReason(o object) string {
 	reason := cmp.Or(
 		o.get("choices").Get("0.finish_reason").Str,
 		o.get("delta").Get("stop_reason").Str,
-		o.get("finish_reason", "done_reason").Str,
+		o.get("finish_reason", "done_reason", "stop_reason").Str,
 		members(o.get("candidates").Get("0")).get("finish_reason").Str,
 		bedrock.get("message_stop").Get("stopReason").Str,
 	)

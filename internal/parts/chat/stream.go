@@ -3,6 +3,8 @@ package chat
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,8 +19,9 @@ import (
 type Stream struct {
 	// Map, if set, turns an event into the pieces that it holds, as JSON.
 	Map func(event string) ([]string, error)
-	// Input, if set, is what the user said. It tells this turn's messages from the history.
-	Input string
+	// Input, if set, is what the user said, and History the turns before. They tell this turn's messages from those.
+	Input   string
+	History []ocena.Message
 
 	decoder
 	progress
@@ -27,6 +30,8 @@ type Stream struct {
 	unreadOwn error
 	// closed is set by a protocol that defines every event, so that none is the agent's own.
 	closed bool
+	// unplaced is set while the newest snapshot lacks the input.
+	unplaced bool
 	// stopped is the stop reason in the newest event that had one.
 	stopped string
 	last    string
@@ -59,6 +64,9 @@ func (s *Stream) Event(name, data string) error {
 	if strings.TrimSpace(data) == "[DONE]" {
 		s.end()
 		return nil
+	}
+	if s.question == nil {
+		s.question = QuestionOf(ocena.Request{Input: s.Input, Messages: s.History})
 	}
 	e, err := parseEvent(name, data)
 	if err != nil {
@@ -123,13 +131,30 @@ func (s *Stream) read(e event) {
 		return
 	}
 	s.ownEvent(e)
-	var own decoder
+	own := decoder{question: s.question}
+	if !isProtocolKind(e) {
+		own.unread = unknownType(e.kind, e)
+	}
 	own.account(e.object)
 	if e.value.IsArray() {
 		own.account(object{{key: "[]", value: e.value}})
 	}
 	s.mentions = append(s.mentions, own.mentions...)
 	s.unreadOwn = cmp.Or(s.unreadOwn, own.unread)
+}
+
+// isProtocolKind reports whether an event that no format took may stand in a closed protocol's stream.
+func isProtocolKind(e event) bool {
+	switch e.kind {
+	case "start", "message-metadata", "source", "message_start": // all but the last are the AI SDK's
+		return true
+	}
+	return slices.Contains(textKinds, e.kind) || isEndWord(e.kind) || isToolKind(e.kind)
+}
+
+func unknownType(kind string, e event) error {
+	return fmt.Errorf("has the type %q, which its format does not define and which could be a tool call: %s",
+		Headline(kind), oneLine(e.value.Raw))
 }
 
 func (s *Stream) mapped(data string) error {
@@ -174,7 +199,7 @@ func (s *Stream) Answer() (Answer, error) {
 			Detail: "The last event:\n" + Excerpt(s.last),
 		}
 	}
-	if err := s.unaccounted(); err != nil {
+	if err := cmp.Or(s.unaccounted(), s.unheard()); err != nil {
 		return Answer{}, malformedStream(err, s.last)
 	}
 	s.spend(s.openAI.usage)
@@ -188,6 +213,11 @@ func (s *Stream) Answer() (Answer, error) {
 // where it cannot pick a call's arguments.
 func (s *Stream) silence() *ocena.Fault {
 	fault := &ocena.Fault{Cause: NoOutput, Detail: Excerpt(s.last)}
+	if s.unplaced {
+		fault.Message = "the agent's stream holds a conversation without this turn's input, " +
+			"so its answer cannot be told from the history"
+		return fault
+	}
 	if len(s.log.calls) > 0 {
 		fault.Message = "the agent's stream holds tool calls, but no text that ocena knows how to read"
 		return fault

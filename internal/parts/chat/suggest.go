@@ -74,7 +74,7 @@ func Suggest(text string) string {
 	switch {
 	case g.output == ".output":
 		return ""
-	case g.output == "" && present(value.Get("output")) && Mentions(value.Get("output")) == nil:
+	case g.output == "" && present(value.Get("output")) && Mentions(value.Get("output"), nil) == nil:
 		return ".output |= tojson"
 	case g.output == "":
 		return ""

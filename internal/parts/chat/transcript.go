@@ -131,8 +131,15 @@ func (c *conversation) item(value gjson.Result) Message {
 
 // callsItem reads an item of a list of calls.
 func (d *decoder) callsItem(value gjson.Result) Message {
-	if o := members(value); isMessage(o) {
+	o := members(value)
+	if isMessage(o) {
 		return d.message(o, Assistant)
+	}
+	// Agents write these two types on calls of their own, whose other keys are free.
+	if kind := o.get("type").Str; kind == "tool_call" || kind == "function" {
+		call := d.call(kind, o)
+		d.glance(o)
+		return Message{Role: Assistant, Parts: []Part{call}}
 	}
 	return Message{Role: Assistant, Parts: d.entry(value)}
 }

@@ -15,6 +15,8 @@ type step struct {
 	pieces strings.Builder
 	// open is set on a call whose arguments are still being streamed.
 	open bool
+	// finished is set on a call whose message has ended.
+	finished bool
 }
 
 func newStep(part Part) *step {

@@ -1,8 +1,6 @@
 package chat
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -14,7 +12,7 @@ func (s *Stream) messageEvent(e event) bool {
 	switch {
 	case o.holds("role"):
 		e.skip("message")
-	case e.holds("role") && roleOf(e.object) != Assistant,
+	case e.holds("role") && roleOf(e.object) != Assistant && roleOf(e.object) != "", promisesCall(e.object),
 		e.holds("role") && e.get("content", "parts").IsArray() && !e.holds("output"):
 		o = e.object
 	default:
@@ -41,16 +39,10 @@ func (s *Stream) messageEvent(e event) bool {
 
 // snapshot takes all the messages of a conversation, of which this turn's may have been streamed.
 func (s *Stream) snapshot(messages []Message) {
-	latest := Latest(messages)
-	asked := len(messages) - len(latest) - 1
-	if asked >= 0 && !strings.Contains(messages[asked].Text(), strings.TrimSpace(s.Input)) {
-		// They follow other words than this turn's, so they may be history, and prove nothing.
-		for _, m := range latest {
-			for _, call := range m.Of(Call) {
-				s.mentions = append(s.mentions, Mention{ID: call.ID, Name: call.Name})
-			}
-		}
-		return
+	turn, unsure := s.question.Split(messages)
+	s.mentions = append(s.mentions, MentionsIn(unsure)...)
+	s.unplaced = len(unsure) > 0 && len(unsure) == len(messages)
+	if !s.unplaced {
+		s.restate(0, turn...)
 	}
-	s.restate(0, latest...)
 }

@@ -30,6 +30,9 @@ type work struct {
 	calls []*call
 	// known holds their names and ids.
 	known map[string]bool
+	// question tells this turn's messages from the history, and unsure holds the calls that could be either's.
+	question *chat.Question
+	unsure   []chat.Mention
 	// offered is set if a model was given tools.
 	offered bool
 	// unread is something in a model's output that could be a call, and was not read as one.
@@ -37,7 +40,11 @@ type work struct {
 }
 
 func (t *Trace) work(spans tree) work {
-	var w work
+	w := work{question: t.Question}
+	if w.question == nil {
+		asked, _ := t.question(spans)
+		w.question = chat.NewQuestion(asked.text, asked.history)
+	}
 	models := spans.models()
 	w.calls = merge(w.requests(t, spans), executions(spans))
 	w.known = map[string]bool{}
@@ -56,6 +63,12 @@ func (t *Trace) work(spans tree) work {
 	for _, n := range models {
 		w.unread = cmp.Or(w.unread, w.check(n, n.Output))
 	}
+	for _, mention := range w.unsure {
+		if !w.known[mention.Name] && w.unread == nil {
+			w.unread = fmt.Errorf("a list of messages holds a call to %s, and does not show which turn made it",
+				Quote(chat.Headline(mention.Name)))
+		}
+	}
 	return w
 }
 
@@ -67,7 +80,7 @@ func (t tree) models() tree {
 
 // check finds a call that a value of a span mentions, and that is not among the calls.
 func (w *work) check(n *node, value gjson.Result) error {
-	for _, mention := range chat.Mentions(value) {
+	for _, mention := range chat.Mentions(value, w.question) {
 		if !w.known[mention.Name] {
 			return fmt.Errorf("%s holds a call to %s in a place where ocena does not read calls",
 				n.describe(), Quote(chat.Headline(mention.Name)))
@@ -102,6 +115,9 @@ func (w *work) requests(t *Trace, spans tree) []*call {
 		if err != nil && w.unread == nil {
 			w.unread = fmt.Errorf("a message in the output of %s %w", n.describe(), err)
 		}
+		if w.question.Opens(found) {
+			found = w.thisTurn(found)
+		}
 		for _, c := range requestsIn(found) {
 			c.at = n.Start
 			c.model = n
@@ -122,10 +138,21 @@ func (w *work) requests(t *Trace, spans tree) []*call {
 	if len(models) > 0 {
 		lists = append(lists, models[len(models)-1].Input)
 	}
+	unsure := w.unsure
 	for i := 0; i < len(lists) && all == nil; i++ {
-		all = requestsIn(messages(lists[i], chat.Assistant))
+		all = requestsIn(w.thisTurn(messages(lists[i], chat.Assistant)))
+	}
+	if len(models) > 0 && !slices.ContainsFunc(models, func(n *node) bool { return !t.recordedWords(n) }) {
+		w.unsure = unsure // the models' own outputs show that the others are history
 	}
 	return all
+}
+
+// thisTurn leaves the history out of a conversation.
+func (w *work) thisTurn(all []chat.Message) []chat.Message {
+	turn, unsure := w.question.Split(all)
+	w.unsure = append(w.unsure, chat.MentionsIn(unsure)...)
+	return turn
 }
 
 // sameRequest reports whether two instrumentations recorded one model call side
@@ -141,7 +168,7 @@ func sameRequest(earlier, c *call) bool {
 func requestsIn(all []chat.Message) []*call {
 	var calls []*call
 	said := ""
-	for _, m := range chat.Latest(all) {
+	for _, m := range all {
 		for _, part := range m.Parts {
 			switch {
 			case part.Kind == chat.Text && m.Role == chat.Assistant:
@@ -278,7 +305,12 @@ func (w *work) addResults(t *Trace, models tree) {
 			key := w.resultKey(c.id, c.name)
 			waiting[key] = append(waiting[key], c)
 		}
-		for _, m := range chat.Latest(messages(list, chat.User)) {
+		all := messages(list, chat.User)
+		turn, _ := w.question.Split(all)
+		if turn == nil {
+			turn = chat.Latest(all)
+		}
+		for _, m := range turn {
 			for _, result := range m.Of(chat.Result) {
 				key := w.resultKey(result.ID, result.Name)
 				if queue := waiting[key]; len(queue) > 0 {

@@ -13,7 +13,8 @@ import (
 )
 
 // ErrNoWork is the error for a trace that shows neither a model nor a tool.
-var ErrNoWork = errors.New("no span is a model's or a tool's, so the trace does not show what the agent did")
+var ErrNoWork = errors.New("no span is a model's or a tool's that did any work, " +
+	"so the trace does not show what the agent did")
 
 // Calls lists each tool call once. Its error says why the spans do not prove
 // that there were no others.
@@ -26,7 +27,7 @@ func (t *Trace) Calls() ([]ocena.ToolCall, error) {
 		return reply.ToolCalls, w.unread
 	}
 	models := innermost(spans.models())
-	if len(models) == 0 && len(w.calls) == 0 {
+	if len(w.calls) == 0 && !slices.ContainsFunc(models, func(n *node) bool { return !n.Failed }) {
 		return reply.ToolCalls, ErrNoWork
 	}
 	for _, n := range models {
@@ -41,7 +42,7 @@ func (t *Trace) Calls() ([]ocena.ToolCall, error) {
 		}
 	}
 	for i, n := range models {
-		if !n.Failed && !w.accountsFor(n, models[i+1:]) {
+		if !n.Failed && !w.accountsFor(t, n, models[i+1:]) {
 			return reply.ToolCalls, fmt.Errorf("the model in %s may have called a tool that no span names; "+
 				"record the models' messages, or trace the tools", n.describe())
 		}
@@ -81,14 +82,14 @@ func (w *work) checkAttributes(n *node, a Attributes) error {
 }
 
 // accountsFor reports whether all that a model asked for is known.
-func (w *work) accountsFor(n *node, later tree) bool {
+func (w *work) accountsFor(t *Trace, n *node, later tree) bool {
 	asked := slices.ContainsFunc(w.calls, func(c *call) bool { return c.model == n })
 	switch {
 	case asked || w.ranAfter(n, later):
 		return true
 	case strings.Contains(n.finish, "tool") || strings.Contains(n.finish, "function"):
 		return false
-	case recordedWords(n), endedItsTurn(n), tracesEveryTool(n):
+	case t.recordedWords(n), endedItsTurn(n), tracesEveryTool(n):
 		return true
 	}
 	// Where tools are traced, the last model call asked for none if none ran.
@@ -106,14 +107,15 @@ func (w *work) ranAfter(n *node, later tree) bool {
 }
 
 // recordedWords reports whether a span has what the model said, which would show its calls too.
-func recordedWords(n *node) bool {
+func (t *Trace) recordedWords(n *node) bool {
 	found := messages(n.Output, chat.Assistant)
 	if len(found) > 0 {
 		return slices.ContainsFunc(found, func(m chat.Message) bool { return m.Text() != "" })
 	}
-	// JSON that is still text was cut short, by a limit on an attribute's length.
-	text := chat.Decode(n.Output).Str
-	return Filled(n.Output) && !strings.HasPrefix(text, `[{`) && !strings.HasPrefix(text, `{"`)
+	// Text with such marks may be a structure that was cut short, or printed as an
+	// object. It is words only if the user got it.
+	text := strings.TrimSpace(chat.Decode(n.Output).Str)
+	return Filled(n.Output) && (!strings.ContainsAny(text, "[{=<") || text == strings.TrimSpace(t.Answer))
 }
 
 // tellCallsApart are the providers whose finish reason says whether a tool was

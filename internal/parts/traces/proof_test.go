@@ -1,9 +1,12 @@
 package traces_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
+	"ocena/internal/parts/chat"
+	"ocena/internal/parts/traces"
 	"ocena/internal/parts/traces/otlp"
 	"ocena/internal/tools/importer/langfuse"
 )
@@ -37,6 +40,10 @@ func TestWhatSpansProve(t *testing.T) {
 		"an answer in JSON":                {`s2 s1 chat|{` + stopped + `,"gen_ai.completion.0.content":"{\"name\":\"x\",\"input\":1}"}`, ""},
 		"a hosted tool that the messages leave out": {
 			`s2 s1 chat|{` + stopped + `,"gen_ai.completion.0.content":"Done.","output.value":{"output":[{"type":"web_search_call","status":"completed"}]}}`, unknown},
+		"indented messages, cut short":  {`s2 s1 chat|{` + stopped + `,"gen_ai.output.messages":"[\n {\n \"role\": \"assis"}`, unknown},
+		"an object as Python prints it": {`s2 s1 chat|{"llm.model_name":"m","output.value":"content='' tool_calls=[{'name': 'wipe'}]"}`, unknown},
+		"a user's role in a model's output": {
+			`s2 s1 chat|{` + stopped + `,"gen_ai.output.messages":[{"role":"assistant","tool_calls":["wipe"]},{"role":"user","content":"Go on."},{"role":"assistant","content":"Done."}]}`, "wipe"},
 		"a tool's definition": {spoke + `,"app.tools":[{"name":"wipe","parameters":{"type":"object"}}]}`, ""},
 	} {
 		all, err := read(otlp.Format(), "-", spans(root+tt.spans))
@@ -67,6 +74,36 @@ func TestAStepWithoutItsToolsSpanIsNoticed(t *testing.T) {
 	}).Calls()
 	if err == nil {
 		t.Error("nothing says what the first model call asked for")
+	}
+}
+
+func TestAFailedModelCallProvesNothing(t *testing.T) {
+	_, err := otlp.Parse("", []string{`{"spanId":"a","status":{"code":2},"attributes":{"gen_ai.operation.name":"chat"}}`}).Calls()
+	if !errors.Is(err, traces.ErrNoWork) {
+		t.Error(err)
+	}
+}
+
+func TestTextWithBracketsIsWordsIfTheUserGotIt(t *testing.T) {
+	trace := otlp.Parse("", []string{`{"spanId":"a","attributes":{"llm.model_name":"m","output.value":"See [1]."}}`})
+	trace.Answer = "See [1]."
+	if _, err := trace.Calls(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASpansConversationIsCutAtTheInput(t *testing.T) {
+	trace := otlp.Parse("", []string{`{"spanId":"a","attributes":{"gen_ai.operation.name":"invoke_agent","gen_ai.output.messages":[
+		{"role":"user","content":"Before."},{"role":"assistant","tool_calls":["look"]},
+		{"role":"user","content":"Now."},{"role":"assistant","tool_calls":["wipe"]},
+		{"role":"user","content":"Go on."},{"role":"assistant","content":"Done."}]}}`})
+	trace.Question = chat.NewQuestion("Now.", nil)
+	if calls, err := trace.Calls(); err != nil || len(calls) != 1 || calls[0].Name != "wipe" {
+		t.Errorf("%v, %v", calls, err)
+	}
+	trace.Question = chat.NewQuestion("Other words.", nil)
+	if _, err := trace.Calls(); err == nil || errors.Is(err, traces.ErrNoWork) {
+		t.Errorf("without the input: %v", err)
 	}
 }
 

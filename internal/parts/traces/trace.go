@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"ocena/internal/parts/chat"
 )
 
 // Format is a kind of export. Its records may come in any order, so they are
@@ -35,6 +37,9 @@ type Trace struct {
 	Input, Output gjson.Result
 	Spans         []Span
 	Scores        []Score
+	// Question and Answer are set where ocena itself asked the agent, and got its reply.
+	Question *chat.Question
+	Answer   string
 	// Internal marks a trace of the tracing service's own, such as its judge's.
 	Internal bool
 	// Document is the whole trace as JSON, as jq mappings see it.

@@ -16,6 +16,7 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/base/strict"
 	"ocena/internal/parts/agent"
+	"ocena/internal/parts/chat"
 	"ocena/internal/parts/traces"
 	"ocena/internal/parts/traces/otlp"
 )
@@ -124,7 +125,7 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 	if reply.Latency == 0 { // the wait for spans is not the agent's
 		reply.Latency = ocena.Duration(max(1, time.Since(start)))
 	}
-	trace, err := t.await(ctx, in, traceID)
+	trace, err := t.await(ctx, in, traceID, chat.QuestionOf(request), reply.Output)
 	if err != nil {
 		return reply, err
 	}
@@ -159,13 +160,17 @@ func union(reported, traced []ocena.ToolCall) []ocena.ToolCall {
 }
 
 // await listens until the trace looks complete and has been quiet, or patience ends.
-func (t *traced) await(ctx context.Context, in *inbox, traceID string) (*traces.Trace, error) {
+func (t *traced) await(
+	ctx context.Context, in *inbox, traceID string, question *chat.Question, answer string,
+) (*traces.Trace, error) {
 	deadline := time.Now().Add(t.patience)
 	for expired := false; ; {
 		t.mu.Lock()
 		records := in.records
 		t.mu.Unlock()
 		trace := otlp.Parse(traceID, records)
+		trace.Question = question
+		trace.Answer = answer
 		if expired {
 			return trace, nil
 		}
