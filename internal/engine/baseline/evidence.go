@@ -31,6 +31,8 @@ type Header struct {
 	Agent  string `json:"agent"`
 	// Fingerprint has a hash for each part of what was under test, by "kind name".
 	Fingerprint map[string]string `json:"fingerprint,omitempty"`
+	// Sent is, in the file, that of each line which gives none of its own.
+	Sent Sent `json:"sent,omitempty"`
 	// Answers identifies the transcripts, where they were recorded ones.
 	Answers string `json:"answers,omitempty"`
 	// Concurrency is what worked, for the agent and for each judge.
@@ -53,6 +55,8 @@ type Line struct {
 	// for a run that was adopted from another harness.
 	Input  string  `json:"input"`
 	Checks []Check `json:"checks"`
+	// Sent is empty unless the agent was observed. The gate does not go by it.
+	Sent Sent `json:"sent,omitempty"`
 }
 
 // Check is how one check or criterion did.

@@ -39,6 +39,11 @@ func Read(path string) (File, error) {
 		}
 		return nil
 	})
+	for _, evidence := range r.file {
+		for _, line := range evidence.Lines {
+			line.Sent = line.Sent.over(evidence.Sent)
+		}
+	}
 	return r.file, err
 }
 
@@ -157,7 +162,9 @@ func (f File) Encode() []byte {
 	for _, agent := range slices.Sorted(maps.Keys(f)) {
 		add(f[agent].Header)
 		for _, line := range slices.SortedFunc(slices.Values(f[agent].Lines), inFileOrder) {
-			add(line)
+			own := *line
+			own.Sent = line.Sent.without(f[agent].Sent)
+			add(own)
 		}
 	}
 	return bytes.Join(lines, []byte("\n"))

@@ -10,6 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
 
@@ -43,6 +44,8 @@ type Observed struct {
 	checksOnly bool
 	// Scripts has a hash of each script's program, as a run keeps them.
 	Scripts map[string]string
+	// Sent is what its counted trials sent the agent's model, or nil.
+	Sent *fingerprint.CaseSent
 }
 
 // Observe reads a case's trials. Verdicts are those of the trials that failed.
@@ -150,6 +153,7 @@ func (o *Observed) Counted() *Observed {
 // Line sums up the trials that have no error.
 func (o *Observed) Line(agent, from string) *Line {
 	line := &Line{Agent: agent, Case: o.Case.ID, From: from, MustPass: o.Case.MustPass, Input: o.Input, Checks: []Check{}}
+	line.Sent = usual(o.Sent)
 	for i := range o.Trials {
 		t := &o.Trials[i]
 		if t.Erred {
@@ -196,6 +200,10 @@ func ObserveRun(ctx context.Context, run *store.Run) ([]*Observed, error) {
 
 // ObserveSummary is ObserveRun for a caller that has the run's summary already.
 func ObserveSummary(ctx context.Context, run *store.Run, s *summary.Summary) ([]*Observed, error) {
+	sent, err := SentIn(ctx, run)
+	if err != nil {
+		return nil, err
+	}
 	verdicts, err := run.Store().VerdictsOfFailures(ctx, run)
 	observed := make([]*Observed, len(s.Cases))
 	for i := range s.Cases {
@@ -205,6 +213,7 @@ func ObserveSummary(ctx context.Context, run *store.Run, s *summary.Summary) ([]
 			id = Identify(c.Case, run.Store().Secrets)
 		}
 		observed[i] = Observe(id, c, verdicts, run)
+		observed[i].Sent = sent.Cases[c.ID]
 	}
 	return observed, err
 }

@@ -64,6 +64,9 @@ func Accept(old *baseline.Evidence, in Acceptable, secrets *secret.Set) *Accepta
 		if one.line != nil && !givesUp {
 			keepAgreeing(line, one)
 		}
+		if one.line != nil {
+			line.KeepSent(one.line, one.Sent)
+		}
 		fresh[line.Case] = line
 		a.Lines = append(a.Lines, line)
 	}

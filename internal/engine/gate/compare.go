@@ -4,19 +4,21 @@ import (
 	"slices"
 
 	"ocena/internal/engine/baseline"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
 
 // comparison is the gate's view of some trials against a baseline.
 type comparison struct {
 	*Baseline
-	cases  []*compared
-	groups []*group
+	observed []*baseline.Observed
+	cases    []*compared
+	groups   []*group
 }
 
 // compare judges each case, and each group of them.
 func (b *Baseline) compare(observed []*baseline.Observed) *comparison {
-	c := &comparison{Baseline: b}
+	c := &comparison{Baseline: b, observed: observed}
 	sharing := 0
 	for _, o := range observed {
 		if len(o.Trials) == 0 {
@@ -199,7 +201,7 @@ func (c *comparison) describe(run *store.Run) *Comparison {
 		return mild && !one.Case.MustPass && !fallen[one.Case.ID]
 	})
 	if c.Fingerprint != nil && run.Fingerprint != nil {
-		d.Changed = c.ChangedKinds(run)
+		d.Changed = fingerprint.WithReplaced(c.ChangedKinds(run), c.Replacements(c.observed))
 	}
 	return d
 }

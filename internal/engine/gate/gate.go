@@ -11,6 +11,7 @@ import (
 	"ocena/internal/base/secret"
 	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
 
@@ -79,6 +80,8 @@ type Facts struct {
 	Summary *summary.Summary
 	// Verdicts are those of the trials that failed.
 	Verdicts store.Verdicts
+	// Sent is what each case sent an observed agent's model.
+	Sent map[string]*fingerprint.CaseSent
 	// Trust is nil unless a judge decided some trial.
 	Trust *Trust
 	// Stop is why the run ended early, if it did.
@@ -143,7 +146,9 @@ func (g *Gate) findings(facts Facts) ([]Finding, *comparison) {
 	for i := range facts.Summary.Cases {
 		c := &facts.Summary.Cases[i]
 		if id := g.identities[c.ID]; id != nil {
-			observed = append(observed, baseline.Observe(id, c, facts.Verdicts, facts.Run))
+			o := baseline.Observe(id, c, facts.Verdicts, facts.Run)
+			o.Sent = facts.Sent[c.ID]
+			observed = append(observed, o)
 		}
 	}
 	findings := g.rules(facts.Summary)

@@ -42,6 +42,9 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 	if err := x.recordModels(r.Summary); err != nil {
 		return nil, err
 	}
+	if err := x.recordSent(ctx, r.Summary); err != nil {
+		return nil, err
+	}
 	if err := x.recordLoad(ctx); err != nil {
 		return nil, err
 	}

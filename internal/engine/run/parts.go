@@ -84,9 +84,15 @@ func (x *execution) confirmations(ctx context.Context) ([]string, error) {
 
 func (x *execution) facts(ctx context.Context, s *summary.Summary) (facts gate.Facts, err error) {
 	facts = gate.Facts{Run: x.record, Summary: s}
-	if x.gate.NeedsVerdicts() {
-		facts.Verdicts, err = x.storage.verdictsOfFailures(ctx)
+	if !x.gate.NeedsVerdicts() {
+		return facts, nil
 	}
+	sent, err := baseline.SentIn(ctx, x.record)
+	if err != nil {
+		return facts, err
+	}
+	facts.Sent = sent.Cases
+	facts.Verdicts, err = x.storage.verdictsOfFailures(ctx)
 	return facts, err
 }
 

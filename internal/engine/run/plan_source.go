@@ -164,6 +164,24 @@ func (s *Spec) useStored(ctx context.Context, parent *store.Run) error {
 	s.run.Uncommitted = parent.Uncommitted
 	s.run.Parent = cmp.Or(parent.Parent, parent.ID)
 	s.run.Fingerprint = slices.DeleteFunc(slices.Clone(parent.Fingerprint), func(p store.Part) bool { return p.Kind == fingerprint.Judge })
+	s.run.Sent = parent.Sent
+	return s.copyParts(ctx, parent.Store())
+}
+
+// copyParts reads the fingerprint's contents, since a parent that is a file has them in a store of its own.
+func (s *Spec) copyParts(ctx context.Context, from *store.Store) (err error) {
+	parts := []*store.Part{&s.run.Sent}
+	for i := range s.run.Fingerprint {
+		parts = append(parts, &s.run.Fingerprint[i])
+	}
+	for _, part := range parts {
+		if part.Hash == "" {
+			continue
+		}
+		if part.Content, err = from.Blob(ctx, part.Hash); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

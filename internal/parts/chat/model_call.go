@@ -203,6 +203,8 @@ func modelTools(list gjson.Result) (tools []ModelTool) {
 		}
 		if schema := o.get("parameters", "input_schema", "parameters_json_schema"); present(schema) {
 			tool.Schema = raw(schema)
+		} else if tool.Description != "" { // a function without arguments, or a custom tool
+			tool.Schema = raw(o.get("format"))
 		}
 		tools = append(tools, tool)
 	}

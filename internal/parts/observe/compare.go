@@ -61,6 +61,24 @@ func (i *Ignore) Canonical(ctx context.Context, request []byte) (string, error) 
 	return string(data), err
 }
 
+// Without is a call as people compare it, with a mark where a pattern matched. If the paths cannot be applied, it is whole.
+func (i *Ignore) Without(ctx context.Context, call ocena.ModelCall) *ocena.ModelCall {
+	if i == nil || i.paths == nil && i.patterns == nil {
+		return &call
+	}
+	if canonical, err := i.Canonical(ctx, call.Request); err == nil {
+		call.Request = []byte(plain.EditScalars(canonical, markIgnored))
+	}
+	return &call
+}
+
+func markIgnored(token string) string {
+	if !strings.Contains(token, `\u0000`) {
+		return token
+	}
+	return plain.EditString(token, func(text string) string { return strings.ReplaceAll(text, "\x00", "[ignored]") })
+}
+
 func (i *Ignore) withoutPatterns(value any) any {
 	switch v := value.(type) {
 	case string:

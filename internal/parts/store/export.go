@@ -62,7 +62,7 @@ type exportedLabel struct {
 
 // blobs points to each hash of stored content that the run has.
 func (r *Run) blobs() []*string {
-	hashes := []*string{&r.Suite, &r.Settings, &r.Baseline.Hash}
+	hashes := []*string{&r.Suite, &r.Settings, &r.Baseline.Hash, &r.Sent.Hash}
 	for i := range r.Fingerprint {
 		hashes = append(hashes, &r.Fingerprint[i].Hash)
 	}

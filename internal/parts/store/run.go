@@ -75,6 +75,8 @@ type Detail struct {
 	Repeats     map[string]int  `json:"repeats,omitempty"`
 	Prices      json.RawMessage `json:"prices,omitempty"`
 	Fingerprint []Part          `json:"fingerprint,omitempty"`
+	// Sent is the rest of the fingerprint: what an observed agent sent its model. It is known only as the run ends.
+	Sent Part `json:"sent,omitzero"`
 	// Sources is a hash of the agent's program, for what git does not see, and Scripts one of each script that grades.
 	Sources string            `json:"sources,omitempty"`
 	Scripts map[string]string `json:"scripts,omitempty"`
@@ -144,7 +146,7 @@ type Note struct {
 }
 
 // ChangedSince lists the kinds of thing under test that differ from an earlier
-// run's, such as "prompt", "model" or "cases".
+// run's, such as "prompt", "model" or "cases". It does not read Sent; baseline.ChangedSince does.
 func (r *Run) ChangedSince(before *Run) []string {
 	type key struct{ kind, name string }
 	seen := map[key][]string{}

@@ -77,6 +77,9 @@ func (s *Store) Update(ctx context.Context, run *Run) error {
 }
 
 func (t *tx) update(run *Run) {
+	if run.Sent.Content != nil {
+		run.Sent.Hash = t.blob(run.Sent.Content)
+	}
 	// The rest of it names files, runs and hashes, which must be found again.
 	hidden := run.Detail
 	hidden.Gate = secret.HideIn(t.store.Secrets, run.Gate)

@@ -62,7 +62,7 @@ func Prepare(ctx context.Context, p *project.Project, opts Options) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Spec: whole, project: p, opts: opts, whole: whole, stored: new(stored)}
+	plan := &Plan{Spec: whole, project: p, opts: opts, whole: whole, stored: newStored()}
 	if whole.Recording() != nil {
 		return plan, nil
 	}
@@ -139,6 +139,7 @@ func (plan *Plan) write(outcome *Outcome) error {
 		in.Observed = append(in.Observed, &baseline.Observed{
 			Identity: baseline.Identify(&cases[i], p.Secrets()),
 			Trials:   plan.stored.trials[cases[i].ID],
+			Sent:     plan.stored.sent[cases[i].ID],
 			Scripts:  plan.whole.Described().Scripts,
 		})
 	}
@@ -165,6 +166,7 @@ func (plan *Plan) write(outcome *Outcome) error {
 	// Accepting some cases leaves the line that all share, so that branches which each do so can be merged.
 	if in.Whole || old.Fingerprint == nil {
 		header.Concurrency = steadyConcurrency(old.Concurrency, header.Concurrency)
+		header.Sent = baseline.CommonSent(outcome.Lines)
 		old.Header = header
 	}
 	file[outcome.Agent] = &baseline.Evidence{Header: old.Header, Lines: outcome.Lines}

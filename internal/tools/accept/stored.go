@@ -13,6 +13,7 @@ import (
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/run"
 	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
 
@@ -22,14 +23,20 @@ const mostRuns = 100
 // stored are the trials that an acceptance goes by.
 type stored struct {
 	trials map[string][]baseline.Trial
+	// sent is what each case sent the agent's model in the newest run that has trials of it.
+	sent map[string]*fingerprint.CaseSent
 	// newest is the newest run that they are from.
 	newest *store.Run
+}
+
+func newStored() *stored {
+	return &stored{trials: map[string][]baseline.Trial{}, sent: map[string]*fingerprint.CaseSent{}}
 }
 
 // findStored gathers, newest first, up to the wanted number of each case's
 // trials from runs of the very thing that is under test.
 func findStored(ctx context.Context, p *project.Project, spec *run.Spec, wanted map[string]int) (*stored, error) {
-	s := &stored{trials: map[string][]baseline.Trial{}}
+	s := newStored()
 	db, err := p.ExistingStore(ctx)
 	if errors.Is(err, project.ErrNoRuns) {
 		return s, nil
@@ -86,6 +93,7 @@ func (s *stored) take(from *store.Run, o *baseline.Observed, most int) {
 		if t.Counted && !t.NotRun && len(s.trials[o.Case.ID]) < most {
 			s.trials[o.Case.ID] = append(s.trials[o.Case.ID], t)
 			s.newest = cmp.Or(s.newest, from)
+			s.sent[o.Case.ID] = cmp.Or(s.sent[o.Case.ID], o.Sent)
 		}
 	}
 }
@@ -101,11 +109,9 @@ func (s *stored) addNewest(ctx context.Context, made *store.Run) error {
 		}
 	}
 	observed, err := baseline.ObserveRun(ctx, made)
-	if s.trials == nil {
-		s.trials = map[string][]baseline.Trial{}
-	}
 	for _, o := range observed {
 		s.trials[o.Case.ID] = append(s.trials[o.Case.ID], o.Trials...)
+		s.sent[o.Case.ID] = cmp.Or(o.Sent, s.sent[o.Case.ID])
 	}
 	s.newest = made
 	return err

@@ -11,6 +11,7 @@ import (
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/run"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 	"ocena/internal/tools/diff"
 )
@@ -43,7 +44,7 @@ func Bisect(ctx context.Context, p *project.Project, opts Options) (*Result, err
 	}
 	done := checkouts.track(p)
 	defer done()
-	t := &tester{project: p, opts: opts, checkouts: checkouts}
+	t := &tester{project: p, opts: opts, checkouts: checkouts, sent: map[string]map[string]*fingerprint.CaseSent{}}
 	if t.agent, err = moveAgent(p, spec.Agent(), checkouts); err != nil {
 		return nil, err
 	}
@@ -60,6 +61,8 @@ func Bisect(ctx context.Context, p *project.Project, opts Options) (*Result, err
 	}
 	result, err := Search(ctx, history, likely, others, t.test)
 	switch {
+	case err == nil:
+		t.explain(result)
 	case errors.Is(err, ErrNoRegression):
 		err = fmt.Errorf("%w. What changed may be uncommitted or outside git, or the agent may run an installed copy of its code; "+
 			"`ocena diff` shows what the runs recorded", err)

@@ -18,6 +18,8 @@ const maxCommits = 10_000
 type Commit struct {
 	SHA     string `json:"sha"`
 	Subject string `json:"subject"`
+	// parent is its first.
+	parent string
 	// holds has a bit for each candidate whose change this commit has.
 	holds big.Int
 }
@@ -57,6 +59,7 @@ func ReadHistory(ctx context.Context, dir, good, bad string) (*History, error) {
 	for ; len(lines) > 1; lines = lines[2:] {
 		parents, subject, _ := strings.Cut(lines[1], "\x00")
 		c := &Commit{SHA: strings.TrimPrefix(lines[0], "commit "), Subject: subject}
+		c.parent, _, _ = strings.Cut(parents, " ")
 		c.holds.SetBit(&c.holds, len(h.Commits), 1)
 		for parent := range strings.FieldsSeq(parents) {
 			if p := bySHA[parent]; p != nil {

@@ -29,6 +29,8 @@ type Culprit struct {
 	Cases   []string  `json:"cases"`
 	// Errors has the error at BAD of each case that began to end in errors here.
 	Errors map[string]string `json:"errors,omitempty"`
+	// Changed are the kinds of thing, such as "prompt", in which an observed agent's requests changed here.
+	Changed []string `json:"changed,omitempty"`
 	// Chance is that of being right, for the least certain of the cases.
 	Chance float64 `json:"chance"`
 }

@@ -11,10 +11,13 @@ import (
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/run"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/agent"
+	"ocena/internal/parts/fingerprint"
+	"ocena/internal/parts/store"
 )
 
 // tester runs cases against the agent of a commit, and stores that.
@@ -27,6 +30,8 @@ type tester struct {
 	budget *budget.Budget
 	// began means that some commit has had a run.
 	began bool
+	// sent is what each case sent an observed agent's model, by commit.
+	sent map[string]map[string]*fingerprint.CaseSent
 }
 
 func (t *tester) test(ctx context.Context, sha string, ids []string, trials int) (map[string]Outcomes, error) {
@@ -42,6 +47,9 @@ func (t *tester) test(ctx context.Context, sha string, ids []string, trials int)
 	if err != nil {
 		return nil, err
 	}
+	if err := t.noteSent(ctx, sha, r.Run); err != nil {
+		return nil, err
+	}
 	outcomes := map[string]Outcomes{}
 	for _, c := range r.Summary.Cases {
 		o := Outcomes{Tally: c.Measured(false)}
@@ -53,6 +61,29 @@ func (t *tester) test(ctx context.Context, sha string, ids []string, trials int)
 		outcomes[c.ID] = o
 	}
 	return outcomes, nil
+}
+
+func (t *tester) noteSent(ctx context.Context, sha string, made *store.Run) error {
+	sent, err := baseline.SentIn(ctx, made)
+	if err != nil {
+		return err
+	}
+	if t.sent[sha] == nil {
+		t.sent[sha] = map[string]*fingerprint.CaseSent{}
+	}
+	for id, c := range sent.Cases {
+		t.sent[sha][id] = c.Plus(t.sent[sha][id])
+	}
+	return nil
+}
+
+// explain says what each culprit changed in the requests, where the search has tried the commit before it.
+func (t *tester) explain(result *Result) {
+	for i := range result.Culprits {
+		c := &result.Culprits[i]
+		before, after := c.Commits[0].parent, c.Commits[len(c.Commits)-1].SHA
+		c.Changed = fingerprint.WithReplaced(nil, fingerprint.Replacements(t.sent[before], t.sent[after]))
+	}
 }
 
 func hasCause(r ocena.Result, prefixes ...string) bool {

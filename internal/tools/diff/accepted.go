@@ -9,6 +9,7 @@ import (
 	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/fingerprint"
 	"ocena/internal/parts/store"
 )
 
@@ -32,7 +33,17 @@ func AgainstAccepted(ctx context.Context, file baseline.File, run *store.Run) (*
 		}
 		d.Changed = append(d.Changed, changed)
 	}
+	places := map[string]int{}
+	for _, r := range evidence.Replacements(b.observed) {
+		d.touch(places, Changed{Kind: r.Kind, Name: sentNames[r.Kind], Change: Edited, Watch: observedPart}, r.Case)
+	}
 	return d, nil
+}
+
+var sentNames = map[string]string{
+	fingerprint.Prompt: "system prompt",
+	fingerprint.Model:  "model or parameters",
+	fingerprint.Tools:  "tool definitions",
 }
 
 // acceptedSide lays the lines out as a run of the other side's cases, under the names that those have now.

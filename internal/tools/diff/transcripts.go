@@ -14,7 +14,7 @@ import (
 // Step is one thing that happened in a trial.
 type Step struct {
 	Turn int `json:"turn"`
-	// Kind is "user", "tool", "result", "agent", "source", "state" or "error".
+	// Kind is "user", "tool", "result", "agent", "unreported", "source", "state" or "error".
 	Kind string `json:"kind"`
 	Text string `json:"text"`
 }
@@ -31,10 +31,12 @@ type Transcripts struct {
 	Shared []Step `json:"shared"`
 	OnlyA  []Step `json:"only_a"`
 	OnlyB  []Step `json:"only_b"`
+	// Requests is nil unless both trials have observed model calls.
+	Requests *Requests `json:"requests,omitempty"`
 }
 
 // CaseTranscripts sets a case's transcripts in two runs side by side.
-func CaseTranscripts(ctx context.Context, a, b *store.Run, caseID string) (*Transcripts, error) {
+func CaseTranscripts(ctx context.Context, p *project.Project, a, b *store.Run, caseID string) (*Transcripts, error) {
 	before, err := project.Trials(ctx, a, caseID, 0)
 	if err != nil {
 		return nil, err
@@ -43,7 +45,17 @@ func CaseTranscripts(ctx context.Context, a, b *store.Run, caseID string) (*Tran
 	if err != nil {
 		return nil, err
 	}
-	return Align(before, after), nil
+	t := Align(before, after)
+	then, now := requestsOf(t.A), requestsOf(t.B)
+	if then == nil || now == nil {
+		return t, nil
+	}
+	ignore, err := ignored(p, b.Agent)
+	if err != nil {
+		return nil, err
+	}
+	t.Requests = compareRequests(ctx, then, now, ignore)
+	return t, nil
 }
 
 // Align picks from a case's trials in two runs the pair that best shows how
@@ -97,12 +109,16 @@ func steps(t *ocena.Trial) []Step {
 		exchange := &t.Transcript.Turns[turn]
 		turn++
 		add("user", exchange.Input)
-		for _, call := range exchange.ToolCalls {
-			add("tool", call.Name+" "+compact(call.Arguments))
-			addJSON("result", call.Result)
+		for _, step := range exchange.Steps() {
+			if step.Kind == ocena.StepText {
+				add("agent", step.Text)
+				continue
+			}
+			add("tool", step.Call.Name+" "+compact(step.Call.Arguments))
+			addJSON("result", step.Call.Result)
 		}
-		for _, said := range append(slices.Clone(exchange.Interim), exchange.Output) {
-			add("agent", said)
+		for _, call := range exchange.Unreported {
+			add("unreported", call.Name+" "+compact(call.Arguments))
 		}
 		for _, source := range exchange.Sources {
 			addJSON("source", source)

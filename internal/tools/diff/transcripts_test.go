@@ -39,3 +39,22 @@ func TestAlignFindsWhereAPassAndAFailurePart(t *testing.T) {
 		t.Errorf("a pruned transcript is compared: %+v", got)
 	}
 }
+
+func TestWordsAndCallsAreComparedInTheirOrder(t *testing.T) {
+	trial := func(saysFirst bool) []*ocena.Trial {
+		var reply ocena.Reply
+		if saysFirst {
+			reply.AddText("May I?")
+		}
+		reply.AddToolCall(ocena.ToolCall{Name: "refund", Arguments: []byte("{}")})
+		if !saysFirst {
+			reply.AddText("May I?")
+		}
+		reply.AddText("Done.")
+		return []*ocena.Trial{{Transcript: &ocena.Transcript{Turns: []ocena.Exchange{{Reply: reply}}}}}
+	}
+	got := Align(trial(true), trial(false))
+	if len(got.OnlyA) == 0 || got.OnlyA[0].Kind != "agent" || got.OnlyB[0].Kind != "tool" {
+		t.Errorf("they part into %v and %v", got.OnlyA, got.OnlyB)
+	}
+}

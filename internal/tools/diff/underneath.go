@@ -32,6 +32,8 @@ type Changed struct {
 	// Tool is set for a tool, and Files for the code.
 	Tool  *ToolChange `json:"tool,omitempty"`
 	Files []string    `json:"files,omitempty"`
+	// Cases are those whose observed requests it touched.
+	Cases []string `json:"cases,omitempty"`
 }
 
 // ToolChange says what differs in a tool that both runs have.
@@ -95,7 +97,7 @@ func (d *Diff) explain(ctx context.Context, dir string, cases []string) error {
 		if err != nil {
 			return err
 		}
-		d.compareSnapshots(then, a, b)
+		d.Changed = append(d.Changed, compareSnapshots(then, a, b)...)
 	}
 	for _, now := range d.B.Fingerprint {
 		d.counterpart(now, d.A, d.B)
@@ -104,6 +106,9 @@ func (d *Diff) explain(ctx context.Context, dir string, cases []string) error {
 		if c.Watch != "" {
 			cases = append(cases, c.Name)
 		}
+	}
+	if err := d.compareSent(ctx); err != nil {
+		return err
 	}
 	d.compareCode(ctx, dir, cases)
 	slices.SortStableFunc(d.Changed, func(x, y Changed) int {
@@ -126,7 +131,7 @@ func (d *Diff) counterpart(part store.Part, other, own *Side) *store.Part {
 	return nil
 }
 
-func (d *Diff) compareSnapshots(part store.Part, a, b *fingerprint.Snapshot) {
+func compareSnapshots(part store.Part, a, b *fingerprint.Snapshot) (changes []Changed) {
 	items := map[string][2]*fingerprint.Item{}
 	for side, snapshot := range []*fingerprint.Snapshot{a, b} {
 		for i, item := range snapshot.Items {
@@ -157,8 +162,9 @@ func (d *Diff) compareSnapshots(part store.Part, a, b *fingerprint.Snapshot) {
 		default:
 			c.Diff = unified(*then.Text, *now.Text)
 		}
-		d.Changed = append(d.Changed, c)
+		changes = append(changes, c)
 	}
+	return changes
 }
 
 func (t *ToolChange) compare(then, now string) (hunks string) {
@@ -169,7 +175,10 @@ func (t *ToolChange) compare(then, now string) (hunks string) {
 		// Whatever does not decode is empty, and the rest is still compared.
 		_ = json.Unmarshal([]byte(secret.Mend(text)), &tools[i])
 		_ = json.Unmarshal(tools[i].Schema, &schemas[i])
-		texts[i] = strings.TrimSuffix(tools[i].Description, "\n") + "\n" + fingerprint.Pretty(tools[i].Schema) + fingerprint.Pretty(tools[i].Other)
+		texts[i] = strings.TrimSuffix(tools[i].Description, "\n") + "\n" + fingerprint.Pretty(tools[i].Schema)
+		if tools[i].Other != nil {
+			texts[i] += fingerprint.Pretty(tools[i].Other)
+		}
 	}
 	t.Description = tools[0].Description != tools[1].Description
 	t.Schema = string(tools[0].Schema) != string(tools[1].Schema)

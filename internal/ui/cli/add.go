@@ -90,6 +90,7 @@ func (a *addition) run(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	case a.json:
+		p.Transcript = report.WithoutBodies(p.Transcript)
 		return a.out.JSON(struct {
 			*importer.Proposal
 			Added bool `json:"added"`

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/project"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
@@ -34,7 +35,11 @@ func historyCommand(s *shell) *cobra.Command {
 				}
 				return s.out.JSON(map[string]any{"runs": briefs})
 			}
-			s.out.History(runs)
+			changes, err := baseline.Changes(cmd.Context(), runs)
+			if err != nil {
+				return err
+			}
+			s.out.History(runs, changes)
 			if len(runs) > 0 {
 				return nil
 			}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ocena"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
@@ -86,14 +85,14 @@ func (s *shell) showCase(ctx context.Context, run *store.Run, caseID string, n i
 	}
 	if s.json {
 		type caseTrials struct {
-			ID     string         `json:"id"`
-			Trials []*ocena.Trial `json:"trials"`
+			ID     string `json:"id"`
+			Trials any    `json:"trials"`
 		}
 		r, err := summary.Read(ctx, run)
 		if err != nil {
 			return err
 		}
-		return s.out.JSON(report.RunJSON(r, []caseTrials{{caseID, trials}}))
+		return s.out.JSON(report.RunJSON(r, []caseTrials{{caseID, report.TrialsJSON(trials)}}))
 	}
 	s.out.Printf("run %s  sha %s  model %s\n", run.ID, report.Commit(run), run.AgentModel)
 	for _, trial := range trials {

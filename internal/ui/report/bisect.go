@@ -25,6 +25,9 @@ func (p *Printer) Bisect(r *bisect.Result) {
 			}
 		}
 		p.Printf("  broke %s (%s sure)\n", plain.List(culprit.Cases), plain.Percent(min(culprit.Chance, 0.999)))
+		if culprit.Changed != nil {
+			p.Printf("  changed: %s\n", plain.List(culprit.Changed))
+		}
 		for _, id := range slices.Sorted(maps.Keys(culprit.Errors)) {
 			p.Printf("  %s ends in an error: %s\n", id, culprit.Errors[id])
 		}

@@ -196,6 +196,14 @@ func What(c *diff.Changed) string {
 	return text
 }
 
+// Touched names the cases whose requests a change is in, and is empty if that is not known.
+func Touched(c *diff.Changed) string {
+	if c.Cases == nil {
+		return ""
+	}
+	return "in the requests of " + plain.Count(len(c.Cases), "case") + ": " + plain.List(c.Cases)
+}
+
 // ToolCounts sums up the changes to tools, and is empty if there are none.
 func ToolCounts(d *diff.Diff) string {
 	t := d.Tools()
@@ -264,12 +272,20 @@ func (p *Printer) Diff(d *diff.Diff) {
 			p.Printf("%s %s\n", kind, counts)
 			counts = ""
 		}
-		if p.Printf("%s %s\n", kind, What(&c)); c.Diff == "" {
-			continue
+		p.Printf("%s %s\n", kind, What(&c))
+		if c.Cases != nil {
+			p.Printf("    %s\n", Touched(&c))
 		}
-		for _, line := range Hunks(c.Diff) {
-			p.Printf("    %s\n", map[string]Style{"+": Green, "-": Red, "@": Dim}[line[:min(1, len(line))]].Of(line))
-		}
+		p.hunks(c.Diff)
+	}
+}
+
+func (p *Printer) hunks(hunks string) {
+	if hunks == "" {
+		return
+	}
+	for _, line := range Hunks(p.Secrets.Hide(hunks)) {
+		p.Printf("    %s\n", map[string]Style{"+": Green, "-": Red, "@": Dim}[line[:min(1, len(line))]].Of(line))
 	}
 }
 
@@ -319,6 +335,11 @@ func sideJSON(s *diff.Side) any {
 
 // DiffJSON is a diff for programs. transcripts may be nil.
 func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts, pairwise *calibrate.Pairwise) any {
+	if transcripts != nil {
+		slim := *transcripts
+		slim.A, slim.B = trialWithoutBodies(slim.A), trialWithoutBodies(slim.B)
+		transcripts = &slim
+	}
 	var decision *gateJSON
 	if d.Gate != nil {
 		decision = &gateJSON{d.Gate.Exit, reasons(d.Gate)}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"ocena"
+	"ocena/internal/base/plain"
 	"ocena/internal/tools/diff"
 )
 
@@ -21,6 +22,11 @@ func (p *Printer) Transcripts(d *diff.Diff, t *diff.Transcripts) {
 		p.Printf("%s\n", NoTranscript)
 		return
 	}
+	if t.Requests != nil {
+		p.Printf("%s\n", Bold.Of(Requests(t.Requests)))
+		p.hunks(t.Requests.Diff)
+		p.Printf("\n")
+	}
 	if p.steps(t.Shared, Plain); len(t.OnlyA)+len(t.OnlyB) == 0 {
 		p.Printf("\n%s\n", Bold.Of("The transcripts are identical."))
 		return
@@ -31,6 +37,17 @@ func (p *Printer) Transcripts(d *diff.Diff, t *diff.Transcripts) {
 			p.Printf("(nothing more)\n")
 		}
 	}
+}
+
+// Requests says where two trials' requests to the model first differ.
+func Requests(r *diff.Requests) string {
+	switch {
+	case r.First > 0:
+		return fmt.Sprintf("Request %d to the model is the first that differs, at %s", r.First, r.Field)
+	case r.CountA != r.CountB:
+		return fmt.Sprintf("A made %s to the model and B %d, the same as far as both go", plain.Count(r.CountA, "request"), r.CountB)
+	}
+	return "The requests to the model are the same"
 }
 
 func (p *Printer) steps(steps []diff.Step, style Style) {

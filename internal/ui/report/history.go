@@ -10,8 +10,8 @@ import (
 )
 
 // History writes one table for each series of comparable runs, full runs first.
-// The runs come newest first.
-func (p *Printer) History(runs []*summary.Run) {
+// The runs come newest first, and changes has what changed before each, by its id.
+func (p *Printer) History(runs []*summary.Run, changes map[string][]string) {
 	type key struct{ agent, label string }
 	var order []key
 	series := map[key][]*summary.Run{}
@@ -28,7 +28,7 @@ func (p *Printer) History(runs []*summary.Run) {
 			p.Printf("\n")
 		}
 		p.Printf("%s\n", Bold.Of(Series(series[k][0].Run)))
-		p.Table(historyRows(series[k]))
+		p.Table(historyRows(series[k], changes))
 	}
 }
 
@@ -40,19 +40,19 @@ func Series(run *store.Run) string {
 	return "agent " + run.Agent + ", " + run.Label
 }
 
-func historyRows(runs []*summary.Run) [][]any {
+func historyRows(runs []*summary.Run, changes map[string][]string) [][]any {
 	var heads []any
 	for _, head := range []string{"run", "sha", "model", "score", "interval", "errors", "change", "gate", "changed"} {
 		heads = append(heads, Dim.Of(head))
 	}
 	rows := [][]any{heads}
 	for i, r := range runs {
-		var step, changed string
+		var step string
 		if i+1 < len(runs) {
 			before := runs[i+1]
 			step = fmt.Sprintf("%+.1f", 100*(r.Summary.PassRate-before.Summary.PassRate))
-			changed = strings.Join(r.ChangedSince(before.Run), ", ")
 		}
+		changed := strings.Join(changes[r.ID], ", ")
 		rows = append(rows, []any{r.ID, Commit(r.Run), r.AgentModel, Score(r.Summary), Interval(r.Summary.CI95), r.Summary.Errors, step, Gate(r.Run), changed})
 	}
 	return rows

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/plain"
 	"ocena/internal/tools/diff"
 )
 
@@ -133,7 +134,11 @@ func (m *markdown) underneath(d *diff.Diff) {
 		m.add("\nTools: %s.\n", counts)
 	}
 	for _, c := range changed {
-		if m.add("\n- %s %s\n", m.code(c.Kind), m.code(What(&c))); c.Diff != "" {
+		m.add("\n- %s %s\n", m.code(c.Kind), m.code(What(&c)))
+		if c.Cases != nil {
+			m.add("  in the requests of %s: %s\n", plain.Count(len(c.Cases), "case"), m.code(plain.List(c.Cases)))
+		}
+		if c.Diff != "" {
 			m.block("diff", Hunks(c.Diff))
 		}
 	}
@@ -147,6 +152,12 @@ func (m *markdown) transcripts(t *diff.Transcripts) {
 	if t.Missing {
 		m.add("\n%s\n", NoTranscript)
 		return
+	}
+	if r := t.Requests; r != nil {
+		m.add("\n%s\n", m.code(Requests(r)))
+		if r.Diff != "" {
+			m.block("diff", Hunks(m.printer.Secrets.Hide(r.Diff)))
+		}
 	}
 	var lines []string
 	for i, steps := range [][]diff.Step{t.Shared, t.OnlyA, t.OnlyB} {

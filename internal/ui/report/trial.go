@@ -9,8 +9,8 @@ import (
 	"ocena/internal/base/plain"
 )
 
-// Trial writes a whole trial: the transcript, each verdict and each exchange
-// with a judge.
+// Trial writes a whole trial: the transcript, each verdict, each call of the
+// agent's model and each exchange with a judge.
 func (p *Printer) Trial(t *ocena.Trial) {
 	p.Printf("%s %s  trial %d", Mark(t.Outcome), Bold.Of(t.CaseID), t.N)
 	if t.Role != ocena.Counted {
@@ -38,6 +38,9 @@ func (p *Printer) Trial(t *ocena.Trial) {
 		rows = append(rows, []any{"", Mark(v.Outcome), Criterion(v), Grader(v), v.Reason})
 	}
 	p.Table(rows)
+	for _, call := range ModelCalls(t.Transcript) {
+		p.modelCall(&call)
+	}
 	var last ocena.JudgeExchange
 	for i := range t.Verdicts {
 		if v := &t.Verdicts[i]; v.Judgement != nil && v.Judgement.Exchange != nil {
@@ -76,6 +79,9 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 		p.Block("  | ", turn.Input)
 		for _, step := range turn.Steps() {
 			p.step(step)
+		}
+		for _, call := range turn.Unreported {
+			p.Printf("%s %s %s\n", Yellow.Of("unreported tool call"), call.Name, string(call.Arguments))
 		}
 		for _, source := range turn.Sources {
 			p.Printf("%s %s\n", Bold.Of("source"), jsonText(source))

@@ -55,6 +55,8 @@ type call struct {
 	Arguments, Result []span
 	// Blamed marks a tool that a failed check names.
 	Blamed bool
+	// Unreported marks one that the model asked for, and the agent left out.
+	Unreported bool
 }
 
 // change is one path in the state. An empty side means that it was absent.
@@ -69,11 +71,15 @@ func cutterFor(t *ocena.Transcript, others, bytes int, secrets *secret.Set) *cut
 		for _, said := range turn.Interim {
 			sizes = append(sizes, len(said))
 		}
-		for _, call := range turn.ToolCalls {
+		for _, call := range slices.Concat(turn.ToolCalls, turn.Unreported) {
 			sizes = append(sizes, len(call.Arguments), len(call.Result))
 		}
 	}
-	// Short texts stay whole, and leave their share to the long ones.
+	return cutterOf(sizes, others, bytes, secrets)
+}
+
+// cutterOf leaves short texts whole, and their share to the long ones.
+func cutterOf(sizes []int, others, bytes int, secrets *secret.Set) *cutter {
 	slices.Sort(sizes)
 	left := len(sizes) + others + 1
 	for _, size := range sizes {
@@ -112,6 +118,11 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 			default:
 				one.Steps = append(one.Steps, turnStep{Call: c.call(*s.Call, failed)})
 			}
+		}
+		for _, asked := range first(exchange.Unreported, mostItems, &one.LeftOut) {
+			unreported := c.call(asked, failed)
+			unreported.Unreported = true
+			one.Steps = append(one.Steps, turnStep{Call: unreported})
 		}
 		for _, source := range first(exchange.Sources, mostItems, &one.LeftOut) {
 			one.Sources = append(one.Sources, c.line(string(source), 300))
@@ -153,7 +164,7 @@ func turnOf(v *ocena.Verdict, turns []ocena.Exchange) int {
 	for i, exchange := range turns {
 		says := func(text string) bool { return v.Found != "" && strings.Contains(text, v.Found) }
 		if failedIn(v, i+1) && (v.Turn > 0 || says(exchange.Output) || slices.ContainsFunc(exchange.Interim, says) ||
-			slices.ContainsFunc(exchange.ToolCalls, func(call ocena.ToolCall) bool { return blames(v, call) })) {
+			slices.ContainsFunc(slices.Concat(exchange.ToolCalls, exchange.Unreported), func(call ocena.ToolCall) bool { return blames(v, call) })) {
 			return i + 1
 		}
 	}

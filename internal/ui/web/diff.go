@@ -13,6 +13,7 @@ import (
 const (
 	offeredRuns  = 40
 	shownChanges = 100
+	shownTouched = 20
 )
 
 type diffView struct {
@@ -42,8 +43,13 @@ type diffRow struct {
 
 type underneath struct {
 	Kind, What string
-	Lines      []line
+	// Touched counts the cases whose requests it is in, and Cases are the first of them.
+	Touched int
+	Cases   []caseLink
+	Lines   []line
 }
+
+type caseLink struct{ ID, Href string }
 
 type line struct{ Class, Text string }
 
@@ -108,14 +114,22 @@ func (v *diffView) describe(r *request, d *diff.Diff) {
 		v.Rows = append(v.Rows, diffRow{row, href})
 	}
 	for _, changed := range first(report.Underneath(d), shownChanges, &v.LeftOut) {
-		u := underneath{Kind: changed.Kind, What: report.What(&changed)}
-		for _, text := range report.Hunks(r.project.Secrets().Hide(changed.Diff)) {
-			if changed.Diff != "" {
-				u.Lines = append(u.Lines, line{map[string]string{"+": "pass", "-": "fail", "@": "muted"}[text[:min(1, len(text))]], text})
-			}
+		u := underneath{Kind: changed.Kind, What: report.What(&changed), Touched: len(changed.Cases), Lines: r.hunks(changed.Diff)}
+		for _, id := range first(changed.Cases, shownTouched, new(int)) {
+			u.Cases = append(u.Cases, caseLink{id, link("/diff", "a", d.A.ID, "b", d.B.ID, "case", id)})
 		}
 		v.Underneath = append(v.Underneath, u)
 	}
+}
+
+func (r *request) hunks(hunks string) (lines []line) {
+	if hunks == "" {
+		return nil
+	}
+	for _, text := range report.Hunks(r.project.Secrets().Hide(hunks)) {
+		lines = append(lines, line{map[string]string{"+": "pass", "-": "fail", "@": "muted"}[text[:min(1, len(text))]], text})
+	}
+	return lines
 }
 
 // transcriptsView is one case in two runs, turn by turn.
@@ -128,6 +142,9 @@ type transcriptsView struct {
 	Shared []turn
 	Rows   [][2]*turn
 	Cut    bool
+	// Requests says where the observed requests first differ, and RequestLines how.
+	Requests     string
+	RequestLines []line
 }
 
 type trialSide struct {
@@ -139,11 +156,15 @@ type trialSide struct {
 }
 
 func transcriptsPage(r *request, from, to *store.Run) (*view, error) {
-	t, err := diff.CaseTranscripts(r.ctx, from, to, r.query.Get("case"))
+	t, err := diff.CaseTranscripts(r.ctx, r.project, from, to, r.query.Get("case"))
 	if err != nil {
 		return nil, err
 	}
 	v := &transcriptsView{ID: t.ID, Back: link("/diff", "a", from.ID, "b", to.ID)}
+	if t.Requests != nil {
+		v.Requests = report.Requests(t.Requests)
+		v.RequestLines = r.hunks(t.Requests.Diff)
+	}
 	runs, trials, rest := []*store.Run{from, to}, []*ocena.Trial{t.A, t.B}, [][]diff.Step{t.OnlyA, t.OnlyB}
 	var steps [2]string
 	var turns [2][]turn

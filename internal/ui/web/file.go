@@ -11,6 +11,7 @@ import (
 	"ocena"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
+	"ocena/internal/ui/report"
 )
 
 // fileLimits keep a saved file to a size that a browser opens and CI keeps.
@@ -130,6 +131,7 @@ func (s *savedRun) add(ctx context.Context, trials []savedTrial, each, size int)
 		}{fmt.Sprintf("%s-%.12s-%d", s.Anchor, ocena.Digest([]byte(wanted.c.ID)), wanted.n),
 			viewTrial(s.report.Run, wanted.c.Case, read[0], min(each, chatBytes), s.project.Secrets())}
 		sheet.View.RunLink = "#" + s.Anchor
+		sheet.View.Observed = briefModelCalls(report.ModelCalls(read[0].Transcript), mostSavedModelCalls, s.project.Secrets())
 		if sheet.View.Cut {
 			s.Shortened++
 		}

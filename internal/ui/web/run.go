@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
@@ -248,7 +249,7 @@ func runPage(r *request) (*view, error) {
 	v.list(cases, href)
 	v.Before, err = r.previous(run)
 	if v.Before != nil && !v.Live {
-		v.Changed = run.ChangedSince(v.Before)
+		v.Changed, err = baseline.ChangedSince(r.ctx, run, v.Before)
 	}
 	return &view{template: "run", title: "Run " + run.ID, data: v}, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
@@ -79,8 +80,12 @@ func trendPage(r *request) (*view, error) {
 	}
 	runs, more, err := r.recentRuns(store.Filter{Like: v.Like, Before: before, Finished: true})
 	v.Ages = r.ages(runs, more)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := baseline.Changes(r.ctx, runs)
 	if len(runs) > 0 {
-		v.plot(runs)
+		v.plot(runs, changes)
 		v.Grid = gridOf(r, v.Columns)
 	}
 	return &view{template: "trend", title: "Trend", data: v}, err
@@ -100,7 +105,7 @@ func (v *trendView) offer(all []store.Series) {
 }
 
 // plot takes runs newest first, and draws them from left to right.
-func (v *trendView) plot(runs []*summary.Run) {
+func (v *trendView) plot(runs []*summary.Run, changes map[string][]string) {
 	v.Latest = runs[0]
 	if len(runs) > 1 {
 		v.Before = runs[1]
@@ -114,13 +119,10 @@ func (v *trendView) plot(runs []*summary.Run) {
 		c := column{Run: run, Href: link("/run", "id", run.ID), X: place(x), Edge: place(x - across(0, len(runs))),
 			Labelled: age%every == 0, Minor: len(runs) > 4 && age%(every*((len(runs)-1)/every/3+1)) != 0}
 		c.Name = strings.TrimSuffix(report.Commit(run.Run), "dirty")
-		if age+1 < len(runs) {
-			kinds := run.ChangedSince(runs[age+1].Run)
-			for _, kind := range kinds {
-				c.Initials += strings.ToUpper(kind[:min(1, len(kind))])
-			}
-			c.Changed = strings.Join(kinds, ", ")
+		for _, kind := range changes[run.ID] {
+			c.Initials += strings.ToUpper(kind[:min(1, len(kind))])
 		}
+		c.Changed = strings.Join(changes[run.ID], ", ")
 		s := run.Summary
 		rate := sample{s.PassRate, s.CI95[0], s.CI95[1], c.Href,
 			fmt.Sprintf("%s, %s: %s, interval %s", report.Commit(run.Run), when(run.StartedAt), report.Score(s), report.Interval(s.CI95))}

@@ -22,6 +22,8 @@ type trialView struct {
 	Chat     *chat
 	Evidence []span
 	Checks   []verdictView
+	// Observed is nil without model calls.
+	Observed *modelCalls
 	// Cut says that some text was shortened.
 	Cut bool
 
@@ -140,6 +142,9 @@ func trialPage(r *request) (*view, error) {
 	}
 	v := viewTrial(run, c, trials[0], chatBytes, r.project.Secrets())
 	v.linkTurns()
+	observed, shortened := viewModelCalls(v.Transcript, r.project.Secrets())
+	v.Observed = observed
+	v.Cut = v.Cut || shortened
 	v.RunLink, v.Whole = link("/run", "id", run.ID), link("/trial.txt", "run", run.ID, "case", id, "n", n)
 	v.CaseHistory = link("/", "agent", run.Agent, "label", run.Label, "q", id) + "#cases"
 	for _, sibling := range results {
