@@ -2,7 +2,6 @@ import os
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain_core.messages import convert_to_openai_messages
 from langchain_openai import ChatOpenAI
 
 
@@ -14,7 +13,6 @@ def lookup_order(order_id: str) -> str:
 graph = create_agent(ChatOpenAI(model=os.environ["MODEL"]), [lookup_order], system_prompt="Help with orders.")
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+def answer(request: dict[str, Any]) -> str:
     messages = [*request.get("messages", []), {"role": "user", "content": request["input"]}]
-    new = graph.invoke({"messages": messages})["messages"][len(messages) :]
-    return {"output": new[-1].text, "tool_calls": convert_to_openai_messages(new)}
+    return str(graph.invoke({"messages": messages})["messages"][-1].text)

@@ -16,11 +16,6 @@ def lookup_order(order_id: str) -> str:
 agent = Agent("support", instructions="Help with orders.", model=os.environ["MODEL"], tools=[lookup_order])
 
 
-async def answer(request: dict[str, Any]) -> dict[str, Any]:
+async def answer(request: dict[str, Any]) -> str:
     messages: list[Any] = [*request.get("messages", []), {"role": "user", "content": request["input"]}]
-    result = await Runner.run(agent, messages)
-    return {
-        "output": result.final_output,
-        "tool_calls": [item.to_input_item() for item in result.new_items],
-        "usage": result.context_wrapper.usage,
-    }
+    return str((await Runner.run(agent, messages)).final_output)

@@ -33,7 +33,10 @@ func model(r fakellm.Request) fakellm.Reply {
 }
 
 func TestRecipes(t *testing.T) {
-	for agent, needs := range map[string]string{"openai-agents": ".venv", "pydantic-ai": ".venv", "langgraph": ".venv", "vercel-ai": "node_modules"} {
+	for agent, needs := range map[string]string{
+		"openai-agents": ".venv", "pydantic-ai": ".venv", "langgraph": ".venv", "reporting": ".venv",
+		"vercel-ai": "node_modules",
+	} {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
 			if _, err := os.Stat(needs); err != nil {
@@ -57,15 +60,17 @@ func TestSpringAI(t *testing.T) {
 }
 
 func grade(t *testing.T, agent string, vars ...string) {
-	vars = append(vars, "MODEL=small", "OPENAI_BASE_URL="+fakellm.New(t, model).URL+"/v1", "OPENAI_API_KEY="+fakellm.Key,
+	address := fakellm.New(t, model).URL
+	vars = append(vars, "MODEL=small", "OPENAI_BASE_URL="+address+"/v1", "OPENAI_API_KEY="+fakellm.Key,
+		"ANTHROPIC_BASE_URL="+address, "GOOGLE_GEMINI_BASE_URL="+address,
 		"OCENA_DB="+filepath.Join(t.TempDir(), "results.db"), "VIRTUAL_ENV=", "LANGSMITH_TRACING=false")
 	var stderr strings.Builder
 	cmd := exec.Command(testenv.Binary(t), "run", "--agent", agent, "--json")
 	cmd.Env, cmd.Stderr = testenv.Environ(vars...), &stderr
 	out, err := cmd.Output()
 	var run struct{ Summary struct{ Trials, Passed int } }
-	if err != nil || json.Unmarshal(out, &run) != nil || run.Summary.Trials != 4 || run.Summary.Passed != 4 {
-		t.Fatalf("want 4 trials that pass; got %v\n%s%s", err, out, &stderr)
+	if err != nil || json.Unmarshal(out, &run) != nil || run.Summary.Trials != 5 || run.Summary.Passed != 5 {
+		t.Fatalf("want 5 trials that pass; got %v\n%s%s", err, out, &stderr)
 	}
 }
 
@@ -75,7 +80,7 @@ func TestTheDocsShowTheseFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	shown := regexp.MustCompile("(?s)\\]\\(\\.\\./examples/recipes/([^)]+)\\):\n\n```\\w+\n(.*?)```").FindAllSubmatch(page, -1)
-	if len(shown) < 5 {
+	if len(shown) < 6 {
 		t.Fatalf("the page shows %d files", len(shown))
 	}
 	for _, block := range shown {

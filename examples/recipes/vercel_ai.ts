@@ -16,7 +16,7 @@ const tools = {
   }),
 };
 
-export async function answer(request: { input: string; messages?: ModelMessage[] }): Promise<object> {
+export async function answer(request: { input: string; messages?: ModelMessage[] }): Promise<string> {
   const result = await generateText({
     model: provider(process.env.MODEL ?? ""),
     system: "Help with orders.",
@@ -24,9 +24,5 @@ export async function answer(request: { input: string; messages?: ModelMessage[]
     tools,
     stopWhen: stepCountIs(10),
   });
-  return {
-    output: result.text,
-    tool_calls: result.steps.flatMap((step) => [...step.toolCalls, ...step.toolResults]),
-    usage: result.totalUsage,
-  };
+  return result.text;
 }

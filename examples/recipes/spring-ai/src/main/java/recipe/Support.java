@@ -7,10 +7,7 @@ import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.UserMessage;
-import org.springframework.ai.support.ToolCallbacks;
-import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.annotation.Tool;
-import org.springframework.ai.tool.definition.ToolDefinition;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -23,24 +20,6 @@ public class Support {
   record Said(String role, String content) {}
 
   record Request(String input, List<Said> messages) {}
-
-  record Call(String name, String arguments, String result) {}
-
-  /** Notes each call of a tool, since ChatClient returns only the last message. */
-  record Noted(ToolCallback tool, List<Call> calls) implements ToolCallback {
-    public ToolDefinition getToolDefinition() {
-      return tool.getToolDefinition();
-    }
-
-    public String call(String arguments) {
-      String result = null;
-      try {
-        return result = tool.call(arguments);
-      } finally {
-        calls.add(new Call(getToolDefinition().name(), arguments, result));
-      }
-    }
-  }
 
   private final ChatClient chat;
 
@@ -60,14 +39,7 @@ public class Support {
       messages.add(said.role().equals("user") ? new UserMessage(said.content()) : new AssistantMessage(said.content()));
     }
     messages.add(new UserMessage(request.input()));
-
-    List<Call> calls = new ArrayList<>();
-    List<ToolCallback> tools = new ArrayList<>();
-    for (ToolCallback tool : ToolCallbacks.from(this)) {
-      tools.add(new Noted(tool, calls));
-    }
-    String output = chat.prompt().messages(messages).toolCallbacks(tools).call().content();
-    return Map.of("output", output, "tool_calls", calls);
+    return Map.of("output", chat.prompt().messages(messages).tools(this).call().content());
   }
 
   public static void main(String[] args) {
