@@ -49,6 +49,8 @@ var rows = []row{
 	{"crashes", true, crashes},
 	{"lognormal", true, logNormal},
 	{"pydantic", false, pydantic},
+	{"replay", false, replay},
+	{"observing", false, observing},
 	{"dollars", false, dollars},
 	{"history", false, history},
 }

@@ -11,7 +11,7 @@ import (
 
 // faster fills in a line that compares ocena with something slower.
 func faster(work string, ours usage, name string, theirs usage, target float64) line {
-	l := line{work: work, ocena: ours.String(), target: fmt.Sprintf("%.0fx faster", target)}
+	l := line{work: work, ocena: ours.String(), target: fmt.Sprintf("%gx faster", target)}
 	if theirs.wall > 0 {
 		l.other, l.result, l.met = name+": "+theirs.String(), fmt.Sprintf("%.1fx faster", theirs.over(ours)), theirs.over(ours) >= target
 	}
@@ -27,7 +27,7 @@ func oneCase() []line {
 	if !*alone {
 		q, argv := promptfoo(1, agent, "")
 		theirs = median(5, func() usage { return q.time(argv...) })
-		q, argv = pydanticEvals(1, agent, "", 0)
+		q, argv = pydanticEvals(1, pydanticSuite{agentURL: agent})
 		fastest = median(5, func() usage { return q.time(argv...) })
 	}
 	return []line{
@@ -52,7 +52,7 @@ func bulk() (lines []line) {
 		if !*alone {
 			q, argv := promptfoo(cases, agent, "", "-j", "16")
 			theirs = q.weigh(argv...)
-			q, argv = pydanticEvals(cases, agent, "", 16)
+			q, argv = pydanticEvals(cases, pydanticSuite{agentURL: agent, concurrency: 16})
 			fastest = q.weigh(argv...)
 		}
 		l := faster(fmt.Sprintf("%d,000 cases, instant agent", cases/1000), ours, "promptfoo", theirs, 100)

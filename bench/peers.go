@@ -34,14 +34,22 @@ func promptfoo(cases int, agentURL, judgeURL string, flags ...string) (*project,
 	return p, argv
 }
 
-// pydanticEvals is promptfoo's counterpart. A concurrency of 0 is its default: every case at once.
-func pydanticEvals(cases int, agentURL, judgeURL string, concurrency int) (*project, []string) {
+// pydanticSuite is what Pydantic Evals is to run.
+type pydanticSuite struct {
+	// With no agentURL it runs support_agent.py, whose model is at judgeURL too.
+	agentURL, judgeURL string
+	// concurrency is 0 for its default: every case at once.
+	concurrency int
+}
+
+// pydanticEvals is promptfoo's counterpart.
+func pydanticEvals(cases int, s pydanticSuite) (*project, []string) {
 	p := emptyProject(cases)
 	p.env = append(p.env, "PYTHONPYCACHEPREFIX="+filepath.Join(scratch, "bytecode"))
-	suite := object{"agent": agentURL, "judge": "", "rubric": rubric, "concurrency": concurrency}
-	if judgeURL != "" {
+	suite := object{"agent": s.agentURL, "judge": "", "rubric": rubric, "concurrency": s.concurrency}
+	if s.judgeURL != "" {
 		suite["judge"] = "openai-chat:" + pydanticJudge
-		p.env = append(p.env, "OPENAI_BASE_URL="+judgeURL+"/v1", "OPENAI_API_KEY=made-up-key")
+		p.env = append(p.env, "OPENAI_BASE_URL="+s.judgeURL+"/v1", "OPENAI_API_KEY=made-up-key")
 	}
 	questions := make([]string, cases)
 	for i := range questions {

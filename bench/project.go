@@ -44,8 +44,12 @@ func (p *project) write(name string, values ...any) {
 	for _, value := range values {
 		check(json.NewEncoder(&data).Encode(value))
 	}
+	p.writeText(name, data.String())
+}
+
+func (p *project) writeText(name, text string) {
 	check(os.MkdirAll(filepath.Dir(filepath.Join(p.dir, name)), 0o755))
-	check(os.WriteFile(filepath.Join(p.dir, name), data.Bytes(), 0o644))
+	check(os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o644))
 }
 
 // newProject is a git repository with no settings file. With the URL of a

@@ -41,7 +41,7 @@ func pydantic() []line {
 	}).Model("openai", "small")
 	measure := func(function string, share bool, vars ...string) usage {
 		p := newProject(60, "", "")
-		check(os.WriteFile(filepath.Join(p.dir, "agent.py"), []byte(pydanticAgent), 0o644))
+		p.writeText("agent.py", pydanticAgent)
 		p.write("evals/ocena.yaml", object{"agents": object{"main": object{
 			"python": "agent.py:" + function, "interpreter": []string{python}, "share_process": share,
 			"env": object{"OPENAI_BASE_URL": model.BaseURL, "OPENAI_API_KEY": "made-up-key"},

@@ -1,5 +1,6 @@
 """The benchmark's suite for Pydantic Evals. It exits 0 only if every case passes."""
 
+import importlib
 import json
 import re
 import sys
@@ -26,11 +27,12 @@ class NamesOrder(Evaluator[str, str, None]):
         return re.search(r"order \d+", ctx.output) is not None
 
 
-async def agent(question: str) -> str:
+async def served_agent(question: str) -> str:
     response = await client.post(suite["agent"], json={"input": question})
     return str(response.json()["output"])
 
 
+agent = served_agent if suite["agent"] else importlib.import_module("support_agent").reply
 evaluators: list[Evaluator[str, str, None]] = [Contains("refund", case_sensitive=False), NoRefusal(), NamesOrder()]
 if suite["judge"]:
     evaluators.append(LLMJudge(rubric=suite["rubric"], model=suite["judge"]))

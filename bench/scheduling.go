@@ -17,7 +17,7 @@ func judged() []line {
 	if !*alone {
 		q, argv := promptfoo(60, agent, judge)
 		theirs = q.time(argv...)
-		q, argv = pydanticEvals(60, agent, judge, 0)
+		q, argv = pydanticEvals(60, pydanticSuite{agentURL: agent, judgeURL: judge})
 		fastest = median(3, func() usage { return q.time(argv...) })
 	}
 	p := newProject(60, agent, judge)
