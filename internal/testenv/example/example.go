@@ -18,6 +18,8 @@ import (
 // Project is a copy of the example in the current folder.
 type Project struct {
 	dir string
+	// Through is a command that ocena is run by, if any.
+	Through []string
 }
 
 // Copy copies the example, so that a test can edit it and leaves no results
@@ -59,7 +61,8 @@ type Result struct {
 }
 
 func (p *Project) command(t *testing.T, name string, flags ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"-C", p.dir, name}, flags...)...)
+	argv := slices.Concat(p.Through, []string{testenv.Binary(t), "-C", p.dir, name}, flags)
+	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 	cmd.Env = testenv.Environ()
 	return cmd
 }
@@ -78,8 +81,14 @@ func (p *Project) Output(t *testing.T, flags ...string) string {
 	return string(text)
 }
 
-// Expect runs `ocena run` with no model keys, and compares the result.
-func (p *Project) Expect(t *testing.T, want Result, flags ...string) {
+// Diff is what `ocena diff` prints, whatever its exit code.
+func (p *Project) Diff(t *testing.T) string {
+	text, _ := p.command(t, "diff").CombinedOutput()
+	return string(text)
+}
+
+// Expect runs `ocena run` with no model keys, compares the result, and returns its stderr.
+func (p *Project) Expect(t *testing.T, want Result, flags ...string) string {
 	t.Helper()
 	cmd := p.command(t, "run", append(flags, "--json")...)
 	var stderr strings.Builder
@@ -109,6 +118,7 @@ func (p *Project) Expect(t *testing.T, want Result, flags ...string) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("ocena run %v (-want +got):\n%s\n%s", flags, diff, &stderr)
 	}
+	return stderr.String()
 }
 
 func must(t *testing.T, err error) {
