@@ -33,7 +33,8 @@ func Replacements(before, after map[string]*CaseSent) (all []Replacement) {
 		}
 		for _, kind := range SentKinds {
 			gone, added := then.NotIn(now, kind), now.NotIn(then, kind)
-			if len(gone) > 0 && len(added) > 0 && !(allIn(gone, sentAfter) && allIn(added, sentBefore)) {
+			moved := allIn(gone, sentAfter) && allIn(added, sentBefore)
+			if len(gone) > 0 && len(added) > 0 && !moved {
 				all = append(all, Replacement{id, kind, gone, added})
 			}
 		}
