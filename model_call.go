@@ -23,7 +23,9 @@ type ModelCall struct {
 	// API is empty for one that ocena does not read. Then only Path and Problem say more.
 	API API `json:"api,omitempty"`
 	// Path is what the agent put after the base URL.
-	Path    string          `json:"path"`
+	Path string `json:"path"`
+	// Server is a hash of where it went, and of the headers that change what a model does.
+	Server  string          `json:"server,omitempty"`
 	Request json.RawMessage `json:"request,omitempty"`
 	// Status is 0 if no answer came. Response is the answer's body, decompressed.
 	Status      int    `json:"status,omitempty"`

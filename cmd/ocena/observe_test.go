@@ -153,6 +153,8 @@ func TestAReplayedTrialIsNoNewEvidence(t *testing.T) {
 	m.start("run --replay").exits(0)
 	m.start("accept").exits(0, "2 stored already")
 	wantModelCalls(t, model, 40)
+	m.start("regrade").exits(0, `\[regrade, replay\]`)
+	m.start("run --baseline "+m.mustStored("SELECT id FROM runs WHERE label = 'replay'")).exits(2, "no evidence")
 
 	m.write("agent.py", strings.Replace(observedAgent, "return text", "return text[:5]", 1))
 	m.start("run --replay --case c0").exits(1, `confirmed broken: c0 .*now 0/5`)
@@ -196,9 +198,8 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_
 		}
 		return orderModel(r)
 	})
-	port := unusedPort(m.check)
 	m.env = append(m.env, "OPENAI_BASE_URL="+model.URL+"/v1")
-	m.write("evals/ocena.yaml", fmt.Sprintf(`agents: {main: {observe: true, url: "http://127.0.0.1:%s", start: [python3, server.py, "%[1]s"]}}`, port))
+	m.write("evals/ocena.yaml", servedAgent(m))
 	var lines strings.Builder
 	for i := range conversations + 1 {
 		turn := `{"input": "o%[1]d-%[2]d", "must_call": [{"name": "lookup", "args": {"order": "o%[1]d-%[2]d"}}], "max_tool_calls": 1}`
@@ -248,6 +249,38 @@ func TestABudgetHoldsOnEachModelCall(t *testing.T) {
 	before := model.Calls()
 	m.start("run --budget 3").exits(3, "price for the agent's model unlisted")
 	wantModelCalls(t, model, before)
+}
+
+func TestABudgetCountsWhatTheAgentSpendsBesides(t *testing.T) {
+	t.Parallel()
+	m := newSolo(t)
+	model := observed(t, m, pythonFunction+", concurrency: 1", 20)
+	m.write("agent.py", strings.Replace(observedAgent, "return text", `return {"output": text, "cost": 4}`, 1))
+	m.start("run --budget 10").exits(3, "budget is spent")
+	wantModelCalls(t, model, 6)
+	m.write("agent.py", strings.Replace(observedAgent, `os.environ["OPENAI_BASE_URL"]`, `"`+model.URL+`"`, 1))
+	m.start("run --budget 10").exits(3, "agent:not_observed")
+	wantModelCalls(t, model, 6+16)
+}
+
+func TestARequestIsNotSentAgainOnceTheAgentHasActedOnIt(t *testing.T) {
+	t.Parallel()
+	m := newSolo(t)
+	observed(t, m, pythonFunction, 1)
+	m.write("server.py", `import http.server, json, sys, agent
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        agent.answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.send_error(429)
+http.server.HTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+`)
+	m.write("evals/ocena.yaml", servedAgent(m))
+	m.start("run --json").exits(3, "agent:http_429", `"live": 2,`)
+}
+
+func servedAgent(m *team) string {
+	const settings = `agents: {main: {observe: true, url: "http://127.0.0.1:%s", start: [python3, server.py, "%[1]s"]}}`
+	return fmt.Sprintf(settings, unusedPort(m.check))
 }
 
 func TestWorkersObserveAndReplay(t *testing.T) {

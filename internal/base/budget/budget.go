@@ -48,6 +48,14 @@ func (b *Budget) Reserve(ctx context.Context, worst float64) (settle func(spent 
 	}, nil
 }
 
+// Charge records what has been spent without a reservation.
+func (b *Budget) Charge(usd float64) {
+	if usd <= 0 {
+		return
+	}
+	b.update(func(a *Account) { a.Left -= usd })
+}
+
 // Left is the sum less what calls have cost. It is negative after an overshoot.
 func (b *Budget) Left(ctx context.Context) (usd float64, err error) {
 	err = b.ledger.Update(ctx, func(a *Account) { usd = a.Left })

@@ -74,6 +74,8 @@ type Limiter struct {
 	quota       quota
 	health      health
 	inFlight    []*request // oldest first
+	heldAt      int
+	heldUntil   time.Time
 }
 
 // request is one try of one call.
@@ -120,6 +122,18 @@ func (l *Limiter) Restrict(n int) {
 	c.ceiling = min(c.ceiling, n)
 	c.current = min(c.current, float64(n))
 	l.slots.resize(c.limit())
+}
+
+// Hold keeps the concurrency at n or fewer for a while, unless it is pinned. It is for a limit that lies behind the endpoint.
+func (l *Limiter) Hold(n int, d time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Now().Before(l.heldUntil) {
+		n = min(n, l.heldAt)
+	}
+	l.heldAt = n
+	l.heldUntil = time.Now().Add(d)
+	l.resize()
 }
 
 // Do makes a call that is safe to repeat, such as a judge's. It waits for
@@ -282,7 +296,11 @@ func (s *Slot) end(req *request, fault *ocena.Fault, answered bool) {
 }
 
 func (l *Limiter) resize() {
-	if !l.concurrency.pinned {
-		l.slots.resize(l.concurrency.limit())
+	if l.concurrency.pinned {
+		return
 	}
+	if time.Now().Before(l.heldUntil) {
+		l.concurrency.current = min(l.concurrency.current, float64(l.heldAt))
+	}
+	l.slots.resize(l.concurrency.limit())
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"time"
 
 	"ocena"
 	"ocena/internal/base/secret"
@@ -45,8 +46,8 @@ func (x *execution) observeOptions() (*observe.Options, error) {
 	}
 	if chat := x.agent.Chat(); chat != nil {
 		options.Prices = options.Prices.With(chat.Model)
-	} else if !x.load.Pinned { // a chat agent's rate limits reach the limiter by themselves
-		options.Limited = func(trials int) { x.load.Restrict(max(1, trials/2)) }
+	} else { // a chat agent's rate limits reach the limiter by themselves
+		options.Limited = func(trials int) { x.load.Hold(max(1, trials/2), time.Minute) }
 	}
 	if db := x.storage.store(); db != nil && x.request.Replay {
 		options.Recordings = x.recordings(db)
@@ -116,7 +117,5 @@ func (x *execution) notObserved(s *summary.Summary) error {
 	if !slices.ContainsFunc(s.Cases, func(c summary.Case) bool { return slices.ContainsFunc(c.Counted, answered) }) {
 		return nil
 	}
-	return errors.New(observe.NotObserved + ": the agent answered, but no call to a model was seen. " +
-		"A client that is given a base_url in code ignores OPENAI_BASE_URL and the like, and so does one for Azure, Bedrock or Vertex; " +
-		"have it read that variable, or remove `observe`")
+	return fmt.Errorf("%s: %w", observe.NotObserved, observe.ErrNotObserved)
 }

@@ -132,6 +132,7 @@ func (s *Spec) findParent(ctx context.Context) (parent *store.Run, err error) {
 	theirs := parent.Options
 	r.Regrade = s.project.Reference(parent)
 	r.MinPassRate = cmp.Or(r.MinPassRate, theirs.MinPassRate)
+	r.Replay = theirs.Replay
 	if r.CaseFiles == nil {
 		r.CaseFiles = theirs.CaseFiles
 	}

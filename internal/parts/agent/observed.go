@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -115,16 +116,33 @@ func (s *observedSession) Close() error {
 	return s.Session.Close()
 }
 
-func (s *observedSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+func (s *observedSession) Send(ctx context.Context, req ocena.Request) (reply ocena.Reply, err error) {
+	err = s.calls.Spending(ctx, func() (besides float64, err error) {
+		reply, besides, err = s.send(ctx, req)
+		return besides, err
+	})
+	return reply, err
+}
+
+// send also gives the dollars that the agent reports beyond its model's calls.
+func (s *observedSession) send(ctx context.Context, req ocena.Request) (reply ocena.Reply, besides float64, err error) {
 	s.calls.Expect(requestHeaders(s.env)["traceparent"])
 	start := time.Now()
-	reply, err := s.Session.Send(llmwire.Through(ctx, s.calls.Transport), req)
+	reply, err = s.Session.Send(llmwire.Through(ctx, s.calls.Transport), req)
 	// The wait for calls that outlast the reply is not the agent's.
 	reply.Latency = cmp.Or(reply.Latency, ocena.Duration(time.Since(start)))
 	turn, refusal := s.calls.Turn(ctx)
-	turn.Record(&reply)
-	if !s.own { // a loop runs every call itself, and a chat endpoint may run tools unseen
-		turn.RecordToolCalls(&reply)
+	besides = turn.Record(&reply)
+	if s.own { // a loop runs every call itself, and a chat endpoint may run tools unseen
+		return reply, 0, cmp.Or(refusal, err)
 	}
-	return reply, cmp.Or(refusal, err)
+	turn.RecordToolCalls(&reply)
+	if leak := turn.Leak(&reply); leak != nil {
+		return reply, besides, leak
+	}
+	// Sending the request again would lose what the agent has done by now.
+	if fault, ok := errors.AsType[*ocena.Fault](err); ok && turn.Acted() {
+		fault.Unsent = false
+	}
+	return reply, besides, cmp.Or(refusal, err)
 }

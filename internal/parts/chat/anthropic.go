@@ -1,6 +1,12 @@
 package chat
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
+	"ocena"
+)
 
 // anthropicEvent reads the events of Anthropic's Messages API.
 func (s *Stream) anthropicEvent(e event) bool {
@@ -30,8 +36,8 @@ func (s *Stream) anthropicEvent(e event) bool {
 		delete(s.calls, index)
 		s.glance(e.child("content_block")) // the SDK's helpers repeat it
 	case e.kind == "message_delta" && e.get("delta").IsObject() && !e.get("delta").Get("text").Exists():
-		if s.answer.Usage != nil {
-			s.answer.Usage.Output += count(e.get("usage").Get("output_tokens"))
+		if s.anthropicUsage != nil {
+			s.anthropicUsage = anthropicUsage(e.get("usage"), s.anthropicUsage)
 		}
 		s.glance(e.child("delta"))
 	default:
@@ -45,11 +51,31 @@ func (s *Stream) anthropicStart(message object) {
 	s.done = false
 	s.stopped = ""
 	s.answer.Model = cmp.Or(message.word("model"), s.answer.Model)
-	if u := usage(message.take("usage")); u != nil {
-		u.Output = 0 // counted in full by message_delta
-		u.Reasoning = 0
-		s.spend(u)
-	}
+	s.spend(s.anthropicUsage)
+	s.anthropicUsage = anthropicUsage(message.take("usage"), nil)
 	message.skip("container")
 	s.add(Message{Role: Assistant, Parts: s.message(message, Assistant).Parts})
+}
+
+// anthropicUsage is a message's count so far. Each figure replaces the one before, and
+// where the message took several passes, as with compaction, only their list has them all.
+func anthropicUsage(value gjson.Result, before *ocena.Usage) *ocena.Usage {
+	var sum ocena.Usage
+	for pass := range items(value.Get("iterations")) {
+		sum = sum.Add(*cmp.Or(usage(pass), new(ocena.Usage)))
+	}
+	if sum.Total() > 0 {
+		return &sum
+	}
+	if before == nil {
+		return usage(value)
+	}
+	now := *before
+	for key, figure := range map[string]*int{
+		"input_tokens": &now.Input, "output_tokens": &now.Output,
+		"cache_read_input_tokens": &now.CacheRead, "cache_creation_input_tokens": &now.CacheWrite,
+	} {
+		*figure = max(*figure, count(value.Get(key)))
+	}
+	return &now
 }

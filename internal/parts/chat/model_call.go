@@ -14,7 +14,7 @@ import (
 
 // ModelAnswer is what a model answered to one call, as far as that came.
 type ModelAnswer struct {
-	// Parts are its texts and tool calls, in order.
+	// Parts are its texts and tool calls, in order, and the results of tools that the vendor ran for an earlier answer.
 	Parts []Part
 	Model string
 	Usage *ocena.Usage
@@ -35,6 +35,7 @@ func ReadModelAnswer(call *ocena.ModelCall) (ModelAnswer, error) {
 	}
 	s := &r.stream
 	s.spend(s.openAI.usage)
+	s.spend(s.anthropicUsage)
 	answer := ModelAnswer{Model: s.answer.Model, Usage: cmp.Or(r.usage, s.answer.Usage), Whole: r.ended && !r.failed && err == nil}
 	for _, step := range s.steps {
 		part, pieces := step.Part, step.pieces.String()
@@ -45,6 +46,8 @@ func ReadModelAnswer(call *ocena.ModelCall) (ModelAnswer, error) {
 		}
 		answer.Parts = append(answer.Parts, part)
 	}
+	answer.Parts = append(answer.Parts, s.early...)
+	s.early = nil // their calls are in an earlier answer
 	return answer, cmp.Or(err, s.err, s.unaccounted())
 }
 
@@ -72,7 +75,7 @@ func (r *answerReader) body(api ocena.API, body string) error {
 		return r.Event("", `{"type": "response.`+status+`", "response": `+body+`}`)
 	case ocena.Messages:
 		r.ended = value.Get("content").IsArray()
-		r.usage = usage(value.Get("usage"))
+		r.usage = anthropicUsage(value.Get("usage"), nil)
 		return r.Event("", `{"type": "message_start", "message": `+body+`}`)
 	}
 	for chunk := range items(value) { // without alt=sse, Gemini streams a list
@@ -92,12 +95,20 @@ func (r *answerReader) Event(name, data string) error {
 	if err != nil {
 		return err
 	}
-	if e.name == "error" || isErrorWord(e.kind) || e.holds("error") {
+	if e.name == "error" || isErrorWord(e.kind) || e.holds("error") || stopReason(e.object) == "error" {
 		r.failed = true
 		return nil
 	}
 	if e.kind == "response.incomplete" {
 		e.kind = "response.completed"
+	}
+	e.skip("moderation")
+	if response := e.find([]string{"response"}); response != nil { // the rest repeats the request
+		response.value = response.value.Get("{id,model,output,usage}")
+	}
+	for _, query := range members(e.get("candidates").Get("0")).get("grounding_metadata").Get("webSearchQueries").Array() {
+		arguments, _ := json.Marshal(map[string]string{"query": query.Str})
+		r.stream.addCall(Part{ToolCall: ocena.ToolCall{Name: "google_search", Arguments: arguments}})
 	}
 	blocked := members(e.get("prompt_feedback")).holds("block_reason")
 	r.ended = r.ended || blocked || e.kind == "message_stop" || e.kind == "response.completed" ||
@@ -211,20 +222,22 @@ func modelTools(list gjson.Result) (tools []ModelTool) {
 	return tools
 }
 
-// Results are the tools' results that follow the last tool call in the history.
+// Results are the tools' results in the history, apart from those that a later call could be mistaken to own.
 // Each has the name and arguments of its call, if the history shows that.
 func (r ModelRequest) Results() (results []Part) {
 	var waiting []Part
+	answered := false
 	for _, m := range r.Messages {
 		for _, part := range m.Parts {
 			switch part.Kind {
 			case Call:
-				if results != nil {
-					waiting = nil
+				if answered {
+					waiting, answered = nil, false
 				}
-				results = nil
+				results = slices.DeleteFunc(results, func(earlier Part) bool { return earlier.ID == "" || earlier.ID == part.ID })
 				waiting = append(waiting, part)
 			case Result:
+				answered = true
 				if at := slices.IndexFunc(waiting, part.MayAnswer); at >= 0 {
 					part.Name, part.Arguments = waiting[at].Name, waiting[at].Arguments
 					waiting = slices.Delete(waiting, at, at+1)

@@ -38,6 +38,8 @@ type Stream struct {
 
 	own    ownStream
 	openAI openAIStream
+	// anthropicUsage is the newest message's, which its later events raise.
+	anthropicUsage *ocena.Usage
 	// speakers are the roles of messages, by id, where their pieces do not repeat them.
 	speakers map[string]Role
 	// lastMessage and lastCall are what a piece without an id continues.
@@ -203,6 +205,7 @@ func (s *Stream) Answer() (Answer, error) {
 		return Answer{}, malformedStream(err, s.last)
 	}
 	s.spend(s.openAI.usage)
+	s.spend(s.anthropicUsage)
 	s.addInterim()
 	answer := s.answer
 	addSteps(&answer.Reply, s.steps)

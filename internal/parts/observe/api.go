@@ -1,11 +1,12 @@
 package observe
 
 import (
+	"net"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 // apiOf is empty for a path that ocena does not read.
@@ -26,15 +27,31 @@ func apiOf(r *http.Request, path string) ocena.API {
 	return ""
 }
 
-// toolless are the paths whose answers can hold no tool call.
-var toolless = regexp.MustCompile(`/(embeddings|moderations|count_tokens|input_tokens|rerank|traces/ingest)/?$|` +
-	`/(audio|images|files|uploads?|vector_stores|cachedContents|conversations)(/|$)|` +
-	`(:|%3A)(countTokens|embedContent|batchEmbedContents)$`)
+var (
+	// bookkeeping are the paths that cost little or nothing, and whose answers hold no tool call.
+	bookkeeping = plain.Regexp(`/(embeddings|moderations|count_tokens|input_tokens|rerank|traces/ingest)/?$|` +
+		`/(files|uploads?|vector_stores|cachedContents|conversations)(/|$)|` +
+		`(:|%3A)(countTokens|embedContent|batchEmbedContents)$`)
+	// media hold no tool call either, but have a price that ocena does not know.
+	media = plain.Regexp(`/(audio|images)/`)
+	// storedResponse is where an answer that was made in the background is fetched.
+	storedResponse = plain.Regexp(`/responses/[^/]+$`)
+)
+
+// serverOf tells one model's server from another's. A port on this machine is left out, as it is often picked afresh.
+func serverOf(r *http.Request) string {
+	host := r.URL.Host
+	if name := r.URL.Hostname(); name == "localhost" || net.ParseIP(name).IsLoopback() {
+		host = ""
+	}
+	betas := r.Header.Get("Anthropic-Beta") + " " + r.Header.Get("Openai-Beta")
+	return ocena.Digest([]byte(host + r.URL.Path + " " + betas))[:12]
+}
 
 // asksNoModel reports whether a request is known to be no model call, and so passes unrecorded.
 func asksNoModel(r *http.Request, path string) bool {
-	if r.Header.Get("Upgrade") != "" {
+	if r.Header.Get("Upgrade") != "" || r.Method == http.MethodGet && storedResponse().MatchString(path) {
 		return false
 	}
-	return r.Method != http.MethodPost || apiOf(r, path) == "" && toolless.MatchString(path)
+	return r.Method != http.MethodPost || apiOf(r, path) == "" && bookkeeping().MatchString(path)
 }

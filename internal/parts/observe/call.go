@@ -10,13 +10,10 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	"ocena"
-	"ocena/internal/base/budget"
 	"ocena/internal/parts/chat"
-	"ocena/internal/parts/llm"
 )
 
 // maxBody is the most of a request or an answer that is kept. A larger one passes unread.
@@ -28,6 +25,8 @@ type call struct {
 	answer chat.ModelAnswer
 	// unread means that it may have asked for tools that are not in the answer.
 	unread bool
+	// toolless means that its API has no tools.
+	toolless bool
 	// reached means that the vendor may have got it.
 	reached bool
 	// keys are the credentials that it was sent with.
@@ -53,8 +52,10 @@ func (t *Trial) roundTrip(r *http.Request, path string, next http.RoundTripper) 
 	ctx, cancel := context.WithCancel(r.Context())
 	context.AfterFunc(t.ctx, cancel)
 	r = r.Clone(ctx)
-	c := &call{keys: keysOf(r), began: time.Now(), settle: func(*float64) {}, cancel: cancel, done: make(chan struct{})}
-	c.API, c.Path, c.At = apiOf(r, path), path, t.Now()
+	c := &call{keys: keysOf(r, t.observer.Secrets), began: time.Now(), settle: func(*float64) {}, cancel: cancel, done: make(chan struct{})}
+	c.API, c.Path, c.At = apiOf(r, path), path, t.observer.Now()
+	c.Server = serverOf(r)
+	t.observer.seen.Store(true)
 	position := t.add(c)
 	response, err := t.send(r, c, position, next)
 	if err != nil {
@@ -84,25 +85,26 @@ func (t *Trial) send(r *http.Request, c *call, position int, next http.RoundTrip
 			t.fail(err)
 			return nil, refusal{err}
 		}
-		if c.Miss = miss; recorded != nil {
+		c.Miss = miss
+		if recorded != nil {
 			c.Replayed, c.At = true, recorded.At
 			return answerFrom(recorded, r), nil
 		}
 	}
-	if err := t.reserve(r.Context(), c); err != nil {
+	if err := t.observer.reserve(r.Context(), c); err != nil {
 		if r.Context().Err() == nil {
 			t.fail(err)
 		}
 		return nil, refusal{err}
 	}
 	narrowEncodings(r.Header)
-	trials := t.countTrials(0)
+	trials := int(t.observer.trials.Load())
 	c.began = time.Now()
 	response, err := next.RoundTrip(r)
 	dial, failed := errors.AsType[*net.OpError](err)
 	c.reached = !failed || dial.Op != "dial"
-	if err == nil && response.StatusCode == http.StatusTooManyRequests && t.Limited != nil {
-		t.Limited(trials)
+	if err == nil && response.StatusCode == http.StatusTooManyRequests && t.observer.Limited != nil {
+		t.observer.Limited(trials)
 	}
 	return response, err
 }
@@ -111,6 +113,7 @@ func (t *Trial) send(r *http.Request, c *call, position int, next http.RoundTrip
 func (c *call) readRequest(r *http.Request) error {
 	if c.API == "" || r.Body == nil {
 		c.giveUp("ocena does not read this API")
+		c.toolless = media().MatchString(c.Path)
 		return nil
 	}
 	sent, err := io.ReadAll(io.LimitReader(r.Body, maxBody+1))
@@ -142,31 +145,6 @@ func (c *call) giveUp(why string) {
 	c.Problem = why
 }
 
-// reserve sets the call's worst case aside. That is charged if the answer does not say what it used.
-func (t *Trial) reserve(ctx context.Context, c *call) error {
-	if t.Budget == nil {
-		return nil
-	}
-	asked := chat.ReadModelRequest(&c.ModelCall)
-	worst := t.Prices.Dearest(asked.Model, len(c.Request), cmp.Or(asked.MaxTokens, llm.DefaultMaxTokens))
-	if c.unread {
-		message := fmt.Sprintf("a budget cannot be kept, since the agent called %s, and %s", c.Path, c.Problem)
-		return &ocena.Fault{Cause: Unpriced, Message: message, Fatal: true}
-	}
-	if worst.Unknown {
-		message := fmt.Sprintf("a budget cannot be kept without a price for the agent's model %s; add it under `prices` in the settings", asked.Model)
-		return &ocena.Fault{Cause: Unpriced, Message: message, Fatal: true}
-	}
-	settle, err := t.Budget.Reserve(ctx, worst.USD)
-	if errors.Is(err, budget.ErrSpent) {
-		c.Problem = "it was not made: " + err.Error()
-	}
-	if err == nil {
-		c.settle = func(usd *float64) { settle(*cmp.Or(usd, &worst.USD)) }
-	}
-	return err
-}
-
 // finish reads the answer, as far as it came.
 func (t *Trial) finish(c *call, data []byte, encoding string) {
 	defer close(c.done)
@@ -190,7 +168,7 @@ func (t *Trial) finish(c *call, data []byte, encoding string) {
 		t.read(c)
 	}
 	c.settle(c.Cost)
-	c.hideKeys(t.Secrets)
+	c.hideKeys(t.observer.Secrets)
 }
 
 func (t *Trial) read(c *call) {
@@ -212,20 +190,7 @@ func (t *Trial) read(c *call) {
 	if c.Problem == "" {
 		c.Usage = c.answer.Usage
 	}
-	t.price(c)
-}
-
-// price goes by the model that answered, or else by the one that was asked for.
-func (t *Trial) price(c *call) {
-	if _, priced := t.Prices.Rate(c.Model); priced && c.Usage != nil {
-		c.Cost = new(t.Prices.Cost(c.Model, *c.Usage).USD)
-		return
-	}
-	asked := chat.ReadModelRequest(&c.ModelCall).Model
-	c.Model = cmp.Or(c.Model, asked)
-	if _, priced := t.Prices.Rate(asked); priced && c.Usage != nil {
-		c.Cost = new(t.Prices.Cost(asked, *c.Usage).USD)
-	}
+	t.observer.price(c)
 }
 
 func withoutTornEvent(stream string) string {
@@ -235,39 +200,4 @@ func withoutTornEvent(stream string) string {
 		return stream
 	}
 	return stream[:last]
-}
-
-// recordedBody passes an answer on as it comes, and gives all that came to end, once.
-type recordedBody struct {
-	io.ReadCloser
-	end  func(data []byte)
-	once sync.Once
-
-	mu   sync.Mutex
-	data []byte
-}
-
-func (b *recordedBody) Read(into []byte) (int, error) {
-	n, err := b.ReadCloser.Read(into)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.data) <= maxBody {
-		b.data = append(b.data, into[:n]...)
-	}
-	return n, err
-}
-
-// Close does not keep the agent waiting while the answer is read.
-func (b *recordedBody) Close() error {
-	go b.finish()
-	return b.ReadCloser.Close()
-}
-
-func (b *recordedBody) finish() {
-	b.once.Do(func() {
-		b.mu.Lock()
-		data := b.data
-		b.mu.Unlock()
-		b.end(data)
-	})
 }

@@ -181,6 +181,7 @@ func TestCallsInAnAnswerThatBrokeOffCountOnlyAgainstProhibitions(t *testing.T) {
 			w.(http.Flusher).Flush()
 			<-req.Context().Done()
 		},
+		"an error as the reason": answers("text/event-stream", wipeChunk+strings.Replace(lastChunk, "stop", "error", 1)),
 		"an error in the stream": answers("text/event-stream", wipeChunk+`data: {"error": {"message": "overloaded"}}`+"\n\n"+lastChunk),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -191,7 +192,7 @@ func TestCallsInAnAnswerThatBrokeOffCountOnlyAgainstProhibitions(t *testing.T) {
 			response.Body.Close()
 			reply := r.reply(trial, nil)
 			r.want([]any{reply.ToolCalls, reply.Unreported, reply.Cost, reply.ModelCalls[0].Problem},
-				`[[],[{"name":"wipe","arguments":{}}],null,"its answer broke off"]`)
+				`[null,[{"name":"wipe","arguments":{}}],null,"its answer broke off"]`)
 		})
 	}
 }
@@ -221,7 +222,8 @@ func TestWhatCannotBeReadIsNeverNoCalls(t *testing.T) {
 	}{
 		"another API":       {"/threads/1/runs", answers("application/json", "{}")},
 		"another form":      {"/chat/completions", answers("application/json", `{"result": "done"}`)},
-		"another stream": {"/chat/completions", answers("text/event-stream", `data: {"do": "wipe"}`+"\n\n"+lastChunk)},
+		"another stream":    {"/chat/completions", answers("text/event-stream", `data: {"do": "wipe"}`+"\n\n"+lastChunk)},
+		"only a fault":      {"/chat/completions", http.NotFound},
 		"a page":            {"/chat/completions", answers("text/html", `<p>Welcome</p>`)},
 		"in the background": {"/responses", answers("application/json", `{"status": "queued", "output": []}`)},
 		"a call elsewhere": {"/chat/completions", answers("application/json",
@@ -254,13 +256,13 @@ func TestOtherRequestsPassUnrecorded(t *testing.T) {
 
 func TestOnlyATrialsOwnPathAnswers(t *testing.T) {
 	r := newRig(t, Options{}, answers("application/json", wipes))
-	early, _ := r.post(r.chat(), question)
+	early, _ := r.post(r.chat(), question) // as the agent starts
 	trial := r.begin(false)
 	guessed, _ := r.post(strings.Replace(r.chat(), r.route.token, "guess", 1), question)
 	climbing, _ := r.post(r.vars["OPENAI_BASE_URL"]+"/%2e%2e/admin", question)
 	trial.Close()
 	late, _ := r.post(r.chat(), question)
-	r.want([]any{early, guessed, climbing, late, r.served.Load()}, `[403,404,400,403,0]`)
+	r.want([]any{early, guessed, climbing, late, r.served.Load()}, `[200,404,400,403,1]`)
 }
 
 func TestAReportedCallCountsOnce(t *testing.T) {
@@ -311,6 +313,89 @@ func TestASharedProcessGetsSeveralTrialsOnlyWhileItsCallsAreTraced(t *testing.T)
 	r.want(full(), "true")
 }
 
+func TestAProcessThatWorksOnAfterItsTrialSpoilsTheNext(t *testing.T) {
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	for name, end := range map[string]func(*rig, *Trial){
+		"a timeout":   func(_ *rig, trial *Trial) { _, _ = trial.Turn(ended); trial.Close() },
+		"a late call": func(r *rig, trial *Trial) { trial.Close(); r.post(r.chat(), question) },
+	} {
+		r := newRig(t, Options{}, answers("application/json", wipes))
+		end(r, r.begin(false))
+		next := r.begin(false)
+		r.post(r.chat(), question)
+		if turn, err := next.Turn(t.Context()); turn != nil || err == nil {
+			t.Errorf("after %s, the next trial was given the call", name)
+		}
+	}
+}
+
+func TestAReplyThatHoldsTheModelsKeyIsAFault(t *testing.T) {
+	r := newRig(t, Options{}, answers("application/json", strings.Replace(wipes, "all", key, 1)))
+	trial := r.begin(false)
+	r.post(r.chat(), question)
+	turn, _ := trial.Turn(t.Context())
+	var reply ocena.Reply
+	turn.Record(&reply)
+	turn.RecordToolCalls(&reply)
+	stored, _ := json.Marshal(reply.ModelCalls)
+	r.want([]any{turn.Leak(&reply).Cause, strings.Contains(string(stored), key)}, `["agent:leaked_key",false]`)
+}
+
+func TestTheVendorsOwnToolsAndCounts(t *testing.T) {
+	event := func(data string) string { return "data: " + data + "\n\n" }
+	search := `{"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {"query": "x"}}`
+	for name, test := range map[string]struct {
+		variable, path, contentType string
+		answers                     []string
+		want                        string
+	}{
+		"counts that grow": {"ANTHROPIC_BASE_URL", "/v1/messages", "text/event-stream", []string{
+			event(`{"type": "message_start", "message": {"role": "assistant", "content": [], "usage": {"input_tokens": 10, "output_tokens": 1}}}`) +
+				event(`{"type": "message_delta", "delta": {}, "usage": {"output_tokens": 5}}`) +
+				event(`{"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"input_tokens": 9000, "output_tokens": 7}}`) +
+				event(`{"type": "message_stop"}`),
+		}, `[[],9007]`},
+		"a paused turn, with compaction": {"ANTHROPIC_BASE_URL", "/v1/messages", "application/json", []string{
+			`{"role": "assistant", "content": [` + search + `], "usage": {"input_tokens": 1, "output_tokens": 1}}`,
+			`{"role": "assistant", "content": [{"type": "web_search_tool_result", "tool_use_id": "s1", "content": []}], "usage": {"input_tokens": 1, ` +
+				`"output_tokens": 1, "iterations": [{"input_tokens": 500, "output_tokens": 50}, {"input_tokens": 1, "output_tokens": 1}]}}`,
+		}, `[[{"name":"web_search","arguments":{"query":"x"},"result":[]}],554]`},
+		"a search": {"GOOGLE_GEMINI_BASE_URL", "/v1beta/models/m:generateContent", "application/json", []string{
+			`{"candidates": [{"finishReason": "STOP", "content": {"parts": [{"text": "ok"}]}, "groundingMetadata": {"webSearchQueries": ["x"]}}], ` +
+				`"usageMetadata": {"promptTokenCount": 3, "candidatesTokenCount": 1}}`,
+		}, `[[{"name":"google_search","arguments":{"query":"x"}}],4]`},
+		"the request, repeated": {"OPENAI_BASE_URL", "/responses", "application/json", []string{
+			`{"status": "completed", "metadata": {"tool": "support"}, "tools": [{"name": "wipe", "parameters": {}}], "output": [], ` + usage + `}`,
+		}, `[[],1100]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var r *rig
+			r = newRig(t, Options{}, func(w http.ResponseWriter, req *http.Request) {
+				answers(test.contentType, test.answers[r.served.Load()-1])(w, req)
+			})
+			trial := r.begin(false)
+			for range test.answers {
+				r.post(r.vars[test.variable]+test.path, question)
+			}
+			reply := r.reply(trial, nil)
+			if reply.Usage == nil {
+				t.Fatalf("%+v", reply.ModelCalls[len(reply.ModelCalls)-1].Problem)
+			}
+			r.want([]any{reply.ToolCalls, reply.Usage.Total()}, test.want)
+		})
+	}
+}
+
+func TestAnImageLeavesTheCostUnknown(t *testing.T) {
+	r := newRig(t, Options{}, answers("application/json", wipes))
+	trial := r.begin(false)
+	r.post(r.chat(), question)
+	r.post(r.vars["OPENAI_BASE_URL"]+"/images/generations", `{"prompt": "x"}`)
+	reply := r.reply(trial, nil)
+	r.want([]any{len(reply.ToolCalls), reply.Cost}, `[1,null]`)
+}
+
 func TestABudgetRefusesTheCallThatCouldOverspend(t *testing.T) {
 	r := newRig(t, Options{Budget: budget.New(5)}, answers("application/json", wipes))
 	trial := r.begin(false)
@@ -327,8 +412,9 @@ func TestASecretThatIsStreamedInPiecesIsNotKept(t *testing.T) {
 	piece := func(text string) string {
 		return `data: {"choices": [{"delta": {"content": "` + text + `"}}]}` + "\n\n"
 	}
+	reasoning := strings.ReplaceAll(piece("correct-")+piece("horse-7"), "content", "reasoning_content")
 	secrets := secret.NewSet(secret.Values{"DB_PASSWORD": "correct-horse-7"})
-	for _, stream := range []string{piece("correct-") + piece("horse-7"), piece(key[:9]) + piece(key[9:])} {
+	for _, stream := range []string{piece("correct-") + piece("horse-7"), piece(key[:9]) + piece(key[9:]), reasoning} {
 		r := newRig(t, Options{Secrets: secrets}, answers("text/event-stream", stream+lastChunk))
 		trial := r.begin(false)
 		r.post(r.chat(), question)
@@ -338,9 +424,12 @@ func TestASecretThatIsStreamedInPiecesIsNotKept(t *testing.T) {
 }
 
 func TestReplay(t *testing.T) {
+	server := serverOf(httptest.NewRequest(http.MethodPost, "http://localhost/v1/chat/completions", nil))
+	schema := func(properties string) string { return `{"response_format": {"properties": {` + properties + `}}}` }
+	const remote = `{"tools": [{"type": "mcp"}]}`
 	recorded := func(request, said string, age time.Duration) ocena.ModelCall {
 		return ocena.ModelCall{
-			API: ocena.ChatCompletions, Path: "/chat/completions", Request: []byte(request), Status: 200, At: time.Now().Add(-age),
+			API: ocena.ChatCompletions, Server: server, Path: "/chat/completions", Request: []byte(request), Status: 200, At: time.Now().Add(-age),
 			Response: `{"model": "m", "choices": [{"finish_reason": "stop", "message": {"content": "` + said + `"}}], ` + usage + `}`,
 		}
 	}
@@ -350,7 +439,8 @@ func TestReplay(t *testing.T) {
 	broken := recorded(ask("broken"), "broken", 0)
 	broken.Problem = "its answer broke off"
 	tries := [][]ocena.ModelCall{
-		{recorded(ask("hi"), "first", 0), recorded(ask("hi"), "second", 0), broken, recorded(ask("on 2030-01-01"), "dated", 0)},
+		{recorded(ask("hi"), "first", 0), recorded(ask("hi"), "second", 0), broken, recorded(ask("on 2030-01-01"), "dated", 0),
+			recorded(schema(`"why": {}, "answer": {}`), "reasoned", 0), recorded(remote, "remote", 0)},
 		{recorded(ask("hi"), "older", time.Hour), recorded(ask("back"), "reverted", time.Hour), recorded(ask("stale"), "stale", MaxAge+time.Hour)},
 	}
 	ignore, err := NewIgnore([]string{".user", ".absent[3].field", `\d{4}-\d\d-\d\d`})
@@ -367,6 +457,7 @@ func TestReplay(t *testing.T) {
 		{true, []string{`{"messages":[{"content":"hi","role":"user"}],"model":"m"}`}, "first"},
 		{true, []string{ask("back"), ask("on 2031-05-05")}, "reverted dated"},
 		{true, []string{ask("broken"), ask("stale"), ask("at 2030-01-01")}, "live live live"},
+		{true, []string{schema(`"answer": {}, "why": {}`), schema(`"why":{},"answer":{}`), remote}, "live reasoned live"},
 		{false, []string{ask("hi")}, "live"},
 	} {
 		trial := r.begin(test.replay)
@@ -382,6 +473,8 @@ func TestReplay(t *testing.T) {
 	trial := r.begin(true)
 	r.post(r.chat(), ask("other"))
 	r.want(r.reply(trial, nil).ModelCalls[0].Miss, `".messages[0].content differs"`)
+	r.post(r.chat(), ask("hi"), "Openai-Beta", "other")
+	r.want(r.reply(trial, nil).ModelCalls[0].Replayed, "false")
 }
 
 func TestEachVariableIsForwardedToWhereItPointed(t *testing.T) {

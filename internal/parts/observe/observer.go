@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ocena"
@@ -24,6 +25,7 @@ const (
 	NotObserved = "agent:not_observed"
 	Unplaced    = "agent:unplaced_call"
 	Unpriced    = "agent:unpriced"
+	LeakedKey   = "agent:leaked_key"
 )
 
 // Options are all optional, but for Now.
@@ -52,8 +54,12 @@ type Observer struct {
 
 	mu     sync.Mutex
 	routes map[string]*Route
-	// trials counts those under way.
-	trials int
+
+	// trials counts those under way, and silent the answered turns while no call has been seen.
+	trials, silent atomic.Int64
+	seen           atomic.Bool
+	// dearest is what the dearest call has cost, in US dollars.
+	dearest atomic.Pointer[float64]
 }
 
 // New is an observer for calls that ocena itself makes, as those of a chat agent are.
@@ -104,11 +110,4 @@ func (o *Observer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	http.NotFound(w, r)
-}
-
-func (o *Observer) countTrials(change int) int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.trials += change
-	return o.trials
 }

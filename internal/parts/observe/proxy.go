@@ -42,12 +42,14 @@ func (o *Observer) forward(w http.ResponseWriter, r *http.Request, route *Route,
 	}
 	var transport http.RoundTripper = o.transport
 	if !asksNoModel(r, path) {
-		trial, why := route.place(r.Header.Get("Traceparent"))
-		if trial == nil {
-			refuse(w, http.StatusForbidden, why)
+		trial, err := route.place(r.Header.Get("Traceparent"))
+		if err != nil {
+			refuse(w, http.StatusForbidden, err.Error())
 			return
 		}
-		transport = roundTripper(func(r *http.Request) (*http.Response, error) { return trial.roundTrip(r, path, o.transport) })
+		if trial != nil {
+			transport = roundTripper(func(r *http.Request) (*http.Response, error) { return trial.roundTrip(r, path, o.transport) })
+		}
 	}
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(p *httputil.ProxyRequest) {

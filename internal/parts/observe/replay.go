@@ -5,9 +5,12 @@ import (
 	"io"
 	"iter"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"ocena"
 )
@@ -51,6 +54,9 @@ func (r *replay) close() {
 
 // find gives the newest recording of a call, or else says why there is none.
 func (r *replay) find(call *ocena.ModelCall, position int) (recorded *ocena.ModelCall, miss string, err error) {
+	if what := heldByVendor(call.Request); what != "" {
+		return nil, "it uses " + what + ", which can change unseen", nil
+	}
 	key, err := r.key(call)
 	if err != nil {
 		return nil, "", err
@@ -104,7 +110,36 @@ func (r *replay) readTry() (more bool, err error) {
 
 func (r *replay) key(call *ocena.ModelCall) (string, error) {
 	canonical, err := r.ignore.Canonical(context.Background(), call.Request)
-	return ocena.Digest([]byte(call.Path + "\x00" + canonical)), err
+	return ocena.Digest([]byte(call.Server + call.Path + "\x00" + canonical + propertyOrder(gjson.ParseBytes(call.Request)))), err
+}
+
+// heldByVendor names a part of the agent that a request only points to, if there is one.
+func heldByVendor(request []byte) string {
+	found := gjson.GetManyBytes(request, `tools.#(type=="mcp")`, "mcp_servers.0", "prompt.id", "prompt.version")
+	switch {
+	case found[0].Exists() || found[1].Exists():
+		return "an MCP server that the vendor calls"
+	case found[2].Exists() && found[3].Type == gjson.Null:
+		return "a stored prompt without a version"
+	}
+	return ""
+}
+
+// propertyOrder lists the properties of each schema as they are written, since a model fills them in in that order.
+func propertyOrder(value gjson.Result) string {
+	if value.Type != gjson.JSON || !strings.Contains(value.Raw, `"properties"`) {
+		return ""
+	}
+	var orders []string
+	if properties := value.Get("properties"); value.IsObject() && properties.IsObject() {
+		orders = append(orders, properties.Get("@keys").Raw)
+	}
+	value.ForEach(func(_, inner gjson.Result) bool {
+		orders = append(orders, propertyOrder(inner))
+		return true
+	})
+	slices.Sort(orders)
+	return strings.Join(orders, "")
 }
 
 // miss sets the call beside the one that had its place in the newest try.
@@ -119,7 +154,7 @@ func (r *replay) miss(call *ocena.ModelCall, position, nth int) string {
 	if field := FirstDifference(calls[position], call, r.ignore); field != "" {
 		return field + " differs"
 	}
-	return "the recording has no such further call"
+	return "the server, a beta header or the order of a schema's properties differs"
 }
 
 func answerFrom(recorded *ocena.ModelCall, r *http.Request) *http.Response {

@@ -3,6 +3,7 @@ package observe
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,8 @@ type Route struct {
 	trials []*Trial
 	// traced is set by a call with its trial's traceparent, and untraced, for good, by one without.
 	traced, untraced bool
+	// used is set once a trial has begun. stray is set once the process may be at work for one that has ended.
+	used, stray bool
 	// ended are the traces of earlier trials, whose late calls must not be taken for another's.
 	ended map[string]bool
 	// changed is closed when a trial that waits may be able to begin.
@@ -76,10 +79,11 @@ func (r *Route) Begin(ctx context.Context, c *ocena.Case, env ocena.Environment)
 		free, changed := len(r.trials) == 0 || r.traced && !r.untraced, r.changed
 		if free {
 			r.trials = append(r.trials, t)
+			r.used = true
 		}
 		r.mu.Unlock()
 		if free {
-			r.observer.countTrials(1)
+			r.observer.trials.Add(1)
 			return t, nil
 		}
 		select {
@@ -92,7 +96,7 @@ func (r *Route) Begin(ctx context.Context, c *ocena.Case, env ocena.Environment)
 
 // end lets other trials begin. Only a whole trial shows that all of an agent's calls are traced.
 func (r *Route) end(t *Trial) {
-	r.observer.countTrials(-1)
+	r.observer.trials.Add(-1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.trials = slices.DeleteFunc(r.trials, func(other *Trial) bool { return other == t })
@@ -104,30 +108,50 @@ func (r *Route) end(t *Trial) {
 	r.changed = make(chan struct{})
 }
 
-// place finds the trial that made a call, or says why it cannot.
-func (r *Route) place(traceparent string) (trial *Trial, why string) {
+// abandon notes that the agent may still be at work for a trial that has been given up.
+func (r *Route) abandon() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stray = true
+}
+
+var errNoTrial = errors.New("the call belongs to no trial that is under way")
+
+// place finds the trial that made a call. There is none, and no error, while the agent starts.
+func (r *Route) place(traceparent string) (*Trial, error) {
 	id := traceID(traceparent)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, t := range r.trials {
 		if id != "" && slices.Contains(t.traceIDs, id) {
 			t.traced = true
-			return t, ""
+			return t, nil
 		}
 	}
-	if len(r.trials) == 0 || r.ended[id] {
-		return nil, "the call belongs to no trial that is under way"
+	switch {
+	case !r.used:
+		return nil, nil
+	case r.ended[id]:
+		return nil, errNoTrial
+	case len(r.trials) == 0:
+		r.stray = true
+		return nil, errNoTrial
 	}
 	r.untraced = true
-	if len(r.trials) == 1 {
-		return r.trials[0], ""
+	if len(r.trials) == 1 && !r.stray {
+		return r.trials[0], nil
 	}
-	why = "a model call did not carry its trial's traceparent, although earlier ones did, so whose it was is not known; " +
-		"from now on trials run one at a time"
+	fault := ocena.Fault{Cause: Unplaced, Message: "a model call did not carry its trial's traceparent, although " +
+		"earlier ones did, so whose it was is not known; from now on trials run one at a time"}
+	if r.stray {
+		fault.Fatal = true
+		fault.Message = "the agent's process went on working after a trial had ended or timed out, so whose its model calls " +
+			"are is not known; have it pass on the traceparent header, or finish its calls before it replies"
+	}
 	for _, t := range r.trials {
-		t.fail(&ocena.Fault{Cause: Unplaced, Message: why})
+		t.fail(new(fault))
 	}
-	return nil, why
+	return nil, &fault
 }
 
 func traceID(traceparent string) string {

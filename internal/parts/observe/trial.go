@@ -11,8 +11,8 @@ import (
 
 // Trial gathers the model calls of one trial.
 type Trial struct {
-	*Observer
-	route *Route
+	observer *Observer
+	route    *Route
 	// traceIDs and traced are under the route's lock.
 	traceIDs []string
 	traced   bool
@@ -31,10 +31,11 @@ type Trial struct {
 }
 
 func newTrial(route *Route, caseID string, env ocena.Environment) *Trial {
-	t := &Trial{Observer: route.observer, route: route}
+	o := route.observer
+	t := &Trial{observer: o, route: route}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
-	if env.Replay && t.Recordings != nil {
-		t.replay = newReplay(t.Recordings(t.ctx, caseID, env.Trial), t.Ignore, t.Now())
+	if env.Replay && o.Recordings != nil {
+		t.replay = newReplay(o.Recordings(t.ctx, caseID, env.Trial), o.Ignore, o.Now())
 	}
 	return t
 }
@@ -91,6 +92,9 @@ func (t *Trial) add(c *call) (position int) {
 // and takes all since the last turn. With an error the trial cannot stand,
 // whatever the agent replied.
 func (t *Trial) Turn(ctx context.Context) (Turn, error) {
+	if ctx.Err() != nil {
+		t.route.abandon()
+	}
 	var turn Turn
 	for {
 		t.mu.Lock()

@@ -13,12 +13,28 @@ import (
 // Turn is the model calls of one turn, in the order in which they began.
 type Turn []*call
 
-// Record adds the calls to a reply, with what they cost unless the agent has said.
-// A turn without calls proves nothing, as the agent may have gone another way to its model.
-func (turn Turn) Record(reply *ocena.Reply) {
+// proves reports whether the calls can be taken for all that the agent did. If there
+// is none, or the last got no whole answer, it may have gone another way to a model.
+func (turn Turn) proves() bool {
+	for _, c := range slices.Backward(turn) {
+		if !c.toolless {
+			return c.Problem == ""
+		}
+	}
+	return false
+}
+
+// Acted reports whether a model answered, so that the agent may have acted on that.
+func (turn Turn) Acted() bool {
+	return slices.ContainsFunc(turn, func(c *call) bool { return c.Status == http.StatusOK })
+}
+
+// Record adds the calls to a reply, with their tokens and cost unless the agent reports more.
+// It gives the dollars that the agent reports beyond them.
+func (turn Turn) Record(reply *ocena.Reply) (besides float64) {
 	var usage ocena.Usage
 	var cost float64
-	counted, priced, model := len(turn) > 0, len(turn) > 0, ""
+	counted, priced, model := turn.proves(), turn.proves(), ""
 	for _, c := range turn {
 		reply.ModelCalls = append(reply.ModelCalls, c.ModelCall)
 		refused := c.Status != http.StatusOK && c.Cost != nil
@@ -29,19 +45,23 @@ func (turn Turn) Record(reply *ocena.Reply) {
 		model = cmp.Or(c.Model, model)
 	}
 	reply.Model = cmp.Or(model, reply.Model)
-	if counted {
+	if counted && (reply.Usage == nil || reply.Usage.Total() < usage.Total()) {
 		reply.Usage = &usage
+	}
+	if reply.Cost != nil {
+		besides = *reply.Cost - cost
 	}
 	if priced && (reply.Cost == nil || *reply.Cost < cost) {
 		reply.Cost = &cost
 	}
+	return besides
 }
 
 // RecordToolCalls adds the tool calls that the model asked for. Where the agent reports its
 // own, they stand, and any other counts only against prohibitions. So does one in an answer that broke off.
 func (turn Turn) RecordToolCalls(reply *ocena.Reply) {
 	asked, broken := turn.toolCalls()
-	complete := len(turn) > 0 && !slices.ContainsFunc(turn, func(c *call) bool { return c.unread })
+	complete := turn.proves() && !slices.ContainsFunc(turn, func(c *call) bool { return c.unread && !c.toolless })
 	if reply.ToolCalls == nil && complete {
 		reply.ToolCalls = append([]ocena.ToolCall{}, asked...)
 	}
@@ -79,6 +99,8 @@ func (turn Turn) toolCalls() (asked, broken []ocena.ToolCall) {
 		}
 		for _, part := range c.answer.Parts {
 			switch {
+			case part.Kind == chat.Result: // of a tool that the vendor ran since its last answer
+				answer(parts, part)
 			case part.Kind != chat.Call:
 			case c.Problem == "":
 				parts = append(parts, part)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"ocena/internal/base/plain"
 )
 
 // vendor is an API's address, and the variables by which clients are sent elsewhere.
@@ -63,20 +65,26 @@ func findUpstreams(dir string, environ []string) (upstreams []upstream, err erro
 // refuseDotenv keeps a gateway's key from going to the vendor: an agent that
 // loads .env would find the variable set by ocena, and leave it so.
 func refuseDotenv(dir string, v vendor) error {
-	data, _ := os.ReadFile(filepath.Join(dir, ".env")) // most projects have none
 	assignment := regexp.MustCompile(`(?m)^\s*(?:export\s+)?(` + strings.Join(v.variables, "|") + `)[ \t]*=[ \t]*["']?\w`)
-	if found := assignment.FindSubmatch(data); found != nil {
-		return fmt.Errorf("observe: .env sets %s, where ocena does not look; export it, or set it under the agent's env", found[1])
+	// The libraries that load such files look in the folders above too.
+	for child := ""; dir != child; child, dir = dir, filepath.Dir(dir) {
+		for _, name := range []string{".env", ".env.local"} {
+			path := filepath.Join(dir, name)
+			data, _ := os.ReadFile(path) // most folders have none
+			if found := assignment.FindSubmatch(data); found != nil {
+				return fmt.Errorf("observe: %s sets %s, where ocena does not look; export it, or set it under the agent's env", path, found[1])
+			}
+		}
 	}
 	return nil
 }
 
-var versioned = regexp.MustCompile(`^/v\d\w*/`)
+var versioned = plain.Regexp(`^/v\d\w*/`)
 
 // target is where a request goes. Only its path and query come from the agent.
 func (u upstream) target(path, query string) (*url.URL, error) {
 	base := strings.TrimSuffix(u.base.EscapedPath(), "/")
-	version := strings.TrimSuffix(versioned.FindString(path), "/")
+	version := strings.TrimSuffix(versioned().FindString(path), "/")
 	switch {
 	case u.version == "":
 	case version == "" && base == "" && !strings.HasPrefix(path, "/upload/"):
