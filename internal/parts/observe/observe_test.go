@@ -331,7 +331,7 @@ func TestAProcessThatWorksOnAfterItsTrialSpoilsTheNext(t *testing.T) {
 }
 
 func TestAReplyThatHoldsTheModelsKeyIsAFault(t *testing.T) {
-	r := newRig(t, Options{}, answers("application/json", strings.Replace(wipes, "all", key, 1)))
+	r := newRig(t, Options{}, answers("application/json", strings.Replace(wipes, "true", `\"`+key+`\"`, 1)))
 	trial := r.begin(false)
 	r.post(r.chat(), question)
 	turn, _ := trial.Turn(t.Context())
