@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/testenv"
 	"ocena/internal/testenv/fakellm"
 	"ocena/internal/testenv/pgtest"
 )
@@ -30,9 +32,7 @@ type judged struct {
 func newJudged(t *testing.T, postgres bool, answerBytes int, caseFields string) *judged {
 	j := &judged{team: newSolo(t)}
 	if postgres {
-		url := pgtest.URL(t)
-		j.db = pgtest.Connect(t, url)
-		j.env = append(j.env, "OCENA_DB="+url)
+		j.usePostgres()
 	}
 	j.serveAgent(func(w http.ResponseWriter, _ *http.Request) {
 		var answer strings.Builder
@@ -52,8 +52,15 @@ func newJudged(t *testing.T, postgres bool, answerBytes int, caseFields string) 
 	return j
 }
 
-func (j *judged) storedBytes() int {
-	const query = "SELECT sum(octet_length(body)) FROM transcripts"
+func (j *judged) usePostgres() {
+	url := pgtest.URL(j.TB)
+	j.db = pgtest.Connect(j.TB, url)
+	j.env = append(j.env, "OCENA_DB="+url)
+}
+
+func (j *judged) storedBytes() int { return j.sum("SELECT sum(octet_length(body)) FROM transcripts") }
+
+func (j *judged) sum(query string) int {
 	var sum sql.NullString
 	if j.db == nil {
 		sum.String = j.mustStored(query)
@@ -116,5 +123,90 @@ func TestStorageGrowsInStepWithTheTranscript(t *testing.T) {
 				t.Error("pruning left an exchange")
 			}
 		})
+	}
+}
+
+// talkativeAgent makes as many calls as its input says, each with the whole history, a prompt and tools that hardly compress.
+const talkativeAgent = `import json, os, random, urllib.request
+
+def noise(source, size):
+    return source.randbytes(size // 2).hex()
+
+PROMPT = noise(random.Random(1), 8000)
+TOOLS = [{"type": "function", "function": {"name": "lookup", "description": noise(random.Random(2), 8000)}}]
+
+def answer(request):
+    messages = [{"role": "system", "content": PROMPT}]
+    for _ in range(int(request["input"])):
+        messages.append({"role": "user", "content": noise(random, 200)})
+        body = json.dumps({"model": "small", "messages": messages, "tools": TOOLS}).encode()
+        post = urllib.request.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)
+        messages.append(json.load(urllib.request.urlopen(post))["choices"][0]["message"])
+    return "ok"
+`
+
+func TestModelCallsAreStoredWithoutWhatTheyRepeat(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "python3")
+	const trials, promptBytes = 10, 16_000
+	for _, postgres := range []bool{false, true} {
+		t.Run(fmt.Sprint("postgres=", postgres), func(t *testing.T) {
+			perTrial := map[int]int{}
+			for _, calls := range []int{1, 5, 50} {
+				j := &judged{team: newSolo(t)}
+				if postgres {
+					j.usePostgres()
+				}
+				model := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Text: "Go on."}))
+				j.env = append(j.env, "OPENAI_BASE_URL="+model.URL+"/v1", "PYTHONDONTWRITEBYTECODE=1")
+				j.write("agent.py", talkativeAgent)
+				j.write("evals/ocena.yaml", "agents: {main: {observe: true, "+pythonFunction+"}}")
+				j.write("evals/cases.jsonl", fmt.Sprintf(`{"id": "c", "input": "%d", "repeat": %d, "must_include": "ok"}`, calls, trials))
+				j.start("run --concurrency 2").exits(0)
+				sent := 0
+				for _, request := range model.Requests() {
+					sent += len(request.Body)
+				}
+				prompts := j.sum("SELECT sum(octet_length(body)) FROM prompts")
+				perTrial[calls] = j.sum("SELECT sum(octet_length(body) + octet_length(prompts) + octet_length(call_bodies)) FROM transcripts") / trials
+				j.start("export -o run.jsonl").exits(0)
+				exported := len(j.read("run.jsonl"))
+				t.Logf("%d calls: a trial sends %d bytes and is stored in %d; the run's prompts take %d, and its export %d",
+					calls, sent/trials, perTrial[calls], prompts, exported)
+				if prompts > promptBytes || exported > 2*(promptBytes+trials*perTrial[calls]) {
+					t.Errorf("the prompts take %d bytes, and the export %d", prompts, exported)
+				}
+
+				j.start("--db other.db import run run.jsonl").exits(0)
+				j.wantSent(model, "--db other.db show latest")
+				j.wantSent(model, "show latest")
+				j.start("regrade").exits(0)
+				j.start("prune --keep 1 --yes").exits(0, "10 transcripts")
+				j.wantSent(model, "show latest")
+				j.start("prune --older-than 0s --yes").exits(0, "10 transcripts")
+				if left := j.sum("SELECT count(*) FROM prompts"); left != 0 {
+					t.Errorf("pruning left %d prompts", left)
+				}
+			}
+			if perTrial[1] > promptBytes/10 || perTrial[50] > 10*perTrial[5] {
+				t.Errorf("by its number of calls, a trial takes %v bytes", perTrial)
+			}
+		})
+	}
+}
+
+// wantSent requires that the first trial shows requests that the model got.
+func (j *judged) wantSent(model *fakellm.Server, show string) {
+	j.Helper()
+	var shown struct {
+		Cases []struct{ Trials []ocena.Trial }
+	}
+	j.check(json.Unmarshal([]byte(j.start(show+" c --trial 1 --json").exits(0).text()), &shown))
+	calls := shown.Cases[0].Trials[0].Transcript.ModelCalls()
+	last := calls[len(calls)-1]
+	want := plain.Sorted(last.Request, "")
+	isLast := func(r fakellm.Request) bool { return plain.Sorted(r.Body, "") == want }
+	if !slices.ContainsFunc(model.Requests(), isLast) || !strings.Contains(last.Response, "Go on.") {
+		j.Errorf("%s gives a call that was not made", show)
 	}
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"strconv"
 	"strings"
 
 	"ocena/internal/base/jq"
@@ -33,6 +34,11 @@ func (l *loader) validateAgent(a *Agent, path strict.Path) {
 	}
 	if a.ReplayIgnore != nil && !a.Observe {
 		l.report(path.To("replay_ignore"), "applies only together with observe: true")
+	}
+	for i, entry := range a.ReplayIgnore {
+		if _, _, err := CompileIgnore(entry); err != nil {
+			l.report(path.To("replay_ignore", strconv.Itoa(i+1)), err.Error())
+		}
 	}
 	l.positive(path, "timeout", "concurrency", "rpm", "traces_port")
 	if a.TracesPort > 65535 {

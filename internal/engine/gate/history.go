@@ -170,7 +170,7 @@ func (h history) upTo(last *store.Run, wanted func(*store.Run) bool) ([]*store.R
 			}
 		}
 		var err error
-		filter := store.Filter{Agent: last.Agent, Kind: store.KindRun, Before: batch[len(batch)-1], Finished: true, Limit: page}
+		filter := store.Filter{Agent: last.Agent, Kind: store.KindRun, Before: batch[len(batch)-1], Finished: true, NoReplays: true, Limit: page}
 		if batch, err = last.Store().Runs(h.ctx, filter); err != nil {
 			return nil, err
 		}
@@ -193,7 +193,11 @@ func (h history) ofCommit(best *store.Run) (*baseline.Evidence, error) {
 	if best.Kind != store.KindRun || best.GitDirty {
 		return nil, fmt.Errorf("commit %s has no run of its clean tree; run it, or name run %s by its id", git.Short(best.GitSHA), best.ID)
 	}
-	runs, err := best.Store().Runs(h.ctx, store.Filter{GitSHA: best.GitSHA, Kind: store.KindRun, Agent: best.Agent, Finished: true})
+	if best.Options.Replay {
+		return nil, fmt.Errorf("commit %s has only runs with --replay, which are no evidence of it; run it without", git.Short(best.GitSHA))
+	}
+	filter := store.Filter{GitSHA: best.GitSHA, Kind: store.KindRun, Agent: best.Agent, Finished: true, NoReplays: true}
+	runs, err := best.Store().Runs(h.ctx, filter)
 	if err != nil {
 		return nil, err
 	}

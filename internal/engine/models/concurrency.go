@@ -15,6 +15,8 @@ type Endpoint struct {
 	Known  throttle.Load
 	Pinned bool
 	name   string
+	// Temporary means that what this run learns of it is not kept for the next.
+	Temporary bool
 }
 
 // load leaves Start as it was if pinned, since that says nothing about the endpoint.
@@ -80,7 +82,7 @@ func (p *Pool) Loads() (loads map[string]throttle.Load) {
 func (p *Pool) KeepConcurrency(ctx context.Context) error {
 	var errs []error
 	for key, e := range p.endpoints {
-		if p.Store != nil && (!e.Pinned || e.Known.Max > 0) {
+		if p.Store != nil && !e.Temporary && (!e.Pinned || e.Known.Max > 0) {
 			errs = append(errs, store.Keep(ctx, p.Store, key.memo(), e.load()))
 		}
 	}

@@ -94,7 +94,7 @@ func (p *Project) byIDOrCommit(ctx context.Context, s *store.Store, name string,
 	if err != nil {
 		return nil, err
 	}
-	// The run that says most about a commit is a full one of its clean tree.
+	// The run that says most about a commit is a full, live one of its clean tree.
 	var best *store.Run
 	for _, run := range runs {
 		if best == nil || standing(run) > standing(best) {
@@ -110,7 +110,7 @@ func (p *Project) byIDOrCommit(ctx context.Context, s *store.Store, name string,
 }
 
 func standing(run *store.Run) (points int) {
-	for _, good := range []bool{run.Kind == store.KindRun, !run.GitDirty, run.Label == ""} {
+	for _, good := range []bool{run.Kind == store.KindRun, !run.GitDirty, !run.Options.Replay, run.Label == ""} {
 		points *= 2
 		if good {
 			points++

@@ -15,10 +15,20 @@ import (
 // Trials reads a case's trials in a run: all of them, or the one numbered n if
 // that is not 0.
 func Trials(ctx context.Context, run *store.Run, caseID string, n int) ([]*ocena.Trial, error) {
-	s := run.Store()
+	return readTrials(ctx, run, caseID, n, run.Store().Trial)
+}
+
+// TrialsWithoutBodies is Trials without the requests and responses of model calls.
+func TrialsWithoutBodies(ctx context.Context, run *store.Run, caseID string, n int) ([]*ocena.Trial, error) {
+	return readTrials(ctx, run, caseID, n, run.Store().TrialWithoutBodies)
+}
+
+type trialReader func(ctx context.Context, run *store.Run, caseID string, n int) (*ocena.Trial, error)
+
+func readTrials(ctx context.Context, run *store.Run, caseID string, n int, read trialReader) ([]*ocena.Trial, error) {
 	// The other trials, of which there can be thousands, are read only to explain a miss.
 	if n != 0 {
-		trial, err := s.Trial(ctx, run, caseID, n)
+		trial, err := read(ctx, run, caseID, n)
 		if err == nil {
 			return []*ocena.Trial{trial}, nil
 		}
@@ -36,7 +46,7 @@ func Trials(ctx context.Context, run *store.Run, caseID string, n int) ([]*ocena
 	}
 	trials := make([]*ocena.Trial, len(results))
 	for i := range results {
-		if trials[i], err = s.Trial(ctx, run, caseID, results[i].N); err != nil {
+		if trials[i], err = read(ctx, run, caseID, results[i].N); err != nil {
 			return nil, err
 		}
 	}

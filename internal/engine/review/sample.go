@@ -173,9 +173,10 @@ func (s *Sample) Answer(ctx context.Context, p *project.Project, item *Item) (*A
 		return nil, err
 	}
 	t := found.trial.Transcript
-	t.System = ""
+	t.System, t.Unanswered = "", nil
 	for i := range t.Turns {
 		t.Turns[i].State, t.Turns[i].StateBefore = nil, nil
+		t.Turns[i].ModelCalls = nil
 	}
 	answer := &Answer{Transcript: t}
 	items := slices.DeleteFunc(slices.Clone(s.Items), func(other Item) bool { return !other.SameAnswer(item) })

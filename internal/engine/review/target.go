@@ -66,7 +66,7 @@ func findTrial(ctx context.Context, p *project.Project, target Target) (*targetT
 // readAnswer refuses a trial that cannot be labelled.
 func readAnswer(ctx context.Context, run *store.Run, target Target) (*ocena.Case, *ocena.Trial, error) {
 	id := target.CaseID
-	trials, err := project.Trials(ctx, run, id, target.N)
+	trials, err := project.TrialsWithoutBodies(ctx, run, id, target.N)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -31,6 +31,8 @@ type Estimate struct {
 	AgentCost  ocena.Cost      `json:"agent_cost"`
 	Judges     []JudgeEstimate `json:"judges"`
 	Cost       ocena.Cost      `json:"cost"`
+	// Replay means that the figures are those of a live run, and so the most that it would take.
+	Replay bool `json:"replay,omitempty"`
 	// Seconds and BasedOn are set where there is an earlier run to go by.
 	Seconds *float64 `json:"seconds"`
 	BasedOn string   `json:"based_on,omitempty"`
@@ -45,7 +47,7 @@ type JudgeEstimate struct {
 
 // Estimate goes by the agent's last finished run. It makes no call and writes nothing.
 func (s *Spec) Estimate(ctx context.Context) (*Estimate, error) {
-	e := &Estimate{Agent: s.run.Agent, Cases: len(s.cases), Judges: []JudgeEstimate{}}
+	e := &Estimate{Agent: s.run.Agent, Cases: len(s.cases), Judges: []JudgeEstimate{}, Replay: s.request.Replay}
 	judged, verdicts, err := s.countWork(ctx, e)
 	if err != nil {
 		return nil, err
@@ -128,7 +130,7 @@ func expectedTurns(c *ocena.Case) int {
 	return max(1, len(c.Turns))
 }
 
-// lastRun prefers a run that is comparable with the spec's. It is nil if there is none.
+// lastRun prefers a live run that is comparable with the spec's. It is nil if there is none.
 func (s *Spec) lastRun(ctx context.Context) (*summary.Run, error) {
 	db, err := s.project.ExistingStore(ctx)
 	if errors.Is(err, project.ErrNoRuns) {
@@ -137,7 +139,9 @@ func (s *Spec) lastRun(ctx context.Context) (*summary.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, filter := range []store.Filter{{Like: &s.run, Finished: true}, {Agent: s.run.Agent, Kind: store.KindRun, Finished: true}} {
+	like := &store.Run{Agent: s.run.Agent, Label: s.run.Options.Live().Label()}
+	for _, filter := range []store.Filter{{Like: like}, {Agent: s.run.Agent, Kind: store.KindRun}} {
+		filter.Finished, filter.NoReplays = true, true
 		run, err := db.Newest(ctx, filter)
 		if err == nil {
 			return summary.Read(ctx, run)

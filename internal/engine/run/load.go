@@ -10,6 +10,7 @@ import (
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/models"
 	"ocena/internal/parts/agent"
+	"ocena/internal/parts/check"
 	"ocena/internal/parts/store"
 )
 
@@ -33,6 +34,7 @@ func (x *execution) openAgentLoad(ctx context.Context) (*agentLoad, error) {
 			"if each has its own, set concurrency under the agent")
 	}
 	most := agent.Concurrency(x.agent)
+	limitsLatency := func(c ocena.Case) bool { return check.LimitsLatency(&c) }
 	if slices.ContainsFunc(x.cases, limitsLatency) { // which ocena's own load must not raise
 		most = throttle.Lower(most, throttle.Safe)
 	}
@@ -46,6 +48,8 @@ func (x *execution) openAgentLoad(ctx context.Context) (*agentLoad, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Replayed calls put no load on the model, so they say nothing of what it can carry.
+	endpoint.Temporary = x.request.Replay
 	load := &agentLoad{
 		Endpoint: endpoint,
 		watch:    &strainWatch{failing: x.failingInBaseline(), ungraded: map[string]int{}},
@@ -68,11 +72,6 @@ func (s *Spec) failingInBaseline() map[string]bool {
 		}
 	}
 	return failing
-}
-
-func limitsLatency(c ocena.Case) bool {
-	inTurn := slices.ContainsFunc(c.Turns, func(turn ocena.Turn) bool { return turn.MaxLatency != nil })
-	return inTurn || c.MaxLatency != nil || c.Defaults != nil && c.Defaults.MaxLatency != nil
 }
 
 // easeOff is for confirmations, which must show the agent and not its load.
@@ -118,7 +117,7 @@ func (x *execution) recordStrain(ctx context.Context) error {
 		l.Known.Max = max(l.Known.Max, found.carried) // a pinned run may have carried more
 		return nil
 	}
-	if db := x.storage.store(); db != nil {
+	if db := x.storage.store(); db != nil && !l.Temporary {
 		return store.Keep(ctx, db, l.memo, keep)
 	}
 	return nil

@@ -53,8 +53,8 @@ func (x *execution) readPast(ctx context.Context) (*past, error) {
 			p.usualCost = cmp.Or(p.usualCost, meanCost(results))
 		}
 		p.addOlder(results)
-		// Look further back only for cases that a smaller run left out.
-		covers := run.Label == x.record.Label || run.Label == ""
+		// Look further back only for cases that a smaller run left out, or a replayed one did not time.
+		covers := run.Label == x.record.Options.Live().Label() || run.Label == ""
 		if covers && (!hasLadder || !slices.ContainsFunc(x.cases, neverJudged)) {
 			break
 		}
@@ -67,7 +67,7 @@ func (p *past) addOlder(results []ocena.Result) {
 	failing := map[string]bool{}
 	for i := range results {
 		r := &results[i]
-		if _, known := p.latency[r.CaseID]; !known && r.Latency > 0 {
+		if _, known := p.latency[r.CaseID]; !known && r.Latency > 0 && r.ModelCalls.Replayed == 0 {
 			p.latency[r.CaseID] = r.Latency
 		}
 		if r.Judged() {
@@ -87,7 +87,7 @@ func dearest(results []ocena.Result) (usd float64) {
 
 func meanCost(results []ocena.Result) (usd float64) {
 	for i := range results {
-		usd += results[i].AgentCost.USD / float64(len(results))
+		usd += (results[i].AgentCost.USD + results[i].ModelCalls.Saved) / float64(len(results))
 	}
 	return usd
 }

@@ -34,6 +34,7 @@ func (s *Spec) findAgent() (err error) {
 	r.AgentNamed = !hosted && len(s.settings.Agents) > 0 && s.settings.Agents[0].Name != r.Agent
 	r.Source = agent.Endpoint(s.agent)
 	r.Observed = s.agent.Observe
+	r.Replay = r.Replay || r.ReplayIfObserved && r.Observed
 	r.AgentModel = s.agentModel()
 	if r.Checkout != nil {
 		s.agent = r.Checkout.Agent

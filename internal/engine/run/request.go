@@ -30,6 +30,9 @@ type Request struct {
 	// Trials, unless nil, narrows it likewise, and sets each case's number of trials.
 	Trials map[string]int
 
+	// ReplayIfObserved sets Replay for an agent that has model calls to replay.
+	ReplayIfObserved bool
+
 	Concurrency int
 	FailFast    bool
 	NoCache     bool

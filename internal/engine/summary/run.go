@@ -17,6 +17,7 @@ type Run struct {
 	Summary *Summary
 	// Evidence has, for each cause of an error, what one such trial left behind.
 	Evidence map[string]string
+	Calls    Calls
 }
 
 // OfRun summarises a stored run, without what its judges did.
@@ -46,6 +47,9 @@ func ReadWith(ctx context.Context, run *store.Run, cases []ocena.Case) (*Run, er
 	}
 	r := &Run{Run: run, Summary: Of(cases, results), Evidence: map[string]string{}}
 	if err := r.readEvidence(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.ReadCalls(ctx); err != nil {
 		return nil, err
 	}
 	hasRubric := func(c ocena.Case) bool { return len(c.Criteria()) > 0 }

@@ -170,3 +170,9 @@ func (l turnLimit) evaluate(e expectation) {
 		e.pass()
 	}
 }
+
+// LimitsLatency reports whether any of a case's checks is on its time.
+func LimitsLatency(c *ocena.Case) bool {
+	inTurn := slices.ContainsFunc(c.Turns, func(turn ocena.Turn) bool { return turn.MaxLatency != nil })
+	return inTurn || c.MaxLatency != nil || c.Defaults != nil && c.Defaults.MaxLatency != nil
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/config"
 	"ocena/internal/base/jq"
 	"ocena/internal/base/plain"
 )
@@ -20,23 +21,19 @@ type Ignore struct {
 	patterns []*regexp.Regexp
 }
 
-// NewIgnore takes jq paths, which begin with a dot, and regular expressions.
+// NewIgnore takes the entries of replay_ignore.
 func NewIgnore(entries []string) (*Ignore, error) {
 	ignore := new(Ignore)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry, ".") {
-			query, err := jq.Compile("del((" + entry + ")?)")
-			if err != nil {
-				return nil, fmt.Errorf("%q begins with a dot, but is no jq path such as .metadata.user_id", entry)
-			}
-			ignore.paths = append(ignore.paths, query)
-			continue
-		}
-		pattern, err := regexp.Compile(entry)
-		if err != nil {
+		remove, pattern, err := config.CompileIgnore(entry)
+		switch {
+		case err != nil:
 			return nil, err
+		case remove != nil:
+			ignore.paths = append(ignore.paths, remove)
+		default:
+			ignore.patterns = append(ignore.patterns, pattern)
 		}
-		ignore.patterns = append(ignore.patterns, pattern)
 	}
 	return ignore, nil
 }

@@ -142,6 +142,13 @@ func propertyOrder(value gjson.Result) string {
 	return strings.Join(orders, "")
 }
 
+const missSuffix = " differs"
+
+// NamesField reports whether a call's Miss is a field of its request, which replay_ignore could leave out.
+func NamesField(miss string) bool {
+	return strings.HasPrefix(miss, ".") && strings.HasSuffix(miss, missSuffix)
+}
+
 // miss sets the call beside the one that had its place in the newest try.
 func (r *replay) miss(call *ocena.ModelCall, position, nth int) string {
 	if len(r.tries) == 0 {
@@ -152,7 +159,7 @@ func (r *replay) miss(call *ocena.ModelCall, position, nth int) string {
 		return "the recording has no such further call"
 	}
 	if field := FirstDifference(calls[position], call, r.ignore); field != "" {
-		return field + " differs"
+		return field + missSuffix
 	}
 	return "the server, a beta header or the order of a schema's properties differs"
 }

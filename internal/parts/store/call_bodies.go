@@ -142,7 +142,8 @@ const dictionaryID = 1
 
 // An encoder takes megabytes to make.
 var encoders = sync.Pool{New: func() any {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true)) // the options are valid
+	encoder, _ := zstd.NewWriter(nil, // the options are valid
+		zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true), zstd.WithAllLitEntropyCompression(true))
 	return encoder
 }}
 

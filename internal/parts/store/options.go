@@ -80,6 +80,12 @@ func (o Options) Label() string {
 	return strings.Join(parts, ", ")
 }
 
+// Live is the same options without Replay.
+func (o Options) Live() Options {
+	o.Replay = false
+	return o
+}
+
 // IsWhole reports whether the run is of all the cases in its files.
 func (r *Run) IsWhole() bool {
 	return r.Options.Sets == nil && r.Options.Globs == nil && r.Options.IDs == nil

@@ -17,6 +17,7 @@ import (
 type Side struct {
 	*store.Run
 	Summary *summary.Summary
+	Calls   summary.Calls
 	// Selection is equal for runs whose cases were chosen in the same way, and
 	// Answers for runs that graded the same transcripts.
 	Selection, Answers string
@@ -46,7 +47,11 @@ func readSide(ctx context.Context, run *store.Run) (*Side, error) {
 	if err != nil {
 		return nil, err
 	}
-	side := &Side{Run: run, Summary: figures, Answers: run.AnswersID(), Selection: selection(run)}
+	read := summary.Run{Run: run, Summary: figures}
+	if err := read.ReadCalls(ctx); err != nil {
+		return nil, err
+	}
+	side := &Side{Run: run, Summary: figures, Calls: read.Calls, Answers: run.AnswersID(), Selection: selection(run)}
 	if side.observed, err = baseline.ObserveSummary(ctx, run, figures); err != nil {
 		return nil, err
 	}

@@ -106,6 +106,7 @@ func latestRun(ctx context.Context, db *store.Store, opts Options, agent string)
 	for _, filter := range filters {
 		filter.Kind = store.KindRun
 		filter.Finished = true
+		filter.NoReplays = true
 		run, err := db.Newest(ctx, filter)
 		if !errors.Is(err, store.ErrNotFound) {
 			return run, err

@@ -33,7 +33,12 @@ var (
 type Options struct {
 	// Adapter is a key of the settings: url, python, node or command.
 	Adapter, Target string
+	// Observe has ocena record the agent's model calls.
+	Observe bool
 }
+
+// Observable reports whether ocena would start the agent's process, which observing it needs.
+func (o Options) Observable() bool { return o.Adapter != "" && o.Adapter != "url" }
 
 // Result says what Init did. Paths are from the project folder.
 type Result struct {
@@ -49,6 +54,10 @@ func Init(ctx context.Context, env project.Env, opts Options) (*Result, error) {
 	problem := config.TargetProblem(opts.Adapter, opts.Target)
 	if problem != "" && !strings.Contains(opts.Target, "${") {
 		return nil, fmt.Errorf("--%s: %s", opts.Adapter, problem)
+	}
+	if opts.Observe && !opts.Observable() {
+		return nil, errors.New("--observe needs an agent that ocena starts, so give --python, --node or --command; " +
+			"for a server, run init without it, and then set `start` and `observe: true` under the agent")
 	}
 	p := project.At(env.WorkDir, env)
 	prompts := likelyPrompts(ctx, p)
@@ -122,7 +131,8 @@ func renderSettings(opts Options, prompts []string) ([]byte, error) {
 		watched, _ = json.Marshal(prompts)
 	}
 	var settings bytes.Buffer
-	err := template.Must(template.New("").Parse(settingsTemplate)).Execute(&settings, map[string]string{
+	err := template.Must(template.New("").Parse(settingsTemplate)).Execute(&settings, map[string]any{
+		"Observe": opts.Observe, "Observable": opts.Observable(),
 		"Adapter": opts.Adapter, "Target": string(target), "Prompts": string(watched),
 		"Cheap": config.DefaultCheapModel, "Strict": config.DefaultStrictModel,
 	})

@@ -101,6 +101,7 @@ func (s *shell) prePush(ctx context.Context, remote string, flags hookFlags) err
 		s.err.Printf("ocena: %s\n", reason)
 	}
 	flags.Sets = flags.sets()
+	flags.ReplayIfObserved = true
 	flags.ChecksOnly = flags.ChecksOnly || hook.ChecksOnly(ctx, s.project)
 	err = s.run(ctx, flags.Request, flags.agents, reportFiles{})
 	if _, keyless := errors.AsType[*run.NeedsJudge](err); keyless {

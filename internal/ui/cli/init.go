@@ -20,7 +20,7 @@ func initCommand(s *shell) *cobra.Command {
 		Use:   "init",
 		Short: "Start a project in this folder, overwriting nothing",
 		Example: `  ocena init --url http://localhost:8000/chat
-  ocena init --python agent.py:answer`,
+  ocena init --python agent.py:answer --observe`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			started, err := starter.Init(cmd.Context(), s.project.Env, opts)
@@ -45,6 +45,7 @@ func initCommand(s *shell) *cobra.Command {
 			return word(&opts.Target).Set(text)
 		}}, adapter[0], adapter[1])
 	}
+	cmd.Flags().BoolVar(&opts.Observe, "observe", false, "record the agent's model calls, to grade and replay them")
 	cmd.MarkFlagsMutuallyExclusive("url", "python", "node", "command")
 	return s.jsonFlag(cmd)
 }
@@ -65,6 +66,11 @@ func (s *shell) nextSteps(started *starter.Result, opts starter.Options) {
 	switch {
 	case opts.Adapter != "" && !newSettings:
 		s.out.Printf("  Your settings were kept, so add this to an agent in them: %s: %s\n", opts.Adapter, opts.Target)
+		if opts.Observe {
+			s.out.Printf("  And with it: observe: true\n")
+		}
+	case opts.Observable() && !opts.Observe:
+		s.out.Printf("  If the agent calls a model, uncomment `observe: true` in the settings to have its tool calls and cost read for you.\n")
 	case opts.Adapter == "" && newSettings && s.env.Getenv("AGENT_URL") == "":
 		steps = append(steps, []any{"", "export AGENT_URL=http://localhost:8000/chat", `# takes {"input": "..."}, answers {"output": "..."}`})
 	}

@@ -77,6 +77,9 @@ func runFlags(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s does not go with a run that nobody attends", name)
 		}
 	}
+	if replay, _ := run.Flags().GetBool("replay"); replay { // the flag exists
+		return errors.New("--replay does not go with a run that is to show how the model answers today; the pre-push hook replays")
+	}
 	if cmd.Name() != "systemd" && strings.Count(strings.Join(args, " "), "--agent") > 1 {
 		return errors.New("a baseline is of one agent, so give --agent once")
 	}

@@ -21,6 +21,9 @@ func (p *Printer) Estimate(e *run.Estimate) {
 	} else {
 		p.Printf("It would take about %s, going by run %s.\n", Time(time.Duration(*e.Seconds*float64(time.Second))), e.BasedOn)
 	}
+	if e.Replay {
+		p.Printf("These figures are for a live run. Which calls --replay saves is known only once the agent makes them.\n")
+	}
 	if len(e.Judges) > 0 {
 		p.Printf("Answers that repeat or fail a check cost no judge's call.\n")
 	}

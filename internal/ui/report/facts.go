@@ -41,6 +41,7 @@ func Facts(r *summary.Run) []Fact {
 	add("layers", Layers(s), Plain)
 	add("known", nowPassing(s), Plain)
 	add("load", replaced(s), Plain)
+	facts = append(facts, callFacts(r)...)
 	add("judge", rung("cheap", s.Ladder.Cheap), Plain)
 	add("judge", rung("strict", s.Ladder.Strict), Plain)
 	add("audit", audit(&s.Ladder), Plain)

@@ -7,6 +7,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/summary"
 	"ocena/internal/tools/diff"
 )
 
@@ -106,6 +107,9 @@ func (p *Printer) DiffMarkdown(d *diff.Diff, transcripts *diff.Transcripts) {
 			remark = m.code(remark)
 		}
 		m.add("- %s\n", remark)
+	}
+	for _, fact := range callFacts(&summary.Run{Run: d.B.Run, Summary: d.B.Summary, Calls: d.B.Calls}) {
+		m.add("- B: %s\n", m.code(fact.Text))
 	}
 	m.table(sideRows([]*diff.Side{d.A, d.B}), 1)
 	if transcripts != nil {

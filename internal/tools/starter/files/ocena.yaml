@@ -2,6 +2,10 @@
 agents:
   main:
     {{.Adapter}}: {{.Target}}
+{{- if .Observable}}
+    # Read tool calls, tokens and prompts off the agent's model calls, which `ocena run --replay` can then reuse.
+    {{if not .Observe}}# {{end}}observe: true
+{{- end}}
 
 # Judges grade rubrics, and read ANTHROPIC_API_KEY. Cases without a rubric need neither.
 # The ids are written out so that an upgrade of ocena never moves them.
