@@ -1,7 +1,7 @@
 #!/bin/sh
-# Runs the tests of judges, chat agents and simulated users against a real model server: Ollama on loopback, serving
-# SmolLM2-135M-Instruct with a context of 2,048 tokens. Needs micromamba, curl and go.
-# Everything that it downloads stays in .cache/real-model. Arguments go to `go test`.
+# Runs the tests of judges, chat agents, simulated users and an observed agent against a real model server: Ollama on
+# loopback, serving SmolLM2-135M-Instruct with a context of 2,048 tokens. Needs micromamba, curl and go.
+# Both stay in .cache/real-model, and it installs the recipes' frameworks. Arguments go to `go test`.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -17,6 +17,7 @@ if [ ! -f "$cache/weights/model.safetensors" ]; then
 	"$cache/env/bin/hf" download HuggingFaceTB/SmolLM2-135M-Instruct --local-dir "$cache/weights" \
 		config.json generation_config.json special_tokens_map.json tokenizer.json tokenizer_config.json model.safetensors
 fi
+scripts/install-recipes.sh
 
 answers() { curl --silent --max-time 2 --output /dev/null "http://$OLLAMA_HOST/api/version"; }
 if answers; then
@@ -46,4 +47,4 @@ MODELFILE
 HOME=$cache "$ollama" create "$model" --file "$cache/Modelfile" >"$cache/create.log" 2>&1 || { cat "$cache/create.log" >&2; exit 1; }
 
 OCENA_REAL_MODEL_URL="http://$OLLAMA_HOST/v1" OCENA_REAL_MODEL=$model \
-	go test -count=1 -v -timeout 30m -p 1 -run RealModel ./internal/parts/judge ./internal/parts/agent "$@"
+	go test -count=1 -v -timeout 30m -p 1 -run RealModel ./internal/parts/judge ./internal/parts/agent ./scripts/frameworks "$@"

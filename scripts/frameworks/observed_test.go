@@ -56,8 +56,8 @@ var observedAgents = []observedAgent{
 
 // A call takes 10 tokens in and gives 5 out, which at these prices is two cents.
 const (
-	observedPrices = `{scripted: {input: 1000, output: 2000}}`
-	centsACall     = 2
+	observedPrice = `{input: 1000, output: 2000}`
+	centsACall    = 2
 )
 
 const observedCases = `
@@ -115,7 +115,7 @@ func TestObservedAgents(t *testing.T) {
 	for _, agent := range observedAgents {
 		t.Run(agent.name, func(t *testing.T) {
 			t.Parallel()
-			dir := agent.project(t)
+			dir := agent.project(t, "scripted")
 			address, stop := scriptedModel(t)
 			for _, flags := range [][]string{nil, {"--replay"}} {
 				trials := observedRun(t, dir, agent.environ(dir, address), flags)
@@ -155,7 +155,7 @@ func (a observedAgent) check(t *testing.T, trial ocena.Trial, replayed bool) {
 	}
 }
 
-func (a observedAgent) project(t *testing.T) string {
+func (a observedAgent) project(t *testing.T, pricedModel string) string {
 	if strings.HasPrefix(a.installed, slow) && os.Getenv("OCENA_TEST_FRAMEWORKS") == "" {
 		t.Skip("skipped: scripts/frameworks.sh installs and runs this one")
 	}
@@ -176,8 +176,8 @@ func (a observedAgent) project(t *testing.T) string {
 	}
 	ignore, _ := json.Marshal(append([]string{}, a.replayIgnore...))
 	write(t, filepath.Join(dir, "evals", "ocena.yaml"), fmt.Sprintf(
-		"agents: {main: {%s: '%s:answer', observe: true, replay_ignore: %s, concurrency: 1}}\nprices: %s\n",
-		adapter, a.file, ignore, observedPrices))
+		"agents: {main: {%s: '%s:answer', observe: true, replay_ignore: %s, concurrency: 1}}\nprices: {%s: %s}\n",
+		adapter, a.file, ignore, pricedModel, observedPrice))
 	write(t, filepath.Join(dir, "evals", "cases.yaml"), fmt.Sprintf(observedCases, false)+fmt.Sprintf(observedCases, true))
 	return dir
 }
@@ -215,15 +215,18 @@ func scriptedModel(t *testing.T) (address string, stop func() int) {
 	}
 }
 
+func stdoutOf(t *testing.T, dir string, environ []string, args ...string) []byte {
+	cmd := exec.Command(testenv.Binary(t), args...)
+	cmd.Dir = dir
+	cmd.Env = environ
+	cmd.Stderr = t.Output()
+	out, _ := cmd.Output() // the forbidden cases fail
+	return out
+}
+
 func observedRun(t *testing.T, dir string, environ, flags []string) (trials []ocena.Trial) {
-	ocenaSays := func(args ...string) []byte {
-		cmd := exec.Command(testenv.Binary(t), args...)
-		cmd.Dir, cmd.Env, cmd.Stderr = dir, environ, t.Output()
-		out, _ := cmd.Output() // the forbidden cases fail
-		return out
-	}
-	summary := ocenaSays(append([]string{"run"}, flags...)...)
-	for line := range bytes.Lines(ocenaSays("export")) {
+	summary := stdoutOf(t, dir, environ, append([]string{"run"}, flags...)...)
+	for line := range bytes.Lines(stdoutOf(t, dir, environ, "export")) {
 		var record struct{ Trial *ocena.Trial }
 		if err := json.Unmarshal(line, &record); err != nil {
 			t.Fatal(err)
