@@ -140,17 +140,19 @@ func (r *fieldReader) sized() []byte {
 // dictionaryID is any number but 0. A frame is only ever read with its own dictionary.
 const dictionaryID = 1
 
-// An encoder takes megabytes to make.
-var encoders = sync.Pool{New: func() any {
+// An encoder takes megabytes to make, and is made anew if it gains or loses a dictionary.
+var plainEncoders, dictionaryEncoders = sync.Pool{New: newEncoder}, sync.Pool{New: newEncoder}
+
+func newEncoder() any {
 	encoder, _ := zstd.NewWriter(nil, // the options are valid
 		zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true), zstd.WithAllLitEntropyCompression(true))
 	return encoder
-}}
+}
 
 func compress(data, dictionary []byte) ([]byte, error) {
-	option := zstd.WithEncoderDictDelete()
+	encoders, option := &plainEncoders, zstd.WithEncoderDictDelete()
 	if len(dictionary) > 0 {
-		option = zstd.WithEncoderDictRaw(dictionaryID, dictionary)
+		encoders, option = &dictionaryEncoders, zstd.WithEncoderDictRaw(dictionaryID, dictionary)
 	}
 	encoder := encoders.Get().(*zstd.Encoder)
 	defer encoders.Put(encoder)
