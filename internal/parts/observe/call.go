@@ -128,16 +128,20 @@ func (c *call) readRequest(r *http.Request) error {
 	// With GetBody, the transport gets over a kept connection that the vendor has closed.
 	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(sent)), nil }
 	r.Body, _ = r.GetBody()
-	body, err := decompress(sent, r.Header.Get("Content-Encoding"))
+	c.keepRequest(sent, r.Header.Get("Content-Encoding"))
+	return nil
+}
+
+func (c *call) keepRequest(sent []byte, encoding string) {
+	body, err := decompress(sent, encoding)
 	if err == nil {
 		err = chat.Valid(string(body))
 	}
 	if err != nil {
 		c.giveUp("its request " + err.Error())
-		return nil
+		return
 	}
 	c.Request = body
-	return nil
 }
 
 func (c *call) giveUp(why string) {

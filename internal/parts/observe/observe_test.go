@@ -200,7 +200,7 @@ func TestCallsInAnAnswerThatBrokeOffCountOnlyAgainstProhibitions(t *testing.T) {
 func TestARateLimitPassesAndIsTold(t *testing.T) {
 	var told atomic.Int64
 	var r *rig
-	r = newRig(t, Options{Limited: func(trials int) { told.Add(int64(trials)) }}, func(w http.ResponseWriter, req *http.Request) {
+	r = newRig(t, Options{Limited: func(trials int) { told.Add(int64(trials)) }}, func(w http.ResponseWriter, _ *http.Request) {
 		if r.served.Load() == 1 {
 			http.Error(w, "slow down, "+key, http.StatusTooManyRequests)
 			return
