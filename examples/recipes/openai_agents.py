@@ -19,3 +19,14 @@ agent = Agent("support", instructions="Help with orders.", model=os.environ["MOD
 async def answer(request: dict[str, Any]) -> str:
     messages: list[Any] = [*request.get("messages", []), {"role": "user", "content": request["input"]}]
     return str((await Runner.run(agent, messages)).final_output)
+
+
+async def report(request: dict[str, Any]) -> dict[str, Any]:
+    messages: list[Any] = [*request.get("messages", []), {"role": "user", "content": request["input"]}]
+    result = await Runner.run(agent, messages)
+    return {
+        "output": result.final_output,
+        "tool_calls": [item.to_input_item() for item in result.new_items],
+        "model": result.last_agent.model,
+        "usage": result.context_wrapper.usage,
+    }

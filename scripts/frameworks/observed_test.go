@@ -147,7 +147,7 @@ func (a observedAgent) check(t *testing.T, trial ocena.Trial, replayed bool) {
 			t.Errorf("%s: call %d is to %q, replayed: %t. %s %s", name, i+1, call.API, call.Replayed, call.Problem, call.Miss)
 		}
 	}
-	switch cost := trial.Transcript.Turns[0].Reply.Cost; {
+	switch cost := trial.Transcript.Turns[0].Cost; {
 	case (cost != nil) != a.counts(trial.CaseID):
 		t.Errorf("%s has a cost: %t", name, cost != nil)
 	case cost != nil && int(math.Round(*cost*100)) != centsACall*len(calls):

@@ -17,4 +17,4 @@ agents:
     start: [mvn, -q, -f, spring-ai, "spring-boot:run"]
     observe: true
   reporting:
-    python: reporting_agent.py:answer
+    python: openai_agents.py:report
