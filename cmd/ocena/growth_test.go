@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -15,7 +16,10 @@ import (
 	"testing"
 
 	"ocena"
-	"ocena/internal/base/plain"
+	"ocena/internal/engine/project"
+	"ocena/internal/parts/store"
+	"ocena/internal/parts/store/postgres"
+	"ocena/internal/parts/store/sqlite"
 	"ocena/internal/testenv"
 	"ocena/internal/testenv/fakellm"
 	"ocena/internal/testenv/pgtest"
@@ -52,10 +56,11 @@ func newJudged(t *testing.T, postgres bool, answerBytes int, caseFields string) 
 	return j
 }
 
-func (j *judged) usePostgres() {
-	url := pgtest.URL(j.TB)
+func (j *judged) usePostgres() (url string) {
+	url = pgtest.URL(j.TB)
 	j.db = pgtest.Connect(j.TB, url)
 	j.env = append(j.env, "OCENA_DB="+url)
+	return url
 }
 
 func (j *judged) storedBytes() int { return j.sum("SELECT sum(octet_length(body)) FROM transcripts") }
@@ -154,8 +159,9 @@ func TestModelCallsAreStoredWithoutWhatTheyRepeat(t *testing.T) {
 			perTrial := map[int]int{}
 			for _, calls := range []int{1, 5, 50} {
 				j := &judged{team: newSolo(t)}
+				database := j.path("evals/results.db")
 				if postgres {
-					j.usePostgres()
+					database = j.usePostgres()
 				}
 				model := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Text: "Go on."}))
 				j.env = append(j.env, "OPENAI_BASE_URL="+model.URL+"/v1", "PYTHONDONTWRITEBYTECODE=1")
@@ -173,16 +179,17 @@ func TestModelCallsAreStoredWithoutWhatTheyRepeat(t *testing.T) {
 				exported := len(j.read("run.jsonl"))
 				t.Logf("%d calls: a trial sends %d bytes and is stored in %d; the run's prompts take %d, and its export %d",
 					calls, sent/trials, perTrial[calls], prompts, exported)
-				if prompts > promptBytes || exported > 2*(promptBytes+trials*perTrial[calls]) {
+				// An export has the prompts a second time, in the run's fingerprint.
+				if prompts > promptBytes || exported > 2*(2*promptBytes+trials*perTrial[calls]) {
 					t.Errorf("the prompts take %d bytes, and the export %d", prompts, exported)
 				}
 
 				j.start("--db other.db import run run.jsonl").exits(0)
-				j.wantSent(model, "--db other.db show latest")
-				j.wantSent(model, "show latest")
+				j.wantSent(model, j.path("other.db"))
+				j.wantSent(model, database)
 				j.start("regrade").exits(0)
 				j.start("prune --keep 1 --yes").exits(0, "10 transcripts")
-				j.wantSent(model, "show latest")
+				j.wantSent(model, database)
 				j.start("prune --older-than 0s --yes").exits(0, "10 transcripts")
 				if left := j.sum("SELECT count(*) FROM prompts"); left != 0 {
 					t.Errorf("pruning left %d prompts", left)
@@ -195,18 +202,28 @@ func TestModelCallsAreStoredWithoutWhatTheyRepeat(t *testing.T) {
 	}
 }
 
-// wantSent requires that the first trial shows requests that the model got.
-func (j *judged) wantSent(model *fakellm.Server, show string) {
+// wantSent requires that the first trial of a database's newest run holds the very bytes that the model got.
+func (j *judged) wantSent(model *fakellm.Server, database string) {
 	j.Helper()
-	var shown struct {
-		Cases []struct{ Trials []ocena.Trial }
+	open := sqlite.Open
+	if project.IsURL(database) {
+		open = postgres.Open
 	}
-	j.check(json.Unmarshal([]byte(j.start(show+" c --trial 1 --json").exits(0).text()), &shown))
-	calls := shown.Cases[0].Trials[0].Transcript.ModelCalls()
-	last := calls[len(calls)-1]
-	want := plain.Sorted(last.Request, "")
-	isLast := func(r fakellm.Request) bool { return plain.Sorted(r.Body, "") == want }
-	if !slices.ContainsFunc(model.Requests(), isLast) || !strings.Contains(last.Response, "Go on.") {
-		j.Errorf("%s gives a call that was not made", show)
+	db, err := open(j.Context(), database)
+	j.check(err)
+	defer db.Close()
+	run, err := db.Newest(j.Context(), store.Filter{})
+	j.check(err)
+	trial, err := db.Trial(j.Context(), run, "c", 1)
+	j.check(err)
+	calls, requests := trial.Transcript.ModelCalls(), model.Requests()
+	if len(calls)*run.Planned("c") != len(requests) {
+		j.Errorf("a trial holds %d of all %d calls", len(calls), len(requests))
+	}
+	for i, call := range calls {
+		isIt := func(r fakellm.Request) bool { return bytes.Equal(r.Body, call.Request) }
+		if !slices.ContainsFunc(requests, isIt) || !strings.Contains(call.Response, "Go on.") {
+			j.Errorf("call %d in %s is not one that was made", i+1, database)
+		}
 	}
 }
