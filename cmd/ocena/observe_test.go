@@ -137,6 +137,9 @@ func TestReplayNeverHidesAChange(t *testing.T) {
 		m.write("agent.py", strings.Replace(observedAgent, change.from, change.to, 1))
 		m.start("run --replay").exits(1, "0/2 pass")
 		wantModelCalls(t, model, before+change.live)
+		if change.from == "Be brief." { // the only run before it is live
+			m.start("diff").exits(0, "broke", `\+Be wrong`)
+		}
 		m.start("run").exits(1, "0/2 pass")
 	}
 	before := model.Calls()
@@ -164,6 +167,10 @@ func TestAReplayedTrialIsNoNewEvidence(t *testing.T) {
 	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "must_include": ["shipped"], "max_latency": "1ns"}
 {"id": "c1", "input": "o1", "max_latency": "1ns"}`)
 	m.start("run --replay --baseline none").exits(1, "1/2 pass", "FAIL c1") // it has no other check, so it is live
+	m.write("evals/ocena.yaml", m.read("evals/ocena.yaml")+"defaults: {must_not_leak: [zzz]}\n")
+	m.start("run --replay --baseline none").exits(1, "1/2 pass", "FAIL c1")
+	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "max_latency": "1ns"}`)
+	m.start("regrade --baseline none").exits(3, "cannot be timed")
 }
 
 func TestConcurrentConversationsKeepTheirOwnCalls(t *testing.T) {
@@ -281,6 +288,21 @@ http.server.HTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
 func servedAgent(m *team) string {
 	const settings = `agents: {main: {observe: true, url: "http://127.0.0.1:%s", start: [python3, server.py, "%[1]s"]}}`
 	return fmt.Sprintf(settings, unusedPort(m.check))
+}
+
+func TestAKeyThatOnlyTheAgentKnowsIsNeverStored(t *testing.T) {
+	t.Parallel()
+	m := newSolo(t)
+	observed(t, m, pythonFunction, 1)
+	m.env = append(m.env, "ANTHROPIC_API_KEY=")
+	for _, change := range [][2]string{
+		{"return text", `raise RuntimeError("no access for " + open("key.txt").read())`},
+		{`"shipped " + order`, `open("key.txt").read()`},
+	} {
+		m.write("agent.py", strings.Replace(observedAgent, change[0], change[1], 1))
+		m.start("run").exits(3).lacks(fakellm.Key)
+		m.start("show latest c0").exits(0, `\[model key\]`).lacks(fakellm.Key)
+	}
 }
 
 func TestWorkersObserveAndReplay(t *testing.T) {

@@ -164,6 +164,16 @@ func (p *Project) Previous(ctx context.Context, run *store.Run) (*store.Run, err
 			return regraded, err
 		}
 	}
-	return newest(ctx, run.Store(), store.Filter{Like: run, Before: run, Finished: true},
-		fmt.Sprintf("no finished run before %s is comparable with it; name the two to compare", run.ID))
+	none := fmt.Sprintf("no finished run before %s is comparable with it; name the two to compare", run.ID)
+	previous, err := newest(ctx, run.Store(), store.Filter{Like: run, Before: run, Finished: true}, none)
+	if !run.Options.Replay {
+		return previous, err
+	}
+	// A replayed run follows the live one before it as well.
+	like := &store.Run{Agent: run.Agent, Label: run.Options.Live().Label()}
+	live, liveErr := newest(ctx, run.Store(), store.Filter{Like: like, Before: run, Finished: true}, none)
+	if liveErr == nil && (err != nil || live.StartedAt.After(previous.StartedAt)) {
+		return live, nil
+	}
+	return previous, err
 }

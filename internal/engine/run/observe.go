@@ -101,11 +101,8 @@ func recordedCalls(ctx context.Context, run *store.Run, caseID string, n int) ([
 
 // replays reports whether a trial may be replayed. One whose only checks are on its time could then not fail.
 func (x *execution) replays(c *ocena.Case, t *ocena.Trial) bool {
-	if !x.request.Replay || t.Role != ocena.Counted {
-		return false
-	}
 	judged := len(c.Criteria()) > 0 && !x.request.ChecksOnly
-	return judged || slices.ContainsFunc(check.Definitions(c), func(d check.Definition) bool { return !d.Implicit && d.Key != "max_latency" })
+	return x.request.Replay && t.Role == ocena.Counted && (judged || !check.OnlyTimed(c))
 }
 
 // notObserved is why a run stops in which the agent answered, and no model call was seen.

@@ -137,7 +137,7 @@ func (s *observedSession) send(ctx context.Context, req ocena.Request) (reply oc
 		return reply, 0, cmp.Or(refusal, err)
 	}
 	turn.RecordToolCalls(&reply)
-	if leak := turn.Leak(&reply); leak != nil {
+	if leak := s.calls.Leak(&reply); leak != nil {
 		return reply, besides, leak
 	}
 	// Sending the request again would lose what the agent has done by now.

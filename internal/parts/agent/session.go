@@ -81,6 +81,12 @@ func (s *session) Close() error {
 }
 
 func (s *session) Send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
+	reply, err := s.send(ctx, req)
+	s.observation.observer.HideKeysIn(err)
+	return reply, err
+}
+
+func (s *session) send(ctx context.Context, req ocena.Request) (ocena.Reply, error) {
 	turn, cancel := s.withTimeout(ctx, s.timeout)
 	defer cancel()
 	start := time.Now()

@@ -72,13 +72,33 @@ func (b *budget) items(value reflect.Value) []item {
 }
 
 // setAside is true of a limit on time where a model's answers were replayed.
-func (b *budget) setAside(turns []ocena.Exchange) bool {
-	return b.evidence == "latency" && slices.ContainsFunc(turns, func(turn ocena.Exchange) bool { return turn.Replayed() })
+// If the case has nothing else to go by, it gives an error.
+func (b *budget) setAside(e expectation) bool {
+	if b.evidence != "latency" || !slices.ContainsFunc(e.turns, func(turn ocena.Exchange) bool { return turn.Replayed() }) {
+		return false
+	}
+	if OnlyTimed(e.c) && len(e.c.Criteria()) == 0 {
+		e.broken(errors.New("a replayed trial cannot be timed, and the case has no other check; run it live"))
+	}
+	return true
+}
+
+// OnlyTimed reports whether all of a case's own checks are on time, or if it has none, all of the suite's.
+func OnlyTimed(c *ocena.Case) bool {
+	own := *c
+	own.Defaults = nil
+	for _, checked := range []*ocena.Case{&own, c} {
+		written := slices.DeleteFunc(Definitions(checked), func(d Definition) bool { return d.Implicit })
+		if len(written) > 0 {
+			return !slices.ContainsFunc(written, func(d Definition) bool { return d.Key != "max_latency" })
+		}
+	}
+	return false
 }
 
 // run holds the sum over the view to the limit.
 func (b *budget) run(v *view, entry *entry, value reflect.Value) {
-	if b.setAside(v.turns) {
+	if b.setAside(v.expect(entry, item{})) {
 		return
 	}
 	var total float64
@@ -144,7 +164,7 @@ func (v *view) runTurnLimits() {
 
 // evaluate gives no verdict where an implicit limit had nothing to measure.
 func (l turnLimit) evaluate(e expectation) {
-	if l.setAside(e.turns) {
+	if l.setAside(e) {
 		return
 	}
 	measured := false

@@ -29,12 +29,10 @@ type call struct {
 	toolless bool
 	// reached means that the vendor may have got it.
 	reached bool
-	// keys are the credentials that it was sent with.
-	keys   []string
-	began  time.Time
-	settle func(usd *float64)
-	cancel context.CancelFunc
-	done   chan struct{}
+	began   time.Time
+	settle  func(usd *float64)
+	cancel  context.CancelFunc
+	done    chan struct{}
 }
 
 // refusal is an error of ocena's own, which sending the call again would not mend.
@@ -52,10 +50,11 @@ func (t *Trial) roundTrip(r *http.Request, path string, next http.RoundTripper) 
 	ctx, cancel := context.WithCancel(r.Context())
 	context.AfterFunc(t.ctx, cancel)
 	r = r.Clone(ctx)
-	c := &call{keys: keysOf(r, t.observer.Secrets), began: time.Now(), settle: func(*float64) {}, cancel: cancel, done: make(chan struct{})}
+	c := &call{began: time.Now(), settle: func(*float64) {}, cancel: cancel, done: make(chan struct{})}
 	c.API, c.Path, c.At = apiOf(r, path), path, t.observer.Now()
 	c.Server = serverOf(r)
 	t.observer.seen.Store(true)
+	t.observer.noteKeys(r)
 	position := t.add(c)
 	response, err := t.send(r, c, position, next)
 	if err != nil {
@@ -80,6 +79,7 @@ func (t *Trial) send(r *http.Request, c *call, position int, next http.RoundTrip
 		return nil, err
 	}
 	if t.replay != nil && !c.unread {
+		c.Request = []byte(t.observer.hide(string(c.Request))) // as it is in the recording
 		recorded, miss, err := t.replay.find(&c.ModelCall, position)
 		if err != nil {
 			t.fail(err)
@@ -172,7 +172,6 @@ func (t *Trial) finish(c *call, data []byte, encoding string) {
 		t.read(c)
 	}
 	c.settle(c.Cost)
-	c.hideKeys(t.observer.Secrets)
 }
 
 func (t *Trial) read(c *call) {

@@ -1,7 +1,7 @@
 package observe
 
 import (
-	"bytes"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,7 +10,6 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
-	"ocena/internal/base/secret"
 	"ocena/internal/parts/chat"
 )
 
@@ -19,37 +18,56 @@ const shortestKey = 12
 
 const keyMark = "[model key]"
 
-// keysOf lists a request's credentials that are no known secrets, as the agent read them from where ocena does not look.
-func keysOf(r *http.Request, known *secret.Set) []string {
+// noteKeys learns a request's credentials that are no known secrets, as the agent read them from where ocena does not look.
+func (o *Observer) noteKeys(r *http.Request) {
 	_, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	keys := []string{bearer, r.Header.Get("X-Api-Key"), r.Header.Get("Api-Key"), r.Header.Get("X-Goog-Api-Key"), r.URL.Query().Get("key")}
-	return slices.DeleteFunc(keys, func(key string) bool { return len(key) < shortestKey || known.In(key) })
+	sent := []string{bearer, r.Header.Get("X-Api-Key"), r.Header.Get("Api-Key"), r.Header.Get("X-Goog-Api-Key"), r.URL.Query().Get("key")}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, key := range sent {
+		if len(key) >= shortestKey && !slices.Contains(o.keys, key) && !o.Secrets.In(key) {
+			o.keys = append(o.keys, key)
+		}
+	}
 }
 
-// hideKeys keeps the call's own keys out of its record. Other secrets are hidden
-// as it is stored, unless a stream sent them in pieces: then its answer is left out.
-func (c *call) hideKeys(secrets *secret.Set) {
+// hide removes every key that any call has been sent with.
+func (o *Observer) hide(text string) string {
+	o.mu.Lock()
+	keys := o.keys
+	o.mu.Unlock()
+	for _, key := range keys {
+		text = strings.ReplaceAll(text, key, keyMark)
+	}
+	return text
+}
+
+// HideKeysIn removes them from a fault. A nil Observer knows none.
+func (o *Observer) HideKeysIn(err error) {
+	if fault, ok := errors.AsType[*ocena.Fault](err); ok && o != nil {
+		fault.Message = o.hide(fault.Message)
+		fault.Detail = o.hide(fault.Detail)
+	}
+}
+
+// hideKeys removes them from a call's record. Other secrets are hidden as it is
+// stored, unless a stream sent them in pieces: then its answer is left out.
+func (o *Observer) hideKeys(c *call) {
 	for _, text := range joinedPieces(&c.ModelCall) {
-		if secrets.In(text) || c.holdsKey(text) {
+		if o.Secrets.In(text) || o.hide(text) != text {
 			c.Response = ""
 			c.Withheld = true
 		}
 	}
-	for _, key := range c.keys {
-		if bytes.Contains(c.Request, []byte(key)) {
-			c.Request = bytes.ReplaceAll(c.Request, []byte(key), []byte(keyMark))
-		}
-		if strings.Contains(c.Response, key) {
-			c.Response = strings.ReplaceAll(c.Response, key, keyMark)
-			c.Withheld = true
-		}
-		c.Problem = strings.ReplaceAll(c.Problem, key, keyMark)
-		c.Miss = strings.ReplaceAll(c.Miss, key, keyMark)
+	if hidden := o.hide(c.Response); hidden != c.Response {
+		c.Response = hidden
+		c.Withheld = true
 	}
-}
-
-func (c *call) holdsKey(text string) bool {
-	return slices.ContainsFunc(c.keys, func(key string) bool { return strings.Contains(text, key) })
+	if c.Request != nil {
+		c.Request = []byte(o.hide(string(c.Request)))
+	}
+	c.Problem = o.hide(c.Problem)
+	c.Miss = o.hide(c.Miss)
 }
 
 // joinedPieces joins the strings that a stream's events have at each place, be they words, reasoning or arguments.
@@ -92,9 +110,9 @@ func (p pieces) add(place string, value gjson.Result) {
 
 // Leak is the fault of a reply that holds the key of the agent's model, or nil.
 // Such a reply cannot be stored, and without the key it could pass a check on leaks.
-func (turn Turn) Leak(reply *ocena.Reply) *ocena.Fault {
+func (t *Trial) Leak(reply *ocena.Reply) *ocena.Fault {
 	said, _ := plain.JSON([]any{reply.Output, reply.Interim, reply.ToolCalls, reply.Unreported, reply.State})
-	if !slices.ContainsFunc(turn, func(c *call) bool { return c.holdsKey(string(said)) }) {
+	if t.observer.hide(string(said)) == string(said) {
 		return nil
 	}
 	return &ocena.Fault{Cause: LeakedKey, Message: "the agent's words or tool calls hold the key of its model"}

@@ -339,7 +339,7 @@ func TestAReplyThatHoldsTheModelsKeyIsAFault(t *testing.T) {
 	turn.Record(&reply)
 	turn.RecordToolCalls(&reply)
 	stored, _ := json.Marshal(reply.ModelCalls)
-	r.want([]any{turn.Leak(&reply).Cause, strings.Contains(string(stored), key)}, `["agent:leaked_key",false]`)
+	r.want([]any{trial.Leak(&reply).Cause, strings.Contains(string(stored), key)}, `["agent:leaked_key",false]`)
 }
 
 func TestTheVendorsOwnToolsAndCounts(t *testing.T) {

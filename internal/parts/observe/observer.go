@@ -54,6 +54,8 @@ type Observer struct {
 
 	mu     sync.Mutex
 	routes map[string]*Route
+	// keys are those that calls were sent with. The list is only appended to.
+	keys []string
 
 	// trials counts those under way, and silent the answered turns while no call has been seen.
 	trials, silent atomic.Int64

@@ -111,6 +111,7 @@ func (t *Trial) Turn(ctx context.Context) (Turn, error) {
 				c.cancel()
 				<-c.done
 			}
+			t.observer.hideKeys(c)
 		}
 		turn = slices.Concat(turn, calls)
 	}

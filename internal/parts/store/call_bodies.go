@@ -40,8 +40,11 @@ func modelCalls(t *ocena.Transcript) (calls []*ocena.ModelCall) {
 	return calls
 }
 
-// withoutBodies is a copy of the transcript whose calls have no request or response.
-func withoutBodies(t *ocena.Transcript) *ocena.Transcript {
+// WithoutBodies is a copy of the transcript, if there is one, whose calls have no request or response.
+func WithoutBodies(t *ocena.Transcript) *ocena.Transcript {
+	if t == nil {
+		return nil
+	}
 	slim := *t
 	slim.Turns = slices.Clone(t.Turns)
 	slim.Unanswered = slices.Clone(t.Unanswered)

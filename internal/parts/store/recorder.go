@@ -118,7 +118,7 @@ func (r *trialRows) addBulk(bulk body) error {
 		}
 		hashes, packed = strings.Join(bodies.Prompts, " "), bodies.Packed
 		r.size += len(bodies.Packed)
-		bulk.Transcript = withoutBodies(bulk.Transcript)
+		bulk.Transcript = WithoutBodies(bulk.Transcript)
 	}
 	encoded, err := bulk.encode()
 	r.transcript = []any{r.key[0], r.key[1], r.key[2], encoded, hashes, packed}
@@ -141,7 +141,7 @@ func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial
 	var whole bool
 	trial.Transcript, whole = secret.Reveal(r.store.Secrets, trial.Transcript)
 	if !whole { // no check or judge reads the bodies of model calls
-		_, whole = secret.Reveal(r.store.Secrets, withoutBodies(trial.Transcript))
+		_, whole = secret.Reveal(r.store.Secrets, WithoutBodies(trial.Transcript))
 	}
 	if !whole && trial.Fault == nil {
 		trial.Fault = &ocena.Fault{Cause: "transcript:secret", Message: "the agent's reply held a secret, shown as [secret:NAME], " +

@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/parts/store"
 	"ocena/internal/tools/importer"
 	"ocena/internal/ui/report"
 )
@@ -90,7 +91,7 @@ func (a *addition) run(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	case a.json:
-		p.Transcript = report.WithoutBodies(p.Transcript)
+		p.Transcript = store.WithoutBodies(p.Transcript)
 		return a.out.JSON(struct {
 			*importer.Proposal
 			Added bool `json:"added"`

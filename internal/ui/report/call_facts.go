@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"ocena"
 	"ocena/internal/base/plain"
@@ -45,8 +46,9 @@ func firstMiss(r *summary.Run) string {
 		return ""
 	}
 	text := fmt.Sprintf("first miss in %s: %s", miss.CaseID, miss.Miss)
-	if observe.NamesField(miss.Miss) {
-		text += "; if that is a date or a random id, list it under replay_ignore"
+	// The field's path would hide every edit to it, and so is not suggested.
+	if observe.NamesField(miss.Miss) && !strings.HasPrefix(miss.Miss, ".model ") {
+		text += "; if it holds a date or a random id, list a regular expression for just that under replay_ignore"
 	}
 	return text
 }

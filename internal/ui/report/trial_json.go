@@ -1,9 +1,8 @@
 package report
 
 import (
-	"slices"
-
 	"ocena"
+	"ocena/internal/parts/store"
 )
 
 type trialJSON struct {
@@ -22,27 +21,6 @@ func TrialsJSON(trials []*ocena.Trial) any {
 
 func trialWithoutBodies(t *ocena.Trial) *ocena.Trial {
 	slim := *t
-	slim.Transcript = WithoutBodies(t.Transcript)
-	return &slim
-}
-
-// WithoutBodies leaves out the model calls' requests, which each repeat the history, and their raw answers.
-func WithoutBodies(t *ocena.Transcript) *ocena.Transcript {
-	if t == nil {
-		return nil
-	}
-	strip := func(calls []ocena.ModelCall) []ocena.ModelCall {
-		calls = slices.Clone(calls)
-		for i := range calls {
-			calls[i].Request, calls[i].Response = nil, ""
-		}
-		return calls
-	}
-	slim := *t
-	slim.Turns = slices.Clone(t.Turns)
-	for i := range slim.Turns {
-		slim.Turns[i].ModelCalls = strip(slim.Turns[i].ModelCalls)
-	}
-	slim.Unanswered = strip(t.Unanswered)
+	slim.Transcript = store.WithoutBodies(t.Transcript)
 	return &slim
 }
