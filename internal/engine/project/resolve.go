@@ -166,14 +166,14 @@ func (p *Project) Previous(ctx context.Context, run *store.Run) (*store.Run, err
 	}
 	none := fmt.Sprintf("no finished run before %s is comparable with it; name the two to compare", run.ID)
 	previous, err := newest(ctx, run.Store(), store.Filter{Like: run, Before: run, Finished: true}, none)
-	if !run.Options.Replay {
+	if !run.Options.Replay || err != nil && !errors.Is(err, store.ErrNotFound) {
 		return previous, err
 	}
 	// A replayed run follows the live one before it as well.
 	like := &store.Run{Agent: run.Agent, Label: run.Options.Live().Label()}
 	live, liveErr := newest(ctx, run.Store(), store.Filter{Like: like, Before: run, Finished: true}, none)
-	if liveErr == nil && (err != nil || live.StartedAt.After(previous.StartedAt)) {
-		return live, nil
+	if previous != nil && (errors.Is(liveErr, store.ErrNotFound) || live != nil && previous.StartedAt.After(live.StartedAt)) {
+		return previous, nil
 	}
-	return previous, err
+	return live, liveErr
 }
