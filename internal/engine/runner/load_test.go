@@ -53,7 +53,7 @@ func TestNoTrialIsReplaced(t *testing.T) {
 		r, rec := newRunner(load.around(fragile(time.Second)))
 		r.Limiter = throttle.New(throttle.Options{Start: 64})
 		finish(t, r, suite(24))
-		if got := rec.tally(); got["error"] == 0 || got["pass"]+got["error"] != 24 || load.calls != 24 {
+		if got := rec.tally(); got["error"] != 16 || got["pass"]+got["fail"] != 8 || load.calls != 24 {
 			t.Errorf("%v after %d calls", got, load.calls)
 		}
 	})
