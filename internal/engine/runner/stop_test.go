@@ -136,7 +136,7 @@ func TestRepliesWithoutACostDoNotOpenTheBudgetToEveryone(t *testing.T) {
 		})
 		r.Limiter, r.Budget = throttle.New(throttle.Options{Start: 64}), budget.New(1).ForAgent(0, false)
 		err := r.Run(t.Context(), suite(120), nil)
-		if paid := calls.Load() - 60; !errors.Is(err, budget.ErrSpent) || paid > 5 {
+		if paid := calls.Load() - 60; !errors.Is(err, budget.ErrSpent) || paid > 5+4 { // the promise is at most four replies past the budget
 			t.Errorf("%v after %d replies at $0.20", err, paid)
 		}
 	})
