@@ -31,6 +31,8 @@ type Result struct {
 	Reason   string   `json:"reason"`
 	// Layers are those in which the trial failed.
 	Layers []Layer `json:"layers,omitempty"`
+	// Scores are those that could be computed.
+	Scores []Score `json:"scores,omitempty"`
 
 	Model     string        `json:"model,omitempty"`
 	Latency   time.Duration `json:"latency_ns,omitempty"`
