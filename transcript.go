@@ -14,7 +14,8 @@ type Transcript struct {
 
 // Exchange is one message of the user's and the agent's reply to it.
 type Exchange struct {
-	Input string `json:"input"`
+	Input       string       `json:"input"`
+	Attachments []Attachment `json:"attachments,omitempty"`
 	Reply
 }
 

@@ -67,8 +67,9 @@ func (d database) verdictsOfFailures(ctx context.Context) (store.Verdicts, error
 
 // memory holds trials as JSON, which makes each a copy.
 type memory struct {
-	run    *store.Run
-	trials sync.Map // by store.Key
+	run      *store.Run
+	trials   sync.Map // by store.Key
+	contents sync.Map // by hash, since JSON does not hold them
 }
 
 func (*memory) store() *store.Store                                { return nil }
@@ -76,6 +77,9 @@ func (*memory) create(context.Context, string, []ocena.Case) error { return nil 
 func (*memory) update(context.Context) error                       { return nil }
 
 func (m *memory) Save(t *ocena.Trial) error {
+	for _, content := range t.Transcript.Contents() {
+		m.contents.LoadOrStore(content.Hash, *content)
+	}
 	data, err := json.Marshal(t)
 	if err == nil {
 		m.trials.Store(store.Key{CaseID: t.CaseID, N: t.N}, data)
@@ -88,8 +92,14 @@ func (m *memory) Load(_ context.Context, caseID string, n int) (t *ocena.Trial, 
 	if !found {
 		return nil, fmt.Errorf("trial %d of case %s %w", n, caseID, store.ErrNotFound)
 	}
-	err = json.Unmarshal(data.([]byte), &t)
-	return t, err
+	if err := json.Unmarshal(data.([]byte), &t); err != nil {
+		return nil, err
+	}
+	for _, content := range t.Transcript.Contents() {
+		saved, _ := m.contents.Load(content.Hash)
+		*content = saved.(ocena.Content)
+	}
+	return t, nil
 }
 
 // all lists the trials by case and number.

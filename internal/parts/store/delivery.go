@@ -31,6 +31,9 @@ func (s *Store) Deliver(ctx context.Context, run *Run, key Key) (*Delivery, erro
 
 // Save returns once the trial is committed, or else ErrOvertaken.
 func (d *Delivery) Save(trial *ocena.Trial) error {
+	if err := d.commitContents(trial); err != nil {
+		return err
+	}
 	rows, err := d.rows(trial)
 	if err != nil {
 		return err

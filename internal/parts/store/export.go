@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// exportFormat goes up when an older ocena would misread a file. Format 2 added model calls.
+	// exportFormat goes up when an older ocena would misread a file. Format 2 added model calls and contents.
 	exportFormat = 2
 	// maxImportedBodies bounds what a small, damaged file can make of a trial's model calls.
 	maxImportedBodies = 1 << 30
@@ -39,9 +39,10 @@ type record struct {
 	// CallBodies are those of the trial's model calls.
 	CallBodies *callBodies `json:"call_bodies,omitempty"`
 	// Prompt need not be UTF-8.
-	Prompt []byte         `json:"prompt,omitempty"`
-	Label  *exportedLabel `json:"label,omitempty"`
-	End    int            `json:"end,omitempty"`
+	Prompt  []byte           `json:"prompt,omitempty"`
+	Content *exportedContent `json:"content,omitempty"`
+	Label   *exportedLabel   `json:"label,omitempty"`
+	End     int              `json:"end,omitempty"`
 }
 
 type exportedBlob struct {
@@ -81,12 +82,18 @@ func (s *Store) Export(ctx context.Context, run *Run, w io.Writer) error {
 		}
 	}
 	results, resultsErr := s.Results(ctx, run)
-	write(record{Format: formatFor(run, results), Run: run}, resultsErr)
+	format := formatFor(run, results)
+	hasContents, contentsErr := s.hasContents(ctx, run)
+	if hasContents {
+		format = exportFormat
+	}
+	write(record{Format: format, Run: run}, errors.Join(resultsErr, contentsErr))
 	for _, hash := range run.blobs() {
 		text, err := s.Blob(ctx, *hash)
 		write(record{Blob: &exportedBlob{*hash, string(text)}}, err)
 	}
 	written := map[string]bool{}
+	writtenContents := map[ocena.ContentHash]bool{}
 	for i := 0; i < len(results) && err == nil; i++ {
 		trial, bodies, err := s.trial(ctx, run, Key{results[i].CaseID, results[i].N}, true)
 		for _, hash := range cmp.Or(bodies, new(callBodies)).Prompts {
@@ -94,6 +101,13 @@ func (s *Store) Export(ctx context.Context, run *Run, w io.Writer) error {
 				written[hash] = true
 				prompt, err := s.prompt(ctx, run, hash)
 				write(record{Prompt: prompt.text}, err)
+			}
+		}
+		for _, content := range cmp.Or(trial, new(ocena.Trial)).Transcript.Contents() {
+			if !writtenContents[content.Hash] {
+				writtenContents[content.Hash] = true
+				data, err := content.Bytes()
+				write(record{Content: &exportedContent{content.Hash, data}}, err)
 			}
 		}
 		line := trialRecord(trial)
@@ -166,6 +180,7 @@ func (s *Store) Import(ctx context.Context, path string, borrowed bool) (run *Ru
 	var refusal error
 	err = s.transact(ctx, func(t *tx) {
 		im = importer{tx: t, borrowed: borrowed, hashes: map[string]string{}, prompts: map[string][]byte{}}
+		im.contents = map[ocena.ContentHash]bool{}
 		if refusal = im.read(path); t.err != nil {
 			refusal = nil
 		} else {
@@ -185,8 +200,9 @@ type importer struct {
 	lines           int
 	ended           bool
 	// hashes has each blob's hash here, which differs if it holds one of our secrets.
-	hashes  map[string]string
-	prompts map[string][]byte
+	hashes   map[string]string
+	prompts  map[string][]byte
+	contents map[ocena.ContentHash]bool
 }
 
 var errDamaged = errors.New("the file is cut short, edited or damaged; export the run again")
@@ -230,6 +246,8 @@ func (im *importer) take(data []byte) error {
 		im.hashes[r.Blob.Hash] = im.blob([]byte(r.Blob.Text))
 	case r.Prompt != nil:
 		im.prompts[ocena.Digest(r.Prompt)] = r.Prompt
+	case r.Content != nil:
+		return im.content(r.Content)
 	case r.Trial != nil && im.known:
 	case r.Trial != nil:
 		return im.trial(&r)
@@ -254,7 +272,7 @@ func (im *importer) trial(r *record) error {
 		return errDamaged
 	}
 	rows.insertRest(im.tx)
-	return nil
+	return im.useContents(trial)
 }
 
 // unpack makes the calls whole, since this project may have secrets to hide in them.

@@ -23,6 +23,19 @@ const prunablePrompts = ` FROM prompts WHERE run = ?
 	AND NOT EXISTS (SELECT 1 FROM labels l JOIN transcripts t USING (run, case_id, trial)
 		WHERE l.run = prompts.run AND t.prompts LIKE '%' || prompts.hash || '%')`
 
+// prunableUses are those of trials that have lost their transcript.
+const prunableUses = ` FROM content_uses WHERE run = ?
+	AND EXISTS (SELECT 1 FROM runs WHERE runs.seq = content_uses.run AND runs.finished_at <> '')
+	AND NOT EXISTS (SELECT 1 FROM transcripts t
+		WHERE t.run = content_uses.run AND t.case_id = content_uses.case_id AND t.trial = content_uses.trial)`
+
+const unusedContents = " FROM contents WHERE NOT EXISTS (SELECT 1 FROM content_uses u WHERE u.hash = contents.hash)"
+
+// lastUsedContents are those that no later run and no labelled trial has, so that each counts for one run.
+const lastUsedContents = ` FROM contents JOIN (SELECT DISTINCT run, hash FROM content_uses WHERE run = ?) own USING (hash)
+	WHERE NOT EXISTS (SELECT 1 FROM content_uses u WHERE u.hash = own.hash AND u.run > own.run)
+	AND NOT EXISTS (SELECT 1 FROM content_uses u JOIN labels USING (run, case_id, trial) WHERE u.hash = own.hash)`
+
 const stale = " FROM judge_cache WHERE used_on < ?"
 
 // memoUnshrunk is there from a Prune until its Shrink.
@@ -45,11 +58,15 @@ func (s *Store) Prunable(ctx context.Context, run *Run) (Bulk, error) {
 		return transcripts, err
 	}
 	prompts, err := s.bulk(ctx, "octet_length(body)", prunablePrompts, run.seq)
-	transcripts.Bytes += prompts.Bytes
+	if err != nil {
+		return transcripts, err
+	}
+	contents, err := s.bulk(ctx, "octet_length(body)", lastUsedContents, run.seq)
+	transcripts.Bytes += prompts.Bytes + contents.Bytes
 	return transcripts, err
 }
 
-// Prune removes the finished runs' transcripts, model calls and judge exchanges, apart from
+// Prune removes the finished runs' transcripts, contents, model calls and judge exchanges, apart from
 // those of labelled trials, and the cached verdicts that were last used before
 // the given day. It removes all of that or none. Results and verdicts stay.
 func (s *Store) Prune(ctx context.Context, runs []*Run, staleBefore time.Time) error {
@@ -58,7 +75,9 @@ func (s *Store) Prune(ctx context.Context, runs []*Run, staleBefore time.Time) e
 			for _, run := range runs {
 				t.exec("DELETE"+prunable, run.seq)
 				t.exec("DELETE"+prunablePrompts, run.seq)
+				t.exec("DELETE"+prunableUses, run.seq)
 			}
+			t.exec("DELETE" + unusedContents)
 			t.exec("DELETE"+stale, day(staleBefore))
 			t.exec("INSERT INTO memos (key, value) VALUES (?, ?) ON CONFLICT DO NOTHING", memoUnshrunk, []byte("true"))
 		})

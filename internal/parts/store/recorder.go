@@ -31,6 +31,9 @@ const ofTrial = " WHERE run = ? AND case_id = ? AND trial = ?"
 // Save queues a copy of the trial, in place of any with its case and number.
 // The commit starts at once. An error is that of this or an earlier write.
 func (r *Recorder) Save(trial *ocena.Trial) error {
+	if err := r.saveContents(trial); err != nil {
+		return err
+	}
 	rows, err := r.rows(trial)
 	if err != nil {
 		return err
@@ -138,6 +141,7 @@ func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial
 	if trial.Pruned {
 		trial.Fault = &ocena.Fault{Cause: "transcript:pruned", Message: "the transcript was pruned; run the agent again"}
 	}
+	readContentsWith(ctx, trial.Transcript, r.store.revealedContent)
 	var whole bool
 	trial.Transcript, whole = secret.Reveal(r.store.Secrets, trial.Transcript)
 	if !whole { // no check or judge reads the bodies of model calls

@@ -61,9 +61,10 @@ type Store struct {
 	// Secrets are hidden in all that is written. Set it before the first write.
 	Secrets *secret.Set
 
-	db      *sql.DB
-	dialect Dialect
-	queue   *queue
+	db       *sql.DB
+	dialect  Dialect
+	queue    *queue
+	contents queuedContents
 	// shared means that another Store closes db.
 	shared bool
 	// lateUpgrade is set while the schema is one that could not be upgraded.
@@ -74,6 +75,7 @@ type Store struct {
 func New(db *sql.DB, dialect Dialect) *Store {
 	s := &Store{db: db, dialect: dialect, lateUpgrade: new(atomic.Pointer[upgrade])}
 	s.queue = newQueue(s.write)
+	s.contents.of = map[runContent]bool{}
 	return s
 }
 

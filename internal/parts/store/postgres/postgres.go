@@ -40,7 +40,7 @@ func Open(ctx context.Context, url string) (*store.Store, error) {
 		Name: Name(config), Goose: goose.DialectPostgres, Migrations: migrations, Advice: advice,
 		Format1: 2, Unwritable: unwritable,
 		// VACUUM FULL would lock every other user out.
-		Shrink: []string{"VACUUM transcripts, prompts, judge_cache"},
+		Shrink: []string{"VACUUM transcripts, prompts, contents, content_uses, judge_cache"},
 		MaxID:  maxID, Pipeline: pipeline, Retry: Retry,
 		Lock: func(ctx context.Context, runID string) (func(), error) { return lockRun(ctx, config.ConnConfig, runID) },
 	})

@@ -2,6 +2,8 @@ package postgres
 
 import (
 	"io/fs"
+	"os"
+	"strconv"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -30,7 +32,10 @@ func TestFormat1IsUpgradedOrElseReadAsItIs(t *testing.T) {
 	const theirRows = "SELECT t::text FROM their_own t"
 	before := column(t, db, theirRows)
 
-	for _, step := range []struct{ options, version string }{{"&default_transaction_read_only=on", "2"}, {"", "3"}} {
+	migrations, err := os.ReadDir("migrations")
+	check(t, err)
+	newest := strconv.Itoa(len(migrations))
+	for _, step := range []struct{ options, version string }{{"&default_transaction_read_only=on", "2"}, {"", newest}} {
 		s := open(t, url+step.options)
 		run, err := s.Newest(t.Context(), store.Filter{})
 		check(t, err)

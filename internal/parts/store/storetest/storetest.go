@@ -38,6 +38,7 @@ func Run(t *testing.T, fresh func(*testing.T) Database) {
 	t.Run("the first outcome stands", func(t *testing.T) { deliveries(t, fresh(t)) })
 	t.Run("pruning", func(t *testing.T) { pruning(t, fresh(t)) })
 	t.Run("model calls", func(t *testing.T) { modelCalls(t, fresh(t), fresh(t)) })
+	t.Run("contents", func(t *testing.T) { contents(t, fresh(t), fresh(t)) })
 	t.Run("a run is locked", func(t *testing.T) { locks(t, fresh(t)) })
 	t.Run("memos and the cache", func(t *testing.T) { memos(t, fresh(t)) })
 }
