@@ -80,8 +80,10 @@ type Reply struct {
 	State       json.RawMessage   `json:"state,omitempty"`
 	StateBefore json.RawMessage   `json:"state_before,omitempty"`
 	Sources     []json.RawMessage `json:"sources,omitzero"`
-	Model       string            `json:"model,omitempty"`
-	Usage       *Usage            `json:"usage,omitempty"`
+	// Retrieved is what the agent read, in rank order. Sources are what it showed.
+	Retrieved []Document `json:"retrieved,omitzero"`
+	Model     string     `json:"model,omitempty"`
+	Usage     *Usage     `json:"usage,omitempty"`
 	// Cost is in US dollars, as reported, or else priced from Usage.
 	Cost *float64 `json:"cost,omitempty"`
 	// UnreadSpend shows a usage or cost that the agent gave, and that could not be read.

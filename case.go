@@ -33,10 +33,12 @@ type Case struct {
 	Context json.RawMessage `json:"context,omitempty" jsonschema:"Any JSON, passed to the agent as it is."`
 	Tools   map[string]Tool `json:"tools,omitempty" jsonschema:"Mocked tools for a loop agent, over those in the settings."`
 	Checks
-	Repeat       int     `json:"repeat,omitempty" jsonschema:"Trials for this case."`
-	MustPass     bool    `json:"must_pass,omitempty" jsonschema:"Any failure trips the gate, and the strict judge always decides."`
-	KnownFailure string  `json:"known_failure,omitempty" jsonschema:"Why a failure of this case does not trip the gate."`
-	Source       *Source `json:"source,omitempty" jsonschema:"Where an imported case came from."`
+	Metadata     json.RawMessage `json:"metadata,omitempty" jsonschema:"Any JSON, for checks and scores. The agent never sees it."`
+	Relevant     json.RawMessage `json:"relevant,omitempty" jsonschema:"Ids that the agent should retrieve, or ids with their grades; 0 is not relevant."`
+	Repeat       int             `json:"repeat,omitempty" jsonschema:"Trials for this case."`
+	MustPass     bool            `json:"must_pass,omitempty" jsonschema:"Any failure trips the gate, and the strict judge always decides."`
+	KnownFailure string          `json:"known_failure,omitempty" jsonschema:"Why a failure of this case does not trip the gate."`
+	Source       *Source         `json:"source,omitempty" jsonschema:"Where an imported case came from."`
 
 	// Defaults are the suite's checks for every case. They are kept apart from
 	// the case's own, and shared between cases.
@@ -104,11 +106,13 @@ func (c *Case) Measured() Case {
 }
 
 // Question is the case reduced to what the agent is asked: what it measures,
-// without its own checks, its turns' or the defaults.
+// without its own checks, its turns' or the defaults, or what only they see.
 func (c *Case) Question() Case {
 	question := c.Measured()
 	question.Checks = Checks{}
 	question.Defaults = nil
+	question.Metadata = nil
+	question.Relevant = nil
 	question.Turns = slices.Clone(c.Turns)
 	for i := range question.Turns {
 		question.Turns[i].Checks = Checks{}
@@ -122,6 +126,7 @@ func (c *Case) Hash() string {
 		Case
 		Defaults *Checks `json:"defaults,omitempty"`
 	}{c.Measured(), c.Defaults}
+	measured.spellExpected()
 	data, _ := json.Marshal(measured) // raw fields were validated on load
 	return Digest(data)
 }
@@ -148,12 +153,12 @@ func (c *Case) Criteria() []Criterion {
 			all = append(all, Criterion{"rubric:" + strconv.Itoa(len(all)+1), text, expected, turn})
 		}
 	}
-	add(c.Rubric, c.Expected, 0)
+	add(c.Rubric, c.ExpectedText(), 0)
 	for i := range c.Turns {
-		add(c.Turns[i].Rubric, c.Turns[i].Expected, i+1)
+		add(c.Turns[i].Rubric, c.Turns[i].ExpectedText(), i+1)
 	}
 	if c.Defaults != nil {
-		add(c.Defaults.Rubric, c.Expected, 0)
+		add(c.Defaults.Rubric, c.ExpectedText(), 0)
 	}
 	return all
 }

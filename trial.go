@@ -33,6 +33,8 @@ type Result struct {
 	Layers []Layer `json:"layers,omitempty"`
 	// Scores are those that could be computed.
 	Scores []Score `json:"scores,omitempty"`
+	// Unscored names the case's other scores, whatever kept the trial from them.
+	Unscored []string `json:"unscored,omitempty"`
 
 	Model     string        `json:"model,omitempty"`
 	Latency   time.Duration `json:"latency_ns,omitempty"`

@@ -38,10 +38,11 @@ type MCP struct {
 	Headers map[string]string `json:"headers,omitempty" jsonschema:"Headers for url."`
 }
 
-// Gate holds thresholds, in percent.
+// Gate holds thresholds.
 type Gate struct {
-	MinPassRate  *float64 `json:"min_pass_rate,omitempty" jsonschema:"The lowest pass rate that holds, in percent."`
-	MinAgreement *float64 `json:"min_agreement,omitempty" jsonschema:"The lowest agreement of judge and labels, in percent; 90 unless set."`
+	MinScores    map[string]float64 `json:"min_scores,omitempty" jsonschema:"The lowest mean that holds for each score, from 0 to 1."`
+	MinPassRate  *float64           `json:"min_pass_rate,omitempty" jsonschema:"The lowest pass rate that holds, in percent."`
+	MinAgreement *float64           `json:"min_agreement,omitempty" jsonschema:"The lowest agreement of judge and labels, in percent; 90 unless set."`
 }
 
 // Redact adds to the built-in redaction.

@@ -81,7 +81,7 @@ func (l *loader) validate(validators []ChecksValidator) {
 		for _, validate := range validators {
 			validate(s.Defaults, l.under(strict.Path{"defaults"}))
 		}
-		if s.Defaults.Expected != "" {
+		if s.Defaults.Expected != nil {
 			l.report(strict.Path{"defaults", "expected"}, "a reference answer belongs to one case; move it there")
 		}
 	}

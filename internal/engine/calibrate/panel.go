@@ -34,7 +34,7 @@ func (p *Panel) grader() *grade.Grader {
 
 // caseOf is a case that has just these criteria, all on one turn.
 func caseOf(criteria ...ocena.Criterion) *ocena.Case {
-	checks := ocena.Checks{Expected: criteria[0].Expected}
+	checks := ocena.Checks{Expected: ocena.Text(criteria[0].Expected)}
 	for _, criterion := range criteria {
 		checks.Rubric = append(checks.Rubric, criterion.Text)
 	}

@@ -134,7 +134,7 @@ func TestALabelShowsTheJudgeWhatTheRunDid(t *testing.T) {
 func TestOneStandInServesTheWholeLabelAndItsNewWording(t *testing.T) {
 	const input = "Write to greta.lind@fastmail.fm or ola.berg@fastmail.fm"
 	c := asking(input, "It writes to ola.berg@fastmail.fm")
-	c.Expected = "Sent to ola.berg@fastmail.fm"
+	c.Expected = ocena.Text("Sent to ola.berg@fastmail.fm")
 	labels := labelled(t, c, exchange(input, "Sent to ola.berg@fastmail.fm"))
 	l := labels[0]
 	standIn := strings.TrimPrefix(*l.Output, "Sent to ")

@@ -210,7 +210,7 @@ func likelyTranscript(ctx context.Context, c *ocena.Case, last *summary.Run) (*o
 	}
 	made := new(ocena.Transcript)
 	for _, input := range append(c.Inputs(), "")[:turns] {
-		made.Turns = append(made.Turns, ocena.Exchange{Input: input, Reply: ocena.Reply{Output: input + c.Expected}})
+		made.Turns = append(made.Turns, ocena.Exchange{Input: input, Reply: ocena.Reply{Output: input + c.ExpectedText()}})
 	}
 	return made, nil
 }

@@ -89,6 +89,12 @@ type Summary struct {
 	JudgeCost     ocena.Cost           `json:"judge_cost"`
 	Ladder        Ladder               `json:"ladder,omitzero"`
 
+	Scores map[string]*Score `json:"scores,omitempty"`
+	// ByTag is empty in a Brief summary.
+	ByTag map[string]*Tag `json:"by_tag,omitempty"`
+	// ByCheck is filled by Read alone. Its keys are those of checks, such as must_call and rubric, and score:NAME.
+	ByCheck map[string]*Rate `json:"by_check,omitempty"`
+
 	Cases []Case `json:"-"`
 }
 
@@ -134,6 +140,7 @@ func (s *Summary) count(c *Case) {
 		if r.Outcome == ocena.Pending {
 			r.Reason = "answered, but not yet graded"
 			if r.N == 0 {
+				r.Unscored = c.ScoreNames()
 				r.Reason = "not run"
 			}
 			r.CaseID, r.N = c.ID, i+1
@@ -171,6 +178,7 @@ func (s *Summary) rates() {
 		}
 		return sum / float64(len(tried))
 	}
+	s.breakDown(tried)
 	s.PassRate = mean((*Case).Rate)
 	s.CI95[0], s.CI95[1] = stats.Wilson(s.PassRate, len(tried))
 	for k := 1; k <= fewest; k++ {

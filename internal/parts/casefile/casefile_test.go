@@ -112,7 +112,7 @@ func TestRefusedCases(t *testing.T) {
 		`"input":"x","must_cal":["t"]`:                                  `a.jsonl:2: unknown key "must_cal"; did you mean "must_call"?`,
 		`"input":"x","must_not_include":""`:                             "must_not_include: ",
 		`"input":"x","must_be_json":false`:                              "must_be_json: ",
-		`"input":"x","expected":"y"`:                                    "expected: only a judge reads it",
+		`"input":"x","expected":"y"`:                                    "has no check",
 		`"equals":"y"`:                                                  "nothing to send",
 		`"input":"x","turns":[{"input":"y"}],"equals":"y"`:              "input or turns",
 		`"user":{"goal":"g"},"turns":[{"input":"y"}],"equals":"y"`:      "turns or a simulated user",

@@ -99,6 +99,9 @@ func (l *loader) row(h header, row []string, line int) {
 		}
 		repeatsHeader = repeatsHeader && columnKey(text) == h.keys[i]
 		cell := strict.Node{Kind: strict.Cell, Key: h.keys[i], Text: text, Line: line}
+		if cell.Key == "expected" { // a cell cannot say that 007 or [sic] is meant as text
+			cell.Kind = strict.String
+		}
 		// Its type does not say that it is a list, as it may also be true.
 		if cell.Key == "must_cite" && text[0] != '[' && strings.Contains(text, "\n") {
 			cell = cell.Split()

@@ -80,9 +80,9 @@ func (v *validator) validate(c *ocena.Case) {
 		v.report("must be one line, without control characters", "id")
 	}
 	v.conversation(c)
-	v.checks(&c.Checks, c.Defaults != nil && len(c.Defaults.Rubric) > 0)
+	v.checks(&c.Checks)
 	for i := range c.Turns {
-		v.checks(&c.Turns[i].Checks, false, "turns", strconv.Itoa(i+1))
+		v.checks(&c.Turns[i].Checks, "turns", strconv.Itoa(i+1))
 	}
 	if len(c.Tools) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
@@ -141,11 +141,22 @@ func (v *validator) conversation(c *ocena.Case) {
 	}
 }
 
-func (v *validator) checks(c *ocena.Checks, sharedRubric bool, path ...string) {
-	report := v.under(path...)
-	check.Validate(c, report)
-	if c.Expected != "" && len(c.Rubric) == 0 && !sharedRubric {
-		const advice = "add one, or compare the text with equals or must_include"
-		report("expected", "only a judge reads it, and there is no rubric; "+advice)
+func (v *validator) checks(c *ocena.Checks, path ...string) {
+	v.expected(c, path)
+	check.Validate(c, v.under(path...))
+}
+
+// expected leaves out an empty text, and keeps as text what JSON would spell
+// differently, such as YAML's .5 or True: a judge reads it as it was written.
+func (v *validator) expected(c *ocena.Checks, path strict.Path) {
+	if string(c.Expected) == `""` {
+		c.Expected = nil
+	}
+	if c.Expected == nil || strings.IndexByte(`"[{`, c.Expected[0]) >= 0 {
+		return
+	}
+	node, _ := v.node.Find(path.To("expected")...)
+	if node.Kind != strict.Cell && node.Text != string(c.Expected) {
+		c.Expected = ocena.Text(node.Text)
 	}
 }

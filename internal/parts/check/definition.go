@@ -60,7 +60,7 @@ func (d *definitions) addWritten(checks *ocena.Checks, entries []*entry, turn in
 		}
 		for _, item := range entry.rule.items(value) {
 			if entry.layer == ocena.LayerCustom { // these can read the reference answer
-				item.definition += "\x00" + reference(d.c, checks)
+				item.definition += "\x00" + reference(d.c, checks).ExpectedText()
 			}
 			d.add(define(entry, item, turn))
 		}

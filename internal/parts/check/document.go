@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -49,15 +48,21 @@ func (v *view) document() *document {
 	if context := decoded(v.c.Context); context != nil {
 		d.root["context"] = context
 	}
-	if expected := reference(v.c, v.checks); expected != "" {
+	if expected := decoded(reference(v.c, v.checks).Expected); expected != nil {
 		d.root["expected"] = expected
+	}
+	if metadata := decoded(v.c.Metadata); metadata != nil {
+		d.root["metadata"] = metadata
 	}
 	return d
 }
 
-// reference is the `expected` that a case's, a turn's or the default checks see.
-func reference(c *ocena.Case, checks *ocena.Checks) string {
-	return cmp.Or(checks.Expected, c.Expected)
+// reference has the `expected` that a case's, a turn's or the default checks see.
+func reference(c *ocena.Case, checks *ocena.Checks) *ocena.Checks {
+	if checks.Expected != nil {
+		return checks
+	}
+	return &c.Checks
 }
 
 // gapAt is nil unless that is an unreported field.
@@ -76,7 +81,7 @@ func (d *document) withNulls() map[string]any {
 	for _, gap := range d.gaps {
 		gap.object[gap.key] = nil
 	}
-	root := map[string]any{"context": nil, "expected": nil}
+	root := map[string]any{"context": nil, "expected": nil, "metadata": nil}
 	maps.Copy(root, d.root)
 	return root
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/json"
+	"errors"
 	"reflect"
 
 	"ocena"
@@ -125,7 +126,12 @@ var table = []entry{
 	},
 	{
 		key: "expected", field: "Expected", layer: ocena.LayerJudge,
-		doc:  "A reference answer for the judge.",
-		rule: whole[string]{},
+		doc:  "The right answer, as any JSON, for judges, checks and scores. The agent never sees it.",
+		rule: whole[json.RawMessage]{},
+	},
+	{
+		key: "scores", field: "Scores", layer: ocena.LayerJudge, verbatim: true,
+		doc:  "Measures from 0 to 1, by name.",
+		rule: whole[map[string]ocena.Scorer]{validate: func(map[string]ocena.Scorer) error { return errors.ErrUnsupported }},
 	},
 }

@@ -73,7 +73,7 @@ func Propose(ctx context.Context, p *project.Project, opts AddOptions) (*Proposa
 // caseToTry has the inputs, and nothing that needs a judge.
 func (o AddOptions) caseToTry() ocena.Case {
 	c := o.Case
-	c.Rubric, c.Expected = nil, ""
+	c.Rubric = nil
 	if len(o.Inputs) == 1 {
 		c.Input = o.Inputs[0]
 		return c
