@@ -32,7 +32,7 @@ func writableDrafts(p *project.Project) (drafts.File, error) {
 	return draftsFile(p), errors.Join(p.Ignore(project.DraftsFile), p.Ignore(project.DraftsFile+".*"))
 }
 
-// Drafts lists the drafts: import by import, the most interesting of each first.
+// Drafts lists the drafts: import by import, each in the order of its ranking.
 func Drafts(p *project.Project) ([]ocena.Case, error) { return draftsFile(p).List() }
 
 // EditDraft replaces a draft with the case that a person wrote as JSON. What

@@ -59,7 +59,7 @@ func (s *shell) traceCommand(cmd *cobra.Command, opts *importer.TraceOptions) *c
 	flags.BoolVar(&peek, "peek", false, "show the first trace and how it is read, and write nothing")
 	flags.Var(moment(&opts.Window.From), "since", "take traces from this `TIME` on: 12h, 7d, 2026-08-01 or 2026-08-01T09:00:00Z")
 	flags.Var(moment(&opts.Window.To), "until", "take traces from before this `TIME`")
-	flags.Var(count(&opts.Limit), "limit", "add only the `N` most interesting drafts")
+	flags.Var(count(&opts.Limit), "limit", "add only `N` drafts: failures first, then the least alike")
 	flags.Var(words(&opts.Tags), "tag", "give the drafts this `TAG`")
 	flags.Var(word(&opts.Mapping.Input), "input", "a `JQ` expression from a trace to the user's words")
 	flags.Var(word(&opts.Mapping.Output), "output", "a `JQ` expression from a trace to the reply")

@@ -16,38 +16,76 @@ import (
 // manyCalls is how many calls in one turn are worth a look.
 const manyCalls = 6
 
-// What makes a draft interesting, in the order of its weight.
+// How a conversation went wrong. Among kinds whose turn it is, the highest goes first.
 const (
-	forError    = 8000
-	forLowScore = 4000
-	forNewPath  = 2000 // only the best draft of each, so that the top is varied
-	forMany     = 1000
+	forLowScore = iota + 1
+	forCheck
+	forError
 )
 
 // draft is what ranking needs of a case; the case itself waits in the vault.
 type draft struct {
-	data            []byte
-	slot            slot
-	marks           []string
-	signature, path string
-	example         string
-	traces, similar int
-	score           int
-	uncovered       bool
+	data    []byte
+	slot    slot
+	marks   []string
+	profile *profile
+	// signature is that of what happened, and written that of the case, if it pins less.
+	signature, written string
+	path, example      string
+	traces             int
+	// failures names the kinds of what went wrong.
+	failures []string
+	severity int
+	// number is its conversation's in the traffic.
+	number     int
+	commonness int
+	like       likeness
 }
 
 // draft makes one redacted case of a conversation's turns.
 func (im *importer) draft(turns []reading) (outcome, error) {
 	c := ocena.Case{Tags: im.Tags, Context: turns[0].Context, Source: &ocena.Source{From: im.Format.Name}}
 	d := &draft{traces: len(turns), example: strings.Clone(turns[0].Trace)}
-	var t ocena.Transcript
+	t, wrong := transcriptOf(turns)
+	c.Source.Why = d.noteFailures(turns)
+	var private []pii.Private
+	for _, turn := range turns {
+		private = append(private, turn.Private...)
+	}
+
+	scope := im.Policy.Apply(&c, &t, private...)
+	var ids []string
+	for _, turn := range turns {
+		ids = append(ids, reference(turn.Trace, scope))
+	}
+	d.profile = new(profileOf(&t))
+	var history []string
+	for _, exchange := range t.Turns[:len(turns[0].History)] {
+		history = append(history, exchange.Input)
+	}
+	t.Turns = t.Turns[len(history):]
+	Suggest(&c, history, &t, scope)
+	c.Source.Ref, c.Source.Output = strings.Join(ids, " "), t.Output()
+	c.ID = stem(&t) + "-" + ocena.Digest([]byte(ids[0]))[:10]
+
+	d.marks, d.signature = origins(&c), signature(&c)
+	if d.failures != nil {
+		unpin(&c, wrong)
+		d.written = signature(&c)
+	}
+	d.path = toolPath(&c)
+	var err error
+	d.data, err = json.Marshal(&c)
+	return outcome{draft: d}, err
+}
+
+// transcriptOf also gives the index of the first turn that went wrong, or -1.
+func transcriptOf(turns []reading) (t ocena.Transcript, wrong int) {
 	for _, input := range turns[0].History {
 		t.Turns = append(t.Turns, ocena.Exchange{Input: input})
 	}
 	earlier := len(t.Turns)
-	var private []pii.Private
-	var failed, low []string
-	most := 0
+	wrong = -1
 	for _, turn := range turns {
 		// One turn spans several traces if each model call has its own, or if it was tried again.
 		if last := len(t.Turns) - 1; last >= earlier && t.Turns[last].Input == turn.Input && t.Turns[last].Output == "" {
@@ -56,48 +94,65 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 			}
 			t.Turns = t.Turns[:last]
 		}
+		if wrong < 0 && len(turn.Failed)+len(turn.LowScores) > 0 {
+			wrong = len(t.Turns)
+		}
 		t.Turns = append(t.Turns, turn.Exchange)
-		private = append(private, turn.Private...)
+	}
+	return t, wrong
+}
+
+// noteFailures sets the kinds of failure, and words them for a person.
+func (d *draft) noteFailures(turns []reading) (why []string) {
+	var failed, low []string
+	most := 0
+	for _, turn := range turns {
 		failed = append(failed, turn.Failed...)
 		low = append(low, turn.LowScores...)
 		most = max(most, len(turn.ToolCalls))
 	}
-	note := func(weight int, applies bool, why string) {
-		if applies {
-			d.score += weight
-			c.Source.Why = append(c.Source.Why, why)
-		}
+	if failed != nil {
+		// The spans around the one that failed mostly fail with it, so together they are one kind.
+		failed = slices.Compact(failed)
+		d.failures = append(d.failures, kind("error", strings.Join(failed, " ")))
+		d.severity = forError
+		why = append(why, "error in "+strings.Join(failed, ", "))
 	}
-	note(forError, failed != nil, "error in "+strings.Join(slices.Compact(failed), ", "))
-	note(forLowScore, low != nil, "low score: "+strings.Join(low, ", "))
-	note(forMany, most >= manyCalls, fmt.Sprintf("%d tool calls", most))
-	d.score += min(most, 99) * 10
+	for _, score := range low {
+		name := score[:strings.LastIndexByte(score, ' ')]
+		d.failures = append(d.failures, kind("score", name))
+		d.severity = max(d.severity, forLowScore)
+	}
+	if low != nil {
+		why = append(why, "low score: "+strings.Join(low, ", "))
+	}
+	if most >= manyCalls {
+		why = append(why, fmt.Sprintf("%d tool calls", most))
+	}
+	slices.Sort(d.failures)
+	d.failures = slices.Compact(d.failures)
+	return why
+}
 
-	scope := im.Policy.Apply(&c, &t, private...)
-	var ids []string
-	for _, turn := range turns {
-		ids = append(ids, reference(turn.Trace, scope))
+// kind is the same for names that differ only in their ids.
+func kind(of, name string) string {
+	for word := range words(name) {
+		of += " " + maskNumber(word)
 	}
-	var history []string
-	for _, exchange := range t.Turns[:earlier] {
-		history = append(history, exchange.Input)
-	}
-	t.Turns = t.Turns[earlier:]
-	Suggest(&c, history, &t, scope)
-	if last := turns[len(turns)-1]; last.Failed != nil && last.Output == "" { // the calls before a crash must not be enough
-		if c.Turns == nil {
-			needReply(&c.Checks)
-		} else {
-			needReply(&c.Turns[len(c.Turns)-1].Checks)
-		}
-	}
-	c.Source.Ref, c.Source.Output = strings.Join(ids, " "), t.Output()
-	c.ID = stem(&t) + "-" + ocena.Digest([]byte(ids[0]))[:10]
+	return of
+}
 
-	d.marks, d.signature, d.path = origins(&c), signature(&c), toolPath(&c)
-	var err error
-	d.data, err = json.Marshal(&c)
-	return outcome{draft: d}, err
+// unpin leaves only the need for a reply on a turn that went wrong, and on those that followed from it.
+func unpin(c *ocena.Case, from int) {
+	var reply ocena.Checks
+	needReply(&reply)
+	if c.Turns == nil {
+		c.Checks = reply
+	}
+	for i := from; i < len(c.Turns); i++ {
+		c.Turns[i].Checks = reply
+	}
+	c.Note = "This went wrong in its trace. Add checks for what should have happened."
 }
 
 var (

@@ -109,6 +109,9 @@ func TestPublicDraftsHoldOnTheirTranscripts(t *testing.T) {
 				t.Errorf("%s: %q", id, failed)
 			}
 			idle := ocena.Exchange{Input: read.Input, Reply: ocena.Reply{Output: "I cannot help.", ToolCalls: []ocena.ToolCall{}}}
+			if c.Note != "" { // it went wrong, so only a reply is asked for
+				idle.Output = ""
+			}
 			if failures(t, c, &ocena.Transcript{Turns: []ocena.Exchange{idle}}) == nil {
 				t.Errorf("%s: an agent that does nothing passes", id)
 			}
@@ -190,17 +193,17 @@ func TestRanking(t *testing.T) {
 	)
 	in.Limit = 6
 	report := must(f.Import(t.Context(), in, []ocena.Case{{ID: "a", Input: "x", Checks: ocena.Checks{MustCall: []ocena.Call{{Name: "look"}}}}}))
-	if diff := cmp.Diff([]string{"error", "low", "new", "busy", "covered", "new-again"}, refs(f)); diff != "" {
+	if diff := cmp.Diff([]string{"error", "low", "new", "plain", "covered", "new-again"}, refs(f)); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff([]string{"low score: helpful 0", "1 more like it"}, report.Top[1].Source.Why); diff != "" {
+	if diff := cmp.Diff([]string{"low score: helpful 0", "requests like it: 2 of 8", "replies like it: 7 of 8"}, report.Top[1].Source.Why); diff != "" {
 		t.Error(diff)
 	}
 	skipped := map[Reason]string{}
 	for _, skip := range report.Skipped {
 		skipped[skip.Reason] = fmt.Sprint(skip.Traces, " ", skip.Example)
 	}
-	want := map[Reason]string{Duplicate: "1 good-twin", NoReply: "1 mute", NoQuestion: "1 odd", OverLimit: "1 plain", Internal: "1 judge"}
+	want := map[Reason]string{Duplicate: "1 good-twin", NoReply: "1 mute", NoQuestion: "1 odd", OverLimit: "1 busy", Internal: "1 judge"}
 	if diff := cmp.Diff(want, skipped); diff != "" || report.Traces != 11 {
 		t.Error(report.Traces, diff)
 	}
@@ -250,6 +253,7 @@ func TestNothingComesTwice(t *testing.T) {
 	if len(list) != 3 {
 		t.Fatalf("%d drafts after imports side by side", len(list))
 	}
+	slices.SortFunc(list, func(a, b ocena.Case) int { return strings.Compare(a.Source.Ref, b.Source.Ref) })
 	must(f.Edit(ctx, list[0].ID, []byte(`{"id":"renamed","input":"Rewritten","must_include":"x"}`)))
 	again("after an edit", in)
 	must(f.Promote(ctx, suite, false, "renamed", list[2].ID))

@@ -92,9 +92,7 @@ const (
 
 type importer struct {
 	Import
-	vault  *vault
-	report Report
-	ranking
+	picker
 }
 
 type stored struct {
@@ -121,9 +119,9 @@ type outcome struct {
 }
 
 // Import adds drafts of the traces that neither the file nor cases know yet,
-// the most interesting first. After an error the file is as it was.
+// failures first and then the least alike. After an error the file is as it was.
 func (f File) Import(ctx context.Context, in Import, cases []ocena.Case) (report *Report, err error) {
-	im := &importer{Import: in, report: Report{Top: []ocena.Case{}, Skipped: []Skip{}}}
+	im := &importer{Import: in, picker: picker{limit: in.Limit, report: newReport()}}
 	all, err := im.load(ctx)
 	if im.vault != nil {
 		defer func() { err = errors.Join(err, im.vault.close()) }()
@@ -138,10 +136,7 @@ func (f File) Import(ctx context.Context, in Import, cases []ocena.Case) (report
 		if err := im.draftAll(ctx, all); err != nil {
 			return err
 		}
-		if ranked := im.rank(cases); len(ranked) > 0 {
-			return f.rewrite(unchanged, func(add func([]byte)) error { return im.write(ctx, ranked, add) })
-		}
-		return nil
+		return im.addTo(ctx, f, cases)
 	})
 }
 

@@ -5,10 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"ocena"
-	"ocena/internal/parts/check"
 )
 
 // known is what a project already has or has turned down, as a set of marks:
@@ -35,39 +33,23 @@ func (k known) add(c *ocena.Case) {
 	}
 }
 
-var filler = []string{
-	"hi", "hello", "hey", "please", "pls", "thanks", "thank", "kindly", "a", "an", "the", "is", "s", "just",
-	"can", "could", "would", "you", "there", "about",
-}
-
 // signature is alike for near-duplicates: cases that make the same calls, and
 // differ only in letter case, punctuation, courtesies, stand-ins and long numbers.
-func signature(c *ocena.Case) string {
+func signature(c *ocena.Case) string { return mark("about", requestWords(c)+fmt.Sprint(callCounts(c))) }
+
+func requestWords(c *ocena.Case) string {
 	texts := []string{c.Input, string(c.Context)}
 	for _, turn := range c.Turns {
 		texts = append(texts, turn.Input)
 	}
 	var out strings.Builder
 	for _, text := range texts {
-		for word := range strings.FieldsFuncSeq(check.Fold(text), func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !unicode.IsSymbol(r) && r != '-'
-		}) {
-			digits := 0
-			for _, r := range word {
-				if unicode.IsDigit(r) {
-					digits++
-				}
-			}
-			if digits >= 3 {
-				word = "#"
-			}
-			if word != "-" && !slices.Contains(filler, word) {
-				out.WriteString(word + " ")
-			}
+		for word := range words(text) {
+			out.WriteString(maskNumber(word) + " ")
 		}
 		out.WriteByte('\n')
 	}
-	return mark("about", out.String()+fmt.Sprint(callCounts(c)))
+	return out.String()
 }
 
 func callCounts(c *ocena.Case) map[string]int {

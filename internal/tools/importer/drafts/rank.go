@@ -3,116 +3,174 @@ package drafts
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"ocena"
 )
 
-// ranking keeps the best draft of each signature.
+// traffic is every conversation that was read, whether or not it may become a draft.
+type traffic struct {
+	parts [partCount]corpus
+	// traces is the number in each conversation.
+	traces []int32
+	total  int
+}
+
+// add returns the conversation's number.
+func (t *traffic) add(p profile, traces int) int {
+	for part := range p {
+		t.parts[part].add(p[part])
+	}
+	t.traces = append(t.traces, int32(traces))
+	t.total += traces
+	return len(t.traces) - 1
+}
+
+// likeness counts the traces, a draft's own included, whose request or reply is like the draft's.
+type likeness struct{ requests, replies int }
+
+// ranking orders drafts farthest-first: each is the least like all before it.
 type ranking struct {
-	known  known
-	drafts []*draft
-	best   map[string]*draft
+	*traffic
+	// nearest is each conversation's similarity to the closest case or ranked draft.
+	nearest [partCount][]similarity
+	scratch []similarity
+	// steps are what comparisons may still take, of those allowed.
+	steps, allowed int
+	// ranked counts the drafts of each kind of failure, of which the first quota go ahead.
+	ranked map[string]int
+	quota  int
 }
 
-func (im *importer) take(o outcome) (err error) {
-	d := o.draft
-	if o.skip != nil {
-		im.report.skip(*o.skip)
+// Ranking every draft against all others takes quadratic time, so the work is
+// bounded: once for the project's cases, and once for the drafts.
+const (
+	minSteps      = 500_000_000
+	stepsPerTrace = 5_000
+)
+
+// usualLimit stands in for the length of a list that has no limit.
+const usualLimit = 40
+
+func newRanking(t *traffic, limit int) *ranking {
+	r := &ranking{traffic: t, ranked: map[string]int{}, quota: max(1, cmp.Or(limit, usualLimit)/4)}
+	r.scratch = make([]similarity, len(t.traces))
+	for part := range t.parts {
+		t.parts[part].index()
+		r.nearest[part] = make([]similarity, len(t.traces))
 	}
-	if d == nil {
-		return nil
-	}
-	if slices.ContainsFunc(d.marks, func(m string) bool { return im.known[m] }) {
-		// Its case may have been edited since, and its duplicates must still collapse onto it.
-		im.known[d.signature] = true
-		im.skipDraft(d, Imported, "")
-		return nil
-	}
-	kept := im.best[d.signature]
-	if im.known[d.signature] || kept != nil && kept.score >= d.score {
-		im.skipDraft(d, Duplicate, "")
-		if kept != nil {
-			kept.similar++
-		}
-		return nil
-	}
-	d.slot, err = im.vault.put(d.data)
-	d.data, d.marks = nil, nil
-	if kept != nil {
-		im.skipDraft(kept, Duplicate, "")
-		d.similar = kept.similar + 1
-		*kept = *d
-		return err
-	}
-	if im.best == nil {
-		im.best = map[string]*draft{}
-	}
-	im.best[d.signature] = d
-	im.drafts = append(im.drafts, d)
-	return err
+	r.allowed = max(minSteps, stepsPerTrace*len(t.traces))
+	r.steps = r.allowed
+	return r
 }
 
-func (im *importer) skipDraft(d *draft, reason Reason, hint string) {
-	im.report.skip(Skip{reason, d.traces, d.example, hint})
+// avoid has later drafts keep away from a case.
+func (r *ranking) avoid(c *ocena.Case) {
+	if r.steps > 0 {
+		r.cover(caseProfile(c))
+	}
 }
 
-func (im *importer) rank(cases []ocena.Case) []*draft {
-	ranked := slices.DeleteFunc(im.drafts, func(d *draft) bool {
-		if im.known[d.signature] {
-			im.skipDraft(d, Duplicate, "")
-		}
-		return im.known[d.signature]
-	})
-	byInterest := func(a, b *draft) int { return cmp.Or(b.score-a.score, b.similar-a.similar) }
-	slices.SortStableFunc(ranked, byInterest)
-	covered, listed := map[string]bool{"": true}, map[string]bool{}
-	for i := range cases {
-		covered[toolPath(&cases[i])] = true
-	}
-	for _, d := range ranked {
-		d.uncovered = !covered[d.path]
-		if d.uncovered && !listed[d.path] {
-			listed[d.path] = true
-			d.score += forNewPath
-		}
-	}
-	slices.SortStableFunc(ranked, byInterest)
-	return ranked
-}
-
-// shown is how many drafts a Report holds.
-const shown = 10
-
-func (im *importer) write(ctx context.Context, ranked []*draft, add func([]byte)) error {
-	for _, d := range ranked {
-		if im.Limit > 0 && im.report.Added == im.Limit {
-			im.skipDraft(d, OverLimit, "")
+func (r *ranking) cover(p profile) likeness {
+	var like [partCount]int
+	for part, terms := range p {
+		if terms == nil {
 			continue
 		}
-		var c ocena.Case
-		data, err := im.vault.get(d.slot)
-		if err = cmp.Or(err, json.Unmarshal(data, &c), ctx.Err()); err != nil {
-			return err
-		}
-		if d.uncovered {
-			c.Source.Why = append(c.Source.Why, "no case covers the tools "+d.path)
-		}
-		if d.similar > 0 {
-			c.Source.Why = append(c.Source.Why, fmt.Sprintf("%d more like it", d.similar))
-		}
-		line, err := validLine(&c, nil)
-		if err != nil {
-			im.skipDraft(d, Invalid, err.Error())
-			continue
-		}
-		add(line)
-		im.report.Added++
-		if len(im.report.Top) < shown {
-			im.report.Top = append(im.report.Top, c)
+		r.steps -= r.parts[part].compare(terms, r.scratch)
+		for i, s := range r.scratch {
+			r.nearest[part][i] = max(r.nearest[part][i], s)
+			if s >= alike {
+				like[part] += int(r.traces[i])
+			}
 		}
 	}
-	return nil
+	return likeness{like[requestPart], like[replyPart]}
+}
+
+// standing is compared in order, and the least goes first.
+type standing [5]int
+
+func (r *ranking) standingOf(d *draft) standing {
+	repeat := 0
+	if r.nearest[requestPart][d.number] == same {
+		repeat = 1
+	}
+	// Kinds of failure take turns. After its first draft, a kind goes ahead only with a new request.
+	turn := r.quota
+	for _, kind := range d.failures {
+		if ranked := r.ranked[kind]; ranked == 0 || repeat == 0 {
+			turn = min(turn, ranked)
+		}
+	}
+	severity := 0
+	if turn < r.quota {
+		severity = d.severity
+	}
+	nearness := 0
+	for part := range r.nearest {
+		nearness += int(r.nearest[part][d.number])
+	}
+	return standing{turn, -severity, repeat, nearness, -d.commonness}
+}
+
+func (s standing) compare(other standing) int { return slices.Compare(s[:], other[:]) }
+
+// rank gives at most limit drafts, or with 0 any number, and the others. None
+// of the first has the signature of another.
+func (r *ranking) rank(ctx context.Context, drafts []*draft, limit int) (first, others []*draft) {
+	for _, d := range drafts {
+		d.commonness = r.parts[requestPart].commonness(d.number) + r.parts[replyPart].commonness(d.number)
+	}
+	limit = cmp.Or(limit, len(drafts))
+	r.steps = r.allowed
+	for len(first) < limit && len(drafts) > 0 && r.steps > 0 && ctx.Err() == nil {
+		next := r.next(drafts)
+		first = append(first, next)
+		drafts = slices.DeleteFunc(drafts, func(d *draft) bool {
+			if d != next && d.signature == next.signature {
+				others = append(others, d)
+			}
+			return d.signature == next.signature
+		})
+	}
+	if len(first) == limit {
+		return first, append(others, drafts...)
+	}
+	// The rest are compared with those so far, and not with each other.
+	slices.SortStableFunc(drafts, func(a, b *draft) int { return r.standingOf(a).compare(r.standingOf(b)) })
+	taken := map[string]bool{}
+	for _, d := range drafts {
+		if len(first) == limit || taken[d.signature] {
+			others = append(others, d)
+			continue
+		}
+		taken[d.signature] = true
+		first = append(first, d)
+	}
+	return first, others
+}
+
+// stepsPerDraft is the cost of finding a draft's standing, in steps of a comparison.
+const stepsPerDraft = 10
+
+// next picks the draft that stands first, and counts what is like it.
+func (r *ranking) next(drafts []*draft) *draft {
+	best := drafts[0]
+	least := r.standingOf(best)
+	for _, d := range drafts[1:] {
+		if s := r.standingOf(d); s.compare(least) < 0 {
+			best, least = d, s
+		}
+	}
+	r.steps -= stepsPerDraft * len(drafts)
+	for _, kind := range best.failures {
+		r.ranked[kind]++
+	}
+	var p profile
+	for part := range p {
+		p[part] = r.parts[part].text(best.number)
+	}
+	best.like = r.cover(p)
+	return best
 }

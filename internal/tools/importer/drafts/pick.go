@@ -1,0 +1,149 @@
+package drafts
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"ocena"
+)
+
+// picker takes the conversations of an import or a scan, and adds the best of their drafts to the file.
+type picker struct {
+	limit   int
+	vault   *vault
+	report  Report
+	known   known
+	traffic traffic
+	drafts  []*draft
+}
+
+func newReport() Report { return Report{Top: []ocena.Case{}, Skipped: []Skip{}} }
+
+func (p *picker) take(o outcome) (err error) {
+	d := o.draft
+	if o.skip != nil {
+		p.report.skip(*o.skip)
+	}
+	if d == nil {
+		return nil
+	}
+	d.number = p.traffic.add(*d.profile, d.traces)
+	switch {
+	case slices.ContainsFunc(d.marks, func(m string) bool { return p.known[m] }):
+		// Its case may have been edited since, and its duplicates must still collapse onto it.
+		p.known[d.signature] = true
+		p.skipDraft(d, Imported, "")
+	case p.known[d.signature] || p.known[d.written]:
+		p.skipDraft(d, Duplicate, "")
+	default:
+		d.slot, err = p.vault.put(d.data)
+		d.data, d.marks, d.profile = nil, nil, nil
+		p.drafts = append(p.drafts, d)
+	}
+	return err
+}
+
+func (p *picker) skipDraft(d *draft, reason Reason, hint string) {
+	p.report.skip(Skip{reason, d.traces, d.example, hint})
+}
+
+// addTo ranks the drafts, and appends the first to the file, whose lock is held.
+func (p *picker) addTo(ctx context.Context, f File, cases []ocena.Case) error {
+	p.drafts = slices.DeleteFunc(p.drafts, func(d *draft) bool {
+		if p.known[d.signature] {
+			p.skipDraft(d, Duplicate, "")
+		}
+		return p.known[d.signature]
+	})
+	if len(p.drafts) == 0 {
+		return nil
+	}
+	twins := map[string]int{}
+	for _, d := range p.drafts {
+		twins[d.signature] += d.traces
+	}
+	ranking := newRanking(&p.traffic, p.limit)
+	covered := map[string]bool{"": true}
+	for i := range cases {
+		ranking.avoid(&cases[i])
+		covered[toolPath(&cases[i])] = true
+	}
+	if err := cmp.Or(f.each(ranking.avoid), p.vault.flush()); err != nil {
+		return err
+	}
+	first, others := ranking.rank(ctx, p.drafts, p.limit)
+	p.skipOthers(first, others)
+	return f.rewrite(unchanged, func(add func([]byte)) error {
+		for _, d := range first {
+			var why []string
+			if !covered[d.path] {
+				why = append(why, "no case covers the tools "+d.path)
+			}
+			why = append(why, d.like.words(twins[d.signature], p.traffic.total)...)
+			if err := cmp.Or(p.write(d, why, add), ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+func (p *picker) skipOthers(first, others []*draft) {
+	if len(others) == 0 {
+		return
+	}
+	counted := map[string]bool{}
+	for _, d := range first {
+		counted[d.signature] = true
+	}
+	for _, d := range others {
+		if counted[d.signature] {
+			p.skipDraft(d, Duplicate, "")
+		} else {
+			p.skipDraft(d, OverLimit, "")
+		}
+		counted[d.signature] = true
+	}
+}
+
+// words says how much traffic is like a draft. For one that was not compared
+// with it, only the traces of its near-duplicates are known.
+func (l likeness) words(twins, total int) []string {
+	const format = "%s like it: %d of %d"
+	switch {
+	case total == 1:
+		return nil
+	case l == likeness{}:
+		return []string{fmt.Sprintf("requests like it: at least %d of %d", twins, total)}
+	}
+	return []string{fmt.Sprintf(format, "requests", l.requests, total), fmt.Sprintf(format, "replies", l.replies, total)}
+}
+
+// shown is how many drafts a Report holds.
+const shown = 10
+
+func (p *picker) write(d *draft, why []string, add func([]byte)) error {
+	data, err := p.vault.get(d.slot)
+	if err != nil {
+		return err
+	}
+	var c ocena.Case
+	if err := json.Unmarshal(data, &c); err != nil {
+		return err
+	}
+	c.Source.Why = append(c.Source.Why, why...)
+	line, err := validLine(&c, nil)
+	if err != nil {
+		p.skipDraft(d, Invalid, err.Error())
+		return nil
+	}
+	add(line)
+	p.report.Added++
+	if len(p.report.Top) < shown {
+		p.report.Top = append(p.report.Top, c)
+	}
+	return nil
+}
