@@ -40,9 +40,7 @@ func caseProfile(c *ocena.Case) profile {
 	for name := range callCounts(c) {
 		p[toolsPart] = append(p[toolsPart], termOf(name))
 	}
-	if p[toolsPart] != nil {
-		p[toolsPart] = distinct(p[toolsPart])
-	}
+	p[toolsPart] = distinct(p[toolsPart])
 	return p
 }
 

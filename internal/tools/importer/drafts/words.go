@@ -71,14 +71,27 @@ func termOf(word string) term {
 	return term((hash ^ hash>>20) % termCount)
 }
 
-// termsOf gives the distinct terms of the texts: words, or pairs of characters
-// in an unspaced script.
+// wordStart stands for a word, so that its inflected forms are alike with no list of endings.
+func wordStart(word string) string {
+	const letters = 5
+	n := 0
+	for i := range word {
+		if n == letters {
+			return word[:i]
+		}
+		n++
+	}
+	return word
+}
+
+// termsOf gives the distinct terms of the texts: the starts of words, or pairs
+// of characters in an unspaced script.
 func termsOf(texts ...string) []term {
 	var terms []term
 	for _, text := range texts {
 		for word := range words(text[:min(len(text), maxCompared)]) {
 			if !strings.ContainsFunc(word, isUnspaced) || utf8.RuneCountInString(word) == 1 {
-				terms = append(terms, termOf(maskNumber(word)))
+				terms = append(terms, termOf(wordStart(maskNumber(word))))
 				continue
 			}
 			letters := []rune(word)
