@@ -24,18 +24,26 @@ func AgainstAccepted(ctx context.Context, file baseline.File, run *store.Run) (*
 		return nil, err
 	}
 	d := Compare(acceptedSide(evidence, b), b)
+	newModel := -1
 	// Only hashes are accepted, so there is no text to show.
 	for _, part := range evidence.ChangedParts(run) {
 		kind, name, _ := strings.Cut(part, " ")
 		changed := Changed{Kind: kind, Name: name, Change: Edited}
 		if part == baseline.ModelPart {
 			changed.Name, changed.From, changed.To = run.AgentModel, d.A.AgentModel, run.AgentModel
+			newModel = len(d.Changed)
 		}
 		d.Changed = append(d.Changed, changed)
 	}
 	places := map[string]int{}
 	for _, r := range evidence.Replacements(b.observed) {
-		d.touch(places, Changed{Kind: r.Kind, Name: sentNames[r.Kind], Change: Edited, Watch: observedPart}, r.Case)
+		changed := Changed{Kind: r.Kind, Name: sentNames[r.Kind], Change: Edited, Watch: observedPart}
+		// A hash cannot tell a new model from new parameters, and a new model accounts for it.
+		if r.Kind == fingerprint.Model && newModel >= 0 {
+			changed = d.Changed[newModel]
+			places[changed.edit()] = newModel
+		}
+		d.touch(places, changed, r.Case)
 	}
 	return d, nil
 }

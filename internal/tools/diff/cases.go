@@ -130,16 +130,15 @@ func (d *Diff) compareDefaults() (changed bool) {
 	return changed
 }
 
-// compareCase files a case that both runs have, and reports whether it has a
-// say in the verdict.
-func (d *Diff) compareCase(then, now *summary.Case, defaultsChanged bool) (pair stats.Pair, counts bool) {
+// compareCase files a case that both runs have. One that was edited has no say in the verdict.
+func (d *Diff) compareCase(then, now *summary.Case, defaultsChanged bool) (pair stats.Pair, edited bool) {
 	c := Case{ID: now.ID, A: d.state(then), B: d.state(now)}
 	pair = stats.Pair{Before: c.A.Tally, After: c.B.Tally}
 	measured := c.A.Trials > 0 && c.B.Trials > 0
 	if measured {
 		c.Change = moved(pair)
 	}
-	edited := d.defined() && fingerprint.Edited(then.Case, now.Case, nil)
+	edited = d.defined() && fingerprint.Edited(then.Case, now.Case, nil)
 	c.Bent = c.Change == Fixed && (edited || defaultsChanged)
 	switch {
 	case edited:
@@ -162,7 +161,7 @@ func (d *Diff) compareCase(then, now *summary.Case, defaultsChanged bool) (pair 
 	if c.Change != "" {
 		d.Cases = append(d.Cases, c)
 	}
-	return pair, measured && !edited
+	return pair, edited
 }
 
 // moved calls a case broken or fixed when its rate moved by over a half, or by

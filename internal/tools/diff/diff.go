@@ -55,6 +55,18 @@ type Diff struct {
 	// SameAnswers means that only the grading can differ.
 	SameAnswers bool `json:"same_answers"`
 
+	// PassRate and the Scores are Tests that share the allowance for false alarms.
+	PassRate *Shift   `json:"pass_rate"`
+	Scores   []*Shift `json:"scores,omitempty"`
+	Tests    int      `json:"-"`
+	// ByScore is the score that decided the verdict, if one did.
+	ByScore *Shift `json:"-"`
+	// Expense is over the cases that both runs measured.
+	Expense struct {
+		A summary.Expense `json:"a"`
+		B summary.Expense `json:"b"`
+	} `json:"expense"`
+
 	Cases []Case `json:"cases"`
 	// Flaky are the cases whose rate moved too little to call them broken or
 	// fixed, and Unmeasured those with nothing but errors in one run or both.
@@ -77,6 +89,13 @@ func Runs(ctx context.Context, p *project.Project, a, b *store.Run) (*Diff, erro
 
 // Compare compares only the cases of two runs.
 func Compare(a, b *Side) *Diff {
+	d, pairs := compareCases(a, b)
+	d.conclude(pairs)
+	return d
+}
+
+// compareCases is a Diff that has no verdict yet, and the tallies for one.
+func compareCases(a, b *Side) (*Diff, []stats.Pair) {
 	d := &Diff{A: a, B: b, Verdict: NotMeasured, P: 1, SameAnswers: a.Answers == b.Answers,
 		Cases: []Case{}, Flaky: []Case{}, Unmeasured: []Case{}, Changed: []Changed{}, Notes: []string{}}
 	before := make(map[string]*summary.Case, len(a.Summary.Cases))
@@ -87,16 +106,30 @@ func Compare(a, b *Side) *Diff {
 	defaultsChanged := d.compareDefaults()
 	var pairs []stats.Pair
 	var alone []Case
+	scores := scorePairs{}
+	inBoth := map[*summary.Case]bool{}
 	for i := range b.Summary.Cases {
 		now := &b.Summary.Cases[i]
 		then := before[now.ID]
 		delete(before, now.ID)
 		if then == nil {
 			alone = append(alone, Case{ID: now.ID, Change: Added, B: d.state(now)})
-		} else if pair, counts := d.compareCase(then, now, defaultsChanged); counts {
+			continue
+		}
+		pair, edited := d.compareCase(then, now, defaultsChanged)
+		measured := pair.Before.Trials > 0 && pair.After.Trials > 0
+		inBoth[then], inBoth[now] = measured, measured
+		if edited {
+			continue
+		}
+		scores.add(then, now)
+		if measured {
 			pairs = append(pairs, pair)
 		}
 	}
+	d.PassRate, d.Scores = passRateShift(pairs), scores.shifts()
+	d.Expense.A = a.expense(func(c *summary.Case) bool { return inBoth[c] })
+	d.Expense.B = b.expense(func(c *summary.Case) bool { return inBoth[c] })
 	for i := range a.Summary.Cases {
 		if then := &a.Summary.Cases[i]; before[then.ID] == then {
 			alone = append(alone, Case{ID: then.ID, Change: Removed, A: d.state(then)})
@@ -115,8 +148,7 @@ func Compare(a, b *Side) *Diff {
 		return cmp.Compare(slices.Index(Changes, x.Change), slices.Index(Changes, y.Change))
 	})
 	d.qualify()
-	d.conclude(pairs)
-	return d
+	return d, pairs
 }
 
 // followRenames files each of A's cases under the name that it has in B, where that asks the same.

@@ -4,7 +4,7 @@ import "slices"
 
 // Grid sets more than two runs side by side.
 type Grid struct {
-	Sides []*Side `json:"-"`
+	*Lineup `json:"-"`
 	// Common counts the cases that every run has, and Partial those that only some have.
 	Common  int `json:"common_cases"`
 	Partial int `json:"other_cases"`
@@ -22,7 +22,7 @@ type Row struct {
 
 // NewGrid makes the grid of some runs.
 func NewGrid(sides []*Side) *Grid {
-	g := &Grid{Sides: sides, Rows: []Row{}}
+	g := &Grid{Lineup: newLineup(sides), Rows: []Row{}}
 	g.SameAnswers = !slices.ContainsFunc(sides, func(s *Side) bool { return s.Answers != sides[0].Answers })
 	states := map[string][]*State{}
 	for _, side := range sides {

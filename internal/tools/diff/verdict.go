@@ -7,35 +7,41 @@ import (
 	"ocena/internal/engine/gate"
 )
 
-// conclude gives the verdict: the gate's where it has one, and else the paired test's.
+// conclude gives the verdict: the gate's where it has one, and else the paired tests'. A fall outweighs a rise.
 func (d *Diff) conclude(pairs []stats.Pair) {
-	d.Compared = len(pairs)
-	worse, better := 1.0, 1.0
+	d.Tests = decide(append([]*Shift{d.PassRate}, d.Scores...))
+	rate := d.PassRate
+	d.Compared, d.RateA, d.RateB, d.P = rate.Compared, rate.A, rate.B, rate.P
 	if d.Compared > 0 {
-		for _, pair := range pairs {
-			d.RateA += pair.Before.Rate()
-			d.RateB += pair.After.Rate()
-		}
-		d.RateA /= float64(d.Compared)
-		d.RateB /= float64(d.Compared)
-		worse, better = stats.Paired(pairs)
-		d.P = stats.TwoSided(worse, better)
 		d.Detectable = stats.Detectable(pairs)
 	}
 	alarmed := d.applyGate()
 	cleared := d.Gate != nil && d.Gate.Exit == gate.Holds
-	fell := d.P <= significance && worse < better
+	fell := rate.Verdict == Worse
 	switch {
 	case alarmed:
 		d.Verdict, d.ByGate = Worse, !fell
-	case d.Compared == 0:
 	case fell && !cleared:
 		d.Verdict = Worse
-	case d.P <= significance && !fell:
+	case d.scoreWith(Worse) != nil:
+		d.Verdict, d.ByScore = Worse, d.scoreWith(Worse)
+	case d.Compared == 0:
+	case rate.Verdict == Better:
 		d.Verdict = Better
+	case d.scoreWith(Better) != nil && !fell:
+		d.Verdict, d.ByScore = Better, d.scoreWith(Better)
 	default:
 		d.Verdict = WithinNoise
 	}
+}
+
+func (d *Diff) scoreWith(verdict Verdict) *Shift {
+	for _, score := range d.Scores {
+		if score.Verdict == verdict {
+			return score
+		}
+	}
+	return nil
 }
 
 // applyGate holds B against A as `run --baseline` would, and reports whether it did worse.

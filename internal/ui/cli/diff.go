@@ -18,7 +18,7 @@ func init() { register("", diffCommand) }
 
 func diffCommand(s *shell) *cobra.Command {
 	var caseID string
-	var markdown bool
+	var markdown, all bool
 	var pairwise pairwiseFlags
 	cmd := &cobra.Command{
 		Use:   "diff [A [B ...]]",
@@ -28,12 +28,17 @@ func diffCommand(s *shell) *cobra.Command {
 With no run, it compares the latest with the comparable one before it; with one, that
 run with the latest; with more than two, it prints a grid. A run is an id or its prefix,
 latest, latest~N, last-good, a git revision, or an exported file. A may also be
-"accepted", for evals/baseline.jsonl.`,
+"accepted", for evals/baseline.jsonl.
+
+The names of two or more agents mean their latest runs over the same cases. Beside a
+run, or where a git revision has the same name, write agent:NAME.`,
 		Example: `  ocena diff
   ocena diff accepted
+  ocena diff small large
   ocena diff main --format markdown
   ocena diff latest~1 latest --case refund-double-charge`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			s.out.All = all
 			if markdown && s.json {
 				return errors.New("--json does not go with --format markdown")
 			}
@@ -55,9 +60,12 @@ latest, latest~N, last-good, a git revision, or an exported file. A may also be
 					return s.diffAccepted(cmd.Context(), file, runName(args[1:]), markdown)
 				}
 			}
-			runs, err := diff.Resolve(cmd.Context(), s.project, args)
+			runs, warnings, err := diff.ResolveWithAgents(cmd.Context(), s.project, args)
 			if err != nil {
 				return err
+			}
+			for _, warning := range warnings {
+				s.warn(warning)
 			}
 			if len(runs) > 2 {
 				return s.grid(cmd.Context(), runs, markdown)
@@ -73,6 +81,7 @@ latest, latest~N, last-good, a git revision, or an exported file. A may also be
 		}
 		return nil
 	}}, "format", "write text (the default), markdown or json")
+	cmd.Flags().BoolVar(&all, "all", false, "list every case that differs, however many there are")
 	pairwise.add(cmd)
 	return s.jsonFlag(cmd)
 }
@@ -101,7 +110,7 @@ func (s *shell) diff(ctx context.Context, a, b *store.Run, caseID string, markdo
 }
 
 func (s *shell) diffAccepted(ctx context.Context, file baseline.File, name string, markdown bool) error {
-	run, err := s.project.Resolve(ctx, name, nil)
+	run, err := diff.ResolveOne(ctx, s.project, name)
 	if err != nil {
 		return err
 	}

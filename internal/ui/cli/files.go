@@ -14,13 +14,14 @@ import (
 
 	"ocena/internal/base/secret"
 	"ocena/internal/engine/summary"
+	"ocena/internal/tools/diff"
 	"ocena/internal/ui/report"
 	"ocena/internal/ui/web"
 )
 
 // reportFiles are the files that a run is written to, besides the terminal.
 type reportFiles struct {
-	junit, html string
+	junit, html, markdown string
 	// dryRun only estimates the run, and so writes nothing.
 	dryRun bool
 }
@@ -28,6 +29,7 @@ type reportFiles struct {
 func (f *reportFiles) flags(cmd *cobra.Command) {
 	cmd.Flags().Var(reportPath(&f.junit), "junit", "also write JUnit XML to `FILE`")
 	cmd.Flags().Var(reportPath(&f.html), "html", "also write one self-contained web page to `FILE`")
+	cmd.Flags().Var(reportPath(&f.markdown), "markdown", "also write the summary as Markdown to `FILE`")
 }
 
 // reportPath refuses the name of a file of cases, settings or results, which a
@@ -45,22 +47,27 @@ func reportPath(into *string) parsed {
 // no calls, and a run that dies leaves no older, greener report behind.
 func (f *reportFiles) clear() error {
 	nothing := func(io.Writer) error { return nil }
-	return errors.Join(writeFile(f.junit, nothing), writeFile(f.html, nothing))
+	return errors.Join(writeFile(f.junit, nothing), writeFile(f.html, nothing), writeFile(f.markdown, nothing))
 }
 
-// deliver writes runs as JSON and to files. Several runs make a JSON list.
+// deliver writes runs as JSON and to files. Several runs stand side by side, and make a JSON list.
 func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, files reportFiles) error {
-	var err error
-	if s.json && several {
-		list := make([]any, len(runs))
-		for i, r := range runs {
-			list[i] = report.FullRunJSON(r)
-		}
-		err = s.out.JSON(list)
-	} else if s.json {
-		err = s.out.FullJSON(runs[0])
+	var lineup *diff.Lineup
+	if several {
+		lineup = diff.LineupOf(runs)
 	}
-	return errors.Join(err, writeFile(files.junit, func(w io.Writer) error {
+	var err error
+	switch {
+	case s.json && several:
+		err = s.out.JSON(report.RunsJSON(runs, lineup))
+	case s.json:
+		err = s.out.FullJSON(runs[0])
+	case several:
+		s.out.Figures(report.SideBySide(lineup))
+	}
+	return errors.Join(err, writeFile(files.markdown, func(w io.Writer) error {
+		return report.RunsMarkdown(w, s.project.Secrets(), runs, lineup)
+	}), writeFile(files.junit, func(w io.Writer) error {
 		return report.JUnit(w, secret.HideIn(s.project.Secrets(), runs)...)
 	}), writeFile(files.html, func(w io.Writer) error {
 		// An interrupted run gets its page too.

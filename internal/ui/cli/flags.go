@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -70,5 +71,16 @@ func words(into *[]string) parsed {
 	return parsed{"NAME", func(text string) error {
 		*into = append(*into, text)
 		return word(&text).Set(text)
+	}}
+}
+
+// oneOf is one of some words.
+func oneOf(into *string, allowed ...string) parsed {
+	return parsed{"WORD", func(text string) error {
+		*into = text
+		if !slices.Contains(allowed, text) {
+			return errors.New("it must be one of " + strings.Join(allowed, ", "))
+		}
+		return nil
 	}}
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/project"
+	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 	"ocena/internal/ui/report"
 )
@@ -16,11 +18,12 @@ func init() { register("", historyCommand) }
 func historyCommand(s *shell) *cobra.Command {
 	filter := store.Filter{Limit: 20}
 	var all bool
+	var by string
 	cmd := &cobra.Command{
 		Use:   "history",
-		Short: "Show the pass rate by commit and model",
-		Long: `Show the pass rate by commit and model, newest first. Runs that cannot be compared
-(smoke runs, regrades, other agents) stand in tables of their own.`,
+		Short: "Show the pass rate and the scores by commit and model",
+		Long: `Show the pass rate and the scores by commit and model, newest first. Runs that cannot
+be compared (smoke runs, regrades, other agents) stand in tables of their own.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			filter.Finished, filter.NoBisects = !all, !all
@@ -28,12 +31,21 @@ func historyCommand(s *shell) *cobra.Command {
 			if err != nil && !errors.Is(err, project.ErrNoRuns) {
 				return err
 			}
+			if by != "" {
+				if err := readWhole(cmd.Context(), runs); err != nil {
+					return err
+				}
+			}
 			if s.json {
 				briefs := make([]any, len(runs))
 				for i, r := range runs {
 					briefs[i] = report.RunJSON(r, nil)
 				}
 				return s.out.JSON(map[string]any{"runs": briefs})
+			}
+			if by != "" && len(runs) > 0 {
+				s.out.HistoryBy(runs, by)
+				return nil
 			}
 			changes, err := baseline.Changes(cmd.Context(), runs)
 			if err != nil {
@@ -55,5 +67,19 @@ func historyCommand(s *shell) *cobra.Command {
 	cmd.Flags().VarP(count(&filter.Limit), "limit", "n", "show the last `N` runs (default 20)")
 	cmd.Flags().Var(word(&filter.Agent), "agent", "show only the runs of the agent of this `NAME`")
 	cmd.Flags().BoolVar(&all, "all", false, "include unfinished runs, and those that bisect made")
+	cmd.Flags().Var(oneOf(&by, "tag", "check"), "by", "show the pass rate of each tag or check; `WHAT` is tag or check")
 	return s.jsonFlag(cmd)
+}
+
+// readWhole gives brief runs all their figures. It keeps no run's cases, which may be many.
+func readWhole(ctx context.Context, runs []*summary.Run) error {
+	for i, brief := range runs {
+		whole, err := summary.Read(ctx, brief.Run)
+		if err != nil {
+			return err
+		}
+		whole.Summary.Cases = nil
+		runs[i] = whole
+	}
+	return nil
 }

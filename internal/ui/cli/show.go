@@ -18,7 +18,7 @@ func showCommand(s *shell) *cobra.Command {
 	var files reportFiles
 	var trial int
 	var all bool
-	var caseID string
+	var caseID, by string
 	cmd := &cobra.Command{
 		Use:   "show [RUN] [CASE]",
 		Short: "Show a run, or a case's transcript, verdicts and judge exchanges",
@@ -27,6 +27,7 @@ func showCommand(s *shell) *cobra.Command {
 RUN is an id or its prefix, latest (the default), latest~N, last-good, a git
 revision, or an exported file.`,
 		Example: `  ocena show
+  ocena show --by tag
   ocena show latest refund-double-charge`,
 		Args: takes(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,7 +40,9 @@ revision, or an exported file.`,
 			}
 			run, err := s.project.Resolve(ctx, runName(args), nil)
 			switch {
-			case len(args) == 1 && errors.Is(err, store.ErrNotFound):
+			case by != "" && (len(args) == 2 || all):
+				return errors.New("--by breaks down a whole run, so it goes with neither CASE nor --all")
+			case by == "" && len(args) == 1 && errors.Is(err, store.ErrNotFound):
 				return s.showLatestCase(ctx, args[0], trial, err)
 			case err != nil:
 				return err
@@ -50,7 +53,12 @@ revision, or an exported file.`,
 			if err != nil {
 				return err
 			}
-			if !s.json {
+			s.out.All = all
+			switch {
+			case s.json:
+			case by != "":
+				s.out.Breakdown(r, by)
+			default:
 				s.summary(r, 0, 1)
 			}
 			if all && !s.json {
@@ -61,7 +69,9 @@ revision, or an exported file.`,
 	}
 	cmd.Flags().Var(word(&caseID), "case", "show the case with this `ID`; the same as CASE")
 	cmd.Flags().Var(count(&trial), "trial", "show only the case's trial number `N`")
-	cmd.Flags().BoolVar(&all, "all", false, "list every case, not only those that did not pass")
+	cmd.Flags().BoolVar(&all, "all", false, "list every case, not only the first that did not pass")
+	cmd.Flags().Var(oneOf(&by, report.Breakdowns...), "by",
+		"show a whole table, worst first; `WHAT` is tag, check, class, confusion or field")
 	files.flags(cmd)
 	return s.jsonFlag(cmd)
 }

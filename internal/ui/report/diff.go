@@ -16,10 +16,12 @@ import (
 	"ocena/internal/tools/diff"
 )
 
+var verdictWords = map[diff.Verdict]Styled{diff.Worse: Red.Of("worse"), diff.Better: Green.Of("better"),
+	diff.WithinNoise: Bold.Of("within noise"), diff.NotMeasured: Yellow.Of("not measured")}
+
 // Conclusion is a diff's verdict in a word or two, and the figures behind it.
 func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
-	verdict = map[diff.Verdict]Styled{diff.Worse: Red.Of("worse"), diff.Better: Green.Of("better"),
-		diff.WithinNoise: Bold.Of("within noise"), diff.NotMeasured: Yellow.Of("not measured")}[d.Verdict]
+	verdict = verdictWords[d.Verdict]
 	switch broke := len(d.With(diff.Broke)); {
 	case d.Verdict == diff.NotMeasured:
 		return verdict, "no unedited case has a pass or a failure in both runs"
@@ -27,6 +29,8 @@ func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
 		return verdict, confirmed(d)
 	case d.ByGate:
 		return verdict, strings.Join(reasons(d.Gate), "; ")
+	case d.ByScore != nil:
+		return verdict, scoreTest(d)
 	case d.Verdict == diff.WithinNoise && d.A.Kind == store.KindAccepted && d.Gate != nil && d.Gate.Exit == gate.Undecided:
 		return Yellow.Of("undecided"), strings.Join(reasons(d.Gate), "; ")
 	case d.Verdict == diff.WithinNoise && d.Detectable > d.Compared && d.RateA != d.RateB:
@@ -42,11 +46,26 @@ func confirmed(d *diff.Diff) string {
 }
 
 func pairedTest(d *diff.Diff) string {
-	p := fmt.Sprintf("p = %.3g", d.P)
-	if d.P < 0.001 {
-		p = "p < 0.001"
+	return fmt.Sprintf("%s to %s on %s (exact paired test, %s)",
+		plain.Percent(d.RateA), plain.Percent(d.RateB), plain.Count(d.Compared, "case"), chance(d.PassRate, d.Tests))
+}
+
+func scoreTest(d *diff.Diff) string {
+	s := d.ByScore
+	return fmt.Sprintf("score %s went from %s to %s on %s (paired permutation test, %s)",
+		s.Name, Mean(s.A), Mean(s.B), plain.Count(s.Compared, "case"), chance(s, d.Tests))
+}
+
+// chance is a shift's p-value, as one of so many tests.
+func chance(s *diff.Shift, tests int) string {
+	text := fmt.Sprintf("p = %.3g", s.PAdjusted)
+	if s.PAdjusted < 0.001 {
+		text = "p < 0.001"
 	}
-	return fmt.Sprintf("%s to %s on %s (exact paired test, %s)", plain.Percent(d.RateA), plain.Percent(d.RateB), plain.Count(d.Compared, "case"), p)
+	if tests > 1 {
+		text += fmt.Sprintf(", allowing for %d tests", tests)
+	}
+	return text
 }
 
 // Remarks are the lines under a diff's conclusion: what it counted, what it
@@ -62,6 +81,9 @@ func Remarks(d *diff.Diff) []string {
 	case d.Gate != nil && d.Gate.Exit == gate.Fails:
 		remarks = append(remarks, "as a gate, it fails: "+strings.Join(reasons(d.Gate), "; "))
 	}
+	if d.ByScore != nil && d.Compared > 0 {
+		remarks = append(remarks, "the pass rate: "+pairedTest(d))
+	}
 	for _, change := range diff.Changes {
 		if n := len(d.With(change)); n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", n, ChangeWord(change).Text))
@@ -74,12 +96,15 @@ func Remarks(d *diff.Diff) []string {
 		remarks = append(remarks, strings.Join(counts, ", "))
 	}
 	switch {
-	case d.Compared == 0, d.ByGate, d.A.Kind == store.KindAccepted:
+	case d.Compared == 0, d.ByGate, d.ByScore != nil, d.A.Kind == store.KindAccepted:
 	case d.Detectable > d.Compared:
 		remarks = append(remarks, "this suite is too small for the test to detect any change; add cases or use --repeat; `run --baseline` checks single cases")
 	default:
 		remarks = append(remarks, fmt.Sprintf("this suite could detect a change of about %.0f points (%s); `run --baseline` checks single cases",
 			math.Ceil(100*float64(d.Detectable)/float64(d.Compared)), plain.Count(d.Detectable, "case")))
+	}
+	if d.A.Kind == store.KindAccepted && d.B.Summary.AgentCost.USD > 0 {
+		remarks = append(remarks, "the accepted baseline holds no cost or latency; `ocena diff` on two runs compares those")
 	}
 	return append(remarks, d.Notes...)
 }
@@ -248,13 +273,9 @@ func (p *Printer) Diff(d *diff.Diff) {
 		p.Printf("  %s\n", remark)
 	}
 	p.sides([]*diff.Side{d.A, d.B})
-	rows := [][]any{{}}
-	for _, row := range CaseRows(d) {
-		rows = append(rows, []any{row.Change, row.ID, row.A + " -> " + row.B, row.Why})
-	}
-	if p.Table(rows); len(rows) == 1 {
-		p.Printf("No case differs.\n")
-	}
+	p.Figures(Measures(d))
+	p.caseRows(d)
+	p.Figures(Moves(d))
 	changed := Underneath(d)
 	if changed == nil && d.A.Kind == store.KindAccepted {
 		p.Printf("\nThe fingerprint is as accepted. `ocena diff` on two runs lists changed code too.\n")
@@ -280,6 +301,32 @@ func (p *Printer) Diff(d *diff.Diff) {
 	}
 }
 
+// caseRows names the first cases of each kind of change, and counts the rest.
+func (p *Printer) caseRows(d *diff.Diff) {
+	rows := [][]any{{}}
+	counts := map[string]int{}
+	all := CaseRows(d)
+	for _, row := range all {
+		counts[row.Change.Text]++
+		if p.All || counts[row.Change.Text] <= listedCases {
+			rows = append(rows, []any{row.Change, row.ID, row.A + " -> " + row.B, row.Why})
+		}
+	}
+	p.Table(rows)
+	if all == nil {
+		p.Printf("%s\n", NoCaseDiffers(d))
+	}
+	p.leftOut(len(all)-(len(rows)-1), "--all")
+}
+
+// NoCaseDiffers stands in for the CaseRows where there are none.
+func NoCaseDiffers(d *diff.Diff) string {
+	if slices.ContainsFunc(d.Scores, func(s *diff.Shift) bool { return s.Moves != nil }) {
+		return "No case differs in its outcome."
+	}
+	return "No case differs."
+}
+
 func (p *Printer) hunks(hunks string) {
 	if hunks == "" {
 		return
@@ -291,7 +338,7 @@ func (p *Printer) hunks(hunks string) {
 
 // sideRows describe the runs under a row of headings, each behind its letter.
 func sideRows(sides []*diff.Side) [][]string {
-	rows := [][]string{{"", "run", "sha", "agent", "model", "judge", "score", "failures by layer"}}
+	rows := [][]string{{"", "run", "sha", "agent", "model", "judge", "passed", "failures by layer"}}
 	for i, s := range sides {
 		agent, score := s.Agent, Score(s.Summary)
 		if s.Label != "" {
@@ -326,11 +373,14 @@ func (p *Printer) headed(rows [][]string) {
 	p.Table(cells)
 }
 
-func sideJSON(s *diff.Side) any {
+// sideJSON takes a standing if the run is one of a grid's.
+func sideJSON(s *diff.Side, standing *diff.Standing) any {
+	run := RunJSON(&summary.Run{Run: s.Run, Summary: s.Summary}, nil).(runJSON)
+	run.Standing = standing
 	return struct {
 		runJSON
 		Judges []string `json:"judges,omitempty"`
-	}{RunJSON(&summary.Run{Run: s.Run, Summary: s.Summary}, nil).(runJSON), s.Judges}
+	}{run, s.Judges}
 }
 
 // DiffJSON is a diff for programs. transcripts may be nil.
@@ -352,5 +402,5 @@ func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts, pairwise *calibrate.P
 		Tools       diff.ToolCounts     `json:"tools,omitzero"`
 		Transcripts *diff.Transcripts   `json:"transcripts,omitempty"`
 		Pairwise    *calibrate.Pairwise `json:"pairwise,omitempty"`
-	}{sideJSON(d.A), sideJSON(d.B), d, decision, d.Tools(), transcripts, pairwise}
+	}{sideJSON(d.A, nil), sideJSON(d.B, nil), d, decision, d.Tools(), transcripts, pairwise}
 }

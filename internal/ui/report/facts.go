@@ -36,9 +36,11 @@ func Facts(r *summary.Run) []Fact {
 		}
 		add("interval", text, Plain)
 	}
+	facts = append(facts, scoreFacts(s)...)
 	add("pass^k", passHatK(s), Plain)
 	add("flaky", flaky(s), Plain)
 	add("layers", Layers(s), Plain)
+	add(ChecksTopic, weakChecks(s), Plain)
 	add("known", nowPassing(s), Plain)
 	add("load", replaced(s), Plain)
 	facts = append(facts, callFacts(r)...)

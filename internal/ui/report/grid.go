@@ -41,16 +41,24 @@ func gridRows(g *diff.Grid) [][]string {
 // Grid writes runs side by side, and the cases on which they differ.
 func (p *Printer) Grid(g *diff.Grid) {
 	p.Printf("%s\n", gridRemark(g))
-	if p.sides(g.Sides); len(g.Rows) > 0 {
-		p.headed(gridRows(g))
+	p.sides(g.Sides)
+	p.Figures(SideBySide(g.Lineup))
+	if len(g.Rows) == 0 {
+		return
 	}
+	rows := gridRows(g)
+	if !p.All {
+		rows = rows[:min(len(rows), 1+listedCases)]
+	}
+	p.headed(rows)
+	p.leftOut(len(g.Rows)-(len(rows)-1), "--all")
 }
 
 // GridJSON is a grid for programs.
 func GridJSON(g *diff.Grid) any {
 	var runs []any
-	for _, side := range g.Sides {
-		runs = append(runs, sideJSON(side))
+	for i, side := range g.Sides {
+		runs = append(runs, sideJSON(side, g.Standings[i]))
 	}
 	return struct {
 		Runs []any `json:"runs"`

@@ -10,6 +10,7 @@ import (
 	"ocena/internal/base/secret"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
+	"ocena/internal/tools/diff"
 )
 
 // JSON writes a value for programs.
@@ -98,6 +99,7 @@ type runJSON struct {
 	Summary    *summary.Summary `json:"summary"`
 	Gate       *gateJSON        `json:"gate"`
 	Notes      []store.Note     `json:"notes,omitempty"`
+	Standing   *diff.Standing   `json:"side_by_side,omitempty"`
 	Cases      any              `json:"cases,omitempty"`
 }
 
@@ -108,7 +110,7 @@ func RunJSON(r *summary.Run, cases any) any {
 		decision = &gateJSON{r.Gate.Exit, Reasons(r.Run)}
 	}
 	return runJSON{r.ID, When(r.Run), r.Finished(), r.Kind, r.Label, r.Parent, r.ChecksOnly, r.GitSHA, r.GitDirty,
-		r.Agent, r.AgentModel, r.Summary, decision, notesOf(r.Run), cases}
+		r.Agent, r.AgentModel, r.Summary, decision, notesOf(r.Run), nil, cases}
 }
 
 // FullRunJSON is the run's JSON with every case and trial.
@@ -118,6 +120,16 @@ func FullRunJSON(r *summary.Run) any {
 		cases[i] = caseOf(&r.Summary.Cases[i])
 	}
 	return RunJSON(r, cases)
+}
+
+// RunsJSON is the FullRunJSON of each of several agents' runs, with how it stands against the first.
+func RunsJSON(runs []*summary.Run, lineup *diff.Lineup) any {
+	list := make([]runJSON, len(runs))
+	for i, r := range runs {
+		list[i] = FullRunJSON(r).(runJSON)
+		list[i].Standing = lineup.Standings[i]
+	}
+	return list
 }
 
 func caseOf(c *summary.Case) caseJSON {

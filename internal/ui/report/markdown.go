@@ -38,7 +38,7 @@ func (m *markdown) add(format string, args ...any) {
 
 func (m *markdown) end() {
 	if m.cut {
-		m.text.WriteString("\nThe rest is left out for size; `ocena diff` shows it all.\n")
+		m.text.WriteString("\nThe rest is left out for size; `--json` has it all.\n")
 	}
 	_, _ = io.WriteString(m.printer.Out, m.text.String()) // the writer keeps its error
 }
@@ -64,6 +64,18 @@ func (m *markdown) code(text string) string {
 		text = " " + text + " "
 	}
 	return fence + text + fence
+}
+
+// inert is text in which GitHub finds no HTML, link, mention or issue number, once a < is escaped.
+var inert = plain.Regexp("^(?:[0-9][./][0-9]|[a-z0-9 ,;:%()=<`-])*$")
+
+// sentence is for ocena's wording that may hold a name of the user's.
+func (m *markdown) sentence(text string) string {
+	text = m.printer.Secrets.Hide(text)
+	if inert().MatchString(text) {
+		return strings.ReplaceAll(text, "<", "&lt;")
+	}
+	return m.code(text)
 }
 
 func (m *markdown) block(language string, lines []string) {
@@ -100,13 +112,9 @@ func (p *Printer) DiffMarkdown(d *diff.Diff, transcripts *diff.Transcripts) {
 	m := &markdown{printer: p}
 	defer m.end()
 	verdict, figures := Conclusion(d)
-	m.add("## ocena: %s\n\n%s\n\n", verdict.Text, strings.ReplaceAll(figures, "<", "&lt;"))
-	remarks := Remarks(d)
-	for i, remark := range remarks {
-		if i >= len(remarks)-len(d.Notes) && strings.Trim(remark, "abcdefghijklmnopqrstuvwxyz0123456789 ,;") != "" {
-			remark = m.code(remark)
-		}
-		m.add("- %s\n", remark)
+	m.add("## ocena: %s\n\n%s\n\n", verdict.Text, m.sentence(figures))
+	for _, remark := range Remarks(d) {
+		m.add("- %s\n", m.sentence(remark))
 	}
 	for _, fact := range callFacts(&summary.Run{Run: d.B.Run, Summary: d.B.Summary, Calls: d.B.Calls}) {
 		m.add("- B: %s\n", m.code(fact.Text))
@@ -116,6 +124,7 @@ func (p *Printer) DiffMarkdown(d *diff.Diff, transcripts *diff.Transcripts) {
 		m.transcripts(transcripts)
 		return
 	}
+	m.figures(Measures(d))
 	rows := [][]string{{"change", "case", "A", "B", "why"}}
 	for _, row := range CaseRows(d) {
 		rows = append(rows, []string{row.Change.Text, row.ID, row.A, row.B, row.Why})
@@ -123,8 +132,9 @@ func (p *Printer) DiffMarkdown(d *diff.Diff, transcripts *diff.Transcripts) {
 	if m.add("\n### Cases\n"); len(rows) > 1 {
 		m.table(rows, 1)
 	} else {
-		m.add("\nNo case differs.\n")
+		m.add("\n%s\n", NoCaseDiffers(d))
 	}
+	m.figures(Moves(d))
 	m.underneath(d)
 }
 
@@ -179,7 +189,9 @@ func (p *Printer) GridMarkdown(g *diff.Grid) {
 	m := &markdown{printer: p}
 	defer m.end()
 	m.add("## ocena: %s\n", gridRemark(g))
-	if m.table(sideRows(g.Sides), 1); len(g.Rows) > 0 {
+	m.table(sideRows(g.Sides), 1)
+	m.figures(SideBySide(g.Lineup))
+	if len(g.Rows) > 0 {
 		m.table(gridRows(g), 0)
 	}
 }

@@ -19,6 +19,8 @@ type Printer struct {
 	Out     io.Writer
 	Color   bool
 	Secrets *secret.Set
+	// All writes long lists whole.
+	All bool
 }
 
 // Style is a terminal's code for a colour or weight.

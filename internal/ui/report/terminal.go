@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ocena"
@@ -17,20 +18,27 @@ const (
 
 // Run writes a run's summary: its score, what failed and why, and the gate.
 func (p *Printer) Run(r *summary.Run) {
-	p.Printf("run %s  sha %s  model %s  %s", When(r.Run), Commit(r.Run), r.AgentModel, Bold.Of(Score(r.Summary)))
-	if r.Label != "" {
-		p.Printf("  [%s]", r.Label)
+	p.headline(r)
+	if tags := WorstTags(r, summaryTags); worthBreakingDown(r.Summary) && tags.Rows != nil {
+		p.Figures(tags)
+		if r.Summary.Failed+r.Summary.Errors > 0 {
+			p.Printf("\n")
+		}
 	}
-	p.Printf("\n")
-	// What is new comes first.
-	excused := Excused(r.Run)
-	p.failures(r, func(c *summary.Case) bool { return !excused[c.ID] })
-	p.failures(r, func(c *summary.Case) bool { return excused[c.ID] })
+	p.failures(r, anyCase)
 	p.errors(r)
 	p.Printf("\n")
 	for _, fact := range Facts(r) {
 		p.Printf("%s %s\n", Dim.Of(fmt.Sprintf("%-9s", fact.Topic)), fact.Style.Of(fact.Text))
 	}
+}
+
+func (p *Printer) headline(r *summary.Run) {
+	p.Printf("run %s  sha %s  model %s  %s", When(r.Run), Commit(r.Run), r.AgentModel, Bold.Of(Score(r.Summary)))
+	if r.Label != "" {
+		p.Printf("  [%s]", r.Label)
+	}
+	p.Printf("\n")
 }
 
 // Cases lists every case with its outcome.
@@ -43,9 +51,24 @@ func (p *Printer) Cases(s *summary.Summary) {
 	p.Table(rows)
 }
 
+func anyCase(*summary.Case) bool { return true }
+
 func (p *Printer) failures(r *summary.Run, wanted func(*summary.Case) bool) {
+	all := failureRows(r, wanted)
+	rows := all
+	if !p.All {
+		rows = all[:min(len(all), listedCases)]
+	}
+	p.marked(ocena.Fail, rows, "")
+	p.leftOut(len(all)-len(rows), showAll(r))
+}
+
+func showAll(r *summary.Run) string { return "ocena show " + r.ID + " --all" }
+
+// failureRows has each failing case and why it fails. What weighs most comes first, since a long list is cut.
+func failureRows(r *summary.Run, wanted func(*summary.Case) bool) [][2]string {
 	s, excused := r.Summary, Excused(r.Run)
-	var rows [][2]string
+	var mustPass, fresh, old [][2]string
 	for i := range s.Cases {
 		c := &s.Cases[i]
 		if c.Failed == 0 || !wanted(c) {
@@ -61,9 +84,16 @@ func (p *Printer) failures(r *summary.Run, wanted func(*summary.Case) bool) {
 		if excused[c.ID] {
 			why += "  (excused)"
 		}
-		rows = append(rows, [2]string{c.ID, why})
+		switch row := [2]string{c.ID, why}; {
+		case excused[c.ID], c.KnownFailure != "":
+			old = append(old, row)
+		case c.MustPass:
+			mustPass = append(mustPass, row)
+		default:
+			fresh = append(fresh, row)
+		}
 	}
-	p.marked(ocena.Fail, rows, "")
+	return slices.Concat(mustPass, fresh, old)
 }
 
 // marked writes rows of a name and a reason, behind an outcome. Evidence goes

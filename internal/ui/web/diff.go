@@ -24,7 +24,10 @@ type diffView struct {
 	Verdict    mark
 	Figures    string
 	Remarks    []string
+	Measures   *table
+	Moves      *table
 	Rows       []diffRow
+	NoRows     string
 	Pager      pager
 	Underneath []underneath
 	Tools      string
@@ -101,6 +104,11 @@ func (v *diffView) describe(r *request, d *diff.Diff) {
 	verdict, figures := report.Conclusion(d)
 	v.Sides, v.Verdict, v.Figures = []side{{"A", d.A}, {"B", d.B}}, styled(verdict), figures
 	v.Remarks, v.Tools = report.Remarks(d), report.ToolCounts(d)
+	v.Measures, v.NoRows = tableOf(report.Measures(d), nil), report.NoCaseDiffers(d)
+	moves := report.Moves(d)
+	v.Moves = tableOf(moves, func(i int) string {
+		return link("/diff", "a", d.A.ID, "b", d.B.ID, "case", moves.Rows[i][0].Text)
+	})
 	var rows []report.CaseRow
 	rows, v.Pager = paged(r, report.CaseRows(d))
 	for _, row := range rows {

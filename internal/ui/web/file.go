@@ -11,6 +11,7 @@ import (
 	"ocena"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/summary"
+	"ocena/internal/tools/diff"
 	"ocena/internal/ui/report"
 )
 
@@ -35,6 +36,12 @@ func WriteFile(ctx context.Context, w io.Writer, p *project.Project, runs ...*su
 func (l fileLimits) write(ctx context.Context, w io.Writer, p *project.Project, runs []*summary.Run) error {
 	l.failing, l.most, l.passing = l.failing/len(runs), l.most/len(runs), l.passing/len(runs)
 	var content strings.Builder
+	if len(runs) > 1 {
+		lineup := tableOf(report.SideBySide(diff.LineupOf(runs)), nil)
+		if err := templates().ExecuteTemplate(&content, "lineup", lineup); err != nil {
+			return err
+		}
+	}
 	for i, r := range runs {
 		saved := savedRun{project: p, report: r, limits: l, Anchor: fmt.Sprintf("run%d", i+1), anchors: map[trialKey]string{}}
 		if err := saved.write(ctx, &content); err != nil {
@@ -99,7 +106,7 @@ func (s *savedRun) write(ctx context.Context, out *strings.Builder) (err error) 
 		return err
 	}
 	href := func(caseID string, n int) string { return s.anchors[trialKey{caseID, n}] }
-	s.View = viewRun(s.report, href)
+	s.View = viewRun(s.report, href, func(...any) string { return "" })
 	var listed []*summary.Case
 	for _, c := range s.View.ordered() {
 		if len(listed) < s.limits.rows || href(c.ID, c.Worst().N) != "" {

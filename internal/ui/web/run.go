@@ -32,6 +32,7 @@ type runView struct {
 	Causes, Rarer []*cause
 	MoreCauses    int
 	Rows          []caseRow
+	Breakdown     breakdown
 
 	// A saved file has none of these.
 	Served        bool
@@ -40,6 +41,7 @@ type runView struct {
 	Outcomes      []choice
 	Tags, ByCause []choice
 	Outcome, Text string
+	Confusion     confusion
 	Filtered      bool
 	Pager         pager
 }
@@ -67,15 +69,17 @@ type caseRow struct {
 // hrefs gives a trial's link, or "" where its transcript is not at hand.
 type hrefs func(caseID string, n int) string
 
-func viewRun(r *summary.Run, href hrefs) *runView {
+func viewRun(r *summary.Run, href hrefs, cases filters) *runView {
 	v := &runView{Run: r, Live: r.Gate == nil && !r.Finished(), Done: r.Summary.Counts}
 	if v.Live {
 		v.Done.Trials, v.Done.Errors = v.Done.Trials-r.Summary.NotRun, v.Done.Errors-r.Summary.NotRun
 	} else {
-		// The heading gives the trials, the interval and the gate.
+		// The heading gives the trials, the interval and the gate, and the breakdown has tables.
+		elsewhere := []string{"gate", "interval", report.ConfusedTopic, report.FieldsTopic, report.ChecksTopic}
 		v.Facts = slices.DeleteFunc(report.Facts(r), func(f report.Fact) bool {
-			return f.Topic == "gate" || f.Topic == "interval" || (f.Topic == "trials" && r.Summary.Confirmations == 0)
+			return slices.Contains(elsewhere, f.Topic) || (f.Topic == "trials" && r.Summary.Confirmations == 0)
 		})
+		v.Breakdown = breakDown(r, cases)
 	}
 	byName := map[string]*cause{}
 	for i := range r.Summary.Cases {
@@ -197,7 +201,8 @@ func mentions(c *summary.Case, lower string) bool {
 func (v *runView) filter(r *request) []*summary.Case {
 	tag, causeName := r.query.Get("tag"), r.query.Get("cause")
 	v.Outcome, v.Text = r.query.Get("outcome"), strings.TrimSpace(r.query.Get("q"))
-	v.Filtered = tag+causeName+v.Outcome+v.Text != ""
+	v.Confusion = confusion{r.query.Get("score"), r.query.Get("expected"), r.query.Get("given")}
+	v.Filtered = tag+causeName+v.Outcome+v.Text+v.Confusion.Score != ""
 	cases, tags := v.ordered(), map[string]int{}
 	for _, c := range cases {
 		for _, name := range c.Tags {
@@ -219,6 +224,9 @@ func (v *runView) filter(r *request) []*summary.Case {
 	cases = slices.DeleteFunc(cases, func(c *summary.Case) bool {
 		return (tag != "" && !slices.Contains(c.Tags, tag)) || (causeName != "" && !hasCause(c, causeName)) || (lower != "" && !mentions(c, lower))
 	})
+	if v.Confusion.Score != "" {
+		cases = slices.DeleteFunc(cases, func(c *summary.Case) bool { return !v.Confusion.in(c) })
+	}
 	for _, outcome := range []string{"", "fail", "flaky", "error", "pass", "skipped", "waiting"} {
 		option := choice{Text: cmp.Or(outcome, "all"), Href: r.with("outcome", outcome) + "#cases", Current: outcome == v.Outcome}
 		for _, c := range cases {
@@ -243,7 +251,8 @@ func runPage(r *request) (*view, error) {
 		return nil, err
 	}
 	href := func(caseID string, n int) string { return trialLink(run.ID, caseID, n) }
-	v := viewRun(figures, href)
+	filtered := func(pairs ...any) string { return link("/run", append([]any{"id", run.ID}, pairs...)...) + "#cases" }
+	v := viewRun(figures, href, filtered)
 	cases, pager := paged(r, v.filter(r))
 	v.Served, v.Pager = true, pager
 	v.list(cases, href)

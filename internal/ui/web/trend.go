@@ -31,6 +31,7 @@ type trendView struct {
 	Step           string
 	Columns        []column
 	Rate           chart
+	Scores         []chart
 	Figures        []chart
 	Grid           grid
 	Ages           ages
@@ -135,11 +136,36 @@ func (v *trendView) plot(runs []*summary.Run, changes map[string][]string) {
 	}
 	bottom := math.Floor(lowest*5) / 5
 	v.Rate = draw("Pass rate", rates, bottom, 1, 4, func(rate float64) string { return fmt.Sprintf("%.0f%%", 100*rate) })
+	for _, name := range first(v.Latest.Summary.ScoreNames(), mostScores, new(int)) {
+		v.Scores = append(v.Scores, v.score(name))
+	}
 	v.Figures = []chart{
 		v.cost(),
 		v.figure("Median latency", medianLatency, func(ns float64) string { return report.Time(time.Duration(ns)) }),
 		v.figure("Tool calls a trial", meanToolCalls, func(calls float64) string { return fmt.Sprintf("%.1f", calls) }),
 	}
+}
+
+// score has a gap for each run that lacks the score.
+func (v *trendView) score(name string) chart {
+	var samples []sample
+	bottom, top := 1.0, 0.0
+	for _, c := range v.Columns {
+		s := sample{value: math.NaN(), href: c.Href}
+		if score := c.Summary.Scores[name]; score != nil && score.Cases > 0 {
+			s.value, s.low, s.high = score.Mean, score.CI95[0], score.CI95[1]
+			s.title = fmt.Sprintf("%s: %s, interval %s", c.Name, report.Mean(s.value), report.MeanInterval(score.CI95))
+			bottom, top = min(bottom, s.low), max(top, s.high)
+		}
+		samples = append(samples, s)
+	}
+	bottom = min(0.9, math.Floor(10*bottom)/10)
+	top = max(bottom+0.1, math.Ceil(10*top)/10)
+	c := draw(name, samples, bottom, top, 1, report.Mean)
+	if math.IsNaN(samples[len(samples)-1].value) {
+		c.Latest = "not measured"
+	}
+	return c
 }
 
 func step(change float64) string {
@@ -191,19 +217,11 @@ func (v *trendView) cost() chart {
 }
 
 func medianLatency(s *summary.Summary) float64 {
-	var all []time.Duration
-	for i := range s.Cases {
-		for _, r := range s.Cases[i].Counted {
-			if r.Latency > 0 {
-				all = append(all, r.Latency)
-			}
-		}
-	}
-	slices.Sort(all)
-	if all == nil {
+	median := s.Expense(nil).Median
+	if median == 0 {
 		return math.NaN()
 	}
-	return float64(all[(len(all)-1)/2]+all[len(all)/2]) / 2
+	return float64(median)
 }
 
 func meanToolCalls(s *summary.Summary) float64 {

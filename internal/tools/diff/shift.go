@@ -1,0 +1,153 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"ocena/internal/base/stats"
+	"ocena/internal/engine/summary"
+)
+
+const (
+	// mostMoves bounds the cases that are named for each score.
+	mostMoves = 10
+	// sameScore is a difference that is only rounding.
+	sameScore = 1e-9
+)
+
+// Shift is how the pass rate or a score differs between two runs, paired by case.
+type Shift struct {
+	// Name is the score's, and empty for the pass rate.
+	Name string `json:"name,omitempty"`
+	// A and B are means over the Compared cases: those that have it in both runs, and were not edited.
+	Compared int     `json:"compared"`
+	A        float64 `json:"a"`
+	B        float64 `json:"b"`
+	// P is two-sided. The Verdict goes by PAdjusted, which allows for the other shifts that were tested with this one.
+	P         float64 `json:"p"`
+	PAdjusted float64 `json:"p_adjusted"`
+	Verdict   Verdict `json:"verdict"`
+	// Fell and Rose count the cases whose score moved, and Moves are those that moved most.
+	Fell  int    `json:"fell,omitempty"`
+	Rose  int    `json:"rose,omitempty"`
+	Moves []Move `json:"moved_most,omitempty"`
+
+	// lower says which way the test leans.
+	lower bool
+}
+
+// Move is one case's mean score in two runs.
+type Move struct {
+	ID string  `json:"id"`
+	A  float64 `json:"a"`
+	B  float64 `json:"b"`
+}
+
+func passRateShift(pairs []stats.Pair) *Shift {
+	s := &Shift{Compared: len(pairs)}
+	for _, pair := range pairs {
+		s.A += pair.Before.Rate()
+		s.B += pair.After.Rate()
+	}
+	s.finish(stats.Paired(pairs))
+	return s
+}
+
+// finish turns the sums into means, and takes the test's result.
+func (s *Shift) finish(worse, better float64) {
+	s.A /= float64(max(1, s.Compared))
+	s.B /= float64(max(1, s.Compared))
+	s.P = stats.TwoSided(worse, better)
+	s.lower = worse < better
+}
+
+// decide gives verdicts to shifts that share one allowance for false alarms, and counts those that were tested.
+func decide(shifts []*Shift) int {
+	var tested []*Shift
+	var ps []float64
+	for _, s := range shifts {
+		s.Verdict, s.PAdjusted = NotMeasured, 1
+		if s.Compared > 0 {
+			tested = append(tested, s)
+			ps = append(ps, s.P)
+		}
+	}
+	for i, adjusted := range stats.Holm(ps) {
+		s := tested[i]
+		s.PAdjusted = adjusted
+		switch {
+		case adjusted > significance:
+			s.Verdict = WithinNoise
+		case s.lower:
+			s.Verdict = Worse
+		default:
+			s.Verdict = Better
+		}
+	}
+	return len(tested)
+}
+
+// scorePairs gathers, by score, the cases that have it in both runs. A score that only one run has gets no case.
+type scorePairs map[string]*scoreCases
+
+type scoreCases struct {
+	ids   []string
+	pairs []stats.MeanPair
+}
+
+func (all scorePairs) add(then, now *summary.Case) {
+	names := slices.Concat(then.Scored(), now.Scored())
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if all[name] == nil {
+			all[name] = new(scoreCases)
+		}
+		pair := stats.MeanPair{Before: sample(then.Score(name)), After: sample(now.Score(name))}
+		if pair.Before.Trials > 0 && pair.After.Trials > 0 {
+			all[name].ids = append(all[name].ids, now.ID)
+			all[name].pairs = append(all[name].pairs, pair)
+		}
+	}
+}
+
+func sample(score summary.CaseScore) (s stats.Sample) {
+	for _, value := range score.Values {
+		s = s.Add(stats.One(value))
+	}
+	return s
+}
+
+func (all scorePairs) shifts() (shifts []*Shift) {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		shifts = append(shifts, all[name].shift(name))
+	}
+	return shifts
+}
+
+func (c *scoreCases) shift(name string) *Shift {
+	s := &Shift{Name: name, Compared: len(c.pairs)}
+	var moves []Move
+	for i, pair := range c.pairs {
+		move := Move{c.ids[i], pair.Before.Mean, pair.After.Mean}
+		s.A += move.A
+		s.B += move.B
+		switch {
+		case math.Abs(move.B-move.A) < sameScore:
+			continue
+		case move.B < move.A:
+			s.Fell++
+		default:
+			s.Rose++
+		}
+		moves = append(moves, move)
+	}
+	// Of equal moves, falls come first.
+	slices.SortStableFunc(moves, func(x, y Move) int {
+		return cmp.Or(cmp.Compare(math.Abs(y.B-y.A), math.Abs(x.B-x.A)), cmp.Compare(x.B-x.A, y.B-y.A))
+	})
+	s.Moves = slices.Clone(moves[:min(len(moves), mostMoves)])
+	s.finish(stats.PairedMeans(c.pairs))
+	return s
+}

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"bufio"
+	"io"
+
+	"ocena/internal/base/secret"
+	"ocena/internal/engine/summary"
+	"ocena/internal/tools/diff"
+)
+
+// RunsMarkdown writes runs for a pull request or a job summary. lineup is nil unless they are several agents'.
+func RunsMarkdown(w io.Writer, secrets *secret.Set, runs []*summary.Run, lineup *diff.Lineup) error {
+	out := bufio.NewWriter(w)
+	m := &markdown{printer: &Printer{Out: out, Secrets: secrets}}
+	if lineup != nil {
+		m.add("## ocena: %d agents\n", len(runs))
+		m.figures(SideBySide(lineup))
+		m.add("\n")
+	}
+	for _, r := range runs {
+		m.run(r)
+	}
+	m.end()
+	return out.Flush()
+}
+
+func (m *markdown) run(r *summary.Run) {
+	s := r.Summary
+	m.add("## ocena: %s, gate %s\n\n", Score(s), Gate(r.Run).Text)
+	m.add("- run: %s, %s, model %s, commit %s\n", m.code(r.ID), m.code(Series(r.Run)), m.code(r.AgentModel), m.code(Commit(r.Run)))
+	for _, fact := range Facts(r) {
+		m.add("- %s: %s\n", m.sentence(fact.Topic), m.sentence(fact.Text))
+	}
+	m.figures(WorstTags(r, markdownRows))
+	if len(s.ByCheck) > 1 {
+		m.figures(Checks(s).First(markdownRows, ShowBy(r.ID, "check")))
+	}
+	for _, name := range scoreColumns(s) {
+		m.figures(Confusions(name, s.Scores[name]).First(summaryTags, ShowBy(r.ID, "confusion")))
+		m.figures(Fields(name, s.Scores[name]).First(markdownRows, ShowBy(r.ID, "field")))
+	}
+	f := Figures{Title: "Cases that did not pass", Heads: []string{"case", "outcome", "why"}}
+	for _, row := range failureRows(r, anyCase) {
+		f.add(row[0], Plain.Of("fail"), Plain.Of(row[1]))
+	}
+	for _, group := range errorGroups(r) {
+		for _, row := range group.rows {
+			f.add(row[0], Plain.Of("error"), Plain.Of(row[1]))
+		}
+	}
+	m.figures(f.First(markdownRows, showAll(r)))
+	m.add("\n")
+}
