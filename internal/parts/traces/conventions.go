@@ -131,7 +131,9 @@ func KindOf(word string) Kind { return kinds[strings.ToLower(word)] }
 // Describe fills in what the span still lacks from its attributes and events.
 func (s *Span) Describe(a Attributes, events []Event) {
 	for _, key := range keys.kind {
-		s.Kind = cmp.Or(s.Kind, KindOf(chat.Decode(a[key]).Str))
+		word := chat.Decode(a[key]).Str
+		s.Kind = cmp.Or(s.Kind, KindOf(word))
+		s.Retriever = s.Retriever || IsRetriever(word)
 	}
 	s.tool = a.first(keys.tool...).Str
 	s.callID = a.first(keys.callID...).Str

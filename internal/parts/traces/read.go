@@ -20,6 +20,8 @@ type Turn struct {
 	Trace   string    `json:"trace"`
 	Session string    `json:"session,omitempty"`
 	Start   time.Time `json:"start,omitzero"`
+	// Environment is empty for the default one.
+	Environment string `json:"environment,omitempty"`
 	// History is the user's earlier messages, as this request repeated them.
 	History []string `json:"history,omitempty"`
 	ocena.Exchange
@@ -28,17 +30,21 @@ type Turn struct {
 	// InputFrom and OutputFrom say where in the trace each was found.
 	InputFrom  string `json:"input_from,omitempty"`
 	OutputFrom string `json:"output_from,omitempty"`
+	// CallsMapped means that a jq mapping gave the ToolCalls.
+	CallsMapped bool `json:"-"`
 	// Unread says why ToolCalls may lack a call, if it may.
 	Unread string `json:"unread,omitempty"`
 	// Failed names the spans that ended in an error.
 	Failed    []string `json:"failed,omitempty"`
 	LowScores []string `json:"low_scores,omitempty"`
+	// Crashed means that the span around all the others is among them. AddEvidence sets it.
+	Crashed bool `json:"crashed,omitempty"`
 }
 
 // Read finds the question, the reply and the tool calls of a trace.
 func (t *Trace) Read() Turn {
 	spans := newTree(t.Spans)
-	turn := Turn{Trace: t.ID, Session: t.Session, Start: t.Start}
+	turn := Turn{Trace: t.ID, Session: t.Session, Start: t.Start, Environment: t.Environment}
 	for _, n := range slices.Backward(spans) {
 		if n.Failed && len(turn.Failed) < 3 && !slices.Contains(turn.Failed, n.Name) {
 			turn.Failed = append(turn.Failed, n.Name)
@@ -109,6 +115,7 @@ func (m Mapping) Compile() (Mapper, error) {
 				items = append(items, item.Raw)
 			}
 			t.Unread = ""
+			t.CallsMapped = true
 			t.ToolCalls, err = chat.ToolCalls([]byte("[" + strings.Join(items, ",") + "]"))
 			return err
 		}},

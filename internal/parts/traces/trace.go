@@ -33,6 +33,9 @@ type Emit func(traceID string, record []byte) error
 type Trace struct {
 	ID, Session string
 	Start       time.Time
+	// Environment and Latency are set where a format has them for the whole trace.
+	Environment string
+	Latency     time.Duration
 	// Input and Output are the application's own, where a format has them.
 	Input, Output gjson.Result
 	Spans         []Span
@@ -75,6 +78,9 @@ type Span struct {
 	Session          string
 	// BadStart is a start that could not be read as a time, which leaves the order of calls unknown.
 	BadStart string
+	// Retriever marks a span that fetches documents.
+	Retriever bool
+	Spend     Spend
 
 	tool, callID string
 	// finish is why a model stopped, and offered whether it was given tools.

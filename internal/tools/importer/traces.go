@@ -10,6 +10,7 @@ import (
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/project"
 	"ocena/internal/parts/traces"
+	"ocena/internal/parts/traces/traffic"
 	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/tools/importer/langfuse"
 )
@@ -55,6 +56,15 @@ func PeekTrace(ctx context.Context, p *project.Project, opts TraceOptions) (*dra
 }
 
 func (o TraceOptions) newImport(ctx context.Context, p *project.Project) (*drafts.Import, error) {
+	in, err := o.Input(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return &drafts.Import{Input: *in, Limit: o.Limit, Tags: o.Tags}, nil
+}
+
+// Input checks the options, and reads nothing yet.
+func (o TraceOptions) Input(ctx context.Context, p *project.Project) (*traffic.Input, error) {
 	policy, err := redaction(p, o.NoRedact)
 	if err != nil {
 		return nil, err
@@ -63,7 +73,7 @@ func (o TraceOptions) newImport(ctx context.Context, p *project.Project) (*draft
 	if err != nil {
 		return nil, err
 	}
-	in := &drafts.Import{Format: o.Format, Limit: o.Limit, Tags: o.Tags, Policy: policy, Mapper: mapper}
+	in := &traffic.Input{Format: o.Format, Policy: policy, Mapper: mapper}
 	window := o.Window
 	fromAPI := len(o.Files) == 0
 	if fromAPI || !window.From.IsZero() || !window.To.IsZero() {

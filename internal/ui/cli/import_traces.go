@@ -13,8 +13,8 @@ import (
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
 	"ocena/internal/parts/traces/otlp"
+	"ocena/internal/parts/traces/traffic"
 	"ocena/internal/tools/importer"
-	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/tools/importer/langfuse"
 	"ocena/internal/ui/report"
 )
@@ -129,7 +129,7 @@ func (s *shell) importTraces(ctx context.Context, opts importer.TraceOptions) er
 	return nil
 }
 
-func (s *shell) skipped(skip drafts.Skip) {
+func (s *shell) skipped(skip traffic.Skip) {
 	s.out.Printf("skipped %d: %s %s\n", skip.Traces, string(skip.Reason), report.Dim.Of("(such as "+skip.Example+")"))
 	if skip.Hint != "" {
 		s.out.Block("  ", skip.Hint)

@@ -11,6 +11,8 @@ import (
 
 	"ocena"
 	"ocena/internal/base/pii"
+	"ocena/internal/base/vault"
+	"ocena/internal/parts/traces/traffic"
 )
 
 // manyCalls is how many calls in one turn are worth a look.
@@ -26,7 +28,7 @@ const (
 // draft is what ranking needs of a case; the case itself waits in the vault.
 type draft struct {
 	data    []byte
-	slot    slot
+	slot    vault.Slot
 	marks   []string
 	profile *profile
 	// signature is that of what happened, and written that of the case, if it pins less.
@@ -43,7 +45,7 @@ type draft struct {
 }
 
 // draft makes one redacted case of a conversation's turns.
-func (im *importer) draft(turns []reading) (outcome, error) {
+func (im *importer) draft(turns []traffic.Reading) (outcome, error) {
 	c := ocena.Case{Tags: im.Tags, Context: turns[0].Context, Source: &ocena.Source{From: im.Format.Name}}
 	d := &draft{traces: len(turns), example: strings.Clone(turns[0].Trace)}
 	t, wrong := transcriptOf(turns)
@@ -56,7 +58,7 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 	scope := im.Policy.Apply(&c, &t, private...)
 	var ids []string
 	for _, turn := range turns {
-		ids = append(ids, reference(turn.Trace, scope))
+		ids = append(ids, traffic.Reference(turn.Trace, scope))
 	}
 	d.profile = new(profileOf(&t))
 	var history []string
@@ -80,7 +82,7 @@ func (im *importer) draft(turns []reading) (outcome, error) {
 }
 
 // transcriptOf also gives the index of the first turn that went wrong, or -1.
-func transcriptOf(turns []reading) (t ocena.Transcript, wrong int) {
+func transcriptOf(turns []traffic.Reading) (t ocena.Transcript, wrong int) {
 	for _, input := range turns[0].History {
 		t.Turns = append(t.Turns, ocena.Exchange{Input: input})
 	}
@@ -103,7 +105,7 @@ func transcriptOf(turns []reading) (t ocena.Transcript, wrong int) {
 }
 
 // noteFailures sets the kinds of failure, and words them for a person.
-func (d *draft) noteFailures(turns []reading) (why []string) {
+func (d *draft) noteFailures(turns []traffic.Reading) (why []string) {
 	var failed, low []string
 	most := 0
 	for _, turn := range turns {
@@ -155,20 +157,7 @@ func unpin(c *ocena.Case, from int) {
 	c.Note = "This went wrong in its trace. Add checks for what should have happened."
 }
 
-var (
-	plainID  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.:-]+$`) })
-	randomID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f-]{32,36}$`) })
-	notSlug  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9]+`) })
-)
-
-// reference is a trace's id, unless the application put something else in it,
-// such as an address or the user's id.
-func reference(id string, scope *pii.Scope) string {
-	if randomID().MatchString(id) || plainID().MatchString(id) && scope.Text(id) == id {
-		return id
-	}
-	return ocena.Digest([]byte(id))
-}
+var notSlug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9]+`) })
 
 // stem starts an id with the last tool called, which mostly says what was done.
 // The user's words would be more telling, but an id outlives any correction to them.

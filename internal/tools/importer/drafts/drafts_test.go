@@ -1,11 +1,9 @@
 package drafts
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +21,7 @@ import (
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/traces"
 	"ocena/internal/parts/traces/otlp"
+	"ocena/internal/parts/traces/traffic"
 	"ocena/internal/testenv"
 	"ocena/internal/tools/importer/langfuse"
 )
@@ -35,9 +34,9 @@ func must[T any](value T, err error) T {
 }
 
 func from(format traces.Format, path, text string) Import {
-	return Import{Format: format, Policy: new(pii.Policy), Source: func(emit traces.Emit) error {
+	return Import{Input: traffic.Input{Format: format, Policy: new(pii.Policy), Source: func(emit traces.Emit) error {
 		return format.Read(path, strings.NewReader(text), emit)
-	}}
+	}}}
 }
 
 func export(lines ...string) Import { return from(langfuse.Format(), "-", strings.Join(lines, "\n")) }
@@ -199,11 +198,11 @@ func TestRanking(t *testing.T) {
 	if diff := cmp.Diff([]string{"low score: helpful 0", "requests like it: 2 of 8", "replies like it: 7 of 8"}, report.Top[1].Source.Why); diff != "" {
 		t.Error(diff)
 	}
-	skipped := map[Reason]string{}
+	skipped := map[traffic.Reason]string{}
 	for _, skip := range report.Skipped {
 		skipped[skip.Reason] = fmt.Sprint(skip.Traces, " ", skip.Example)
 	}
-	want := map[Reason]string{Duplicate: "1 good-twin", NoReply: "1 mute", NoQuestion: "1 odd", OverLimit: "1 busy", Internal: "1 judge"}
+	want := map[traffic.Reason]string{Duplicate: "1 good-twin", traffic.NoReply: "1 mute", traffic.NoQuestion: "1 odd", OverLimit: "1 busy", traffic.Internal: "1 judge"}
 	if diff := cmp.Diff(want, skipped); diff != "" || report.Traces != 11 {
 		t.Error(report.Traces, diff)
 	}
@@ -301,15 +300,6 @@ func TestPromoteLosesNothing(t *testing.T) {
 }
 
 func TestNothingPrivateReachesTheDisk(t *testing.T) {
-	v := must(newVault())
-	defer v.close()
-	at := must(v.put([]byte("Greta Holm")))
-	must(0, v.flush())
-	stored := must(io.ReadAll(io.NewSectionReader(v.file, 0, v.size)))
-	if bytes.Contains(stored, []byte("Greta")) || string(must(v.get(at))) != "Greta Holm" {
-		t.Errorf("stored as %q", stored)
-	}
-
 	f, _ := project(t)
 	must(f.Import(t.Context(), export(`{"id":"greta@post.example/1","userId":"gh-7731","input":"I am gh-7731","output":"Hi Greta",
 		"observations":[{"type":"TOOL","name":"who","output":"{\"customer\":{\"name\":\"Greta\"}}"},{"type":"SPAN","name":"mail Greta","level":"ERROR"}]}`), nil))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/vault"
 	"ocena/internal/parts/check"
 )
 
@@ -37,11 +38,11 @@ type Graded struct {
 // The report counts only the traces that failed. After an error the file is as it was.
 func (f File) AddFailures(ctx context.Context, scan Scan, cases []ocena.Case) (report *Report, err error) {
 	p := &picker{limit: scan.Limit, report: newReport()}
-	p.vault, err = newVault()
+	p.vault, err = vault.New()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, p.vault.close()) }()
+	defer func() { err = errors.Join(err, p.vault.Close()) }()
 	return &p.report, f.locked(ctx, func() (err error) {
 		p.known, err = f.known(cases)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"ocena"
 	"ocena/internal/parts/traces"
+	"ocena/internal/parts/traces/traffic"
 )
 
 // Peek is one trace and how it was read, both redacted.
@@ -15,7 +16,7 @@ type Peek struct {
 	Record json.RawMessage `json:"record"`
 	Read   traces.Turn     `json:"read"`
 	// Skip is set if the trace would make no draft.
-	Skip *Skip `json:"skip,omitempty"`
+	Skip *traffic.Skip `json:"skip,omitempty"`
 }
 
 // ErrNoTraces means that the source had nothing to read.
@@ -23,30 +24,27 @@ var ErrNoTraces = errors.New("no traces were found")
 
 // Peek shows the first trace, and writes nothing.
 func (in Import) Peek(ctx context.Context) (peek *Peek, err error) {
-	im := &importer{Import: in}
-	all, err := im.load(ctx)
-	if im.vault != nil {
-		defer func() { err = errors.Join(err, im.vault.close()) }()
-	}
+	sorted, err := in.Sort(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range all {
-		t, err := im.parse(s)
+	defer func() { err = errors.Join(err, sorted.Close()) }()
+	for _, records := range sorted.Traces {
+		t, err := sorted.Parse(records)
 		if err != nil {
 			return nil, err
 		}
-		r, skip := im.read(ctx, t)
-		if r == nil {
+		r := in.Read(ctx, t)
+		if !in.Keeps(r.Start) {
 			continue
 		}
 		c, transcript := ocena.Case{Context: r.Context}, ocena.Transcript{Turns: []ocena.Exchange{r.Exchange}}
-		scope := im.Policy.Apply(&c, &transcript, r.Private...)
+		scope := in.Policy.Apply(&c, &transcript, r.Private...)
 		r.Exchange, r.Context, r.Session = transcript.Turns[0], c.Context, scope.Text(r.Session)
 		for i, input := range r.History {
 			r.History[i] = scope.Text(input)
 		}
-		return &Peek{scope.JSON(json.RawMessage(t.Document())), r.Turn, skip}, nil
+		return &Peek{scope.JSON(json.RawMessage(t.Document())), r.Turn, r.Skip}, nil
 	}
 	return nil, ErrNoTraces
 }

@@ -8,19 +8,21 @@ import (
 	"slices"
 
 	"ocena"
+	"ocena/internal/base/vault"
+	"ocena/internal/parts/traces/traffic"
 )
 
 // picker takes the conversations of an import or a scan, and adds the best of their drafts to the file.
 type picker struct {
 	limit   int
-	vault   *vault
+	vault   *vault.File
 	report  Report
 	known   known
-	traffic traffic
+	traffic population
 	drafts  []*draft
 }
 
-func newReport() Report { return Report{Top: []ocena.Case{}, Skipped: []Skip{}} }
+func newReport() Report { return Report{Top: []ocena.Case{}, Skipped: []traffic.Skip{}} }
 
 func (p *picker) take(o outcome) (err error) {
 	d := o.draft
@@ -39,15 +41,15 @@ func (p *picker) take(o outcome) (err error) {
 	case p.known[d.signature] || p.known[d.written]:
 		p.skipDraft(d, Duplicate, "")
 	default:
-		d.slot, err = p.vault.put(d.data)
+		d.slot, err = p.vault.Put(d.data)
 		d.data, d.marks, d.profile = nil, nil, nil
 		p.drafts = append(p.drafts, d)
 	}
 	return err
 }
 
-func (p *picker) skipDraft(d *draft, reason Reason, hint string) {
-	p.report.skip(Skip{reason, d.traces, d.example, hint})
+func (p *picker) skipDraft(d *draft, reason traffic.Reason, hint string) {
+	p.report.skip(traffic.Skip{Reason: reason, Traces: d.traces, Example: d.example, Hint: hint})
 }
 
 // addTo ranks the drafts, and appends the first to the file, whose lock is held.
@@ -71,7 +73,7 @@ func (p *picker) addTo(ctx context.Context, f File, cases []ocena.Case) error {
 		ranking.avoid(&cases[i])
 		covered[toolPath(&cases[i])] = true
 	}
-	if err := cmp.Or(f.each(ranking.avoid), p.vault.flush()); err != nil {
+	if err := cmp.Or(f.each(ranking.avoid), p.vault.Flush()); err != nil {
 		return err
 	}
 	first, others := ranking.rank(ctx, p.drafts, p.limit)
@@ -126,7 +128,7 @@ func (l likeness) words(twins, total int) []string {
 const shown = 10
 
 func (p *picker) write(d *draft, why []string, add func([]byte)) error {
-	data, err := p.vault.get(d.slot)
+	data, err := p.vault.Get(d.slot)
 	if err != nil {
 		return err
 	}

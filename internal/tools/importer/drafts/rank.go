@@ -8,8 +8,8 @@ import (
 	"ocena"
 )
 
-// traffic is every conversation that was read, whether or not it may become a draft.
-type traffic struct {
+// population is every conversation that was read, whether or not it may become a draft.
+type population struct {
 	parts [partCount]corpus
 	// traces is the number in each conversation.
 	traces []int32
@@ -17,7 +17,7 @@ type traffic struct {
 }
 
 // add returns the conversation's number.
-func (t *traffic) add(p profile, traces int) int {
+func (t *population) add(p profile, traces int) int {
 	for part := range p {
 		t.parts[part].add(p[part])
 	}
@@ -31,7 +31,7 @@ type likeness struct{ requests, replies int }
 
 // ranking orders drafts farthest-first: each is the least like all before it.
 type ranking struct {
-	*traffic
+	*population
 	// nearest is each conversation's similarity to the closest case or ranked draft.
 	nearest [partCount][]similarity
 	scratch []similarity
@@ -52,8 +52,8 @@ const (
 // usualLimit stands in for the length of a list that has no limit.
 const usualLimit = 40
 
-func newRanking(t *traffic, limit int) *ranking {
-	r := &ranking{traffic: t, ranked: map[string]int{}, quota: max(1, cmp.Or(limit, usualLimit)/4)}
+func newRanking(t *population, limit int) *ranking {
+	r := &ranking{population: t, ranked: map[string]int{}, quota: max(1, cmp.Or(limit, usualLimit)/4)}
 	r.scratch = make([]similarity, len(t.traces))
 	for part := range t.parts {
 		t.parts[part].index()

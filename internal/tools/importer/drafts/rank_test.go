@@ -142,7 +142,7 @@ func TestDraftsKeepAwayFromCasesInAnyScript(t *testing.T) {
 }
 
 func TestDraftsPastTheBoundOnWorkAreStillRanked(t *testing.T) {
-	var all traffic
+	var all population
 	var drafts []*draft
 	for i, input := range []string{"red hat", "red hat", "red cap", "blue shoe", "blue shoe"} {
 		number := all.add(profileOf(&ocena.Transcript{Turns: []ocena.Exchange{{Input: input}}}), 1)

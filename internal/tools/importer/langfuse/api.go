@@ -91,7 +91,7 @@ func (w Window) query(from, to string, margin time.Duration) url.Values {
 // it, which the caller drops by Holds.
 func (c *Client) Fetch(ctx context.Context, w Window, emit traces.Emit) error {
 	query := w.query("fromStartTime", "toStartTime", margin)
-	query.Set("fields", "core,basic,io,metadata,model")
+	query.Set("fields", "core,basic,io,metadata,model,usage")
 	query.Set("expandMetadata", "attributes")
 	query.Set("limit", "500")
 	seen := map[string]bool{}
@@ -109,6 +109,9 @@ func (c *Client) Fetch(ctx context.Context, w Window, emit traces.Emit) error {
 	// A trace may be scored long after it ended.
 	query = w.query("fromTimestamp", "toTimestamp", margin)
 	query.Del("toTimestamp")
+	if w.Environments != nil {
+		query.Set("environment", strings.Join(w.Environments, ",")) // unlike the other lists
+	}
 	query.Set("fields", "subject")
 	query.Set("limit", "100")
 	err = c.cursorPages(ctx, "v3/scores", query, func(id string, record []byte) error {
@@ -191,19 +194,30 @@ func (c *Client) address(path string) string { return c.base.Redacted() + "/" + 
 
 var errNotFound = errors.New("404 Not Found")
 
-// get tries again after a rate limit, a server's error or a lost connection.
+// call is one request, which must be safe to repeat.
+type call struct {
+	method, path string
+	query        url.Values
+	body         []byte
+}
+
 func (c *Client) get(ctx context.Context, path string, query url.Values) ([]byte, error) {
+	return c.send(ctx, call{method: http.MethodGet, path: path, query: query})
+}
+
+// send tries again after a rate limit, a server's error or a lost connection.
+func (c *Client) send(ctx context.Context, r call) ([]byte, error) {
 	for try := 1; ; try++ {
-		body, wait, err := c.once(ctx, path, query, time.Second/2<<try)
+		body, wait, err := c.once(ctx, r, time.Second/2<<try)
 		switch {
 		case err == nil:
 			return body, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case wait > maxWait:
-			return nil, fmt.Errorf("GET %s: %w; Langfuse asks for a wait of %s", c.address(path), err, wait)
+			return nil, fmt.Errorf("%s %s: %w; Langfuse asks for a wait of %s", r.method, c.address(r.path), err, wait)
 		case wait < 0 || try == maxTries || try == 3 && !errors.Is(err, errLimited):
-			return nil, fmt.Errorf("GET %s: %w", c.address(path), err)
+			return nil, fmt.Errorf("%s %s: %w", r.method, c.address(r.path), err)
 		}
 		c.Notify(fmt.Sprintf("Langfuse: %v; trying again in %s", err, wait))
 		if err := throttle.Sleep(ctx, wait); err != nil {
@@ -215,12 +229,15 @@ func (c *Client) get(ctx context.Context, path string, query url.Values) ([]byte
 var errLimited = errors.New("429 Too Many Requests")
 
 // once returns, with an error, how long to wait; less than 0 means that no wait will help.
-func (c *Client) once(ctx context.Context, path string, query url.Values, backoff time.Duration) ([]byte, time.Duration, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base.String()+"/"+path, nil)
+func (c *Client) once(ctx context.Context, r call, backoff time.Duration) ([]byte, time.Duration, error) {
+	request, err := http.NewRequestWithContext(ctx, r.method, c.base.String()+"/"+r.path, bytes.NewReader(r.body))
 	if err != nil {
 		return nil, -1, err
 	}
-	request.URL.RawQuery = query.Encode()
+	request.URL.RawQuery = r.query.Encode()
+	if r.body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
 	request.SetBasicAuth(c.public, c.secret)
 	response, err := c.http.Do(request)
 	if err != nil {

@@ -80,6 +80,9 @@ func (s *spec) checkRequest(path string, r *http.Request) error {
 		if at < 0 {
 			return fmt.Errorf("%s has no parameter %s", path, name)
 		}
+		if len(values) > 1 && parameters[at].(object)["schema"].(object)["type"] != "array" {
+			return fmt.Errorf("%s takes %s once", path, name)
+		}
 		var value any = values[0]
 		switch parameters[at].(object)["schema"].(object)["type"] {
 		case "integer":
@@ -182,7 +185,10 @@ func serve(t *testing.T, s *spec, version int) *httptest.Server {
 			}
 			return object{"data": data, "meta": meta}
 		})
-		route("/api/public/v3/scores", func(*http.Request) object {
+		route("/api/public/v3/scores", func(r *http.Request) object {
+			if got := r.FormValue("environment"); got != "staging,prod" {
+				t.Errorf("the scores of %q were asked for", got)
+			}
 			at := nine.Format(time.RFC3339)
 			score := object{"id": "s", "projectId": "p", "name": "correct", "source": "API", "timestamp": at, "environment": "prod",
 				"createdAt": at, "updatedAt": at, "dataType": "BOOLEAN", "value": false, "subject": object{"kind": "trace", "id": "t2"}}
@@ -224,7 +230,7 @@ func fetch(t *testing.T, host, secret string) (turns []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	window := Window{From: nine, To: nine.Add(2 * time.Minute), Environments: []string{"prod"}}
+	window := Window{From: nine, To: nine.Add(2 * time.Minute), Environments: []string{"staging", "prod"}}
 	records := map[string][]string{}
 	err = client.Fetch(t.Context(), window, func(id string, record []byte) error {
 		records[id] = append(records[id], string(record))

@@ -72,6 +72,10 @@ func parse(id string, records []string) *traces.Trace {
 		t.Spans = append(t.Spans, span(o))
 		environment = cmp.Or(environment, o["environment"].Str)
 	}
+	if environment != "default" {
+		t.Environment = environment
+	}
+	t.Latency = time.Duration(max(0, head["latency"].Float()) * float64(time.Second))
 	t.Internal = strings.HasPrefix(environment, "langfuse-") // a prefix that users cannot choose
 	if head["level"].Str == "ERROR" && t.Spans == nil {      // the table of traces has only this of its observations
 		t.Spans = []traces.Span{{Name: head["name"].Str, Failed: true}}
@@ -88,6 +92,10 @@ func span(o traces.Object) traces.Span {
 		ID: o["id"].String(), Parent: o["parentobservationid"].String(), Name: o["name"].Str, Kind: traces.KindOf(o["type"].Str),
 		Start: timeOf(o["starttime"]), End: timeOf(o["endtime"]), Failed: o["level"].Str == "ERROR",
 		Input: o["input"], Output: o["output"], Session: o["sessionid"].String(),
+	}
+	s.Retriever = traces.IsRetriever(o["type"].Str)
+	if s.Kind == traces.Model {
+		s.Spend = spendOf(o)
 	}
 	if s.Start.IsZero() && traces.Filled(o["starttime"]) {
 		s.BadStart = o["starttime"].Raw
@@ -107,6 +115,19 @@ func span(o traces.Object) traces.Span {
 	})
 	s.Describe(attributes, nil)
 	return s
+}
+
+func spendOf(o traces.Object) traces.Spend {
+	usage := chat.Decode(o.First("usagedetails", "usage"))
+	spend := traces.Spend{
+		Model:       o.First("model", "providedmodelname").Str,
+		InputTokens: usage.Get("input"), OutputTokens: usage.Get("output"), TotalTokens: usage.Get("total"),
+		Dollars: chat.Decode(o["costdetails"]).Get("total"),
+	}
+	if !spend.Dollars.Exists() {
+		spend.Dollars = o.First("totalcost", "calculatedtotalcost")
+	}
+	return spend
 }
 
 func timeOf(value gjson.Result) time.Time {

@@ -1,4 +1,6 @@
-package drafts
+// Package vault keeps records out of memory until they are needed. They are not
+// yet redacted, so they reach the disk only under a key that dies with the process.
+package vault
 
 import (
 	"bufio"
@@ -11,10 +13,8 @@ import (
 	"os"
 )
 
-// vault keeps an import's records out of memory until their trace is complete.
-// They are not yet redacted, so they reach the disk only under a key that dies
-// with the process.
-type vault struct {
+// File is a temporary file of encrypted records.
+type File struct {
 	file   *os.File
 	writer *bufio.Writer
 	cipher cipher.AEAD
@@ -22,19 +22,21 @@ type vault struct {
 	sealed []byte
 }
 
-type slot struct {
+// Slot is the place of one record.
+type Slot struct {
 	offset int64
 	size   int
 }
 
-func newVault() (*vault, error) {
+// New makes an empty File.
+func New() (*File, error) {
 	key := make([]byte, 32)
 	rand.Read(key)
 	block, err := aes.NewCipher(key)
 	if err != nil {
 		return nil, err
 	}
-	v := new(vault)
+	v := new(File)
 	if v.cipher, err = cipher.NewGCM(block); err != nil {
 		return nil, err
 	}
@@ -50,26 +52,27 @@ func noRoom(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("an import needs temporary space for its input; set TMPDIR to a folder that has it: %w", err)
+	return fmt.Errorf("traces need temporary space while they are read; set TMPDIR to a folder that has it: %w", err)
 }
 
 func nonce(offset int64) []byte {
 	return binary.BigEndian.AppendUint64(make([]byte, 4, 12), uint64(offset))
 }
 
-func (v *vault) put(data []byte) (slot, error) {
+// Put adds a record. Calls must not overlap.
+func (v *File) Put(data []byte) (Slot, error) {
 	v.sealed = v.cipher.Seal(v.sealed[:0], nonce(v.size), data, nil)
-	at := slot{v.size, len(v.sealed)}
+	at := Slot{v.size, len(v.sealed)}
 	v.size += int64(at.size)
 	_, err := v.writer.Write(v.sealed)
 	return at, noRoom(err)
 }
 
-// flush makes all that was put readable.
-func (v *vault) flush() error { return noRoom(v.writer.Flush()) }
+// Flush makes all that was put readable.
+func (v *File) Flush() error { return noRoom(v.writer.Flush()) }
 
-// get is safe for concurrent use.
-func (v *vault) get(at slot) ([]byte, error) {
+// Get is safe for concurrent use.
+func (v *File) Get(at Slot) ([]byte, error) {
 	sealed := make([]byte, at.size)
 	if _, err := v.file.ReadAt(sealed, at.offset); err != nil {
 		return nil, err
@@ -77,7 +80,8 @@ func (v *vault) get(at slot) ([]byte, error) {
 	return v.cipher.Open(sealed[:0], nonce(at.offset), sealed, nil)
 }
 
-func (v *vault) close() error {
+// Close removes the file.
+func (v *File) Close() error {
 	err := v.file.Close()
 	if removed := os.Remove(v.file.Name()); !errors.Is(removed, os.ErrNotExist) {
 		return errors.Join(err, removed)

@@ -1,0 +1,97 @@
+package traffic
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+
+	"ocena/internal/parts/traces"
+)
+
+// Sample is the traces that a scan grades, in their conversations.
+type Sample struct {
+	Sessions
+	// Turns has each conversation that holds a trace of the sample.
+	Turns [][]Waiting
+	// Found counts the agent's traces, Drawn those of them in the sample, and Internal all others.
+	Found, Drawn, Internal int
+	lastDraw               uint64
+}
+
+// drawOf goes by the id alone, so that the same traces give the same sample, and
+// nothing that happened in a trace bears on its chance.
+func drawOf(id string) uint64 {
+	sum := sha256.Sum256([]byte(id))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// Has reports whether a turn is in the sample. If not, it is only what came before or after one.
+func (s *Sample) Has(turn Waiting) bool { return turn.draw <= s.lastDraw }
+
+// Close removes the traces.
+func (s *Sample) Close() error { return s.Vault.Close() }
+
+// Sample reads all the traces with what they show of time, cost and retrieval,
+// and draws size of them, or with 0 all. Those that cannot be read are drawn like any other.
+func (in *Input) Sample(ctx context.Context, size int) (*Sample, error) {
+	sorted, err := in.Sort(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sample{Sessions: Sessions{Vault: sorted.Vault}, lastDraw: math.MaxUint64}
+	var draws []uint64
+	err = InOrder(ctx, sorted.Traces, func(records Records) (found, error) {
+		t, err := sorted.Parse(records)
+		if err != nil {
+			return found{}, err
+		}
+		return in.find(ctx, t)
+	}, func(f found) error {
+		if f.internal {
+			s.Internal++
+		}
+		if f.packed == nil {
+			return nil
+		}
+		draws = append(draws, f.packed.waiting.draw)
+		return s.Add(f.packed)
+	})
+	if err = cmp.Or(err, s.Vault.Flush()); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.Found, s.Drawn = len(draws), len(draws)
+	if size > 0 && size < s.Found {
+		slices.Sort(draws)
+		s.Drawn, s.lastDraw = size, draws[size-1]
+	}
+	s.Turns = slices.DeleteFunc(s.Conversations(), func(turns []Waiting) bool { return !slices.ContainsFunc(turns, s.Has) })
+	s.all, s.index = nil, nil
+	return s, nil
+}
+
+// found is empty for a trace from another time.
+type found struct {
+	packed   *Packed
+	internal bool
+}
+
+func (in *Input) find(ctx context.Context, t *traces.Trace) (found, error) {
+	r := in.Read(ctx, t)
+	switch kept := in.Keeps(r.Start); {
+	case t.Internal:
+		return found{internal: kept}, nil
+	case !kept && r.Start.Unix() > 0:
+		return found{}, nil
+	case !kept:
+		r = &Reading{Turn: traces.Turn{Trace: t.ID}}
+		r.Skip = &Skip{Reason: NoStart, Hint: "it may or may not be of that time; leave out --since and --until"}
+	case r.Skip == nil:
+		t.AddEvidence(&r.Turn)
+	}
+	packed, err := r.Pack()
+	return found{packed: packed}, err
+}

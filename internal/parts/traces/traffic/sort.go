@@ -1,0 +1,115 @@
+// Package traffic reads an export of any size, for an import or a scan. Its memory
+// grows with the number of traces, by a few hundred bytes each, and not with their size.
+package traffic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"ocena/internal/base/pii"
+	"ocena/internal/base/vault"
+	"ocena/internal/parts/traces"
+)
+
+// Input says what to read and how.
+type Input struct {
+	Format traces.Format
+	// Source passes on every record, in any order.
+	Source func(traces.Emit) error
+	Mapper traces.Mapper
+	Policy *pii.Policy
+	// Keep, if set, chooses traces by their start. The others are not counted.
+	Keep func(start time.Time) bool
+}
+
+// Keeps reports whether a trace that starts then is wanted.
+func (in *Input) Keeps(start time.Time) bool { return in.Keep == nil || in.Keep(start) }
+
+// Sorted is all of a source's records, by trace.
+type Sorted struct {
+	Traces []Records
+	// Vault holds the records, and has room for what is made of them.
+	Vault  *vault.File
+	format traces.Format
+}
+
+// Records are those of one trace.
+type Records struct {
+	id    string
+	slots []vault.Slot
+}
+
+// Sort reads the source to its end.
+func (in *Input) Sort(ctx context.Context) (*Sorted, error) {
+	file, err := vault.New()
+	if err != nil {
+		return nil, err
+	}
+	s := &Sorted{Vault: file, format: in.Format}
+	index := map[string]int{}
+	err = in.Source(func(id string, record []byte) error {
+		at, seen := index[id]
+		if !seen {
+			id = strings.Clone(id) // or it would hold its record in memory
+			at = len(s.Traces)
+			index[id] = at
+			s.Traces = append(s.Traces, Records{id: id})
+		}
+		slot, err := file.Put(record)
+		s.Traces[at].slots = append(s.Traces[at].slots, slot)
+		return cmp.Or(err, ctx.Err())
+	})
+	if err = cmp.Or(err, file.Flush()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return s, nil
+}
+
+// Parse joins a trace's records. It is safe for concurrent use.
+func (s *Sorted) Parse(of Records) (*traces.Trace, error) {
+	records := make([]string, len(of.slots))
+	for i, slot := range of.slots {
+		record, err := s.Vault.Get(slot)
+		if err != nil {
+			return nil, err
+		}
+		records[i] = string(record)
+	}
+	return s.format.Parse(of.id, records), nil
+}
+
+// Close removes the records.
+func (s *Sorted) Close() error { return s.Vault.Close() }
+
+// InOrder works on all cores, and takes the results in order, so that they are the same on any machine.
+func InOrder[T, R any](ctx context.Context, items []T, work func(T) (R, error), take func(R) error) error {
+	for batch := range slices.Chunk(items, 128) {
+		results := make([]R, len(batch))
+		var group errgroup.Group
+		workers := min(runtime.GOMAXPROCS(0), 8)
+		for first := range workers {
+			group.Go(func() (err error) {
+				for i := first; i < len(batch) && err == nil; i += workers {
+					results[i], err = work(batch[i])
+				}
+				return err
+			})
+		}
+		if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+			return err
+		}
+		for _, result := range results {
+			if err := take(result); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
