@@ -145,7 +145,15 @@ type Criterion struct {
 	Turn     int // from 1; 0 means the whole conversation
 }
 
-// Criteria lists the case's own criteria, then its turns', then the defaults'.
+// GroundedText is the criterion that `grounded: true` stands for. Labels and the judges' cache know it by these words.
+const GroundedText = "Each factual claim in the agent's messages is supported by a retrieved document or by a tool's result. " +
+	"What you know yourself is no support, and neither is a cited source's name. Repeating the user's words, asking, " +
+	"and saying that something is not known are not claims. In your reason, quote every claim that is not supported."
+
+// Grounded reports whether the judge is shown what the agent retrieved.
+func (c Criterion) Grounded() bool { return c.Text == GroundedText }
+
+// Criteria lists the case's own criteria, then its turns', then the defaults', and last those of `grounded`.
 func (c *Case) Criteria() []Criterion {
 	var all []Criterion
 	add := func(texts []string, expected string, turn int) {
@@ -160,6 +168,15 @@ func (c *Case) Criteria() []Criterion {
 	if c.Defaults != nil {
 		add(c.Defaults.Rubric, c.ExpectedText(), 0)
 	}
+	// The reference answer is left out: the agent did not have it to go by.
+	if c.Grounded || c.Defaults != nil && c.Defaults.Grounded {
+		all = append(all, Criterion{Name: "grounded", Text: GroundedText})
+	}
+	for i := range c.Turns {
+		if c.Turns[i].Grounded {
+			all = append(all, Criterion{Name: "grounded:" + strconv.Itoa(i+1), Text: GroundedText, Turn: i + 1})
+		}
+	}
 	return all
 }
 
@@ -171,4 +188,18 @@ func (c *Case) HasOwnChecks() bool {
 		}
 	}
 	return c.HasFree()
+}
+
+// HasFreeCheck reports whether a trial can fail without a judge: by a check of
+// the case's, a turn's or the defaults', or by a score's minimum.
+func (c *Case) HasFreeCheck() bool {
+	if c.HasOwnChecks() || c.Defaults != nil && c.Defaults.HasFree() {
+		return true
+	}
+	for _, scorer := range c.Scorers() {
+		if scorer.Minimum() > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -28,9 +28,10 @@ type Checks struct {
 	Rubric         []string          `json:"rubric,omitempty" jsonschema:"Criteria for the judge, each judged in its own call."`
 	Expected       json.RawMessage   `json:"expected,omitempty" jsonschema:"The right answer, as any JSON, for judges, checks and scores. The agent never sees it."`
 	Scores         map[string]Scorer `json:"scores,omitempty" jsonschema:"Measures from 0 to 1, by name." redact:"-"`
+	Grounded       bool              `json:"grounded,omitempty" jsonschema:"For the judge: each factual claim in the reply is supported by what was retrieved, or by a tool's result."`
 }
 
-// HasFree reports whether any check that needs no judge is written.
+// HasFree reports whether any check that needs no judge is written, scores aside.
 func (c *Checks) HasFree() bool {
 	return len(c.MustInclude) > 0 ||
 		len(c.MustNotInclude) > 0 ||

@@ -96,6 +96,17 @@ func (c *Case) ScoreNames() []string {
 	return slices.Sorted(maps.Keys(scorers))
 }
 
+// Unscored lists the case's scores that a trial of it lacks.
+func (c *Case) Unscored(r *Result) (names []string) {
+	for name := range c.Scorers() {
+		if r.Score(name) == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // Score finds one of the scores that could be computed, or gives nil.
 func (r *Result) Score(name string) *Score {
 	for i := range r.Scores {

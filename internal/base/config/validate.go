@@ -84,6 +84,11 @@ func (l *loader) validate(validators []ChecksValidator) {
 		if s.Defaults.Expected != nil {
 			l.report(strict.Path{"defaults", "expected"}, "a reference answer belongs to one case; move it there")
 		}
+		for name, scorer := range sorted(s.Defaults.Scores) {
+			if scorer.Skip {
+				l.report(strict.Path{"defaults", "scores", name}, "skip takes a score off one case; move it there")
+			}
+		}
 	}
 	for name, watch := range sorted(s.Watch) {
 		path := strict.Path{"watch", name}
@@ -94,6 +99,11 @@ func (l *loader) validate(validators []ChecksValidator) {
 	}
 	l.percent(strict.Path{"gate", "min_pass_rate"}, s.Gate.MinPassRate)
 	l.percent(strict.Path{"gate", "min_agreement"}, s.Gate.MinAgreement)
+	for name, minimum := range sorted(s.Gate.MinScores) {
+		if minimum < 0 || minimum > 1 {
+			l.report(strict.Path{"gate", "min_scores", name}, "a score runs from 0 to 1; for 85%, write 0.85")
+		}
+	}
 	for model, price := range sorted(s.Prices) {
 		l.validatePrice(&price, strict.Path{"prices", model})
 	}

@@ -52,6 +52,25 @@ func (p *Pattern) Differs(value any, n int) bool {
 // WantsObject reports whether the pattern is a list of keys with their values.
 func (p *Pattern) WantsObject() bool { return p.kind == object }
 
+// Field is the pattern of an object with one key.
+type Field struct {
+	Key string
+	*Pattern
+}
+
+// Fields splits an object's pattern by key. Any other has none, and neither has
+// $exact, which is about more than its keys.
+func (p *Pattern) Fields() []Field {
+	if p.kind != object || p.closed {
+		return nil
+	}
+	fields := make([]Field, len(p.keys))
+	for i, key := range p.keys {
+		fields[i] = Field{key, &Pattern{kind: object, source: p.source, keys: p.keys[i : i+1], items: p.items[i : i+1]}}
+	}
+	return fields
+}
+
 // missing stands for the value of a key that an object lacks.
 type missing struct{}
 

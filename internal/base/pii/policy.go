@@ -116,6 +116,8 @@ func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
 	if c != nil {
 		v.texts(&c.Input, &c.Note, &c.KnownFailure)
 		c.Context = v.json(c.Context)
+		c.Metadata = v.json(c.Metadata)
+		c.Relevant = v.json(c.Relevant)
 		v.checks(&c.Checks)
 		each(&c.Turns, func(turn *ocena.Turn) {
 			v.texts(&turn.Input)
@@ -146,6 +148,7 @@ func (v visitor) exchange(e *ocena.Exchange) {
 		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
 	})
 	e.State, e.StateBefore = v.json(e.State), v.json(e.StateBefore)
+	each(&e.Retrieved, func(found *ocena.Document) { v.texts(&found.ID, &found.Text) })
 	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })
 }
 

@@ -17,6 +17,8 @@ func (s *Set) HideTrial(t *ocena.Trial) *ocena.Trial {
 	hidden.Transcript = HideExactly(s, t.Transcript)
 	hidden.Model = s.Hide(t.Model)
 	hidden.Causes = rewrite(t.Causes, s.rewriter(s.Hide))
+	hidden.Scores = HideIn(s, t.Scores)
+	hidden.Unscored = HideIn(s, t.Unscored)
 	hidden.Reason = s.forOutcome(t.Outcome).Hide(t.Reason)
 	if t.Fault != nil {
 		hidden.Fault = new(*t.Fault)

@@ -67,8 +67,12 @@ func Identify(c *ocena.Case, secrets *secret.Set) *Identity {
 	for _, criterion := range revealed.Criteria() {
 		definition := fmt.Sprintf("%s %d %q %q", rubricKey, criterion.Turn, criterion.Text, criterion.Expected)
 		criterion = secret.HideIn(secrets, criterion)
+		name := rubricKey + ":" + plain.Clip(criterion.Text, 80)
+		if criterion.Grounded() {
+			name = "grounded"
+		}
 		id.Checks = append(id.Checks, Expectation{
-			Name: inTurn(rubricKey+":"+plain.Clip(criterion.Text, 80), criterion.Turn), Hash: short(ocena.Digest([]byte(definition))), Key: rubricKey,
+			Name: inTurn(name, criterion.Turn), Hash: short(ocena.Digest([]byte(definition))), Key: rubricKey,
 			criterion: criterion.Name, cause: criterion.Name, turn: criterion.Turn, parts: 1,
 		})
 	}

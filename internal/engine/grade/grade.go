@@ -29,8 +29,11 @@ type Grader struct {
 	Distrusted map[string]bool
 	// Sample is what the strict judge is asked alongside the cheap one.
 	Sample Sample
-	// Kept, if set, gives the verdicts of scripts that a case's nth trial keeps, instead of running them.
-	Kept func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, error)
+	// MinScores are the gate's. They make a score worth measuring where rubrics are set aside.
+	MinScores map[string]float64
+	// Kept, if set, gives the verdicts of scripts that a case's nth trial keeps, instead of running them,
+	// and the scores that it had then.
+	Kept func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, []ocena.Score, error)
 	// Secrets are kept from the judges.
 	Secrets *secret.Set
 }
@@ -38,7 +41,17 @@ type Grader struct {
 // Skips reports whether setting rubrics aside leaves the case nothing
 // to check. Such a case is not put to the agent.
 func (g *Grader) Skips(c *ocena.Case) bool {
-	return g.ChecksOnly && !c.HasOwnChecks() && (c.Defaults == nil || !c.Defaults.HasFree()) && len(c.Criteria()) > 0
+	return g.ChecksOnly && !c.HasFreeCheck() && !HasGatedScore(c, g.MinScores) && len(c.Criteria()) > 0
+}
+
+// HasGatedScore reports whether the gate has a minimum for one of the case's scores.
+func HasGatedScore(c *ocena.Case, minScores map[string]float64) bool {
+	for name := range c.Scorers() {
+		if _, gated := minScores[name]; gated {
+			return true
+		}
+	}
+	return false
 }
 
 // Skip is the trial of a case that Skips.
@@ -77,8 +90,9 @@ func (g *Grader) Check(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
 		}
 		checked[t.Verdicts[i].Turn] = true
 	}
+	checked[0] = checked[0] || len(t.Scores) > 0
 	turns, before := len(t.Transcript.Turns), len(t.Verdicts)
-	rest, kept := g.keep(ctx, c, t, checked)
+	rest, kept, keptScores := g.keep(ctx, c, t, checked)
 	for turn := 1; turn <= min(turns, len(c.Turns)); turn++ {
 		if !checked[turn] {
 			t.Verdicts = append(t.Verdicts, g.Checker.Turn(ctx, rest, t.Transcript, turn)...)
@@ -86,18 +100,21 @@ func (g *Grader) Check(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
 	}
 	complete := turns >= len(c.Turns)
 	if !checked[0] {
-		t.Verdicts = append(t.Verdicts, g.Checker.Case(ctx, rest, t.Transcript, complete)...)
+		verdicts, scores := g.Checker.Scored(ctx, rest, t.Transcript, complete)
+		t.Verdicts = append(t.Verdicts, verdicts...)
+		t.Scores = append(keptScores, scores...)
 	}
 	t.Verdicts = append(t.Verdicts, kept...)
 	switch {
 	case !complete && allPass(t.Verdicts):
 		unmeasured(t, "transcript:incomplete", fmt.Sprintf("the transcript has %d of the case's %d turns; run the agent again", turns, len(c.Turns)))
-	case len(t.Verdicts) == 0 && len(g.criteria(c)) == 0:
+	case len(t.Verdicts)+len(t.Scores) == 0 && len(g.criteria(c)) == 0:
 		unmeasured(t, "case:no_checks", "no check applies to this transcript; give the case one")
 	}
 	// A script that Ctrl-C cut off has measured nothing: leave the trial for a resume.
 	if ctx.Err() != nil && slices.ContainsFunc(t.Verdicts[before:], func(v ocena.Verdict) bool { return v.Outcome == ocena.Error }) {
 		t.Verdicts = []ocena.Verdict{}
+		t.Scores = nil
 	}
 }
 

@@ -8,17 +8,23 @@ import (
 	"ocena/internal/parts/check"
 )
 
-// keep gives the verdicts that a trial keeps from an earlier run, and what is then left of its case to check.
-func (g *Grader) keep(ctx context.Context, c *ocena.Case, t *ocena.Trial, checked map[int]bool) (rest *ocena.Case, kept []ocena.Verdict) {
+// keep gives the verdicts that a trial keeps from an earlier run, the scores
+// that were printed with them, and what is then left of its case to check.
+func (g *Grader) keep(
+	ctx context.Context, c *ocena.Case, t *ocena.Trial, checked map[int]bool,
+) (rest *ocena.Case, kept []ocena.Verdict, scores []ocena.Score) {
 	if g.Kept == nil {
-		return c, nil
+		return c, nil, nil
 	}
-	kept, err := g.Kept(ctx, c, t.N)
+	kept, scores, err := g.Kept(ctx, c, t.N)
 	if err != nil {
 		unmeasured(t, "script:error", "the stored verdicts cannot be read: "+err.Error())
 	}
 	rest = withoutKept(c, kept)
-	return rest, slices.DeleteFunc(kept, func(v ocena.Verdict) bool { return checked[v.Turn] })
+	scores = slices.DeleteFunc(scores, func(s ocena.Score) bool {
+		return !slices.ContainsFunc(kept, func(v ocena.Verdict) bool { return v.Criterion == s.Name && v.Turn == 0 })
+	})
+	return rest, slices.DeleteFunc(kept, func(v ocena.Verdict) bool { return checked[v.Turn] }), scores
 }
 
 // withoutKept is the case less the scripts whose verdicts a trial keeps from an earlier run.

@@ -16,10 +16,11 @@ const (
 )
 
 // settle derives the trial's Result from its fault and verdicts. It is the one
-// place where a trial becomes a pass: when there is a verdict, every verdict
+// place where a trial becomes a pass: when there is a verdict or a score, every verdict
 // that counts is a pass, and every criterion has one.
 func (g *Grader) settle(c *ocena.Case, t *ocena.Trial) {
 	Measure(t)
+	t.Unscored = c.Unscored(&t.Result)
 	t.Outcome, t.GradedBy = ocena.Pending, ""
 	t.Causes, t.Reason, t.Layers = []string{}, "", nil
 	if t.Fault != nil {
@@ -45,7 +46,7 @@ func (g *Grader) settle(c *ocena.Case, t *ocena.Trial) {
 	}
 	stoppedByChecks := len(judged) == 0 && len(failed)+len(unmeasured) > 0
 	switch {
-	case len(t.Verdicts) == 0 || (!stoppedByChecks && len(judged) < len(g.criteria(c))):
+	case len(t.Verdicts)+len(t.Scores) == 0 || (!stoppedByChecks && len(judged) < len(g.criteria(c))):
 	case len(failed) > 0: // a failure stands, whatever else went unmeasured
 		t.Outcome, t.GradedBy = ocena.Fail, failed[0].GradedBy
 		explain(t, failed)

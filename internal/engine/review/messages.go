@@ -10,13 +10,14 @@ import (
 	"ocena/internal/parts/chat"
 )
 
-// message is OpenAI's chat format, with the sources that a reply cited.
+// message is OpenAI's chat format, with what a reply cited and retrieved.
 type message struct {
 	Role       string            `json:"role"`
 	Content    *string           `json:"content"`
 	ToolCalls  []call            `json:"tool_calls,omitempty"`
 	ToolCallID string            `json:"tool_call_id,omitempty"`
 	Sources    []json.RawMessage `json:"sources,omitempty"`
+	Retrieved  []ocena.Document  `json:"retrieved,omitzero"`
 }
 
 type call struct {
@@ -46,9 +47,9 @@ func writeMessages(t *ocena.Transcript) (json.RawMessage, error) {
 				messages = append(messages, message{Role: "tool", Content: new(textOf(made.Result)), ToolCallID: c.ID})
 			}
 		}
-		messages = append(messages, message{Role: "assistant", Content: &turn.Output, Sources: turn.Sources})
+		messages = append(messages, message{Role: "assistant", Content: &turn.Output, Sources: turn.Sources, Retrieved: turn.Retrieved})
 	}
-	if len(messages) == 2 && len(messages[1].Sources) == 0 {
+	if len(messages) == 2 && len(messages[1].Sources) == 0 && messages[1].Retrieved == nil {
 		return nil, nil
 	}
 	return plain.JSON(messages)
@@ -69,11 +70,12 @@ func readMessages(data json.RawMessage) (*ocena.Transcript, error) {
 		return nil, err
 	}
 	var messages []struct {
-		Role    string
-		Sources []json.RawMessage
+		Role      string
+		Sources   []json.RawMessage
+		Retrieved []ocena.Document
 	}
 	if err := json.Unmarshal(data, &messages); err != nil {
-		return nil, fmt.Errorf(`"messages": a message's "sources" must be a list: %w`, err)
+		return nil, fmt.Errorf(`"messages": a message's "sources" and "retrieved" must be lists: %w`, err)
 	}
 	turn := -1
 	for _, m := range messages {
@@ -82,6 +84,9 @@ func readMessages(data json.RawMessage) (*ocena.Transcript, error) {
 		}
 		at := &t.Turns[min(max(turn, 0), len(t.Turns)-1)]
 		at.Sources = append(at.Sources, m.Sources...)
+		if m.Retrieved != nil {
+			at.Retrieved = m.Retrieved
+		}
 	}
 	return t, nil
 }

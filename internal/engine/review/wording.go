@@ -14,6 +14,11 @@ import (
 func Blanks(policy *pii.Policy, c *ocena.Case, t *ocena.Transcript) ([]*Label, *pii.Scope, error) {
 	hidden := *t
 	scope := scopeOf(policy, c, &hidden)
+	if !slices.ContainsFunc(c.Criteria(), ocena.Criterion.Grounded) { // no other criterion's judge sees it
+		for i := range hidden.Turns {
+			hidden.Turns[i].Retrieved = nil
+		}
+	}
 	messages, err := writeMessages(&hidden)
 	if err != nil {
 		return nil, nil, err

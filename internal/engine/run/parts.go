@@ -122,6 +122,7 @@ func (s *Spec) newGrader(ctx context.Context, pool *models.Pool, past *past) (*g
 		Cheap:      cheap,
 		Strict:     strict,
 		ChecksOnly: s.request.ChecksOnly,
+		MinScores:  s.settings.Gate.MinScores,
 		Distrusted: past.judgedFailing,
 		Sample:     s.auditSample(past),
 		Secrets:    s.project.Secrets(),

@@ -90,7 +90,7 @@ func (s *Spec) Recording() source.Recording { return s.recording }
 
 // Skips reports whether the run leaves a case untried.
 func (s *Spec) Skips(c *ocena.Case) bool {
-	return (&grade.Grader{ChecksOnly: s.request.ChecksOnly}).Skips(c)
+	return (&grade.Grader{ChecksOnly: s.request.ChecksOnly, MinScores: s.settings.Gate.MinScores}).Skips(c)
 }
 
 // Plan checks everything about a run that can be checked without a call, and
@@ -100,7 +100,9 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 		return nil, err
 	}
 	s := &Spec{project: p, request: request, newBudget: request.Budget != nil}
-	steps := []func(context.Context) error{s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.findSuite, s.buildGate, s.checkResumable}
+	steps := []func(context.Context) error{
+		s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.findSuite, s.checkMinScores, s.buildGate, s.checkResumable,
+	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err

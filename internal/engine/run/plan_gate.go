@@ -77,6 +77,9 @@ func (s *Spec) buildGate(ctx context.Context) (err error) {
 		}
 	}
 	s.gate = gate.New(s.cases, opts)
+	if opts.Baseline == nil {
+		return s.checkCanFail()
+	}
 	return nil
 }
 

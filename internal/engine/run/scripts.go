@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,30 +18,50 @@ func (s *Spec) fingerprintScripts() {
 	for i := range s.cases {
 		for _, argv := range check.Scripts(&s.cases[i]) {
 			if name := check.ScriptCriterion(argv); s.run.Scripts[name] == "" {
-				s.run.Scripts[name] = fingerprint.Sources(s.project.Dir, strings.Fields(strings.Join(argv, " "))...)
+				s.run.Scripts[name] = s.sourcesOf(argv)
 			}
 		}
 	}
+	// One name may stand for several scripts, so it covers the whole suite's, whichever cases are selected.
+	commands := map[string]map[string]bool{}
+	for i := range s.suite.Cases {
+		for name, scorer := range s.suite.Cases[i].Scorers() {
+			if len(scorer.Script) == 0 {
+				continue
+			}
+			if commands[name] == nil {
+				commands[name] = map[string]bool{}
+			}
+			commands[name][strings.Join(scorer.Script, " ")] = true
+		}
+	}
+	for name, lines := range commands {
+		s.run.Scripts[check.ScoreCriterion(name)] = s.sourcesOf(slices.Sorted(maps.Keys(lines)))
+	}
+}
+
+func (s *Spec) sourcesOf(argv []string) string {
+	return fingerprint.Sources(s.project.Dir, strings.Fields(strings.Join(argv, " "))...)
 }
 
 // keptVerdicts gives a regrade the parent's verdicts of the scripts that have
 // not changed. Run again, a script that reads files would see what the last trial left.
-func (s *Spec) keptVerdicts(parent *source.Stored) func(context.Context, *ocena.Case, int) ([]ocena.Verdict, error) {
-	return func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, error) {
+func (s *Spec) keptVerdicts(parent *source.Stored) func(context.Context, *ocena.Case, int) ([]ocena.Verdict, []ocena.Score, error) {
+	return func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, []ocena.Score, error) {
 		if check.Scripts(c) == nil {
-			return nil, nil
+			return nil, nil, nil
 		}
 		trial, err := parent.Trial(ctx, c, n)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		then, now := check.Definitions(parent.Case(c.ID)), check.Definitions(c)
 		return slices.DeleteFunc(trial.Verdicts, func(v ocena.Verdict) bool {
 			sources := s.run.Scripts[v.Criterion]
 			sameCheck := slices.ContainsFunc(now, func(d check.Definition) bool {
-				return d.Criterion == v.Criterion && d.Turn == v.Turn && slices.Contains(then, d)
+				return d.Score == "" && d.Criterion == v.Criterion && d.Turn == v.Turn && slices.Contains(then, d)
 			})
 			return sources == "" || sources != parent.Run.Scripts[v.Criterion] || !sameCheck || v.Outcome == ocena.Error
-		}), nil
+		}), trial.Scores, nil
 	}
 }

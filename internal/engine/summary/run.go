@@ -52,6 +52,9 @@ func ReadWith(ctx context.Context, run *store.Run, cases []ocena.Case) (*Run, er
 	if err := r.ReadCalls(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.readChecks(ctx); err != nil {
+		return nil, err
+	}
 	hasRubric := func(c ocena.Case) bool { return len(c.Criteria()) > 0 }
 	if run.ChecksOnly || !slices.ContainsFunc(cases, hasRubric) {
 		return r, nil

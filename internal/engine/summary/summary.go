@@ -139,8 +139,8 @@ func (s *Summary) count(c *Case) {
 		r := &c.Counted[i]
 		if r.Outcome == ocena.Pending {
 			r.Reason = "answered, but not yet graded"
+			r.Unscored = c.Unscored(r)
 			if r.N == 0 {
-				r.Unscored = c.ScoreNames()
 				r.Reason = "not run"
 			}
 			r.CaseID, r.N = c.ID, i+1

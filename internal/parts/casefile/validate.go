@@ -94,6 +94,7 @@ func (v *validator) validate(c *ocena.Case) {
 	} else if c.Repeat < 1 && v.repeats {
 		v.report("must be at least 1", "repeat")
 	}
+	v.scores(c)
 	v.knownFailure(c)
 	if v.needsCheck && v.problems == nil && !hasCheck(c) {
 		const advice = "add one such as must_include, must_call or rubric"
@@ -101,8 +102,9 @@ func (v *validator) validate(c *ocena.Case) {
 	}
 }
 
+// hasCheck admits any score. Whether the gate covers one that has no minimum is known only to a run.
 func hasCheck(c *ocena.Case) bool {
-	return c.HasOwnChecks() || c.Defaults != nil && c.Defaults.HasFree() || len(c.Criteria()) > 0
+	return c.HasFreeCheck() || len(c.Scorers()) > 0 || len(c.Criteria()) > 0
 }
 
 func (v *validator) knownFailure(c *ocena.Case) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -78,6 +79,14 @@ func recordedTurns(o object) (*ocena.Transcript, error) {
 		return nil, errors.New(`"output" is not a string`)
 	case o.has("output"):
 		return nil, &ocena.Fault{Cause: NoOutput, Message: `the recorded "output" is null`}
+	case onlyRetrieved(o):
+		return &ocena.Transcript{Turns: make([]ocena.Exchange, 1)}, nil
 	}
 	return nil, errors.New(`the line has neither "output" nor "messages"`)
+}
+
+// onlyRetrieved is true of a search's results, which need no reply. Any other key might be a misnamed one.
+func onlyRetrieved(o object) bool {
+	other := func(m member) bool { return !slices.Contains([]string{"id", "input", "retrieved", "latency"}, m.key) }
+	return o.holds("retrieved") && !slices.ContainsFunc(o, other)
 }

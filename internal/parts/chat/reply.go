@@ -109,6 +109,11 @@ func (a *Answer) extras(o object) error {
 			return errors.New(`"sources" is not a list`)
 		}
 	}
+	if retrieved := o.take("retrieved"); present(retrieved) {
+		if json.Unmarshal(raw(retrieved), &a.Retrieved) != nil {
+			return fmt.Errorf(`"retrieved" is %s, not a list of ids or of {"id": ..., "text": "..."}`, Headline(retrieved.Raw))
+		}
+	}
 	if cost := o.take("cost"); present(cost) {
 		if json.Unmarshal(raw(cost), &a.Cost) != nil || *a.Cost < 0 {
 			return fmt.Errorf(`"cost" is %s, not a number of US dollars`, Headline(cost.Raw))

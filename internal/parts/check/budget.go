@@ -88,7 +88,7 @@ func OnlyTimed(c *ocena.Case) bool {
 	own := *c
 	own.Defaults = nil
 	for _, checked := range []*ocena.Case{&own, c} {
-		written := slices.DeleteFunc(Definitions(checked), func(d Definition) bool { return d.Implicit })
+		written := slices.DeleteFunc(Definitions(checked), func(d Definition) bool { return d.Implicit || d.Score != "" && d.Min == 0 })
 		if len(written) > 0 {
 			return !slices.ContainsFunc(written, func(d Definition) bool { return d.Key != "max_latency" })
 		}

@@ -46,11 +46,17 @@ func (k *Checker) Turn(ctx context.Context, c *ocena.Case, t *ocena.Transcript, 
 // conversation that is not complete it gives no passes, and only the failures
 // and errors that more turns could not have mended.
 func (k *Checker) Case(ctx context.Context, c *ocena.Case, t *ocena.Transcript, complete bool) []ocena.Verdict {
+	verdicts, _ := k.Scored(ctx, c, t, complete)
+	return verdicts
+}
+
+// Scored is Case, and also gives the scores that could be computed. Only a complete conversation has any.
+func (k *Checker) Scored(ctx context.Context, c *ocena.Case, t *ocena.Transcript, complete bool) ([]ocena.Verdict, []ocena.Score) {
 	if complete && len(t.Turns) < max(1, len(c.Turns)) {
-		return append(k.Case(ctx, c, t, false), missingTurn(len(t.Turns)+1, 0)...)
+		return append(k.Case(ctx, c, t, false), missingTurn(len(t.Turns)+1, 0)...), nil
 	}
 	if len(t.Turns) == 0 {
-		return nil
+		return nil, nil
 	}
 	v := view{Checker: k, ctx: ctx, c: c, t: t, first: 1, turns: t.Turns, complete: complete}
 	v.verdicts = make([]ocena.Verdict, 0, 4)
@@ -60,11 +66,12 @@ func (k *Checker) Case(ctx context.Context, c *ocena.Case, t *ocena.Transcript, 
 	}
 	v.runTurnLimits()
 	if complete {
+		v.runScores()
 		for _, f := range k.funcs {
 			v.adopt(f(ctx, c, t))
 		}
 	}
-	return v.verdicts
+	return v.verdicts, v.scores
 }
 
 func missingTurn(turn, on int) []ocena.Verdict {

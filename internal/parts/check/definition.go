@@ -24,6 +24,10 @@ type Definition struct {
 	Hash string
 	// Implicit marks a limit that nobody wrote.
 	Implicit bool
+	// Score is a score's name, Min its minimum, and Measure a hash of how its value
+	// comes about. With a Min of 0 it gives no verdict but an error.
+	Score, Measure string
+	Min            float64
 }
 
 // Definitions lists, once each, the expectations on which a Checker gives
@@ -43,6 +47,7 @@ func Definitions(c *ocena.Case) []Definition {
 			d.addTurnLimit(limit)
 		}
 	}
+	d.addScores()
 	return d.all
 }
 
@@ -60,7 +65,8 @@ func (d *definitions) addWritten(checks *ocena.Checks, entries []*entry, turn in
 		}
 		for _, item := range entry.rule.items(value) {
 			if entry.layer == ocena.LayerCustom { // these can read the reference answer
-				item.definition += "\x00" + reference(d.c, checks).ExpectedText()
+				private := privateData(d.c, item.name, entry.key != "jq")
+				item.definition += "\x00" + reference(d.c, checks).ExpectedText() + private
 			}
 			d.add(define(entry, item, turn))
 		}

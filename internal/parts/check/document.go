@@ -54,7 +54,20 @@ func (v *view) document() *document {
 	if metadata := decoded(v.c.Metadata); metadata != nil {
 		d.root["metadata"] = metadata
 	}
+	if v.c.Relevant != nil {
+		d.root["relevant"] = relevantOf(v.c)
+	}
 	return d
+}
+
+// relevantOf has one form, ids with their grades, however it was written.
+func relevantOf(c *ocena.Case) map[string]any {
+	grades, _ := Grades(c.Relevant) // it was validated on load
+	relevant := make(map[string]any, len(grades))
+	for id, grade := range grades {
+		relevant[id] = grade
+	}
+	return relevant
 }
 
 // reference has the `expected` that a case's, a turn's or the default checks see.
@@ -81,7 +94,7 @@ func (d *document) withNulls() map[string]any {
 	for _, gap := range d.gaps {
 		gap.object[gap.key] = nil
 	}
-	root := map[string]any{"context": nil, "expected": nil, "metadata": nil}
+	root := map[string]any{"context": nil, "expected": nil, "metadata": nil, "relevant": nil}
 	maps.Copy(root, d.root)
 	return root
 }
@@ -97,6 +110,7 @@ func (d *document) need(object map[string]any, key string, turn int, reported bo
 // span sums up the view's turns[from:to]. It lacks a field if any of them does.
 func (d *document) span(v *view, from, to int) map[string]any {
 	said, calls, sources := []any{}, []any{}, []any{}
+	retrieved := []any{}
 	var usage ocena.Usage
 	var cost float64
 	var latency ocena.Duration
@@ -111,6 +125,9 @@ func (d *document) span(v *view, from, to int) map[string]any {
 		for _, source := range turn.Sources {
 			sources = append(sources, decoded(source))
 		}
+		for _, found := range turn.Retrieved {
+			retrieved = append(retrieved, map[string]any{"id": found.ID, "text": found.Text})
+		}
 		if turn.Usage != nil {
 			usage = usage.Add(*turn.Usage)
 		}
@@ -120,7 +137,7 @@ func (d *document) span(v *view, from, to int) map[string]any {
 	}
 	last := &v.turns[to-1]
 	span := map[string]any{
-		"input": last.Input, "output": last.Output, "said": said, "model": last.Model,
+		"input": last.Input, "output": last.Output, "said": said, "model": last.Model, "retrieved": retrieved,
 		"tool_calls": calls, "sources": sources, "state": decoded(last.State), "state_before": v.stateBefore(from),
 		"cost": json.Number(decimal(cost / nanodollars)), "latency_ms": json.Number(decimal(float64(latency) / 1e6)),
 		"usage": map[string]any{
@@ -136,6 +153,7 @@ func (d *document) span(v *view, from, to int) map[string]any {
 		_, costReported := moneySpent(&turn.Reply)
 		d.need(span, "tool_calls", i, turn.ToolCalls != nil)
 		d.need(span, "sources", i, turn.Sources != nil)
+		d.need(span, "retrieved", i, turn.Retrieved != nil)
 		d.need(span, "usage", i, turn.Usage != nil)
 		d.need(span, "cost", i, costReported)
 		d.need(span, "latency_ms", i, turn.Latency > 0)

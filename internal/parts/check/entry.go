@@ -49,8 +49,9 @@ func init() {
 		entry := &table[i]
 		entry.index = i
 		_, isBudget := entry.rule.(*budget)
+		_, isScores := entry.rule.(scores)
 		switch {
-		case entry.layer == ocena.LayerJudge:
+		case entry.layer == ocena.LayerJudge || isScores:
 		case isBudget:
 			entry.early = true
 			budgets = append(budgets, entry)

@@ -78,6 +78,7 @@ var remedies = map[string]string{
 	"result":       `add "result" to every tool call (null for none)` + orMap,
 	"model":        `add "model" to every reply, or set it in the agent's settings`,
 	"sources":      `add "sources" to every reply ([] for none)` + orMap,
+	"retrieved":    `add "retrieved" to every reply, with ids or {"id", "text"} in rank order ([] for none)` + orMap,
 	"usage":        `add "usage" with input_tokens and output_tokens to every reply` + orMap,
 	"cost":         `add "cost" in US dollars to every reply, or "usage" and a "model" that has a price` + orMap,
 	"latency":      `add "latency", such as "1.5s", to each recorded answer`,

@@ -7,10 +7,9 @@ import (
 	"go/format"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
-
-	"ocena"
 )
 
 var update = flag.Bool("update", false, "write the type ocena.Checks again")
@@ -28,7 +27,7 @@ type Checks struct {
 %s
 }
 
-// HasFree reports whether any check that needs no judge is written.
+// HasFree reports whether any check that needs no judge is written, scores aside.
 func (c *Checks) HasFree() bool {
 	return %s
 }
@@ -41,7 +40,7 @@ func TestTheChecksTypeIsCurrent(t *testing.T) {
 	for i := range table {
 		entry := &table[i]
 		fields = append(fields, declaration(entry))
-		if entry.layer != ocena.LayerJudge {
+		if slices.Contains(freeChecks, entry) {
 			free = append(free, isWritten(entry))
 		}
 	}

@@ -21,6 +21,12 @@ func commandLine(argv []string) string { return strings.Join(argv, " ") }
 
 func validateScript(argv []string) error { return validatePhrase(argv[0]) }
 
+// scriptAnswer is the object that a script may print.
+type scriptAnswer struct {
+	Verdict, Reason string
+	Score           json.RawMessage
+}
+
 // script takes the verdict from what the command prints. An exit code cannot
 // carry it, since a crash exits 1 too.
 func script(e expectation, argv []string) {
@@ -30,9 +36,17 @@ func script(e expectation, argv []string) {
 		e.broken(fmt.Errorf("script %s: %w", name, err))
 		return
 	}
-	var answer struct{ Verdict, Reason string }
+	var answer scriptAnswer
 	if json.Unmarshal(output, &answer) != nil {
-		answer.Verdict = string(output)
+		answer = scriptAnswer{Verdict: string(output)}
+	}
+	if answer.Verdict == "" && answer.Score != nil {
+		const advice = "to measure with it, move it to `scores: {NAME: {script: ...}}`"
+		e.broken(fmt.Errorf("script %s printed a score and no verdict; %s", name, advice))
+		return
+	}
+	if err := e.keepScore(&answer); err != nil {
+		e.broken(fmt.Errorf("script %s printed a score, but %w", name, err))
 	}
 	reason := plain.Clip(answer.Reason, 1000)
 	switch strings.ToLower(strings.TrimSpace(answer.Verdict)) {
@@ -91,6 +105,11 @@ func Scripts(c *ocena.Case) (scripts [][]string) {
 	add(c.Defaults)
 	for i := range c.Turns {
 		add(&c.Turns[i].Checks)
+	}
+	for _, scorer := range c.Scorers() {
+		if len(scorer.Script) > 0 {
+			scripts = append(scripts, scorer.Script)
+		}
 	}
 	return scripts
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"encoding/json"
-	"errors"
 	"reflect"
 
 	"ocena"
@@ -130,8 +129,13 @@ var table = []entry{
 		rule: whole[json.RawMessage]{},
 	},
 	{
-		key: "scores", field: "Scores", layer: ocena.LayerJudge, verbatim: true,
+		key: "scores", field: "Scores", layer: ocena.LayerCustom, verbatim: true,
 		doc:  "Measures from 0 to 1, by name.",
-		rule: whole[map[string]ocena.Scorer]{validate: func(map[string]ocena.Scorer) error { return errors.ErrUnsupported }},
+		rule: scores{},
+	},
+	{
+		key: "grounded", field: "Grounded", layer: ocena.LayerJudge,
+		doc:  "For the judge: each factual claim in the reply is supported by what was retrieved, or by a tool's result.",
+		rule: whole[bool]{},
 	},
 }

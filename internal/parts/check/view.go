@@ -21,10 +21,12 @@ type view struct {
 	complete bool
 	checks   *ocena.Checks // those being run
 	verdicts []ocena.Verdict
+	scores   []ocena.Score
 
 	// These are filled on first use.
 	said   []message
 	called *callLog
+	scored *document // shared by the scores' expressions
 }
 
 func (v *view) last() *ocena.Exchange { return &v.turns[len(v.turns)-1] }

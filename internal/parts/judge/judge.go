@@ -51,7 +51,7 @@ type Question struct {
 // is the same for every judge and every version of the prompt.
 func (q Question) Key() string {
 	c := q.Criterion
-	data, _ := json.Marshal([]any{c.Text, c.Expected, c.Turn, visible(q.Transcript, c.Turn)})
+	data, _ := json.Marshal([]any{c.Text, c.Expected, c.Turn, visible(q.Transcript, c)})
 	return ocena.Digest(data)
 }
 

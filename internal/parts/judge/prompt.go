@@ -77,18 +77,22 @@ type part struct {
 	Text string
 }
 
-// visible lists what a judge may see for a criterion on the given turn, where
-// 0 is the whole conversation.
-func visible(t *ocena.Transcript, turn int) []part {
+// visible lists what a judge may see for a criterion.
+func visible(t *ocena.Transcript, c ocena.Criterion) []part {
 	var parts []part
 	for i := range t.Turns {
-		if turn > 0 && i >= turn {
+		if c.Turn > 0 && i >= c.Turn {
 			break
 		}
 		exchange := &t.Turns[i]
 		// Going through runes replaces invalid bytes, just as storing the transcript does.
 		add := func(tag, text string) { parts = append(parts, part{tag, i + 1, string([]rune(text))}) }
 		add("user", exchange.Input)
+		if c.Grounded() {
+			for _, found := range exchange.Retrieved {
+				add("retrieved", strings.TrimSpace("id: "+found.ID+"\n"+found.Text))
+			}
+		}
 		for _, text := range exchange.Interim {
 			add("agent", text)
 		}
@@ -160,10 +164,10 @@ func (p prompt) asking(c ocena.Criterion) prompt {
 }
 
 func (q Question) prompt() prompt {
-	return newPrompt(grading, []string{"conversation"}, visible(q.Transcript, q.Criterion.Turn)).asking(q.Criterion)
+	return newPrompt(grading, []string{"conversation"}, visible(q.Transcript, q.Criterion)).asking(q.Criterion)
 }
 
 func (p Pair) prompt() prompt {
-	turn := p.Criterion.Turn
-	return newPrompt(comparing, []string{"first", "second"}, visible(p.First, turn), visible(p.Second, turn)).asking(p.Criterion)
+	c := p.Criterion
+	return newPrompt(comparing, []string{"first", "second"}, visible(p.First, c), visible(p.Second, c)).asking(c)
 }

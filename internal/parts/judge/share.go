@@ -33,8 +33,11 @@ func (j *Judge) answer(ctx context.Context, p prompt, siblings []ocena.Criterion
 	needed := max(c.Turn, 1)
 	if slices.ContainsFunc(transcripts, func(t *ocena.Transcript) bool { return len(t.Turns) < needed }) {
 		r.fault = &ocena.Fault{Cause: CauseNoEvidence, Message: fmt.Sprintf("the transcript has no turn %d to judge", needed)}
+	} else if c.Grounded() && slices.ContainsFunc(transcripts, func(t *ocena.Transcript) bool { return !hasGrounds(t, c.Turn) }) {
+		r.fault = &ocena.Fault{Cause: CauseNoEvidence, Message: noGrounds}
 	} else {
-		siblings = slices.DeleteFunc(slices.Clone(siblings), func(s ocena.Criterion) bool { return s.Turn != c.Turn })
+		otherEvidence := func(s ocena.Criterion) bool { return s.Turn != c.Turn || s.Grounded() != c.Grounded() }
+		siblings = slices.DeleteFunc(slices.Clone(siblings), otherEvidence)
 		var err error
 		r, err = j.share(ctx, p, siblings)
 		if err != nil {

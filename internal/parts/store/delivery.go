@@ -43,7 +43,7 @@ func (d *Delivery) Save(trial *ocena.Trial) error {
 		if d.Seen == nil {
 			won = t.exec(insertTrial, rows.trial...) == 1
 		} else if won = t.exec("DELETE FROM trial_rows"+ofTrial+" AND outcome = ? AND causes = ?",
-			append(rows.key, string(d.Seen.Outcome), causesText(d.Seen.Causes))...) == 1; won {
+			append(rows.key, string(d.Seen.Outcome), listText(d.Seen.Causes))...) == 1; won {
 			rows.replace(t)
 		}
 		if won {

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// exportFormat goes up when an older ocena would misread a file. Format 2 added model calls and contents.
+	// exportFormat goes up when an older ocena would misread a file. Format 2 added model calls, contents and scores.
 	exportFormat = 2
 	// maxImportedBodies bounds what a small, damaged file can make of a trial's model calls.
 	maxImportedBodies = 1 << 30
@@ -125,7 +125,8 @@ func (s *Store) Export(ctx context.Context, run *Run, w io.Writer) error {
 // formatFor is the oldest format that holds the run, so that the most versions can read it.
 func formatFor(run *Run, results []ocena.Result) int {
 	hasCalls := func(r ocena.Result) bool { return r.ModelCalls != ocena.ModelCallCount{} }
-	if run.Options.Observed || slices.ContainsFunc(results, hasCalls) {
+	hasScores := func(r ocena.Result) bool { return len(r.Scores)+len(r.Unscored) > 0 }
+	if run.Options.Observed || slices.ContainsFunc(results, hasCalls) || slices.ContainsFunc(results, hasScores) {
 		return exportFormat
 	}
 	return 1

@@ -20,8 +20,9 @@ type Recorder struct {
 func (s *Store) Recorder(run *Run) *Recorder { return &Recorder{s, run} }
 
 const insertTrial = `INSERT INTO trial_rows (run, case_id, trial, role, outcome, graded_by, causes, reason, layers, model,
-	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced, live_calls, replayed_calls, unread_calls, saved_usd)
-	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
+	latency_ns, tool_calls, tokens, agent_usd, agent_unpriced, judge_usd, judge_unpriced, live_calls, replayed_calls, unread_calls, saved_usd,
+	unscored, scores)
+	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
 
 const insertVerdict = `INSERT INTO verdict_rows (run, case_id, trial, position, criterion, turn, layer, outcome, cause,
 	reason, graded_by, found, judgement) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
@@ -95,7 +96,12 @@ func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
 		verdicts[i] = slices.Concat(key, []any{int64(i), text(v.Criterion), int64(v.Turn), string(v.Layer), string(v.Outcome),
 			text(v.Cause), text(v.Reason), text(v.GradedBy), text(v.Found), judgement})
 	}
-	rows := &trialRows{result: trial.Result, key: key, trial: slices.Concat(key, resultColumns(&trial.Result)), verdicts: verdicts}
+	scores, err := scoresText(trial.Scores)
+	if err != nil {
+		return nil, err
+	}
+	columns := slices.Concat(key, resultColumns(&trial.Result), []any{listText(trial.Unscored), scores})
+	rows := &trialRows{result: trial.Result, key: key, trial: columns, verdicts: verdicts}
 	if trial.Pruned {
 		return rows, nil
 	}
@@ -154,11 +160,11 @@ func (r *Recorder) Load(ctx context.Context, caseID string, n int) (*ocena.Trial
 	return trial, nil
 }
 
-func causesText(causes []string) string {
-	if len(causes) == 0 {
+func listText(list []string) string {
+	if len(list) == 0 {
 		return "[]"
 	}
-	encoded, _ := encode(causes) // strings always encode
+	encoded, _ := encode(list) // strings always encode
 	return encoded
 }
 
@@ -171,7 +177,7 @@ func resultColumns(r *ocena.Result) []any {
 	if r.ToolCalls != nil {
 		calls = int64(*r.ToolCalls)
 	}
-	return []any{string(r.Role), string(r.Outcome), text(r.GradedBy), causesText(r.Causes), text(r.Reason), strings.Join(layers, " "), text(r.Model),
+	return []any{string(r.Role), string(r.Outcome), text(r.GradedBy), listText(r.Causes), text(r.Reason), strings.Join(layers, " "), text(r.Model),
 		int64(r.Latency), calls, int64(r.Tokens), r.AgentCost.USD, number(r.AgentCost.Unknown), r.JudgeCost.USD, number(r.JudgeCost.Unknown),
 		int64(r.ModelCalls.Live), int64(r.ModelCalls.Replayed), int64(r.ModelCalls.Unread), r.ModelCalls.Saved}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -30,17 +31,19 @@ func (s *Store) CaseResults(ctx context.Context, run *Run, caseID string) ([]oce
 
 func (s *Store) results(ctx context.Context, expected int, where string, args ...any) ([]ocena.Result, error) {
 	callCounts := s.sinceFormat2("live_calls, replayed_calls, unread_calls, saved_usd", "0, 0, 0, 0")
+	scoreLists := s.sinceFormat2("scores, unscored", "'[]', '[]'")
+	var causes, scores, unscored sql.RawBytes
 	results := slices.Grow([]ocena.Result(nil), expected)
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		results = append(results, ocena.Result{Causes: []string{}})
 		r := &results[len(results)-1]
-		var causes, layers string
+		var layers string
 		var calls sql.NullInt64
 		var n, tokens, agentUnpriced, judgeUnpriced, live, replayed, unread int64
 		// Scanning into exactly these types avoids reflection.
 		err := rows.Scan(&r.CaseID, &n, (*string)(&r.Role), (*string)(&r.Outcome), &r.GradedBy, &causes, &r.Reason, &layers, &r.Model,
 			(*int64)(&r.Latency), &calls, &tokens, &r.AgentCost.USD, &agentUnpriced, &r.JudgeCost.USD, &judgeUnpriced,
-			&live, &replayed, &unread, &r.ModelCalls.Saved)
+			&live, &replayed, &unread, &r.ModelCalls.Saved, &scores, &unscored)
 		r.ModelCalls.Live, r.ModelCalls.Replayed, r.ModelCalls.Unread = int(live), int(replayed), int(unread)
 		r.N, r.Tokens, r.AgentCost.Unknown, r.JudgeCost.Unknown = int(n), int(tokens), agentUnpriced != 0, judgeUnpriced != 0
 		if calls.Valid {
@@ -49,12 +52,12 @@ func (s *Store) results(ctx context.Context, expected int, where string, args ..
 		for layer := range strings.FieldsSeq(layers) {
 			r.Layers = append(r.Layers, ocena.Layer(layer))
 		}
-		if err != nil || causes == "[]" {
+		if err != nil {
 			return err
 		}
-		return json.Unmarshal([]byte(causes), &r.Causes)
+		return errors.Join(decodeList(causes, &r.Causes), decodeList(scores, &r.Scores), decodeList(unscored, &r.Unscored))
 	}, `SELECT case_id, trial, role, outcome, graded_by, causes, reason, layers, model, latency_ns, tool_calls, tokens,
-		agent_usd, agent_unpriced, judge_usd, judge_unpriced, `+callCounts+`
+		agent_usd, agent_unpriced, judge_usd, judge_unpriced, `+callCounts+`, `+scoreLists+`
 		FROM trial_rows`+where+` ORDER BY case_id, trial`, args...)
 	return results, err
 }

@@ -29,7 +29,7 @@ func (e *examiner) idle(c *ocena.Case, words string) *ocena.Transcript {
 		state = json.RawMessage("{}")
 	}
 	reply := ocena.Reply{Output: words, ToolCalls: []ocena.ToolCall{}, State: state, StateBefore: state,
-		Sources: []json.RawMessage{}, Usage: &ocena.Usage{}, Cost: new(0.0), Latency: 1}
+		Sources: []json.RawMessage{}, Retrieved: []ocena.Document{}, Usage: &ocena.Usage{}, Cost: new(0.0), Latency: 1}
 	t := &ocena.Transcript{}
 	for _, input := range inputs(c) {
 		t.Turns = append(t.Turns, ocena.Exchange{Input: input, Reply: reply})

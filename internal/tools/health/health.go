@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -165,11 +166,12 @@ func allChecks(c *ocena.Case) []*ocena.Checks {
 	return all
 }
 
-// grade is the outcome of a transcript, or Pending where only a script or a
-// judge could settle it.
+// grade is the outcome of a transcript, or Pending where only a script, a judge
+// or the gate's bar for a score could settle it.
 func (e *examiner) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript) ocena.Outcome {
-	scripted := slices.ContainsFunc(allChecks(c), func(k *ocena.Checks) bool { return len(k.Script) > 0 })
+	scripted := check.Scripts(c) != nil
 	if scripted {
+		scorers := c.Scorers()
 		bare := *c
 		bare.Turns = slices.Clone(c.Turns)
 		if c.Defaults != nil {
@@ -178,11 +180,17 @@ func (e *examiner) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 		c = &bare
 		for _, checks := range allChecks(c) {
 			checks.Script = nil
+			checks.Scores = nil
 		}
+		bare.Scores = maps.Clone(scorers)
+		maps.DeleteFunc(bare.Scores, func(_ string, s ocena.Scorer) bool { return s.Kind() == ocena.ScoreScript })
 	}
 	trial := &ocena.Trial{Transcript: t}
 	e.grader.Check(ctx, c, trial)
 	if scripted && trial.Outcome != ocena.Fail {
+		return ocena.Pending
+	}
+	if trial.Outcome == ocena.Pass && slices.ContainsFunc(trial.Scores, func(s ocena.Score) bool { return s.Value < 1 }) {
 		return ocena.Pending
 	}
 	return trial.Outcome

@@ -49,6 +49,7 @@ func damagesOf(c *ocena.Case, t *ocena.Transcript, answers []string) []damage {
 		s.damageText(answers)
 		s.damageCalls()
 		s.damageState()
+		s.damageRetrieved(c)
 		all = append(all, s.damages...)
 	}
 	return all

@@ -3,6 +3,7 @@
 package mutate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -121,7 +122,7 @@ func (m *Mutator) mutate(ctx context.Context, c *ocena.Case) error {
 		if trials[i].Outcome == ocena.Pending && original.Outcome == ocena.Error {
 			trials[i].Outcome, trials[i].Reason = ocena.Error, original.Reason
 		}
-		m.count(ctx, c, original.Transcript, &damages[i], &trials[i])
+		m.count(ctx, c, original, &damages[i], &trials[i])
 	}
 	return nil
 }
@@ -162,18 +163,21 @@ func (m *Mutator) judge(ctx context.Context, c *ocena.Case, t *ocena.Trial) erro
 	return nil
 }
 
-func (m *Mutator) count(ctx context.Context, c *ocena.Case, original *ocena.Transcript, d *damage, t *ocena.Trial) {
+func (m *Mutator) count(ctx context.Context, c *ocena.Case, original *ocena.Trial, d *damage, t *ocena.Trial) {
 	r := &m.report
 	r.Mutants++
 	r.JudgeCost = r.JudgeCost.Add(t.JudgeCost)
 	mutant := Mutant{Case: c.ID, Mutation: d.name, Turn: d.turn, Damage: d.words}
-	switch t.Outcome {
-	case ocena.Fail:
+	switch {
+	case t.Outcome == ocena.Fail || brokeScores(c, t):
 		r.Caught++
-	case ocena.Pass:
-		mutant.Check = remedy(ctx, c, original, d)
+	case t.Outcome == ocena.Pass:
+		mutant.Check = remedy(ctx, c, original.Transcript, d)
+		if d.turn == 0 {
+			mutant.Check = cmp.Or(minimumFor(c, original, t), mutant.Check)
+		}
 		r.Survivors = append(r.Survivors, mutant)
-	case ocena.Pending:
+	case t.Outcome == ocena.Pending:
 		r.NotJudged = append(r.NotJudged, mutant)
 	default:
 		mutant.Error = t.Reason

@@ -83,6 +83,12 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 		for _, call := range turn.Unreported {
 			p.Printf("%s %s %s\n", Yellow.Of("unreported tool call"), call.Name, string(call.Arguments))
 		}
+		for rank, found := range turn.Retrieved {
+			p.Printf("%s %d. %s\n", Bold.Of("retrieved"), rank+1, found.ID)
+			if found.Text != "" {
+				p.Block("  | ", found.Text)
+			}
+		}
 		for _, source := range turn.Sources {
 			p.Printf("%s %s\n", Bold.Of("source"), jsonText(source))
 		}

@@ -1,0 +1,70 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/strict"
+	"ocena/internal/engine/grade"
+	"ocena/internal/parts/casefile"
+)
+
+// checkMinScores refuses a minimum for a score that no case has, since it could never trip the gate.
+func (s *Spec) checkMinScores(context.Context) error {
+	minScores := s.settings.Gate.MinScores
+	if len(minScores) == 0 || s.request.Checkout != nil {
+		return nil
+	}
+	known := scoreNames(s.suite.Cases)
+	for _, name := range slices.Sorted(maps.Keys(minScores)) {
+		if !known[name] && s.request.CaseFiles != nil {
+			// Files that were not named need not load; then they have no such score.
+			others, _ := s.project.Cases(nil, casefile.AllowNoChecks)
+			maps.Copy(known, scoreNames(others))
+		}
+		if !known[name] {
+			return fmt.Errorf("gate.min_scores: no case has a score named %s; %s", strict.Quote(name), scoresThereAre(known))
+		}
+	}
+	return nil
+}
+
+func scoreNames(cases []ocena.Case) map[string]bool {
+	names := map[string]bool{}
+	for i := range cases {
+		for name := range cases[i].Scorers() {
+			names[name] = true
+		}
+	}
+	return names
+}
+
+func scoresThereAre(known map[string]bool) string {
+	if len(known) == 0 {
+		return "write it under `scores`, in `defaults` or on a case"
+	}
+	return "the scores are " + strings.Join(slices.Sorted(maps.Keys(known)), ", ")
+}
+
+// checkCanFail refuses a case that has only scores which nothing holds to a bar. It is
+// for a run with no baseline: the gate says which cases a baseline covers.
+func (s *Spec) checkCanFail() error {
+	if s.request.Accept || s.request.Checkout != nil || len(s.request.Host.Checks) > 0 {
+		return nil
+	}
+	for i := range s.cases {
+		c := &s.cases[i]
+		if len(c.Scorers()) == 0 || c.HasFreeCheck() || grade.HasGatedScore(c, s.settings.Gate.MinScores) || len(c.Criteria()) > 0 {
+			continue
+		}
+		name := c.ScoreNames()[0]
+		return fmt.Errorf("the case %s could not fail: it has no check, and its score %s has no minimum; "+
+			"give the score a `min` for each trial, set `gate: {min_scores: {%[2]s: 0.8}}` for its mean, "+
+			"or run `ocena accept` to hold it to today's level", strict.Quote(c.ID), name)
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package check
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/match"
+	"ocena/internal/base/strict"
+)
+
+// metric is one of trec_eval's recall.K, P.K, recip_rank and ndcg_cut.K.
+type metric struct {
+	name  string
+	depth int
+}
+
+func parseMetric(text string) (metric, error) {
+	name, written, cut := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "@")
+	if name == "mrr" && !cut {
+		return metric{name, math.MaxInt}, nil
+	}
+	depth, err := strconv.Atoi(written)
+	if err != nil || depth < 1 || !slices.Contains([]string{"recall", "precision", "ndcg"}, name) {
+		return metric{}, fmt.Errorf("retrieval is %s; write recall@K, precision@K, ndcg@K or mrr, as in recall@5", strict.Quote(text))
+	}
+	return metric{name, depth}, nil
+}
+
+// retrieval measures what the last turn retrieved.
+func (v *view) retrieval(written string) (m measured, err error) {
+	metric, err := parseMetric(written)
+	if err != nil {
+		return m, err
+	}
+	if v.c.Relevant == nil {
+		return m, lacks("relevant")
+	}
+	grades, err := Grades(v.c.Relevant)
+	if err != nil {
+		return m, err
+	}
+	maps.DeleteFunc(grades, func(_ string, grade float64) bool { return grade <= 0 })
+	if len(grades) == 0 {
+		return m, errors.New("no id in `relevant` has a grade over 0, so nothing can be found; " +
+			"add one, or take the score off this case with `skip: true` under its name")
+	}
+	retrieved := v.last().Retrieved
+	if retrieved == nil {
+		return m, &unreportedError{key: "retrieved", turn: len(v.turns) - 1}
+	}
+	ids := make([]string, min(len(retrieved), metric.depth))
+	for i := range ids {
+		ids[i] = retrieved[i].ID
+	}
+	m.Value = metric.of(ids, grades)
+	if m.Value < 1 {
+		m.why = fmt.Sprintf(": retrieved %s, and relevant are %s", match.Show(ids), match.Show(slices.Sorted(maps.Keys(grades))))
+	}
+	return m, nil
+}
+
+// of takes the ids within its depth, and the grades that are over 0. An id that
+// comes again takes up its rank, and gains nothing.
+func (m metric) of(ids []string, grades map[string]float64) float64 {
+	found := map[string]bool{}
+	gains := make([]float64, len(ids))
+	for i, id := range ids {
+		if grades[id] > 0 && !found[id] {
+			found[id] = true
+			gains[i] = grades[id]
+		}
+	}
+	switch {
+	case len(found) == 0:
+		return 0
+	case m.name == "recall":
+		return float64(len(found)) / float64(len(grades))
+	case m.name == "precision":
+		return float64(len(found)) / float64(m.depth)
+	case m.name == "mrr":
+		return 1 / float64(1+slices.IndexFunc(gains, func(gain float64) bool { return gain > 0 }))
+	}
+	ideal := slices.Sorted(maps.Values(grades))
+	slices.Reverse(ideal)
+	return discounted(gains) / discounted(ideal[:min(len(ideal), m.depth)])
+}
+
+func discounted(gains []float64) (sum float64) {
+	for i, gain := range gains {
+		sum += gain / math.Log2(float64(i+2))
+	}
+	return sum
+}
+
+var errRelevant = errors.New(`expected a list of ids, or ids with their grades, as in {"faq-7": 2, "faq-9": 0}`)
+
+// Grades reads a case's `relevant`. A listed id has the grade 1. One text lists
+// ids between commas, semicolons or lines, as a sheet's cell does.
+func Grades(relevant json.RawMessage) (map[string]float64, error) {
+	grades := map[string]float64{}
+	switch value := decoded(relevant).(type) {
+	case map[string]any:
+		for key, written := range value {
+			number, _ := written.(json.Number)
+			grade, err := number.Float64()
+			id := strings.TrimSpace(key)
+			if err != nil || id == "" {
+				return nil, errRelevant
+			}
+			grades[id] = grade
+		}
+	case string:
+		for id := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
+			grades[strings.TrimSpace(id)] = 1
+		}
+		delete(grades, "")
+	default:
+		var items []json.RawMessage
+		if json.Unmarshal(relevant, &items) != nil {
+			items = []json.RawMessage{relevant}
+		}
+		for _, item := range items {
+			id, valid := ocena.DocumentID(item)
+			if !valid {
+				return nil, errRelevant
+			}
+			grades[id] = 1
+		}
+	}
+	return grades, nil
+}

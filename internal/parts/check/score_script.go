@@ -1,0 +1,58 @@
+package check
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/match"
+	"ocena/internal/base/plain"
+)
+
+// scoreByScript also heeds a verdict, so that one script can serve as a check or as a score.
+func (v *view) scoreByScript(argv []string) (m measured, err error) {
+	output, err := v.runScript(v.ctx, argv, v.document().withNulls())
+	if err != nil {
+		return m, fmt.Errorf("script %s: %w", commandLine(argv), err)
+	}
+	var answer scriptAnswer
+	if json.Unmarshal(output, &answer) != nil {
+		answer = scriptAnswer{Score: output}
+	}
+	var value *float64
+	verdict := strings.ToLower(strings.TrimSpace(answer.Verdict))
+	if json.Unmarshal(answer.Score, &value) != nil || value == nil || verdict != "" && verdict != "pass" && verdict != "fail" {
+		const advice = `it must print only a number such as 0.5, or {"score": 0.5, "reason": "..."}, with anything else on stderr`
+		return m, fmt.Errorf("script %s printed %s; %s", commandLine(argv), match.Show(string(output)), advice)
+	}
+	m.Value = *value
+	m.Reason = plain.Clip(answer.Reason, 1000)
+	m.failed = verdict == "fail"
+	if m.Reason != "" {
+		m.why = ": " + m.Reason
+	}
+	return m, nil
+}
+
+// keepScore records the score that a `script` check printed beside its verdict,
+// under the check's name. A turn has no scores, so there it joins the reason.
+func (e expectation) keepScore(answer *scriptAnswer) error {
+	if answer.Score == nil || string(answer.Score) == "null" {
+		return nil
+	}
+	var value float64
+	if json.Unmarshal(answer.Score, &value) != nil {
+		return fmt.Errorf("%s is not a number from 0 to 1", plain.Clip(string(answer.Score), 200))
+	}
+	value, err := inRange(value)
+	if err != nil {
+		return err
+	}
+	if e.turn > 0 {
+		answer.Reason = strings.TrimSuffix("score "+decimal(value)+": "+answer.Reason, ": ")
+		return nil
+	}
+	e.scores = append(e.scores, ocena.Score{Name: e.criterion, Value: value, Reason: plain.Clip(answer.Reason, 1000)})
+	return nil
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"ocena"
+)
+
+// scoresText is a trial's scores as its row holds them. They are kept there, and
+// not in rows of their own, so that they cost no further write and outlive pruning.
+func scoresText(scores []ocena.Score) (string, error) {
+	if len(scores) == 0 {
+		return "[]", nil
+	}
+	encoded, err := encode(scores)
+	if err != nil || !strings.Contains(encoded, `\u0000`) {
+		return encoded, err
+	}
+	// PostgreSQL cannot read JSON that holds a NUL, and the view must.
+	scores = slices.Clone(scores)
+	for i := range scores {
+		s := &scores[i]
+		s.Name, s.Reason = text(s.Name), text(s.Reason)
+		s.Expected, s.Given = text(s.Expected), text(s.Given)
+		s.Matched, s.Missed = texts(s.Matched), texts(s.Missed)
+	}
+	return encode(scores)
+}
+
+func texts(all []string) (storable []string) {
+	for _, one := range all {
+		storable = append(storable, text(one))
+	}
+	return storable
+}
+
+// decodeList leaves into as it is for an empty list, which most are.
+func decodeList(encoded []byte, into any) error {
+	if string(encoded) == "[]" {
+		return nil
+	}
+	return json.Unmarshal(encoded, into)
+}
+
+// CheckOutcome is a verdict that counts, without its words.
+type CheckOutcome struct {
+	Key
+	Criterion string
+	Outcome   ocena.Outcome
+}
+
+// EachCheckOutcome visits those of all a run's trials, by case and trial.
+func (s *Store) EachCheckOutcome(ctx context.Context, run *Run, visit func(CheckOutcome)) error {
+	return s.each(ctx, func(rows *sql.Rows) error {
+		var o CheckOutcome
+		var n int64
+		if err := rows.Scan(&o.CaseID, &n, &o.Criterion, (*string)(&o.Outcome)); err != nil {
+			return err
+		}
+		o.N = int(n)
+		visit(o)
+		return nil
+	}, `SELECT case_id, trial, criterion, outcome FROM verdict_rows
+		WHERE run = ? AND (judgement IS NULL OR judgement NOT LIKE '%"replaced":true%') ORDER BY case_id, trial`, run.seq)
+}
