@@ -53,16 +53,18 @@ func (f AgentFunc) Close() error { return nil }
 // Request is what the agent is sent. SessionID and Messages are set only in a
 // conversation, where Messages is the history before Input.
 type Request struct {
-	Input     string          `json:"input"`
-	Context   json.RawMessage `json:"context,omitempty"`
-	SessionID string          `json:"session_id,omitempty"`
-	Messages  []Message       `json:"messages,omitzero"`
+	Input       string          `json:"input"`
+	Attachments []AttachedFile  `json:"attachments,omitempty"`
+	Context     json.RawMessage `json:"context,omitempty"`
+	SessionID   string          `json:"session_id,omitempty"`
+	Messages    []Message       `json:"messages,omitzero"`
 }
 
 // Message is one entry of a conversation's history.
 type Message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Role        string         `json:"role"`
+	Content     string         `json:"content"`
+	Attachments []AttachedFile `json:"attachments,omitempty"`
 }
 
 // Reply is the agent's answer to one request. A nil field was not reported,

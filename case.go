@@ -24,14 +24,15 @@ const DefaultMaxToolCalls = 12
 
 // Case is one behaviour to test: what to say to the agent, and what must hold.
 type Case struct {
-	ID      string          `json:"id" jsonschema:"Unique and permanent name of the case."`
-	Tags    []string        `json:"tags,omitempty" jsonschema:"Sets that the case belongs to; select one with --set."`
-	Note    string          `json:"note,omitempty" jsonschema:"Free text for people."`
-	Input   string          `json:"input,omitempty" jsonschema:"The user's message."`
-	Turns   []Turn          `json:"turns,omitempty" jsonschema:"Messages sent in order in one session, each with its own checks."`
-	User    *User           `json:"user,omitempty" jsonschema:"A user that a model plays."`
-	Context json.RawMessage `json:"context,omitempty" jsonschema:"Any JSON, passed to the agent as it is."`
-	Tools   map[string]Tool `json:"tools,omitempty" jsonschema:"Mocked tools for a loop agent, over those in the settings."`
+	ID          string          `json:"id" jsonschema:"Unique and permanent name of the case."`
+	Tags        []string        `json:"tags,omitempty" jsonschema:"Sets that the case belongs to; select one with --set."`
+	Note        string          `json:"note,omitempty" jsonschema:"Free text for people."`
+	Input       string          `json:"input,omitempty" jsonschema:"The user's message."`
+	Attachments []Attachment    `json:"attachments,omitempty" jsonschema:"Image, PDF or text files that go with the first message, by their paths from the project folder."`
+	Turns       []Turn          `json:"turns,omitempty" jsonschema:"Messages sent in order in one session, each with its own checks."`
+	User        *User           `json:"user,omitempty" jsonschema:"A user that a model plays."`
+	Context     json.RawMessage `json:"context,omitempty" jsonschema:"Any JSON, passed to the agent as it is."`
+	Tools       map[string]Tool `json:"tools,omitempty" jsonschema:"Mocked tools for a loop agent, over those in the settings."`
 	Checks
 	Metadata     json.RawMessage `json:"metadata,omitempty" jsonschema:"Any JSON, for checks and scores. The agent never sees it."`
 	Relevant     json.RawMessage `json:"relevant,omitempty" jsonschema:"Ids that the agent should retrieve, or ids with their grades; 0 is not relevant."`
@@ -47,7 +48,8 @@ type Case struct {
 
 // Turn is one message of a conversation, with checks that see only that turn.
 type Turn struct {
-	Input string `json:"input" jsonschema:"The user's message."`
+	Input       string       `json:"input" jsonschema:"The user's message."`
+	Attachments []Attachment `json:"attachments,omitempty" jsonschema:"Image, PDF or text files that go with it, by their paths from the project folder."`
 	Checks
 }
 

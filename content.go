@@ -51,10 +51,19 @@ func (t *Transcript) Contents() (all []*Content) {
 	if t == nil {
 		return nil
 	}
-	for i := range t.Turns {
-		for j := range t.Turns[i].Attachments {
-			all = append(all, &t.Turns[i].Attachments[j].Content)
+	add := func(attachments []Attachment) {
+		for i := range attachments {
+			all = append(all, &attachments[i].Content)
 		}
+	}
+	for i := range t.Turns {
+		add(t.Turns[i].Attachments)
+		for j := range t.Turns[i].ModelCalls {
+			add(t.Turns[i].ModelCalls[j].Attachments)
+		}
+	}
+	for i := range t.Unanswered {
+		add(t.Unanswered[i].Attachments)
 	}
 	return all
 }

@@ -27,6 +27,8 @@ type ModelCall struct {
 	// Server is a hash of where it went, and of the headers that change what a model does.
 	Server  string          `json:"server,omitempty"`
 	Request json.RawMessage `json:"request,omitempty"`
+	// Attachments are the images and files in Request, each once.
+	Attachments []Attachment `json:"attachments,omitempty"`
 	// Status is 0 if no answer came. Response is the answer's body, decompressed.
 	Status      int    `json:"status,omitempty"`
 	ContentType string `json:"content_type,omitempty"`

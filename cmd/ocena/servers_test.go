@@ -95,7 +95,7 @@ func agentServer(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // models FILE serves both vendors' APIs on $MODELS_URL, and points their
-// variables at it. The file is a jq program from {model, system, prompt, n,
+// variables at it. The file is a jq program from {model, system, prompt, body, n,
 // nth (of this model), batched} to {verdict, confidence, reason}, or to fields of a fakellm.Reply.
 func modelServer(ts *testscript.TestScript, _ bool, args []string) {
 	path := ts.MkAbs(args[0])
@@ -106,6 +106,7 @@ func modelServer(ts *testscript.TestScript, _ bool, args []string) {
 			Verdict, Confidence, Reason string
 		}{Confidence: "high", Reason: "as scripted"}
 		input := map[string]any{"model": r.Model, "system": r.System, "prompt": r.Prompt(), "n": r.N, "batched": r.Batched}
+		input["body"], _ = jq.Decode(r.Body)
 		nth, _ := byModel.LoadOrStore(r.Model, new(atomic.Int64))
 		input["nth"] = int(nth.(*atomic.Int64).Add(1))
 		if err := evaluate(path, input, &reply); err != nil {

@@ -144,12 +144,25 @@ func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
 func (v visitor) exchange(e *ocena.Exchange) {
 	v.texts(&e.Input, &e.Output)
 	v.lists(&e.Interim)
+	each(&e.Attachments, v.attachment)
 	each(&e.ToolCalls, func(call *ocena.ToolCall) {
 		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
 	})
 	e.State, e.StateBefore = v.json(e.State), v.json(e.StateBefore)
 	each(&e.Retrieved, func(found *ocena.Document) { v.texts(&found.ID, &found.Text) })
 	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })
+}
+
+// attachment leaves an image or a PDF as it is, but for its name.
+func (v visitor) attachment(a *ocena.Attachment) {
+	v.texts(&a.Name)
+	if !a.IsText() {
+		return
+	}
+	// What cannot be read here cannot be written anywhere either.
+	if data, err := a.Content.Bytes(); err == nil {
+		a.Content = ocena.NewContent([]byte(v.text(string(data))))
+	}
 }
 
 func (v visitor) texts(texts ...*string) {

@@ -33,6 +33,9 @@ func (p *Project) PlacedCases(files []string, options ...casefile.Option) ([]oce
 		return nil, nil, errors.Join(settingsErr, err)
 	}
 	cases, places, err := casefile.Load(paths, defaults, options...)
+	if err == nil {
+		err = casefile.LoadAttachments(p.Dir, cases, places)
+	}
 	return cases, places, errors.Join(settingsErr, err)
 }
 

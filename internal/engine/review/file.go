@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/attachment"
 	"ocena/internal/base/disk"
 	"ocena/internal/base/plain"
 	"ocena/internal/base/strict"
@@ -43,11 +45,12 @@ func (l *Label) identity() string {
 func read(path string) ([]*Label, error) {
 	var labels []*Label
 	var problems strict.Problems
+	loader := &attachment.Loader{Dir: projectOf(path)}
 	err := strict.Lines(path, maxLabelBytes, func(line int, data []byte) error {
 		l := &Label{line: line}
 		found := strict.DecodeJSON(data, line, l)
 		if len(found) == 0 {
-			if err := l.complete(); err != nil {
+			if err := cmp.Or(l.loadAttachments(loader), l.complete()); err != nil {
 				found = strict.Problems{{Line: line, Message: err.Error()}}
 			}
 		}

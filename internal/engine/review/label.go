@@ -19,17 +19,18 @@ import (
 // Label is a person's verdict on one answer, with all that a judge needs to
 // give its own. It is one line of the labels file.
 type Label struct {
-	ID       string          `json:"id"`
-	Verdict  Verdict         `json:"verdict"`
-	Note     string          `json:"note,omitempty"`
-	Rubric   Rubric          `json:"rubric"`
-	Expected string          `json:"expected,omitempty"`
-	Turn     int             `json:"turn,omitempty"`
-	Input    string          `json:"input,omitempty"`
-	Output   *string         `json:"output,omitempty"`
-	Messages json.RawMessage `json:"messages,omitempty"`
-	Case     string          `json:"case,omitempty"`
-	Labeller string          `json:"labeller,omitempty"`
+	ID          string          `json:"id"`
+	Verdict     Verdict         `json:"verdict"`
+	Note        string          `json:"note,omitempty"`
+	Rubric      Rubric          `json:"rubric"`
+	Expected    string          `json:"expected,omitempty"`
+	Turn        int             `json:"turn,omitempty"`
+	Input       string          `json:"input,omitempty"`
+	Attachments []Attached      `json:"attachments,omitempty"`
+	Output      *string         `json:"output,omitempty"`
+	Messages    json.RawMessage `json:"messages,omitempty"`
+	Case        string          `json:"case,omitempty"`
+	Labeller    string          `json:"labeller,omitempty"`
 	// Chance is the answer's chance of being drawn. It is nil if it was not drawn.
 	Chance     *float64  `json:"chance,omitempty"`
 	LabelledAt time.Time `json:"labelled_at,omitzero"`
@@ -108,6 +109,9 @@ func (l *Label) complete() (err error) {
 	}
 	if turns := len(l.Transcript.Turns); l.Turn < 0 || l.Turn > turns {
 		return fmt.Errorf("turn: the conversation has no turn %d; its last is %d", l.Turn, turns)
+	}
+	if err := l.attach(); err != nil {
+		return err
 	}
 	l.Answer = judge.Question{Transcript: l.Transcript}.Key()
 	return nil

@@ -44,6 +44,9 @@ func (t *targetTrial) put(f *File, opinion Opinion, sample *storedSample, now ti
 	if err := f.Reweigh(earlier); err != nil {
 		return err
 	}
+	if err := t.blanks[0].writeAttachments(projectOf(f.path)); err != nil {
+		return err
+	}
 	for _, at := range t.chosen {
 		l := t.blanks[at]
 		l.Verdict = opinion.Verdict

@@ -101,6 +101,7 @@ func (a *Answers) Trial(_ context.Context, c *ocena.Case, n int) (*ocena.Trial, 
 	if len(transcript.Turns) == 1 && transcript.Turns[0].Input == "" && len(inputs) > 0 {
 		transcript.Turns[0].Input = inputs[0]
 	}
+	addAttachments(c, transcript)
 	return &ocena.Trial{Transcript: transcript}, nil
 }
 

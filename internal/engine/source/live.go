@@ -93,13 +93,18 @@ func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *
 		if done || err != nil {
 			return err
 		}
+		attachments := c.AttachmentsOf(len(t.Transcript.Turns))
 		req.Input = input
+		req.Attachments, err = readAttachments(attachments)
+		if err != nil {
+			return err
+		}
 		reply, err := v.send(ctx, waiting, session, req)
 		if err != nil {
 			t.Transcript.Unanswered = reply.ModelCalls
 			return err
 		}
-		t.Transcript.Turns = append(t.Transcript.Turns, ocena.Exchange{Input: input, Reply: reply})
+		t.Transcript.Turns = append(t.Transcript.Turns, ocena.Exchange{Input: input, Attachments: attachments, Reply: reply})
 		// The last turn is checked with the case, once the transcript is whole.
 		if len(t.Transcript.Turns) < len(c.Turns) && !v.CheckTurn(ctx, c, t) {
 			if slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Outcome == ocena.Error }) {
@@ -109,7 +114,8 @@ func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *
 		}
 		if c.Conversation() {
 			req.Messages = append(slices.Clip(req.Messages),
-				ocena.Message{Role: "user", Content: input}, ocena.Message{Role: "assistant", Content: reply.Output})
+				ocena.Message{Role: "user", Content: input, Attachments: req.Attachments},
+				ocena.Message{Role: "assistant", Content: reply.Output})
 		}
 	}
 }

@@ -51,11 +51,9 @@ func (d *dialogue) encode(ctx context.Context, req ocena.Request) ([]byte, error
 			req.Messages = []ocena.Message{}
 		}
 	}
-	body, err := plain.JSON(req)
+	body, err := d.body(ctx, req)
 	if err == nil && d.request != nil {
-		var mapped string
-		mapped, err = one(apply(ctx, d.request, string(body)))
-		body = []byte(mapped)
+		err = d.checkPassedOn(ctx, req, body)
 	}
 	if err != nil {
 		return nil, &ocena.Fault{
@@ -64,6 +62,15 @@ func (d *dialogue) encode(ctx context.Context, req ocena.Request) ([]byte, error
 		}
 	}
 	return body, nil
+}
+
+func (m *mapping) body(ctx context.Context, req ocena.Request) ([]byte, error) {
+	body, err := plain.JSON(req)
+	if err != nil || m.request == nil {
+		return body, err
+	}
+	mapped, err := one(apply(ctx, m.request, string(body)))
+	return []byte(mapped), err
 }
 
 // decode reads a whole reply.

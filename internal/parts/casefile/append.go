@@ -12,7 +12,7 @@ import (
 
 // Marshal writes a case as the line that a person would type, without its ending.
 func Marshal(c *ocena.Case) ([]byte, error) {
-	data, err := json.Marshal(c)
+	data, err := json.Marshal(withPaths(c))
 	line := jsontext.Value(data)
 	if err == nil {
 		// This also undoes the escaping of <, > and &, in nested marshalers too.

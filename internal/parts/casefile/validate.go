@@ -133,11 +133,11 @@ func (v *validator) conversation(c *ocena.Case) {
 		if c.User.MaxTurns < 1 && v.written("user", "max_turns") {
 			v.report("must be at least 1", "user", "max_turns")
 		}
-	case len(c.Turns) == 0 && c.Input == "":
+	case len(c.Turns) == 0 && c.Input == "" && len(c.Attachments) == 0:
 		v.report("the case " + strict.Quote(c.ID) + " has nothing to send; give it input, turns or user")
 	}
 	for i := range c.Turns {
-		if c.Turns[i].Input == "" {
+		if c.Turns[i].Input == "" && len(c.Turns[i].Attachments) == 0 {
 			v.report("is empty", "turns", strconv.Itoa(i+1), "input")
 		}
 	}

@@ -28,8 +28,8 @@ func (d *decoder) bedrockPart(o object) (parts []Part, known bool) {
 		d.account(guarded)
 	}
 	for _, key := range []string{"image", "document", "video", "audio"} {
-		if o.child(key) != nil {
-			parts = append(parts, Part{Kind: Media, Text: key})
+		if file := o.child(key); file != nil {
+			parts = append(parts, media(key, file))
 		}
 	}
 	return parts, parts != nil || o.holds("reasoning_content", "cache_point")

@@ -55,8 +55,8 @@ func (d *decoder) geminiPart(o object) (parts []Part, known bool) {
 		part.Result = raw(outcome)
 		parts = append(parts, part)
 	}
-	if media := o.child("inline_data", "file_data"); media != nil {
-		parts = append(parts, Part{Kind: Media, Text: cmp.Or(media.word("mime_type"), "file")})
+	if file := o.child("inline_data", "file_data"); file != nil {
+		parts = append(parts, media(cmp.Or(file.word("mime_type"), "file"), file))
 	}
 	return parts, known || parts != nil || o.holds("thought_signature")
 }

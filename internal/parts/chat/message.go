@@ -48,6 +48,8 @@ type Part struct {
 	// ID joins a Result to its Call. Either may also have the other's fields.
 	ID string
 	ocena.ToolCall
+	// File is a Media's.
+	File File
 }
 
 // Text is all the message's words.

@@ -31,7 +31,7 @@ func (d *decoder) parts(content gjson.Result, role Role, key string) []Part {
 		known := true
 		switch {
 		case key == "images", key == "experimental_attachments":
-			read = []Part{{Kind: Media, Text: "attachment"}}
+			read = []Part{listedMedia(item)}
 		case item.Type == gjson.String:
 			read = []Part{{Kind: Text, Text: item.Str}}
 			if role == Assistant {
@@ -115,7 +115,7 @@ func (d *decoder) block(kind string, o object) (parts []Part, known bool) {
 		return []Part{d.call(kind, o)}, true
 	case isMedia(kind):
 		d.glance(o)
-		return []Part{{Kind: Media, Text: kind}}, true
+		return []Part{media(kind, o)}, true
 	case isReasoning(kind):
 		d.glanceAt(o, "summary", "content", "text", "data", "extras")
 		return nil, true

@@ -31,7 +31,7 @@ func (d *decoder) pydanticPart(o object) (parts []Part, known bool) {
 	case "user-prompt":
 		for item := range items(o.take("content")) {
 			if item.IsObject() {
-				parts = append(parts, Part{Kind: Media, Text: item.Get("kind").Str})
+				parts = append(parts, media(item.Get("kind").Str, members(item)))
 			}
 			parts = appendText(parts, item.Str)
 		}

@@ -14,7 +14,7 @@ import (
 var ErrNoReply = errors.New(`"messages" holds no reply of the agent's`)
 
 // Transcript reads the messages of a label. A person has judged those already,
-// so unlike Recorded it passes over images and keys that it does not know.
+// so unlike Recorded it passes over files and keys that it does not know.
 func Transcript(messages []byte) (*ocena.Transcript, error) {
 	value, err := parse(`"messages"`, messages)
 	if err != nil {
@@ -65,7 +65,8 @@ type conversation struct {
 }
 
 type turn struct {
-	input string
+	input       string
+	attachments []ocena.Attachment
 	// greeting counts the steps that came before the input, and are no answer to it.
 	greeting int
 	steps    []*step
@@ -95,7 +96,7 @@ func (c *conversation) transcript(messages gjson.Result) (*ocena.Transcript, err
 			reply.Output = ""
 		}
 		addSteps(&reply, turn.steps[turn.greeting:])
-		t.Turns = append(t.Turns, ocena.Exchange{Input: turn.input, Reply: reply})
+		t.Turns = append(t.Turns, ocena.Exchange{Input: turn.input, Attachments: turn.attachments, Reply: reply})
 	}
 	return t, nil
 }
@@ -167,8 +168,8 @@ func (c *conversation) add(m Message) {
 		case part.Kind == Result:
 			c.leave("%w", strayResult(part))
 		case c.callsOnly:
-		case part.Kind == Media:
-			c.leave("holds an image or a file (%s), which no check or judge would see; "+
+		case part.Kind == Media && !m.opensTurn():
+			c.leave("holds an image or a file (%s) that is not the user's, which no check or judge would see; "+
 				"put its content in words, or leave it out", part.Text)
 		case m.Role == Assistant:
 			c.step(part)
@@ -177,10 +178,13 @@ func (c *conversation) add(m Message) {
 	switch text := m.Text(); {
 	case m.Role == System:
 		c.system = join(c.system, text)
-	case m.Role == User && (text != "" || m.Of(Result) == nil):
+	case m.opensTurn():
 		c.ask(text)
+		c.attach(m)
 	}
 }
+
+func (m Message) opensTurn() bool { return m.Role == User && (m.Text() != "" || m.Of(Result) == nil) }
 
 func (c *conversation) step(part Part) *step {
 	s := newStep(part)

@@ -21,7 +21,7 @@ type attempts struct {
 
 // ask puts p to the model, and adds up what that took.
 func (j *Judge) ask(ctx context.Context, p prompt, siblings []ocena.Criterion) (result, error) {
-	message := llm.Message{Role: llm.User, Text: p.text()}
+	message := llm.Message{Role: llm.User, Text: p.text(), Attachments: p.attachments}
 	cached, release := j.cachePrefix(ctx, p, siblings)
 	defer release()
 	if cached {
@@ -77,6 +77,9 @@ func (a *attempts) askForVerdict(ctx context.Context, req llm.Request, verdicts 
 		if err := a.server.CheckWhole(ctx, call); err != nil {
 			return err
 		}
+		if err := a.server.CheckShown(ctx, req.Messages[0].Attachments); err != nil {
+			return err
+		}
 		switch resp.Stop {
 		case llm.StopRefusal:
 			return &ocena.Fault{
@@ -89,7 +92,7 @@ func (a *attempts) askForVerdict(ctx context.Context, req llm.Request, verdicts 
 		case llm.StopEnd:
 			r.finding, problem = parse(resp.Text, verdicts)
 			if problem == nil {
-				return nil
+				return r.unseenFault()
 			}
 		default:
 			problem = errors.New("the model stopped before it had finished")

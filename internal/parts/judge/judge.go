@@ -190,5 +190,6 @@ func (j *Judge) Estimate(q Question) Estimate {
 	const typicalReply = 150 // a verdict and a little reasoning
 	p := q.prompt()
 	usage := ocena.Usage{Input: llm.LikelyTokens(p.system + p.text() + string(p.schema())), Output: typicalReply}
+	usage.Input += llm.AttachmentTokens(p.attachments).Likely
 	return Estimate{Usage: usage, Cost: j.prices.Charge(j.model, llm.Response{Usage: usage})}
 }

@@ -66,6 +66,7 @@ type prompt struct {
 	form
 	evidence, task string
 	marker         string
+	attachments    []ocena.Attachment
 }
 
 func (p prompt) text() string { return p.evidence + p.task }
@@ -75,6 +76,8 @@ type part struct {
 	Tag  string
 	Turn int
 	Text string
+
+	attachment *ocena.Attachment
 }
 
 // visible lists what a judge may see for a criterion.
@@ -86,7 +89,8 @@ func visible(t *ocena.Transcript, c ocena.Criterion) []part {
 		}
 		exchange := &t.Turns[i]
 		// Going through runes replaces invalid bytes, just as storing the transcript does.
-		add := func(tag, text string) { parts = append(parts, part{tag, i + 1, string([]rune(text))}) }
+		add := func(tag, text string) { parts = append(parts, part{Tag: tag, Turn: i + 1, Text: string([]rune(text))}) }
+		parts = append(parts, attachmentParts(i+1, exchange.Attachments)...)
 		add("user", exchange.Input)
 		if c.Grounded() {
 			for _, found := range exchange.Retrieved {
@@ -134,16 +138,18 @@ func markerFor(conversations ...[]part) string {
 
 func newPrompt(f form, names []string, conversations ...[]part) prompt {
 	marker := markerFor(conversations...)
+	made := prompt{form: f, marker: marker}
 	var b strings.Builder
 	fmt.Fprintf(&b, "Marker: %s\n\n", marker)
 	for i, parts := range conversations {
 		fmt.Fprintf(&b, "<%s-%s>\n", names[i], marker)
 		for _, p := range parts {
-			fmt.Fprintf(&b, "<%s-%s turn=\"%d\">\n%s\n</%[1]s-%[2]s>\n", p.Tag, marker, p.Turn, p.Text)
+			fmt.Fprintf(&b, "<%s-%s turn=\"%d\">\n%s\n</%[1]s-%[2]s>\n", p.Tag, marker, p.Turn, made.attach(p))
 		}
 		fmt.Fprintf(&b, "</%s-%s>\n\n", names[i], marker)
 	}
-	return prompt{form: f, evidence: b.String(), marker: marker}
+	made.evidence = b.String()
+	return made
 }
 
 // asking returns the same evidence with c as its question.

@@ -63,6 +63,8 @@ type Message struct {
 	Text        string       `json:"text,omitempty"`
 	ToolCalls   []ToolCall   `json:"tool_calls,omitempty"`
 	ToolResults []ToolResult `json:"tool_results,omitempty"`
+	// Attachments are a user's, and are sent before Text.
+	Attachments []ocena.Attachment `json:"attachments,omitempty"`
 	// CachePrefix is how many bytes of a user's Text end a prefix that later
 	// requests will repeat, and that the vendor should therefore cache.
 	CachePrefix int `json:"-"`

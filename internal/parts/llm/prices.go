@@ -99,7 +99,7 @@ func (p Prices) WorstCase(m config.Model, req Request) ocena.Cost {
 	sent, _ := json.Marshal(req)
 	prompt := len(sent)
 	for _, message := range req.Messages {
-		prompt += len(message.Native)
+		prompt += len(message.Native) + AttachmentTokens(message.Attachments).Most
 	}
 	return p.With(m).Dearest(m.Model, prompt, cmp.Or(req.MaxTokens, m.MaxTokens, DefaultMaxTokens))
 }

@@ -110,7 +110,7 @@ func usualContext(tokens int) bool {
 func promptText(req llm.Request) string {
 	parts := []string{req.System}
 	for _, m := range req.Messages {
-		parts = append(parts, m.Text)
+		parts = append(append(parts, attachedTexts(m)...), m.Text)
 		for _, result := range m.ToolResults {
 			parts = append(parts, result.Content)
 		}
@@ -119,6 +119,16 @@ func promptText(req llm.Request) string {
 		parts = append(parts, tool.Name, tool.Description)
 	}
 	return strings.Join(parts, "\n")
+}
+
+func attachedTexts(m llm.Message) (texts []string) {
+	for _, a := range m.Attachments {
+		if a.IsText() {
+			data, _ := a.Content.Bytes() // it has just been sent
+			texts = append(texts, string(data))
+		}
+	}
+	return texts
 }
 
 func cutFault(what string) *ocena.Fault {

@@ -96,7 +96,8 @@ func (s *Server) ollamaPrompt(req llm.Request) []byte {
 			calls = append(calls, object{"function": object{"name": call.Name, "arguments": call.Arguments}})
 		}
 		if m.Text != "" || len(m.ToolResults) == 0 {
-			messages = append(messages, object{"role": m.Role, "content": m.Text, "tool_calls": calls})
+			text := strings.Join(append(attachedTexts(m), m.Text), "\n")
+			messages = append(messages, object{"role": m.Role, "content": text, "tool_calls": calls})
 		}
 	}
 	for _, tool := range req.Tools {

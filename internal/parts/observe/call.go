@@ -142,6 +142,7 @@ func (c *call) keepRequest(sent []byte, encoding string) {
 		return
 	}
 	c.Request = body
+	c.findAttachments()
 }
 
 func (c *call) giveUp(why string) {

@@ -46,7 +46,7 @@ func (o *Observer) reserve(ctx context.Context, c *call) error {
 	asked := chat.ReadModelRequest(&c.ModelCall)
 	counts := gjson.GetManyBytes(c.Request, "n", "generationConfig.candidateCount")
 	answers := int(max(1, counts[0].Int(), counts[1].Int()))
-	worst := o.Prices.Dearest(asked.Model, len(c.Request), answers*cmp.Or(asked.MaxTokens, llm.DefaultMaxTokens))
+	worst := o.Prices.Dearest(asked.Model, c.mostTokens(), answers*cmp.Or(asked.MaxTokens, llm.DefaultMaxTokens))
 	if worst.Unknown {
 		return unpriced(fmt.Sprintf("for the agent's model %s; add it under `prices` in the settings", asked.Model))
 	}

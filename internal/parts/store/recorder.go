@@ -113,7 +113,7 @@ func (r *trialRows) addBulk(bulk body) error {
 	var hashes, packed any
 	if calls := modelCalls(bulk.Transcript); calls != nil {
 		prompts := promptsOf(calls)
-		bodies, err := packBodies(calls, prompts)
+		bodies, err := packBodies(withReferences(calls), prompts)
 		if err != nil {
 			return err
 		}

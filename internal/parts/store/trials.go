@@ -75,7 +75,10 @@ func (s *Store) Trial(ctx context.Context, run *Run, caseID string, n int) (*oce
 			return nil, err
 		}
 	}
-	return trial, s.Explain(bodies.putInto(trial.Transcript, prompts, math.MaxInt))
+	if err := bodies.putInto(trial.Transcript, prompts, math.MaxInt); err != nil {
+		return trial, s.Explain(err)
+	}
+	return trial, resolveReferences(trial.Transcript)
 }
 
 // TrialWithoutBodies is Trial without the requests and responses of its model

@@ -52,6 +52,9 @@ func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
 	}
 	for i := range cases {
 		p.addCommands(cases[i].Script)
+		for _, a := range cases[i].AllAttachments() {
+			p.add(a.Path)
+		}
 		for _, turn := range cases[i].Turns {
 			p.addCommands(turn.Script)
 		}

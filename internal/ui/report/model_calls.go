@@ -33,7 +33,9 @@ type ModelCall struct {
 	Earlier   int          `json:"earlier,omitempty"`
 	EarlierAs int          `json:"earlier_as,omitempty"`
 	Messages  []chat.Entry `json:"messages,omitempty"`
-	Answer    []chat.Entry `json:"answer,omitempty"`
+	// Attachments are those that no earlier call was sent.
+	Attachments []ocena.Attachment `json:"attachments,omitempty"`
+	Answer      []chat.Entry       `json:"answer,omitempty"`
 }
 
 // ModelTool is a tool that the model was offered.
@@ -100,6 +102,11 @@ func (c *ModelCall) read(shown shownIn) {
 	}
 	if c.ParametersAs == 0 {
 		c.Parameters = r.Parameters
+	}
+	for _, a := range c.ModelCall.Attachments {
+		if shown.earlier(c.N, keyOf("attachment", a.Content.Hash)) == 0 {
+			c.Attachments = append(c.Attachments, a)
+		}
 	}
 	c.readAnswer()
 	history := r.History()
@@ -221,6 +228,9 @@ func (p *Printer) modelCall(c *ModelCall) {
 	for _, entry := range c.Messages {
 		p.Printf("  %s\n", entry.Kind)
 		p.Block("    | ", entry.Text)
+	}
+	for _, a := range c.Attachments {
+		p.Printf("  attachment %s\n", Attachment(a))
 	}
 	for _, entry := range c.Answer {
 		p.Printf("  %s\n", Bold.Of(AnswerKind(entry)))

@@ -77,6 +77,7 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 			p.Printf("\n%s\n", Bold.Of("user"))
 		}
 		p.Block("  | ", turn.Input)
+		p.attachments(turn.Attachments)
 		for _, step := range turn.Steps() {
 			p.step(step)
 		}

@@ -34,12 +34,13 @@ type chat struct {
 type turn struct {
 	N int
 	// Anchored turns are the target of a link.
-	Anchored bool
-	Input    []span
-	Steps    []turnStep
-	Sources  []string
-	Changes  []change
-	State    []span
+	Anchored    bool
+	Input       []span
+	Attachments []*attachmentView
+	Steps       []turnStep
+	Sources     []string
+	Changes     []change
+	State       []span
 	// LeftOut counts the calls, messages, sources and changes past mostItems.
 	LeftOut int
 }
@@ -68,6 +69,11 @@ func cutterFor(t *ocena.Transcript, others, bytes int, secrets *secret.Set) *cut
 	for i := 0; t != nil && i < len(t.Turns); i++ {
 		turn := &t.Turns[i]
 		sizes = append(sizes, len(turn.Input), len(turn.Output), len(turn.State))
+		for _, a := range turn.Attachments {
+			if a.IsText() {
+				sizes = append(sizes, int(a.Content.Size))
+			}
+		}
 		for _, said := range turn.Interim {
 			sizes = append(sizes, len(said))
 		}
@@ -107,7 +113,7 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 				failed = append(failed, v)
 			}
 		}
-		one := turn{N: i + 1, Input: c.text(exchange.Input)}
+		one := turn{N: i + 1, Input: c.text(exchange.Input), Attachments: c.attachments(exchange.Attachments)}
 		for _, s := range exchange.Steps() {
 			isOutput := s.Kind == ocena.StepText && s.Index == len(exchange.Interim)
 			switch {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -68,6 +69,7 @@ type savedRun struct {
 	limits  fileLimits
 	sheets  strings.Builder
 	anchors map[trialKey]string
+	files   gallery
 }
 
 type savedTrial struct {
@@ -125,7 +127,7 @@ func (s *savedRun) write(ctx context.Context, out *strings.Builder) (err error) 
 // add renders trials, reading one at a time, until the file has reached a size.
 func (s *savedRun) add(ctx context.Context, trials []savedTrial, each, size int) (leftOut int, err error) {
 	for i, wanted := range trials {
-		if s.sheets.Len() >= size {
+		if s.sheets.Len()-base64.StdEncoding.EncodedLen(s.files.bytes) >= size {
 			return len(trials) - i, nil
 		}
 		read, err := project.Trials(ctx, s.report.Run, wanted.c.ID, wanted.n)
@@ -137,6 +139,7 @@ func (s *savedRun) add(ctx context.Context, trials []savedTrial, each, size int)
 			View   *trialView
 		}{fmt.Sprintf("%s-%.12s-%d", s.Anchor, ocena.Digest([]byte(wanted.c.ID)), wanted.n),
 			viewTrial(s.report.Run, wanted.c.Case, read[0], min(each, chatBytes), s.project.Secrets())}
+		s.files.addChat(sheet.View.Chat)
 		sheet.View.RunLink = "#" + s.Anchor
 		sheet.View.Observed = briefModelCalls(report.ModelCalls(read[0].Transcript), mostSavedModelCalls, s.project.Secrets())
 		if sheet.View.Cut {

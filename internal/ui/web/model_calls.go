@@ -28,6 +28,7 @@ type modelCall struct {
 	Remarks               []string
 	// Asked is what the model was sent that no earlier call shows.
 	Asked, Answer []passage
+	Attachments   []*attachmentView
 	Tools         []modelTool
 	LeftOut       int
 }
@@ -90,6 +91,7 @@ func textSizes(calls []report.ModelCall) (sizes []int) {
 
 func (c *cutter) modelCall(shown *modelCall, call *report.ModelCall) {
 	shown.Repeats = call.Repeats()
+	shown.Attachments = c.attachments(call.Attachments)
 	if len(call.Parameters) > 0 {
 		shown.Asked = append(shown.Asked, passage{"parameters", c.text(call.ParameterText())})
 	}

@@ -72,6 +72,7 @@ func reviewPage(r *request) (*view, error) {
 		cut.limit = ocena.MaxReplyBytes
 	}
 	v.Chat, v.Cut = cut.chat(transcript, nil), cut.cut
+	new(gallery).addChat(v.Chat)
 	if at > 0 {
 		v.Back = link("/review", "item", at)
 	}

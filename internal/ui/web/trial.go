@@ -144,6 +144,11 @@ func trialPage(r *request) (*view, error) {
 	v.linkTurns()
 	observed, shortened := viewModelCalls(v.Transcript, r.project.Secrets())
 	v.Observed = observed
+	var files gallery
+	files.addChat(v.Chat)
+	for i := 0; observed != nil && i < len(observed.Calls); i++ {
+		files.add(observed.Calls[i].Attachments)
+	}
 	v.Cut = v.Cut || shortened
 	v.RunLink, v.Whole = link("/run", "id", run.ID), link("/trial.txt", "run", run.ID, "case", id, "n", n)
 	v.CaseHistory = link("/", "agent", run.Agent, "label", run.Label, "q", id) + "#cases"

@@ -80,8 +80,12 @@ func (c *Client) encode(req llm.Request) (json.RawMessage, error) {
 		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: &declared})
 	}
 	for _, m := range req.Messages {
+		parts, err := m.Parts()
+		if err != nil {
+			return nil, err
+		}
 		// The API refuses an empty message, and joins the neighbours of one that is left out.
-		switch content := blocks(m); {
+		switch content := append(attachmentBlocks(parts), blocks(m)...); {
 		case len(content) == 0:
 		case m.Role == llm.Assistant:
 			params.Messages = append(params.Messages, sdk.NewAssistantMessage(content...))
@@ -90,6 +94,20 @@ func (c *Client) encode(req llm.Request) (json.RawMessage, error) {
 		}
 	}
 	return c.server.Body(params)
+}
+
+func attachmentBlocks(parts []llm.Part) (content []sdk.ContentBlockParamUnion) {
+	for _, part := range parts {
+		content = append(content, sdk.NewTextBlock(part.Text))
+		switch part.MediaType {
+		case ocena.MediaText:
+		case ocena.MediaPDF:
+			content = append(content, sdk.NewDocumentBlock(sdk.Base64PDFSourceParam{Data: part.Data}))
+		default:
+			content = append(content, sdk.NewImageBlockBase64(part.MediaType, part.Data))
+		}
+	}
+	return content
 }
 
 func blocks(m llm.Message) []sdk.ContentBlockParamUnion {

@@ -55,8 +55,10 @@ type Client struct {
 
 // item is a request on its way into a batch. Its key is its custom id.
 type item struct {
-	key   string
-	line  []byte
+	key string
+	// req is encoded again as it is sent, so that a queue holds no attachment's bytes.
+	req   llm.Request
+	size  int
 	worst float64
 }
 
@@ -150,7 +152,7 @@ func (c *Client) enqueue(key string, req llm.Request) error {
 	if _, most := c.api.Capacity(); len(line) > most {
 		return &ocena.Fault{Cause: llm.CauseTruncated, Message: fmt.Sprintf("a request of %d bytes does not fit in a batch", len(line))}
 	}
-	c.queue = append(c.queue, item{key, line, c.Prices.WorstCase(c.Model, req).USD / 2})
+	c.queue = append(c.queue, item{key, req, len(line), c.Prices.WorstCase(c.Model, req).USD / 2})
 	c.waiting[key] = true
 	return llm.ErrDeferred
 }

@@ -89,7 +89,7 @@ func (c *Client) takeAffordable(ctx context.Context) ([]item, func(float64), err
 func (c *Client) fit(items []item) int {
 	most, room := c.api.Capacity()
 	for i, it := range items {
-		if room -= len(it.line); i == most || room < 0 {
+		if room -= it.size; i == most || room < 0 {
 			return i
 		}
 	}
@@ -115,7 +115,12 @@ func (c *Client) submit(ctx context.Context, items []item) error {
 	b := &record{Tag: rand.Text(), Sent: time.Now(), Items: map[string]float64{}}
 	var lines [][]byte
 	for _, it := range items {
-		b.Items[it.key], lines = it.worst, append(lines, it.line)
+		line, err := c.api.Encode(it.key, it.req)
+		if err != nil {
+			return err
+		}
+		b.Items[it.key] = it.worst
+		lines = append(lines, line)
 	}
 	c.batches = append(c.batches, b)
 	if err := c.save(ctx); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/shared"
 
+	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/parts/llm"
 	"ocena/internal/parts/llm/wire"
@@ -103,18 +104,45 @@ func (c *Client) encode(req llm.Request) (json.RawMessage, error) {
 		for _, result := range m.ToolResults {
 			params.Messages = append(params.Messages, sdk.ToolMessage(result.Content, result.CallID))
 		}
+		parts, err := m.Parts()
+		if err != nil {
+			return nil, err
+		}
+		content := attachmentParts(parts)
 		switch {
 		case m.Role == llm.Assistant:
 			params.Messages = append(params.Messages, assistant(m))
 		case explicit && m.CachePrefix > 0:
 			prefix := sdk.TextContentPart(m.Text[:m.CachePrefix])
 			prefix.OfText.PromptCacheBreakpoint = sdk.NewChatCompletionContentPartTextPromptCacheBreakpointParam()
-			params.Messages = append(params.Messages, sdk.UserMessage([]sdk.ChatCompletionContentPartUnionParam{prefix, sdk.TextContentPart(m.Text[m.CachePrefix:])}))
+			content = append(content, prefix, sdk.TextContentPart(m.Text[m.CachePrefix:]))
+			params.Messages = append(params.Messages, sdk.UserMessage(content))
+		case content != nil:
+			if m.Text != "" {
+				content = append(content, sdk.TextContentPart(m.Text))
+			}
+			params.Messages = append(params.Messages, sdk.UserMessage(content))
 		case m.Text != "" || len(m.ToolResults) == 0:
 			params.Messages = append(params.Messages, sdk.UserMessage(m.Text))
 		}
 	}
 	return c.server.Body(params)
+}
+
+func attachmentParts(parts []llm.Part) (content []sdk.ChatCompletionContentPartUnionParam) {
+	for _, part := range parts {
+		content = append(content, sdk.TextContentPart(part.Text))
+		url := "data:" + part.MediaType + ";base64," + part.Data
+		switch part.MediaType {
+		case ocena.MediaText:
+		case ocena.MediaPDF:
+			file := sdk.ChatCompletionContentPartFileFileParam{Filename: sdk.String(part.Name), FileData: sdk.String(url)}
+			content = append(content, sdk.FileContentPart(file))
+		default:
+			content = append(content, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: url}))
+		}
+	}
+	return content
 }
 
 func assistant(m llm.Message) sdk.ChatCompletionMessageParamUnion {

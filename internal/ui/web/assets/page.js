@@ -1,4 +1,4 @@
-// Key shortcuts and live update. Every page works without them.
+// Key shortcuts and live update. Every page works without them, but shows a repeated image only once.
 (() => {
   const pollMilliseconds = 2000;
 
@@ -90,7 +90,19 @@
     }
   }
 
+  /** Gives the images and PDFs on show their data, which a page holds only once. */
+  function shareFiles() {
+    for (const element of shown("[data-file]:not([src], [href])")) {
+      const key = element.matches("img") ? "src" : "href";
+      const first = document.querySelector(`[data-file="${CSS.escape(element.dataset.file ?? "")}"][${key}]`);
+      element.setAttribute(key, first?.getAttribute(key) ?? "");
+    }
+  }
+
   document.addEventListener("keydown", press);
+  document.addEventListener("toggle", shareFiles, true);
+  window.addEventListener("hashchange", shareFiles);
+  window.addEventListener("load", shareFiles);
   document.querySelector(".keys")?.removeAttribute("hidden");
   poll();
 })();
