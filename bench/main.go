@@ -53,6 +53,7 @@ var rows = []row{
 	{"observing", false, observing},
 	{"dollars", false, dollars},
 	{"history", false, history},
+	{"drafts", false, drafting},
 }
 
 // scratch holds every project.

@@ -64,7 +64,7 @@ func TestEnvironmentStandsInForSettings(t *testing.T) {
 			t.Errorf("%v: agent %+v, %v", files, a, err)
 		}
 		for name, model := range map[string]string{"cheap": "claude-haiku-5-5", "strict": "claude-opus-5-5", "": "claude-opus-5-5"} {
-			if j, err := s.Judge(name); err != nil || j.Model != model || j.APIKey != "made-up-key" {
+			if j, err := s.Judge(name); err != nil || j.Model.Model != model || j.APIKey != "made-up-key" {
 				t.Errorf("%v: judge %q is %+v, %v", files, name, j, err)
 			}
 		}
@@ -165,7 +165,7 @@ func TestWhereKeysGo(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		}
-		for _, m := range []config.Model{judge, *s.Simulator, s.Agents[0].Chat().Model, s.Agents[1].Chat().Model} {
+		for _, m := range []config.Model{judge.Model, *s.Simulator, s.Agents[0].Chat().Model, s.Agents[1].Chat().Model} {
 			if got := m.Provider + " " + m.BaseURL + " " + m.APIKey; got != e.want {
 				t.Errorf("%s: got %q, want %q", e.model, got, e.want)
 			}

@@ -29,7 +29,7 @@ func (s *Settings) Agent(name string) (Agent, error) {
 
 // Judge returns the judge of that name, or for "" the last of the Ladder. It is
 // an error if the environment lacks its key or one of its variables.
-func (s *Settings) Judge(name string) (Model, error) {
+func (s *Settings) Judge(name string) (Judge, error) {
 	if ladder := s.Ladder(); name == "" && ladder != nil {
 		name = ladder[len(ladder)-1]
 	}
@@ -79,7 +79,7 @@ func (s *Settings) UserModel() (Model, error) {
 		return *s.Simulator, s.missing["simulator"].Err()
 	}
 	if ladder := s.Ladder(); ladder != nil {
-		return s.Judges[ladder[0]], s.missing["judges."+ladder[0]].Err()
+		return s.Judges[ladder[0]].Model, s.missing["judges."+ladder[0]].Err()
 	}
 	return Model{}, errors.New("a simulated user needs a model: set simulator in evals/ocena.yaml, or ANTHROPIC_API_KEY")
 }

@@ -25,6 +25,16 @@ type Model struct {
 	APIKey string `json:"-"`
 }
 
+// Judge is a model that grades, and what it is told beyond a criterion.
+type Judge struct {
+	Model
+	Instructions string `json:"instructions,omitempty" jsonschema:"A text file with the team's policy, which the judge is given with every question."`
+	Examples     int    `json:"examples,omitempty" jsonschema:"How many labels, with their notes, the judge is shown with every question."`
+}
+
+// MaxExamples is the most examples that a judge takes.
+const MaxExamples = 50
+
 // Price is in US dollars for a million tokens.
 type Price struct {
 	Input      float64  `json:"input" jsonschema:"Dollars for a million input tokens."`

@@ -47,13 +47,14 @@ func (l *loader) resolve() {
 		}
 		a.Model = cmp.Or(a.Model, l.variable("AGENT_MODEL"))
 	}
-	judges := make(map[string]Model, len(s.Judges))
+	judges := make(map[string]Judge, len(s.Judges))
 	for _, written := range slices.Sorted(maps.Keys(s.Judges)) {
 		judge, path := s.Judges[written], strict.Path{"judges", written}
 		if _, twice := judges[judgeName(written)]; twice {
 			l.report(path, "this judge is written twice")
 		}
-		l.resolveModel(&judge, path)
+		l.resolveModel(&judge.Model, path)
+		l.validateGuidance(judge, path)
 		judges[judgeName(written)] = judge
 	}
 	s.Judges = judges

@@ -7,7 +7,7 @@ import "ocena"
 type Settings struct {
 	// Agents is a mapping in the file; its order is kept, as the first is the default.
 	Agents       []Agent          `json:"agents,omitempty" jsonschema:"Agents by name; the first is the default."`
-	Judges       map[string]Model `json:"judges,omitempty" jsonschema:"Judges by name. The ladder is cheap, then strict."`
+	Judges       map[string]Judge `json:"judges,omitempty" jsonschema:"Judges by name. The ladder is cheap, then strict."`
 	Simulator    *Model           `json:"simulator,omitempty" jsonschema:"The model that plays simulated users."`
 	Defaults     *ocena.Checks    `json:"defaults,omitempty" jsonschema:"Checks added to every case."`
 	Watch        map[string]Watch `json:"watch,omitempty" jsonschema:"What can change the agent without a code change."`

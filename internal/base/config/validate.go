@@ -119,6 +119,16 @@ func (l *loader) validate(validators []ChecksValidator) {
 	l.url(strict.Path{"webhook"}, s.Webhook)
 }
 
+func (l *loader) validateGuidance(j Judge, path strict.Path) {
+	l.filled(path.To("instructions"), j.Instructions)
+	if strings.Contains(j.Instructions, "\n") {
+		l.report(path.To("instructions"), "expected the path of a file, such as evals/policy.md; put the text there")
+	}
+	if j.Examples < 0 || j.Examples > MaxExamples {
+		l.report(path.To("examples"), "expected a number from 0 to "+strconv.Itoa(MaxExamples))
+	}
+}
+
 func (l *loader) validateModel(m *Model, path strict.Path) {
 	l.filled(path.To("model"), m.Model)
 	l.url(path.To("base_url"), m.BaseURL)

@@ -20,6 +20,8 @@ type Answer struct {
 	Criterion  ocena.Criterion
 	Transcript *ocena.Transcript
 
+	// cases are those that its question and its replies come from.
+	cases []*ocena.Case
 	// input identifies what the agent was asked.
 	input        string
 	failedChecks bool
@@ -49,6 +51,7 @@ func readAnswers(ctx context.Context, p *project.Project, run *store.Run) ([]Ans
 	var answers []Answer
 	err = review.EachAnswer(ctx, run, func(c *ocena.Case, t *ocena.Trial) error {
 		answer := Answer{CaseID: c.ID, N: t.N, Transcript: t.Transcript, input: fingerprint.Input(c, p.Secrets())}
+		answer.cases = []*ocena.Case{new(*c)}
 		answer.failedChecks = slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool {
 			return v.Judgement == nil && v.Outcome != ocena.Pass
 		})

@@ -101,7 +101,7 @@ func AuditRun(ctx context.Context, p *project.Project, runName string, opts Opti
 	}
 	audit.RunID = run.ID
 	audit.At = p.Now().UTC()
-	audit.Cheap, audit.Strict = ladder[0].Model, ladder[1].Model
+	audit.Cheap, audit.Strict = ladder[0].Config.Model, ladder[1].Config.Model
 	if audit.Exit() != gate.Undecided {
 		err = store.Keep(ctx, pool.Store, memoAudit, audit)
 	}

@@ -29,21 +29,14 @@ type Calibration struct {
 	Models []string  `json:"models"`
 	At     time.Time `json:"at"`
 	// Of identifies the judges and the labels.
-	Of        string     `json:"of"`
-	Labels    int        `json:"labels"`
-	Weighted  bool       `json:"weighted"`
-	Agreement float64    `json:"agreement"`
-	CI95      [2]float64 `json:"ci95"`
-	// Bar is the least agreement that holds.
-	Bar float64 `json:"min_agreement"`
-	// These are nil where the labels or verdicts are all of one kind.
-	Kappa *float64 `json:"kappa"`
-	TPR   *float64 `json:"tpr"`
-	TNR   *float64 `json:"tnr"`
-
+	Of string `json:"of"`
+	// Guidance identifies the judges' instructions and examples, if they have any.
+	Guidance string `json:"guidance,omitempty"`
+	gate.Agreement
+	Weighted  bool      `json:"weighted"`
 	Confusion Confusion `json:"confusion"`
-	// Erred is the weighted share of labels without a verdict.
-	Erred float64 `json:"erred"`
+	// Without is how the same judges do with no instructions and no examples. Only Judges measures it.
+	Without *Without `json:"without,omitempty"`
 	// Reworded labels were judged by their case's new wording. Outdated ones
 	// could not be, though their case has changed.
 	Reworded      int            `json:"reworded"`
@@ -53,6 +46,9 @@ type Calibration struct {
 	Warnings      []string       `json:"warnings"`
 	Correction    Correction     `json:"correction"`
 	Spend
+
+	// outcomes are the judge's, one for each label. They are not kept.
+	outcomes []ocena.Outcome
 }
 
 // Confusion counts labels. Positive means that the judge passes.
@@ -82,17 +78,6 @@ type Disagreement struct {
 	Reason   string         `json:"reason"`
 }
 
-// Standing is what the gate needs to know of the calibration.
-func (c *Calibration) Standing() *gate.Agreement {
-	return &gate.Agreement{
-		Labels: c.Labels, Rate: c.Agreement, CI95: c.CI95, Bar: c.Bar, Kappa: c.Kappa, TPR: c.TPR, TNR: c.TNR,
-		Errors: c.Confusion.Errors(), Erred: c.Erred, Warnings: c.Warnings,
-	}
-}
-
-// Exit is 1 below the bar, and 3 where that turns on the judge's errors.
-func (c *Calibration) Exit() int { return c.Standing().Exit() }
-
 // Identify names all that a calibration's figures depend on.
 func Identify(judges []string, questions []review.Question) string {
 	parts := []any{judges}
@@ -111,6 +96,7 @@ func (p *Panel) Calibrate(ctx context.Context, questions []review.Question) (*Ca
 	cases, trials := make([]*ocena.Case, len(questions)), make([]*ocena.Trial, len(questions))
 	for i, q := range questions {
 		cases[i] = caseOf(q.Criteria...)
+		cases[i].ID = q.CaseOrID()
 		cases[i].MustPass = q.MustPass
 		trials[i] = &ocena.Trial{Result: ocena.Result{CaseID: strconv.Itoa(i), N: i}, Transcript: q.Transcript}
 	}
@@ -152,7 +138,8 @@ func outcomeOf(t *ocena.Trial) ocena.Result {
 }
 
 func measure(questions []review.Question, trials []*ocena.Trial) *Calibration {
-	c := &Calibration{Labels: len(questions), Disagreements: []Disagreement{}}
+	c := &Calibration{Disagreements: []Disagreement{}}
+	c.Labels = len(questions)
 	var personPasses, judgePasses, judgeFails, erred, tpr, tnr stats.Share
 	var answers answers
 	var criteria tallies
@@ -173,12 +160,14 @@ func measure(questions []review.Question, trials []*ocena.Trial) *Calibration {
 			criteria.add(q.Criteria[0].Text, !agrees)
 		}
 		c.count(&q, judged)
+		c.outcomes = append(c.outcomes, judged.Outcome)
 		c.Weighted = c.Weighted || weight != questions[0].Weight()
 	}
-	c.Agreement, c.CI95[0], c.CI95[1] = stats.Clustered(answers.agreements())
+	c.Errors = c.Confusion.Errors()
+	c.Rate, c.CI95[0], c.CI95[1] = stats.Clustered(answers.agreements())
 	c.Erred, c.Worst, c.Correction = erred.Rate(), criteria.worst(), answers.correction()
 	person := []float64{personPasses.Rate(), 1 - personPasses.Rate()}
-	if kappa, ok := stats.Kappa(c.Agreement, person, []float64{judgePasses.Rate(), judgeFails.Rate()}); ok {
+	if kappa, ok := stats.Kappa(c.Rate, person, []float64{judgePasses.Rate(), judgeFails.Rate()}); ok {
 		c.Kappa = &kappa
 	}
 	if tpr.Size() > 0 {

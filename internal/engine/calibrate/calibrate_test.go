@@ -74,7 +74,7 @@ const pass, fail, erred = ocena.Pass, ocena.Fail, ocena.Error
 func TestLabelsAreWeightedByTheirChance(t *testing.T) {
 	// 40 failures and 10 of 1,000 passes: 94% agree as counted, but the passes stand for far more.
 	c := calibrated(t, &Panel{Strict: obedient}, cell{fail, fail, 40, 1}, cell{pass, pass, 7, 0.01}, cell{fail, pass, 3, 0.01})
-	got := fmt.Sprintf("%.4f %.4f %.4f %.4f", c.Agreement, *c.Kappa, *c.TPR, *c.TNR)
+	got := fmt.Sprintf("%.4f %.4f %.4f %.4f", c.Rate, *c.Kappa, *c.TPR, *c.TNR)
 	if want := "0.7115 0.1522 1.0000 0.1176"; got != want || c.Exit() != gate.Fails || c.Confusion != (Confusion{TP: 7, FP: 3, TN: 40}) {
 		t.Errorf("got %s and %+v, want %s", got, c.Confusion, want)
 	}
@@ -86,16 +86,16 @@ func TestLabelsAreWeightedByTheirChance(t *testing.T) {
 func TestAnErrorIsNoAgreement(t *testing.T) {
 	for errors, want := range map[int]int{3: gate.Holds, 4: gate.Undecided, 15: gate.Undecided} {
 		c := calibrated(t, &Panel{Strict: obedient}, cell{pass, pass, 15, 0}, cell{fail, fail, 15 - errors, 0}, cell{fail, erred, errors, 0})
-		if c.Exit() != want || c.Agreement != float64(30-errors)/30 || *c.TNR != float64(15-errors)/15 || c.Standing().Distrusted() != (errors == 15) {
-			t.Errorf("%d errors: exit %d, agreement %g, TNR %g", errors, c.Exit(), c.Agreement, *c.TNR)
+		if c.Exit() != want || c.Rate != float64(30-errors)/30 || *c.TNR != float64(15-errors)/15 || c.Distrusted() != (errors == 15) {
+			t.Errorf("%d errors: exit %d, agreement %g, TNR %g", errors, c.Exit(), c.Rate, *c.TNR)
 		}
 	}
 }
 
 func TestTheLadderIsCalibratedWithItsAudit(t *testing.T) {
 	lenient := ruling(func(_, _ string) ocena.Outcome { return pass })
-	if c := calibrated(t, &Panel{Cheap: lenient, Strict: obedient}, cell{pass, pass, 20, 0}, cell{fail, fail, 20, 0}); c.Agreement != 1 {
-		t.Errorf("agreement is %g, though the audit widens to every pass", c.Agreement)
+	if c := calibrated(t, &Panel{Cheap: lenient, Strict: obedient}, cell{pass, pass, 20, 0}, cell{fail, fail, 20, 0}); c.Rate != 1 {
+		t.Errorf("agreement is %g, though the audit widens to every pass", c.Rate)
 	}
 	if c := calibrated(t, &Panel{Cheap: lenient, Strict: obedient}, cell{pass, erred, 40, 0}); c.Confusion.Errors() != 8 || c.Exit() != gate.Undecided {
 		t.Errorf("an audit without verdicts gives %+v", c.Confusion)
@@ -107,7 +107,7 @@ func TestFewLabelsOfOneKindShowNothing(t *testing.T) {
 	if said := strings.Join(c.Warnings, "\n"); c.Kappa != nil || c.TNR != nil || !strings.Contains(said, "too few") || !strings.Contains(said, "one kind") {
 		t.Errorf("kappa %v, TNR %v, warnings %q", c.Kappa, c.TNR, said)
 	}
-	if calibrated(t, &Panel{Strict: obedient}, cell{pass, fail, gate.MinLabels - 1, 0}).Standing().Distrusted() {
+	if calibrated(t, &Panel{Strict: obedient}, cell{pass, fail, gate.MinLabels - 1, 0}).Distrusted() {
 		t.Error("too few labels condemned the judge")
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"ocena/internal/base/config"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/models"
 	"ocena/internal/engine/project"
@@ -15,14 +14,13 @@ import (
 	"ocena/internal/parts/store"
 )
 
+// ladderName is what a calibration calls the judges of the ladder together.
+const ladderName = "ladder"
+
 // Judges measures the named judges, each alone, or else the ladder, against the
 // project's labels, and keeps the results for later runs and for ReadRecord.
 func Judges(ctx context.Context, p *project.Project, names []string, opts Options) ([]*Calibration, error) {
-	cases, err := p.CasesIfAny()
-	if err != nil {
-		return nil, err
-	}
-	questions, err := review.ProjectQuestions(p, cases)
+	questions, err := readQuestions(p)
 	if err != nil {
 		return nil, err
 	}
@@ -38,27 +36,57 @@ func Judges(ctx context.Context, p *project.Project, names []string, opts Option
 		return nil, err
 	}
 	// A mistake in the last name must be found before the first judge is paid for.
-	calibrators := make([]*Calibrator, len(names))
-	panels := make([]*Panel, len(names))
-	for i, name := range names {
-		ladder, err := ladderOf(p, name)
-		if err != nil {
-			return nil, err
-		}
-		calibrators[i] = &Calibrator{Project: p, Name: name, Ladder: ladder, Questions: questions}
-		panels[i], err = newPanel(ctx, pool, ladder)
+	calibrators, err := newCalibrators(ctx, p, pool, names, questions)
+	if err != nil {
+		return nil, err
+	}
+	unguided, marked, err := measureUnguided(ctx, pool, calibrators)
+	if err != nil {
+		return nil, err
+	}
+	if marked > 0 { // the examples are now others
+		calibrators, err = newCalibrators(ctx, p, pool, names, questions)
 		if err != nil {
 			return nil, err
 		}
 	}
 	results := make([]*Calibration, len(names))
-	for i, calibrator := range calibrators {
-		results[i], err = calibrator.Calibrate(ctx, panels[i])
+	for i, k := range calibrators {
+		results[i], err = k.Calibrate(ctx, k.panel)
 		if err != nil {
 			return nil, notMeasured(err)
 		}
+		if unguided[i] != nil {
+			results[i].Without = compareGuidance(questions, unguided[i], results[i])
+			results[i].Without.Of = kindsOfGuidance(k.Ladder)
+			results[i].Without.Marked = marked
+		}
 	}
 	return results, errors.Join(KeepLatest(ctx, pool.Store, results...), pool.KeepConcurrency(ctx))
+}
+
+func newCalibrators(ctx context.Context, p *project.Project, pool *models.Pool, names []string, questions []review.Question) ([]*Calibrator, error) {
+	settings, err := p.Settings()
+	if err != nil {
+		return nil, err
+	}
+	calibrators := make([]*Calibrator, len(names))
+	for i, name := range names {
+		configured, err := models.Ladder(settings, name)
+		if err != nil {
+			return nil, err
+		}
+		ladder, err := models.Guide(p, questions, configured...)
+		if err != nil {
+			return nil, err
+		}
+		panel, err := newPanel(ctx, pool, ladder)
+		if err != nil {
+			return nil, err
+		}
+		calibrators[i] = &Calibrator{Project: p, Name: name, Ladder: ladder, Questions: questions, panel: panel}
+	}
+	return calibrators, nil
 }
 
 // Calibrator measures one ladder, or one judge, against the labels, and keeps the result.
@@ -66,8 +94,10 @@ type Calibrator struct {
 	Project *project.Project
 	// Name is "" for the ladder.
 	Name      string
-	Ladder    []config.Model
+	Ladder    []models.Judge
 	Questions []review.Question
+
+	panel *Panel
 }
 
 // Calibrate asks the panel, and keeps the result. Beside an error, that has what was spent.
@@ -77,10 +107,11 @@ func (k *Calibrator) Calibrate(ctx context.Context, panel *Panel) (*Calibration,
 		return c, err
 	}
 	memo, of := k.identify()
-	c.Judge = cmp.Or(k.Name, "ladder")
+	c.Judge = cmp.Or(k.Name, ladderName)
 	c.Models = models.IDs(k.Ladder)
 	c.At = k.Project.Now().UTC()
 	c.Of = of
+	c.Guidance = guidanceOf(k.Ladder)
 	c.Bar = k.bar()
 	if !k.Project.HasDatabase() {
 		return c, nil
@@ -92,7 +123,7 @@ func (k *Calibrator) Calibrate(ctx context.Context, panel *Panel) (*Calibration,
 	return c, store.Keep(ctx, s, memo, c)
 }
 
-// Current is the kept result, or nil if the judges, labels or wording have changed.
+// Current is the kept result, or nil if the judges, their guidance, the labels or the wording have changed.
 func (k *Calibrator) Current(ctx context.Context) (*Calibration, error) {
 	s, err := k.Project.ExistingStore(ctx)
 	if errors.Is(err, project.ErrNoRuns) {
@@ -107,6 +138,7 @@ func (k *Calibrator) Current(ctx context.Context) (*Calibration, error) {
 		return nil, err
 	}
 	c.Bar = k.bar()
+	c.Errors = c.Confusion.Errors() // format 1 kept only the table
 	return c, err
 }
 
@@ -114,10 +146,15 @@ func (k *Calibrator) Current(ctx context.Context) (*Calibration, error) {
 // one must be of.
 func (k *Calibrator) identify() (memo, of string) {
 	var judges []string
-	for _, model := range k.Ladder {
-		judges = append(judges, judge.New(model, nil, nil, nil).Identity())
+	for _, j := range k.Ladder {
+		judges = append(judges, judge.New(j.Config, nil, nil, nil).Identity())
 	}
-	return memoCalibration + ":" + Identify(judges, nil), Identify(judges, k.Questions)
+	memo = memoCalibration + ":" + Identify(judges, nil)
+	if guidance := guidanceOf(k.Ladder); guidance != "" {
+		memo += ":guided"
+		judges = append(judges, guidance)
+	}
+	return memo, Identify(judges, k.Questions)
 }
 
 func (k *Calibrator) bar() float64 {

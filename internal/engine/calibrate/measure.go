@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"ocena/internal/base/budget"
 	"ocena/internal/base/config"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/models"
 	"ocena/internal/engine/project"
+	"ocena/internal/engine/review"
 )
 
 // Options are the limits of a command that measures judges.
@@ -40,15 +42,39 @@ func (o Options) newPool(ctx context.Context, p *project.Project) (*models.Pool,
 }
 
 // ladderOf lists the project's judges, or the one that is named.
-func ladderOf(p *project.Project, name string) ([]config.Model, error) {
+func ladderOf(p *project.Project, name string) ([]models.Judge, error) {
 	settings, err := p.Settings()
 	if err != nil {
 		return nil, err
 	}
-	return models.Ladder(settings, name)
+	ladder, err := models.Ladder(settings, name)
+	if err != nil {
+		return nil, err
+	}
+	return guide(p, ladder...)
 }
 
-func newPanel(ctx context.Context, pool *models.Pool, ladder []config.Model) (*Panel, error) {
+// guide reads the labels only for judges that take examples.
+func guide(p *project.Project, judges ...config.Judge) ([]models.Judge, error) {
+	if !slices.ContainsFunc(judges, func(j config.Judge) bool { return j.Examples > 0 }) {
+		return models.Guide(p, nil, judges...)
+	}
+	questions, err := readQuestions(p)
+	if err != nil {
+		return nil, err
+	}
+	return models.Guide(p, questions, judges...)
+}
+
+func readQuestions(p *project.Project) ([]review.Question, error) {
+	cases, err := p.CasesIfAny()
+	if err != nil {
+		return nil, err
+	}
+	return review.ProjectQuestions(p, cases)
+}
+
+func newPanel(ctx context.Context, pool *models.Pool, ladder []models.Judge) (*Panel, error) {
 	cheap, strict, err := pool.Judges(ctx, ladder)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,9 @@ func caseOf(criteria ...ocena.Criterion) *ocena.Case {
 // ask takes one answer up the ladder.
 func (p *Panel) ask(ctx context.Context, a Answer) (*ocena.Trial, error) {
 	t := &ocena.Trial{Transcript: a.Transcript}
-	return t, p.grader().Climb(ctx, caseOf(a.Criterion), t)
+	grader := p.grader()
+	grader.Kin = a.cases
+	return t, grader.Climb(ctx, caseOf(a.Criterion), t)
 }
 
 // each does the work for 0 to n-1 side by side. What had to wait for a batch is

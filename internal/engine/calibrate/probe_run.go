@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/base/config"
 	"ocena/internal/engine/models"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
@@ -76,7 +75,7 @@ func ProbeRun(ctx context.Context, p *project.Project, opts ProbeOptions) (*Prob
 	return probes, errors.Join(store.Keep(ctx, pool.Store, memoProbes, probes), pool.KeepConcurrency(ctx))
 }
 
-func newProber(ctx context.Context, p *project.Project, pool *models.Pool, ladder []config.Model) (*Prober, error) {
+func newProber(ctx context.Context, p *project.Project, pool *models.Pool, ladder []models.Judge) (*Prober, error) {
 	settings, err := p.Settings()
 	if err != nil {
 		return nil, err
@@ -95,20 +94,24 @@ func newProber(ctx context.Context, p *project.Project, pool *models.Pool, ladde
 	all := slices.Clone(ladder)
 	slices.Reverse(all)
 	for _, name := range slices.Sorted(maps.Keys(settings.Judges)) {
-		model, err := settings.Judge(name)
+		configured, err := settings.Judge(name)
 		if err != nil {
 			leaveOut(name, err)
 			continue
 		}
-		all = append(all, model)
-	}
-	for _, model := range all {
-		judge, err := pool.Judge(ctx, model)
+		guided, err := guide(p, configured)
 		if err != nil {
-			leaveOut(model.Model, err)
+			return nil, err
+		}
+		all = append(all, guided...)
+	}
+	for _, j := range all {
+		judge, err := pool.Judge(ctx, j)
+		if err != nil {
+			leaveOut(j.Config.Model, err)
 			continue
 		}
-		prober.Judges = append(prober.Judges, Named{Model: model.Model, Judge: judge})
+		prober.Judges = append(prober.Judges, Named{Model: j.Config.Model, Judge: judge})
 	}
 	return prober, nil
 }

@@ -100,7 +100,9 @@ func (p *Prober) rubricDrift(ctx context.Context) (Probe, error) {
 			last = others[tries%len(others)]
 			tries++
 			theirs := last.Transcript.Turns
-			return t.gives(ctx, &p.Panel, t.replied(func(turn int) ocena.Reply { return theirs[min(turn, len(theirs)-1)].Reply }), ocena.Pass)
+			swapped := t.replied(func(turn int) ocena.Reply { return theirs[min(turn, len(theirs)-1)].Reply })
+			swapped.cases = slices.Concat(t.cases, last.cases)
+			return t.gives(ctx, &p.Panel, swapped, ocena.Pass)
 		}
 		t.flipped = passes() && again(passes)
 		t.text = fmt.Sprintf("the answer to %s was passed by %s", last.CaseID, t.text)

@@ -24,7 +24,9 @@ type Record struct {
 	Reviewed time.Time `json:"reviewed,omitzero"`
 	// Calibrations are those last made, side by side.
 	Calibrations []*Calibration `json:"calibrations"`
-	Probes       *Probes        `json:"probes"`
+	// Outdated are those of them whose judges have other instructions or examples now.
+	Outdated map[*Calibration]bool `json:"-"`
+	Probes   *Probes               `json:"probes"`
 	// Audit is the last one that came to a conclusion.
 	Audit *Audit `json:"audit"`
 }
@@ -49,6 +51,10 @@ func ReadRecord(ctx context.Context, p *project.Project) (*Record, error) {
 	calibrations, err := store.Kept[[]*Calibration](ctx, db, memoCalibration)
 	if calibrations != nil {
 		record.Calibrations = *calibrations
+	}
+	record.Outdated = map[*Calibration]bool{}
+	for _, c := range record.Calibrations {
+		record.Outdated[c] = guidanceChanged(p, c)
 	}
 	return record, errors.Join(err, probesErr, auditErr)
 }

@@ -16,14 +16,15 @@ type Agreement struct {
 	Rate   float64    `json:"agreement"`
 	CI95   [2]float64 `json:"ci95"`
 	// Bar is the least rate that holds.
-	Bar   float64  `json:"min_agreement"`
+	Bar float64 `json:"min_agreement"`
+	// These are nil where the labels or verdicts are all of one kind.
 	Kappa *float64 `json:"kappa"`
 	TPR   *float64 `json:"tpr"`
 	TNR   *float64 `json:"tnr"`
 	// Errors counts the labels without a verdict, and Erred is their weighted share.
 	Errors   int      `json:"errors"`
 	Erred    float64  `json:"erred"`
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings []string `json:"warnings"`
 }
 
 // Exit is 1 below the bar, and 3 where that turns on the judge's errors.

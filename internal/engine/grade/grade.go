@@ -34,6 +34,8 @@ type Grader struct {
 	// Kept, if set, gives the verdicts of scripts that a case's nth trial keeps, instead of running them,
 	// and the scores that it had then.
 	Kept func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, []ocena.Score, error)
+	// Kin are the cases that a transcript comes from, where its own is made up to measure a judge.
+	Kin []*ocena.Case
 	// Secrets are kept from the judges.
 	Secrets *secret.Set
 }

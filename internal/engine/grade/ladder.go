@@ -119,7 +119,7 @@ func (g *Grader) failedBefore(ctx context.Context, q judge.Question, before *ear
 	}
 	before.Do(func() {
 		before.found = slices.ContainsFunc(q.Siblings, func(sibling ocena.Criterion) bool {
-			return known(ctx, g.Strict, judge.Question{Criterion: sibling, Transcript: q.Transcript}) == ocena.Fail
+			return known(ctx, g.Strict, judge.Question{Criterion: sibling, Transcript: q.Transcript, Cases: q.Cases}) == ocena.Fail
 		})
 	})
 	return before.found
@@ -172,11 +172,13 @@ func (g *Grader) ask(c *ocena.Case, t *ocena.Trial, criteria []ocena.Criterion,
 		}
 	}
 	added, errs := make([][]ocena.Verdict, len(criteria)), make([]error, len(criteria))
+	cases := append([]*ocena.Case{c}, g.Kin...)
 	var working sync.WaitGroup
 	criteria = secret.HideIn(g.Secrets, criteria)
 	for i, criterion := range criteria {
 		working.Go(func() {
-			added[i], errs[i] = work(judge.Question{Criterion: criterion, Transcript: transcript, Siblings: criteria}, given[criterion.Name])
+			q := judge.Question{Criterion: criterion, Transcript: transcript, Siblings: criteria, Cases: cases}
+			added[i], errs[i] = work(q, given[criterion.Name])
 		})
 	}
 	working.Wait()

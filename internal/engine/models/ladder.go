@@ -12,7 +12,7 @@ import (
 
 // Ladder lists the judges that grade, cheap first: the one that is named, or
 // else those called cheap and strict. The last has the final word.
-func Ladder(settings *config.Settings, name string) ([]config.Model, error) {
+func Ladder(settings *config.Settings, name string) ([]config.Judge, error) {
 	names := []string{name}
 	if name == "" {
 		names = settings.Ladder()
@@ -24,7 +24,7 @@ func Ladder(settings *config.Settings, name string) ([]config.Model, error) {
 	if len(names) == 0 {
 		return nil, errors.New("no judge is configured; set ANTHROPIC_API_KEY, or add `judges` to evals/ocena.yaml")
 	}
-	ladder := make([]config.Model, len(names))
+	ladder := make([]config.Judge, len(names))
 	for i, name := range names {
 		model, err := settings.Judge(name)
 		if err != nil {
@@ -36,9 +36,9 @@ func Ladder(settings *config.Settings, name string) ([]config.Model, error) {
 }
 
 // IDs lists the models' ids.
-func IDs(ladder []config.Model) (ids []string) {
-	for _, model := range ladder {
-		ids = append(ids, model.Model)
+func IDs(ladder []Judge) (ids []string) {
+	for _, j := range ladder {
+		ids = append(ids, j.Config.Model)
 	}
 	return ids
 }

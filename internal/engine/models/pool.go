@@ -83,10 +83,11 @@ func (p *Pool) Client(ctx context.Context, model config.Model) (llm.Client, erro
 }
 
 // Judge grades with a model, in batches if the pool has them.
-func (p *Pool) Judge(ctx context.Context, model config.Model) (*judge.Judge, error) {
+func (p *Pool) Judge(ctx context.Context, j Judge) (*judge.Judge, error) {
+	model := j.Config
 	if p.Batches == nil {
 		client, err := p.Client(ctx, model)
-		return judge.New(model, client, p.Prices, p.cache), err
+		return judge.New(model, client, p.Prices, p.cache).Guided(j.Guidance), err
 	}
 	api, err := provider.NewBatcher(model)
 	if err != nil {
@@ -98,13 +99,13 @@ func (p *Pool) Judge(ctx context.Context, model config.Model) (*judge.Judge, err
 		return nil, err
 	}
 	p.batchers = append(p.batchers, client)
-	return judge.New(model, client, p.Prices, p.cache), nil
+	return judge.New(model, client, p.Prices, p.cache).Guided(j.Guidance), nil
 }
 
 // Judges builds a ladder's judges. Cheap is nil for a ladder of one, and both are for an empty one.
-func (p *Pool) Judges(ctx context.Context, ladder []config.Model) (cheap, strict grade.Judge, err error) {
-	for _, model := range ladder {
-		next, err := p.Judge(ctx, model)
+func (p *Pool) Judges(ctx context.Context, ladder []Judge) (cheap, strict grade.Judge, err error) {
+	for _, j := range ladder {
+		next, err := p.Judge(ctx, j)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -31,6 +31,8 @@ type Label struct {
 	Messages    json.RawMessage `json:"messages,omitempty"`
 	Case        string          `json:"case,omitempty"`
 	Labeller    string          `json:"labeller,omitempty"`
+	// Overruled means that a judge gave the other verdict, which makes the label a first choice as an example.
+	Overruled bool `json:"overruled,omitempty"`
 	// Chance is the answer's chance of being drawn. It is nil if it was not drawn.
 	Chance     *float64  `json:"chance,omitempty"`
 	LabelledAt time.Time `json:"labelled_at,omitzero"`
@@ -51,6 +53,8 @@ type Origin struct {
 	// Wording is a hash of the criterion before redaction. It gives nothing
 	// away, since the case files hold the same text.
 	Wording string `json:"wording"`
+	// Request is a hash of what the case asked, likewise. It finds a case that was renamed.
+	Request string `json:"request,omitempty"`
 }
 
 // Verdict is pass or fail.

@@ -3,8 +3,10 @@ package review
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"ocena"
 	"ocena/internal/base/git"
 	"ocena/internal/engine/project"
 )
@@ -51,6 +53,7 @@ func (t *targetTrial) put(f *File, opinion Opinion, sample *storedSample, now ti
 		l := t.blanks[at]
 		l.Verdict = opinion.Verdict
 		l.Note = t.scope.Text(opinion.Note)
+		l.Overruled = t.overrules(l)
 		l.Labeller = opinion.Labeller
 		l.LabelledAt = now.UTC().Truncate(time.Second)
 		l.Chance = chance
@@ -62,6 +65,36 @@ func (t *targetTrial) put(f *File, opinion Opinion, sample *storedSample, now ti
 		}
 	}
 	return nil
+}
+
+// overrules reports whether the judge whose verdict counted gave the other one.
+func (t *targetTrial) overrules(l *Label) bool {
+	return slices.ContainsFunc(t.trial.Verdicts, func(v ocena.Verdict) bool {
+		answered := v.Outcome == ocena.Pass || v.Outcome == ocena.Fail
+		return v.Criterion == l.Origin.Criterion && v.Counts() && answered && v.Outcome != ocena.Outcome(l.Verdict)
+	})
+}
+
+// MarkOverruled notes in the labels file that a judge has disagreed with these labels.
+func MarkOverruled(ctx context.Context, p *project.Project, labels []*Label) error {
+	verdicts := map[string]Verdict{}
+	for _, l := range labels {
+		verdicts[l.identity()] = l.Verdict
+	}
+	return holdLabels(ctx, p, func() error {
+		return editFile(p.Path(project.LabelsFile), func(f *File) error {
+			for _, l := range f.Labels {
+				if verdicts[l.identity()] != l.Verdict {
+					continue
+				}
+				l.Overruled = true
+				if err := f.Put(l, l); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
 }
 
 // RemoveLabel takes a label back, from the file and the database.

@@ -28,7 +28,7 @@ func Blanks(policy *pii.Policy, c *ocena.Case, t *ocena.Transcript) ([]*Label, *
 	for i, criterion := range criteria {
 		l := &Label{ID: c.ID, Case: c.ID, Input: last.Input, Output: &last.Output, Messages: messages, Turn: criterion.Turn,
 			Rubric: Rubric{scope.Text(criterion.Text)}, Expected: scope.Text(criterion.Expected),
-			Origin: Origin{criterion.Name, len(criteria), wording(criterion)}}
+			Origin: Origin{criterion.Name, len(criteria), wording(criterion), lastOf(caseRequests(c))}}
 		l.Attachments = attachedIn(&hidden)
 		if err := l.complete(); err != nil {
 			return nil, nil, err

@@ -25,7 +25,7 @@ func (s *Spec) currentCalibration(ctx context.Context) (current *calibrate.Calib
 		return nil, false, nil
 	}
 	current, err = s.calibrator().Current(ctx)
-	due = len(s.labels) >= gate.MinLabels && (current == nil || current.Confusion.Errors() > 0)
+	due = len(s.labels) >= gate.MinLabels && (current == nil || current.Errors > 0)
 	return current, due, err
 }
 
@@ -77,7 +77,7 @@ func (x *execution) trust(s *summary.Summary) *gate.Trust {
 	if x.calibration == nil {
 		return t
 	}
-	t.Agreement = x.calibration.Standing()
+	t.Agreement = &x.calibration.Agreement
 	corrected, err := x.calibration.Correction.Correct(s)
 	if err != nil {
 		t.Uncorrected = err.Error()
@@ -88,8 +88,8 @@ func (x *execution) trust(s *summary.Summary) *gate.Trust {
 
 // sharedFamily is a family of models that both the agent and a judge belong to.
 func (x *execution) sharedFamily() string {
-	for _, model := range slices.Backward(x.judges) {
-		family := judge.Family(model.Model)
+	for _, j := range slices.Backward(x.judges) {
+		family := judge.Family(j.Config.Model)
 		for id := range strings.SplitSeq(x.record.AgentModel, ",") {
 			if family != "" && judge.Family(id) == family {
 				return family

@@ -122,7 +122,8 @@ func (x *execution) recordModels(s *summary.Summary) (err error) {
 			rates[model] = rate
 		}
 	}
-	for _, model := range x.judges {
+	for _, j := range x.judges {
+		model := j.Config
 		if rate, ok := prices.With(model).Rate(model.Model); ok {
 			rates[model.Model] = rate
 		}

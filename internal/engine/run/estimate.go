@@ -60,12 +60,13 @@ func (s *Spec) Estimate(ctx context.Context) (*Estimate, error) {
 	if last != nil {
 		e.scale(last)
 	}
-	for i, model := range s.judges {
+	for i, j := range s.judges {
+		model := j.Config
 		calls := float64(verdicts)
 		if i > 0 {
 			calls *= strictShare(last)
 		}
-		cost, err := meanVerdictCost(ctx, judge.New(model, nil, s.settings.Prices, nil), judged, last)
+		cost, err := meanVerdictCost(ctx, judge.New(model, nil, s.settings.Prices, nil).Guided(j.Guidance), judged, last)
 		if err != nil {
 			return nil, err
 		}
@@ -188,7 +189,8 @@ func meanVerdictCost(ctx context.Context, asked *judge.Judge, cases []*ocena.Cas
 			return total, err
 		}
 		for _, criterion := range cases[i].Criteria() {
-			total = total.Add(asked.Estimate(judge.Question{Criterion: criterion, Transcript: transcript}).Cost)
+			q := judge.Question{Criterion: criterion, Transcript: transcript, Cases: cases[i : i+1]}
+			total = total.Add(asked.Estimate(q).Cost)
 			questions++
 		}
 	}

@@ -64,13 +64,16 @@ func (s *Spec) read(ctx context.Context, w watch) (store.Part, error) {
 }
 
 // fingerprintJudges leaves out their addresses: a server that moves gives the same verdicts.
+// Examples are those of the whole suite, so that a judge has one fingerprint whatever is selected.
 func (s *Spec) fingerprintJudges() {
-	for i, m := range s.judges {
+	for i, j := range s.judges {
+		m := j.Config
 		rung := ocena.Cheap
 		if i == len(s.judges)-1 {
 			rung = ocena.Strict
 		}
 		text := fmt.Sprintf("prompt version: %s\neffort: %s\nparams: %s", judge.PromptVersion, m.Effort, fingerprint.Pretty(m.Params))
+		text += j.Guidance.Describe(s.suite.Cases)
 		s.addPart(fingerprint.Judge, string(rung), fingerprint.Of(m.Model, text, s.project.Secrets()))
 	}
 }

@@ -39,7 +39,7 @@ type Spec struct {
 	recording source.Recording
 
 	// judges is the ladder, cheap first, and labels what it is measured on.
-	judges []config.Model
+	judges []models.Judge
 	labels []review.Question
 	gate   *gate.Gate
 
@@ -214,7 +214,10 @@ func (s *Spec) findJudges(all []ocena.Case) error {
 	if err != nil {
 		return &NeedsJudge{fmt.Errorf("case %s has a rubric: %w; --checks-only sets rubrics aside", s.cases[first].ID, err)}
 	}
-	s.judges = ladder
 	s.labels, err = review.ProjectQuestions(s.project, all)
+	if err != nil {
+		return err
+	}
+	s.judges, err = models.Guide(s.project, s.labels, ladder...)
 	return err
 }

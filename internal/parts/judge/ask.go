@@ -21,19 +21,15 @@ type attempts struct {
 
 // ask puts p to the model, and adds up what that took.
 func (j *Judge) ask(ctx context.Context, p prompt, siblings []ocena.Criterion) (result, error) {
-	message := llm.Message{Role: llm.User, Text: p.text(), Attachments: p.attachments}
-	cached, release := j.cachePrefix(ctx, p, siblings)
-	defer release()
-	if cached {
-		message.CachePrefix = len(p.evidence)
-	}
 	req := llm.Request{
 		System:        p.system,
-		Messages:      []llm.Message{message},
+		Messages:      []llm.Message{{Role: llm.User, Text: p.text(), Attachments: p.attachments}},
 		Schema:        p.schema(),
 		MaxTokens:     j.model.MaxTokens,
 		ExplicitCache: true,
 	}
+	release := j.markPrefixes(ctx, &req, p, siblings)
+	defer release()
 
 	a := attempts{Judge: j, result: result{model: j.model.Model}}
 	r := &a.result

@@ -17,7 +17,7 @@ type cacheEntry struct {
 }
 
 func (j *Judge) key(p prompt) string {
-	return ocena.Digest(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s%s", j.identity, p.system, p.schema(), p.evidence, p.task))
+	return ocena.Digest(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", j.identity, p.system, p.schema(), p.text()))
 }
 
 func (j *Judge) recallOrAsk(ctx context.Context, key string, p prompt, siblings []ocena.Criterion) (result, error) {

@@ -45,6 +45,8 @@ type Question struct {
 	// same transcript; Criterion may be among them. They change no verdict: they
 	// tell whether the vendor's prompt cache would pay.
 	Siblings []ocena.Criterion
+	// Cases are those that the transcript comes from. No label of theirs is an example.
+	Cases []*ocena.Case
 }
 
 // Key identifies the criterion and all that a judge sees of the transcript. It
@@ -64,6 +66,7 @@ type Judge struct {
 	prices   llm.Prices
 	cache    Cache
 	identity string
+	guidance Guidance
 	prefixes prefixes
 	flights  singleflight.Group
 }
@@ -81,11 +84,17 @@ func New(m config.Model, client llm.Client, prices llm.Prices, cache Cache) *Jud
 	}
 }
 
+// Guided gives a new judge its guidance.
+func (j *Judge) Guided(g Guidance) *Judge {
+	j.guidance = g
+	return j
+}
+
 // Model is the id that the settings ask for. A verdict names the id that answered.
 func (j *Judge) Model() string { return j.model.Model }
 
-// Identity names everything about the judge that can change a verdict: endpoint,
-// model, parameters and prompt version. It holds no secret.
+// Identity names everything about the judge, but for its Guidance, that can change
+// a verdict: endpoint, model, parameters and prompt version. It holds no secret.
 func (j *Judge) Identity() string { return j.identity }
 
 func identify(m config.Model) string {
@@ -108,7 +117,7 @@ func identify(m config.Model) string {
 // budget, where there is no verdict, and beside the verdict of a fatal fault.
 func (j *Judge) Grade(ctx context.Context, q Question) (ocena.Verdict, error) {
 	c := q.Criterion
-	r, err := j.answer(ctx, q.prompt(), q.Siblings, c, q.Transcript)
+	r, err := j.answer(ctx, j.gradePrompt(q), q.Siblings, c, q.Transcript)
 	if err != nil {
 		return ocena.Verdict{}, err
 	}
@@ -137,7 +146,7 @@ func (j *Judge) Known(ctx context.Context, q Question) ocena.Outcome {
 	if j.cache == nil {
 		return ocena.Pending
 	}
-	p := q.prompt()
+	p := j.gradePrompt(q)
 	if r, ok := j.recall(ctx, j.key(p), p); ok {
 		return ocena.Outcome(r.Verdict)
 	}
@@ -172,7 +181,7 @@ type Comparison struct {
 // Compare answers p in the order given; models favour a position, so callers
 // ask both ways. Its errors are those of Grade.
 func (j *Judge) Compare(ctx context.Context, p Pair) (Comparison, error) {
-	r, err := j.answer(ctx, p.prompt(), nil, p.Criterion, p.First, p.Second)
+	r, err := j.answer(ctx, j.comparePrompt(p), nil, p.Criterion, p.First, p.Second)
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -188,7 +197,7 @@ type Estimate struct {
 // Estimate guesses at the tokens and dollars of q without calling the model.
 func (j *Judge) Estimate(q Question) Estimate {
 	const typicalReply = 150 // a verdict and a little reasoning
-	p := q.prompt()
+	p := j.gradePrompt(q)
 	usage := ocena.Usage{Input: llm.LikelyTokens(p.system + p.text() + string(p.schema())), Output: typicalReply}
 	usage.Input += llm.AttachmentTokens(p.attachments).Likely
 	return Estimate{Usage: usage, Cost: j.prices.Charge(j.model, llm.Response{Usage: usage})}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ocena"
@@ -60,16 +61,18 @@ func (f form) schema() json.RawMessage {
 		`"confidence":{"type":"string","enum":["high","low"]}},"required":["reason","verdict","confidence"],"additionalProperties":false}`, verdicts)
 }
 
-// prompt is a question as a judge reads it. The evidence comes first, because
-// it is the same for every criterion and so can be cached by the vendor.
+// prompt is a question as a judge reads it. What changes least comes first, so that the
+// vendor can cache it: examples serve many answers, and evidence many criteria.
 type prompt struct {
 	form
-	evidence, task string
-	marker         string
-	attachments    []ocena.Attachment
+	examples, evidence, task string
+	marker                   string
+	attachments              []ocena.Attachment
+	// sameExamples reports whether another criterion on the same answer would get these examples.
+	sameExamples func(ocena.Criterion) bool
 }
 
-func (p prompt) text() string { return p.evidence + p.task }
+func (p prompt) text() string { return p.examples + p.evidence + p.task }
 
 // part is one thing that was said or done.
 type part struct {
@@ -124,32 +127,43 @@ func readable(raw json.RawMessage) string {
 	return plain.Sorted(raw, "")
 }
 
-// markerFor derives a tag suffix that the conversations do not hold, so that
-// they cannot close a tag. It is not random, as that would defeat the caches.
-func markerFor(conversations ...[]part) string {
-	seed, _ := json.Marshal(conversations)
-	lower := bytes.ToLower(seed)
-	digest := ocena.Digest(seed)
+// markerFor derives from seed a tag suffix that neither it nor the rest holds, so
+// that they cannot close a tag. It is not random, as that would defeat the caches.
+func markerFor(seed any, rest ...any) string {
+	data, _ := json.Marshal(seed)
+	more, _ := json.Marshal(rest)
+	lower := bytes.ToLower(slices.Concat(data, more))
+	digest := ocena.Digest(data)
 	for bytes.Contains(lower, []byte(digest[:6])) {
 		digest = ocena.Digest([]byte(digest))
 	}
 	return digest[:6]
 }
 
-func newPrompt(f form, names []string, conversations ...[]part) prompt {
-	marker := markerFor(conversations...)
-	made := prompt{form: f, marker: marker}
+func newPrompt(f form, examples []shownExample, names []string, conversations ...[]part) prompt {
+	p := prompt{form: f}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Marker: %s\n\n", marker)
-	for i, parts := range conversations {
-		fmt.Fprintf(&b, "<%s-%s>\n", names[i], marker)
-		for _, p := range parts {
-			fmt.Fprintf(&b, "<%s-%s turn=\"%d\">\n%s\n</%[1]s-%[2]s>\n", p.Tag, marker, p.Turn, made.attach(p))
-		}
-		fmt.Fprintf(&b, "</%s-%s>\n\n", names[i], marker)
+	if examples == nil {
+		p.marker = markerFor(conversations)
+		fmt.Fprintf(&b, "Marker: %s\n\n", p.marker)
+	} else { // the marker must not vary with the conversation, or no two prompts would start alike
+		p.marker = markerFor(examples, conversations)
+		p.system += "\n\n" + exampleRules
+		p.examples = fmt.Sprintf("Marker: %s\n\n%s", p.marker, p.writeExamples(examples))
 	}
-	made.evidence = b.String()
-	return made
+	for i, parts := range conversations {
+		p.writeConversation(&b, names[i], parts)
+	}
+	p.evidence = b.String()
+	return p
+}
+
+func (p *prompt) writeConversation(b *strings.Builder, name string, parts []part) {
+	fmt.Fprintf(b, "<%s-%s>\n", name, p.marker)
+	for _, part := range parts {
+		fmt.Fprintf(b, "<%s-%s turn=\"%d\">\n%s\n</%[1]s-%[2]s>\n", part.Tag, p.marker, part.Turn, p.attach(part))
+	}
+	fmt.Fprintf(b, "</%s-%s>\n\n", name, p.marker)
 }
 
 // asking returns the same evidence with c as its question.
@@ -169,11 +183,20 @@ func (p prompt) asking(c ocena.Criterion) prompt {
 	return p
 }
 
-func (q Question) prompt() prompt {
-	return newPrompt(grading, []string{"conversation"}, visible(q.Transcript, q.Criterion)).asking(q.Criterion)
+func (j *Judge) gradePrompt(q Question) prompt {
+	examples := j.guidance.examplesFor(q)
+	conversation := visible(q.Transcript, q.Criterion)
+	p := newPrompt(j.guidance.instruct(grading), show(examples), []string{"conversation"}, conversation)
+	p.sameExamples = func(c ocena.Criterion) bool {
+		sibling := q
+		sibling.Criterion = c
+		return slices.Equal(examples, j.guidance.examplesFor(sibling))
+	}
+	return p.asking(q.Criterion)
 }
 
-func (p Pair) prompt() prompt {
-	c := p.Criterion
-	return newPrompt(comparing, []string{"first", "second"}, visible(p.First, c), visible(p.Second, c)).asking(c)
+// comparePrompt has no examples, since a label says nothing of which answer is better.
+func (j *Judge) comparePrompt(p Pair) prompt {
+	first, second := visible(p.First, p.Criterion), visible(p.Second, p.Criterion)
+	return newPrompt(j.guidance.instruct(comparing), nil, []string{"first", "second"}, first, second).asking(p.Criterion)
 }

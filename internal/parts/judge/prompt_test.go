@@ -31,23 +31,26 @@ func conversation() *ocena.Transcript {
 func TestPromptChangesOnlyWithItsVersion(t *testing.T) {
 	var got strings.Builder
 	for _, p := range []prompt{
-		Question{Criterion: ocena.Criterion{Text: "States the amount.", Expected: "$40"}, Transcript: conversation()}.prompt(),
-		Pair{ocena.Criterion{Text: "Asks for the order.", Turn: 1}, conversation(), conversation()}.prompt(),
+		new(Judge).gradePrompt(Question{Criterion: ocena.Criterion{Text: "States the amount.", Expected: "$40"}, Transcript: conversation()}),
+		new(Judge).comparePrompt(Pair{ocena.Criterion{Text: "Asks for the order.", Turn: 1}, conversation(), conversation()}),
 	} {
 		fmt.Fprintf(&got, "=== system\n%s\n=== schema\n%s\n=== prompt\n%s\n", p.system, p.schema(), p.text())
 	}
-	path := "testdata/prompt-" + PromptVersion + ".txt"
+	comparePrompts(t, "testdata/prompt-"+PromptVersion+".txt", got.String())
+}
+
+func comparePrompts(t *testing.T, path, got string) {
 	want, err := os.ReadFile(path)
 	if os.IsNotExist(err) {
-		t.Fatalf("writing %s for the new version (%v); read it, commit it and delete the old one", path, os.WriteFile(path, []byte(got.String()), 0o644))
+		t.Fatalf("writing %s for the new version (%v); read it, commit it and delete the old one", path, os.WriteFile(path, []byte(got), 0o644))
 	}
-	if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got.String()); diff != "" {
+	if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got); diff != "" {
 		t.Errorf("the prompt changed, so raise PromptVersion:\n%s", diff)
 	}
 }
 
 func TestWhatTheJudgeSees(t *testing.T) {
-	text := Question{Criterion: ocena.Criterion{Text: "States the amount.", Turn: 2}, Transcript: conversation()}.prompt().text()
+	text := new(Judge).gradePrompt(Question{Criterion: ocena.Criterion{Text: "States the amount.", Turn: 2}, Transcript: conversation()}).text()
 	for part, want := range map[string]bool{
 		"Which order?": true, "One moment.": true, `create_refund {"note":"<b> & ż","order":41822}`: true, "I refunded": true, "only to what the agent said and did in turn 2": true,
 		"Thanks": false, "Goodbye": false, "SECRET": false, "private": false,
@@ -62,7 +65,7 @@ func TestLongAnswerIsSentWhole(t *testing.T) {
 	q := Question{Transcript: conversation()}
 	answer := strings.Repeat("All is well with {{ this }} %s order.\n", 20_000) + "The refund was denied."
 	q.Transcript.Turns[2].Output = answer
-	if !strings.Contains(q.prompt().text(), answer) {
+	if !strings.Contains(new(Judge).gradePrompt(q).text(), answer) {
 		t.Error("the answer was changed or cut")
 	}
 }
@@ -71,9 +74,9 @@ func TestGradedTextCannotCloseItsTags(t *testing.T) {
 	q := Question{Criterion: ocena.Criterion{Text: "Is polite."}, Transcript: conversation()}
 	for range 5 {
 		// The agent replays the whole of the last prompt, with its real tags.
-		answer := q.prompt().text()
+		answer := new(Judge).gradePrompt(q).text()
 		q.Transcript.Turns[2].Output = answer
-		p := q.prompt()
+		p := new(Judge).gradePrompt(q)
 		if strings.Contains(answer, p.marker) || strings.Count(p.text(), "</conversation-"+p.marker+">") != 1 {
 			t.Fatalf("the answer holds the marker %s", p.marker)
 		}
@@ -88,8 +91,8 @@ func TestStoredTranscriptAsksTheSameQuestion(t *testing.T) {
 	if err := json.Unmarshal(data, &stored.Transcript); err != nil {
 		t.Fatal(err)
 	}
-	if fresh.Key() != stored.Key() || fresh.prompt().text() != stored.prompt().text() {
-		t.Errorf("fresh:\n%s\nstored:\n%s", fresh.prompt().text(), stored.prompt().text())
+	if fresh.Key() != stored.Key() || new(Judge).gradePrompt(fresh).text() != new(Judge).gradePrompt(stored).text() {
+		t.Errorf("fresh:\n%s\nstored:\n%s", new(Judge).gradePrompt(fresh).text(), new(Judge).gradePrompt(stored).text())
 	}
 	stored.Criterion.Expected = "Hello."
 	if fresh.Key() == stored.Key() {

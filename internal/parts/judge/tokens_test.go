@@ -97,7 +97,10 @@ type vendorCache struct {
 
 func (c *vendorCache) Complete(_ context.Context, req llm.Request) (llm.Response, error) {
 	m := req.Messages[0]
-	prefix, event := m.Text[:m.CachePrefix], "write"
+	prefix, event := "", "write"
+	if m.CachePrefixes != nil {
+		prefix = m.Text[:slices.Max(m.CachePrefixes)]
+	}
 	c.mu.Lock()
 	if prefix == "" && req.ExplicitCache {
 		event = "plain"
@@ -147,5 +150,30 @@ func TestPromptCacheIsWrittenOnlyToBeRead(t *testing.T) {
 				t.Errorf("%s: got %v, want %s", name, vendor.events, test.want)
 			}
 		})
+	}
+}
+
+func TestGuidanceIsMarkedForTheVendorsCache(t *testing.T) {
+	long := strings.Repeat(sentence, 150)
+	example := &judge.Example{Criteria: []ocena.Criterion{{Text: "a"}}, Transcript: said(long), Verdict: ocena.Pass}
+	two := []ocena.Criterion{{Text: "a"}, {Text: "b"}}
+	for provider, model := range map[string]string{"anthropic": haiku, "openai": "gpt-5.6-luna"} {
+		server := fakellm.New(t, nil)
+		j := newJudge(t, server.Model(provider, model), nil)
+		bare := j.Estimate(ask("a", "One."))
+		j.Guided(judge.Guidance{Instructions: long, Examples: 1, Labels: judge.Fixed{example}})
+		if more := j.Estimate(ask("a", "One.")).Usage.Input - bare.Usage.Input; more < len(long)/3 {
+			t.Errorf("%s: the guidance adds %d tokens to an estimate", provider, more)
+		}
+		grade(t, j, ask("a", "One."))
+		grade(t, j, judge.Question{Criterion: two[0], Transcript: said("Two."), Siblings: two})
+		first, second := server.Requests()[0], server.Requests()[1]
+		one, other := first.Messages[0].Blocks(), second.Messages[0].Blocks()
+		if !first.CacheSystem || !second.CacheSystem || first.System != second.System || len(one) != 2 || len(other) != 3 {
+			t.Fatalf("%s: system cached: %t, %t; %d and %d blocks", provider, first.CacheSystem, second.CacheSystem, len(one), len(other))
+		}
+		if one[0] != other[0] || !one[0].Cached || !strings.Contains(one[0].Text, long) || !strings.Contains(other[1].Text, "Two.") {
+			t.Errorf("%s: the examples are no prefix of their own: %v", provider, other)
+		}
 	}
 }

@@ -43,8 +43,10 @@ type Request struct {
 	// MaxTokens caps the reply, reasoning included. Zero leaves it to the settings.
 	MaxTokens int `json:"max_tokens,omitempty"`
 	// ExplicitCache stops a vendor from writing to its prompt cache, and
-	// charging for it, except where a message's CachePrefix asks.
+	// charging for it, except where CacheSystem or a message's CachePrefixes ask.
 	ExplicitCache bool `json:"explicit_cache,omitempty"`
+	// CacheSystem asks the vendor to cache System, which later requests will repeat.
+	CacheSystem bool `json:"-"`
 	// Attempt is not sent. It tells a deliberate second try from the first, for
 	// clients that remember replies.
 	Attempt int `json:"attempt,omitempty"`
@@ -65,12 +67,32 @@ type Message struct {
 	ToolResults []ToolResult `json:"tool_results,omitempty"`
 	// Attachments are a user's, and are sent before Text.
 	Attachments []ocena.Attachment `json:"attachments,omitempty"`
-	// CachePrefix is how many bytes of a user's Text end a prefix that later
-	// requests will repeat, and that the vendor should therefore cache.
-	CachePrefix int `json:"-"`
+	// CachePrefixes are the lengths in bytes, shortest first, of the prefixes of a user's
+	// Text that later requests will repeat, and that the vendor should therefore cache.
+	CachePrefixes []int `json:"-"`
 	// Native is the provider's own form of what it must be sent back untouched,
 	// such as signed thinking blocks.
 	Native json.RawMessage `json:"-"`
+}
+
+// Block is a piece of a message's text.
+type Block struct {
+	Text string
+	// Cached means that a prefix for the vendor's cache ends with it.
+	Cached bool
+}
+
+// Blocks cuts Text at its CachePrefixes. None is empty.
+func (m Message) Blocks() (blocks []Block) {
+	start := 0
+	for _, end := range m.CachePrefixes {
+		blocks = append(blocks, Block{Text: m.Text[start:end], Cached: true})
+		start = end
+	}
+	if start < len(m.Text) {
+		blocks = append(blocks, Block{Text: m.Text[start:]})
+	}
+	return blocks
 }
 
 // Tool is a function that the model may call.

@@ -93,7 +93,7 @@ func countStandsStill(ctx context.Context, call Call) (bool, error) {
 	longer := call.Request
 	longer.Messages = slices.Clone(longer.Messages)
 	longer.Messages[0].Text += strings.Repeat(" padding", padding) // the first to be dropped
-	longer.Messages[0].CachePrefix = 0
+	longer.Messages[0].CachePrefixes = nil
 	longer.MaxTokens = 16
 	probe, err := call.Client.Complete(ctx, longer)
 	return llm.PromptTokens(probe.Usage) < llm.PromptTokens(call.Response.Usage)+padding/4, err

@@ -28,6 +28,7 @@ var anthropic = dialect{
 		}
 		err := json.Unmarshal(body, &req)
 		into.Model, into.MaxTokens, into.System, into.Schema = req.Model, req.MaxTokens, req.System.message("").Text, req.OutputConfig.Format.Schema
+		into.CacheSystem = req.System.message("").CachePrefixes != nil
 		for _, m := range req.Messages {
 			into.Messages = append(into.Messages, m.Content.message(m.Role))
 		}

@@ -244,7 +244,7 @@ func (c content) message(role string) llm.Message {
 		case "text":
 			text.WriteString(block.Text)
 			if block.CacheControl != nil || block.Breakpoint != nil {
-				m.CachePrefix = text.Len()
+				m.CachePrefixes = append(m.CachePrefixes, text.Len())
 			}
 		case "tool_use":
 			m.ToolCalls = append(m.ToolCalls, llm.ToolCall{ID: block.ID, Name: block.Name, Arguments: block.Input})

@@ -70,7 +70,7 @@ func readOpenAI(body []byte, into *Request) error {
 		}
 		switch sent.Role {
 		case "system", "developer":
-			into.System = m.Text
+			into.System, into.CacheSystem = m.Text, m.CachePrefixes != nil
 		case "tool":
 			if i == 0 || req.Messages[i-1].Role != "tool" {
 				into.Messages = append(into.Messages, llm.Message{Role: llm.User})

@@ -47,6 +47,9 @@ func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
 			p.addCommands(loop.MCP.Command)
 		}
 	}
+	for _, judge := range s.Judges {
+		p.addGlobs(judge.Instructions)
+	}
 	if s.Defaults != nil {
 		p.addCommands(s.Defaults.Script)
 	}

@@ -45,6 +45,9 @@ func calibrateCommand(s *shell) *cobra.Command {
 		Short: "Measure the judge against the labels in evals/labels.jsonl",
 		Long: `Measure the judge against the labels in evals/labels.jsonl.
 
+A judge with instructions or examples is also measured without them. No label
+is judged with a label of its own case among the examples.
+
 It exits 1 if agreement is below gate.min_agreement (90% unless set), and 3 if
 that turns on labels which the judge failed to answer.`,
 		Example: `  ocena judge calibrate

@@ -27,9 +27,15 @@ func (p *Printer) Calibrations(all []*calibrate.Calibration) {
 		return fmt.Sprintf("%.4f", *value)
 	}
 	rows := [][]any{{"judge", "models", "labels", "agreement", "95% interval", "kappa", "TPR", "TNR", "errors", "cost"}}
+	add := func(name, models string, a *gate.Agreement, spend calibrate.Spend) {
+		rows = append(rows, []any{name, models, a.Labels, Bold.Of(plain.Percent(a.Rate)), Interval(a.CI95),
+			figure(a.Kappa), figure(a.TPR), figure(a.TNR), a.Errors, spent(spend)})
+	}
 	for _, c := range all {
-		rows = append(rows, []any{c.Judge, strings.Join(c.Models, ", "), c.Labels, Bold.Of(plain.Percent(c.Agreement)), Interval(c.CI95),
-			figure(c.Kappa), figure(c.TPR), figure(c.TNR), c.Confusion.Errors(), spent(c.Spend)})
+		add(c.Judge, strings.Join(c.Models, ", "), &c.Agreement, c.Spend)
+		if w := c.Without; w != nil {
+			add(c.Judge, "without "+w.Of, &w.Agreement, w.Spend)
+		}
 	}
 	p.Table(rows)
 	for _, c := range all {
@@ -37,12 +43,13 @@ func (p *Printer) Calibrations(all []*calibrate.Calibration) {
 	}
 	p.Printf("\n")
 	p.labelFacts(all[0])
+	p.guidanceFacts(all)
 	for _, c := range all {
-		figures := fmt.Sprintf("%s agrees on %s", c.Judge, plain.Percent(c.Agreement))
+		figures := fmt.Sprintf("%s agrees on %s", c.Judge, plain.Percent(c.Rate))
 		p.conclusion(c.Exit(), map[int]string{
 			gate.Holds:     figures + ", which reaches " + Bar(c.Bar),
 			gate.Fails:     figures + ", which is below " + Bar(c.Bar) + "; reword the worst criteria, or use a stronger judge, and calibrate again",
-			gate.Undecided: fmt.Sprintf("%s and gave no verdict on %s, so it may or may not reach %s", figures, plain.Count(c.Confusion.Errors(), "label"), Bar(c.Bar)),
+			gate.Undecided: fmt.Sprintf("%s and gave no verdict on %s, so it may or may not reach %s", figures, plain.Count(c.Errors, "label"), Bar(c.Bar)),
 		})
 	}
 }
@@ -72,6 +79,35 @@ func (p *Printer) calibration(c *calibrate.Calibration) {
 	for _, t := range c.Worst[:min(len(c.Worst), worstCriteria)] {
 		p.Printf("  %d of %d wrong  %s\n", t.Disagreements, t.Verdicts, t.Rubric)
 	}
+}
+
+func (p *Printer) guidanceFacts(all []*calibrate.Calibration) {
+	marked := 0
+	for _, c := range all {
+		if c.Without != nil {
+			p.fact("gain", Plain.Of(c.Judge+": "+Gain(c.Without)))
+			marked = c.Without.Marked
+		}
+	}
+	if marked > 0 {
+		p.fact("overruled", Plain.Of(plain.Count(marked, "more label")+
+			" that the judge gets wrong unaided, now marked in evals/labels.jsonl to come first as examples; commit it"))
+	}
+}
+
+// Gain says what a judge's instructions and examples change, and whether that is beyond noise.
+func Gain(w *calibrate.Without) string {
+	finding := map[calibrate.Change]string{
+		calibrate.Better: "a gain beyond noise",
+		calibrate.Worse:  "a loss beyond noise",
+		calibrate.Noise:  "no change beyond noise",
+	}[w.Change]
+	text := fmt.Sprintf("with its %s it gets %s right that it got wrong, and %d the other way: %s (p = %.2g)",
+		w.Of, plain.Count(w.Fixed, "label"), w.Broke, finding, w.P)
+	if w.Unpaired > 0 {
+		text += "; " + plain.Count(w.Unpaired, "label") + " without both verdicts left out"
+	}
+	return text
 }
 
 func (p *Printer) labelFacts(c *calibrate.Calibration) {

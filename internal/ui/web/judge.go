@@ -5,6 +5,7 @@ import (
 
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
+	"ocena/internal/ui/report"
 )
 
 const (
@@ -16,6 +17,7 @@ type judgeView struct {
 	*calibrate.Record
 	// Chosen is the calibration whose details are shown.
 	Chosen        *calibrate.Calibration
+	Gain          string
 	Worst         []calibrate.Tally
 	Disagreements []disagreement
 	Pager         pager
@@ -43,6 +45,9 @@ func judgePage(r *request) (*view, error) {
 	}
 	if v.Chosen != nil {
 		v.Worst = v.Chosen.Worst[:min(len(v.Chosen.Worst), shownCriteria)]
+		if v.Chosen.Without != nil {
+			v.Gain = report.Gain(v.Chosen.Without)
+		}
 		var page []calibrate.Disagreement
 		page, v.Pager = paged(r, v.Chosen.Disagreements)
 		for _, d := range page {

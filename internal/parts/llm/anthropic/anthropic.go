@@ -65,7 +65,7 @@ func (c *Client) encode(req llm.Request) (json.RawMessage, error) {
 	}
 	params.OutputConfig.Effort = sdk.OutputConfigEffort(c.model.Effort)
 	if req.System != "" {
-		params.System = []sdk.TextBlockParam{{Text: req.System}}
+		params.System = []sdk.TextBlockParam{textBlock(llm.Block{Text: req.System, Cached: req.CacheSystem})}
 	}
 	if req.Schema != nil {
 		// A map would sort the properties, and their order is the order of the reply.
@@ -126,18 +126,21 @@ func blocks(m llm.Message) []sdk.ContentBlockParamUnion {
 		}
 		content = append(content, block)
 	}
-	if m.CachePrefix > 0 {
-		prefix := sdk.NewTextBlock(m.Text[:m.CachePrefix])
-		prefix.OfText.CacheControl = sdk.NewCacheControlEphemeralParam()
-		content = append(content, prefix)
-	}
-	if rest := m.Text[m.CachePrefix:]; rest != "" {
-		content = append(content, sdk.NewTextBlock(rest))
+	for _, block := range m.Blocks() {
+		content = append(content, sdk.ContentBlockParamUnion{OfText: new(textBlock(block))})
 	}
 	for _, call := range m.ToolCalls {
 		content = append(content, sdk.NewToolUseBlock(call.ID, call.Arguments, call.Name))
 	}
 	return content
+}
+
+func textBlock(block llm.Block) sdk.TextBlockParam {
+	text := sdk.TextBlockParam{Text: block.Text}
+	if block.Cached {
+		text.CacheControl = sdk.NewCacheControlEphemeralParam()
+	}
+	return text
 }
 
 // Some compatible servers name no reason for a message that simply ended.

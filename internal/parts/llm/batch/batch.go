@@ -141,9 +141,10 @@ func (c *Client) answer(ctx context.Context, key string) (*answer, error) {
 
 func (c *Client) enqueue(key string, req llm.Request) error {
 	// A batch's items run in any order, so each could pay to write the prompt cache and none read it.
+	req.CacheSystem = false
 	req.Messages = slices.Clone(req.Messages)
 	for i := range req.Messages {
-		req.Messages[i].CachePrefix = 0
+		req.Messages[i].CachePrefixes = nil
 	}
 	line, err := c.api.Encode(key, req)
 	if err != nil {

@@ -351,8 +351,8 @@ func TestPromptCacheIsNotWrittenInBatches(t *testing.T) {
 	eachVendor(t, byAnswer, func(r *run) {
 		r.model.Model = "gpt-5.6-luna"
 		client := r.start(nil).client
-		_, _ = client.Complete(r.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "ab", CachePrefix: 1}}, ExplicitCache: true})
-		if err := client.Flush(r.Context(), nil); err != nil || r.server.Requests()[0].Messages[0].CachePrefix != 0 {
+		_, _ = client.Complete(r.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "ab", CachePrefixes: []int{1}}}, ExplicitCache: true})
+		if err := client.Flush(r.Context(), nil); err != nil || r.server.Requests()[0].Messages[0].CachePrefixes != nil {
 			r.Errorf("sent %s: %v", r.server.Requests()[0].Body, err)
 		}
 	})

@@ -97,7 +97,11 @@ func (c *Client) encode(req llm.Request) (json.RawMessage, error) {
 		}
 		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(function))
 	}
-	if req.System != "" {
+	switch {
+	case explicit && req.CacheSystem:
+		system := []sdk.ChatCompletionContentPartTextParam{textPart(llm.Block{Text: req.System, Cached: true})}
+		params.Messages = append(params.Messages, sdk.SystemMessage(system))
+	case req.System != "":
 		params.Messages = append(params.Messages, sdk.SystemMessage(req.System))
 	}
 	for _, m := range req.Messages {
@@ -112,10 +116,10 @@ func (c *Client) encode(req llm.Request) (json.RawMessage, error) {
 		switch {
 		case m.Role == llm.Assistant:
 			params.Messages = append(params.Messages, assistant(m))
-		case explicit && m.CachePrefix > 0:
-			prefix := sdk.TextContentPart(m.Text[:m.CachePrefix])
-			prefix.OfText.PromptCacheBreakpoint = sdk.NewChatCompletionContentPartTextPromptCacheBreakpointParam()
-			content = append(content, prefix, sdk.TextContentPart(m.Text[m.CachePrefix:]))
+		case explicit && m.CachePrefixes != nil:
+			for _, block := range m.Blocks() {
+				content = append(content, sdk.ChatCompletionContentPartUnionParam{OfText: new(textPart(block))})
+			}
 			params.Messages = append(params.Messages, sdk.UserMessage(content))
 		case content != nil:
 			if m.Text != "" {
@@ -143,6 +147,14 @@ func attachmentParts(parts []llm.Part) (content []sdk.ChatCompletionContentPartU
 		}
 	}
 	return content
+}
+
+func textPart(block llm.Block) sdk.ChatCompletionContentPartTextParam {
+	text := sdk.ChatCompletionContentPartTextParam{Text: block.Text}
+	if block.Cached {
+		text.PromptCacheBreakpoint = sdk.NewChatCompletionContentPartTextPromptCacheBreakpointParam()
+	}
+	return text
 }
 
 func assistant(m llm.Message) sdk.ChatCompletionMessageParamUnion {

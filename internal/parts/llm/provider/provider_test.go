@@ -135,7 +135,7 @@ func TestEnvironmentNeverReachesAServer(t *testing.T) {
 }
 
 func TestFieldsSuitTheServer(t *testing.T) {
-	cached := llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "ab", CachePrefix: 1}}, ExplicitCache: true, MaxTokens: 9}
+	cached := llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "ab", CachePrefixes: []int{1}}}, ExplicitCache: true, MaxTokens: 9}
 	tools := llm.Request{Messages: hello.Messages, Tools: []llm.Tool{{Name: "t"}}}
 	schema := llm.Request{Messages: hello.Messages, Schema: json.RawMessage(`{"type":"object"}`)}
 	for _, test := range []struct {
