@@ -9,6 +9,7 @@ type Settings struct {
 	Agents       []Agent          `json:"agents,omitempty" jsonschema:"Agents by name; the first is the default."`
 	Judges       map[string]Judge `json:"judges,omitempty" jsonschema:"Judges by name. The ladder is cheap, then strict."`
 	Simulator    *Model           `json:"simulator,omitempty" jsonschema:"The model that plays simulated users."`
+	Datasets     []Dataset        `json:"datasets,omitempty" jsonschema:"Tables whose rows are cases, by name."`
 	Defaults     *ocena.Checks    `json:"defaults,omitempty" jsonschema:"Checks added to every case."`
 	Watch        map[string]Watch `json:"watch,omitempty" jsonschema:"What can change the agent without a code change."`
 	Gate         Gate             `json:"gate,omitzero" jsonschema:"What a run must reach."`

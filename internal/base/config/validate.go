@@ -69,6 +69,9 @@ func (l *loader) validate(validators []ChecksValidator) {
 	for i := range s.Agents {
 		l.validateAgent(&s.Agents[i], strict.Path{"agents", s.Agents[i].Name})
 	}
+	for i := range s.Datasets {
+		l.validateDataset(&s.Datasets[i])
+	}
 	for name := range sorted(s.Judges) {
 		for _, rung := range rungs {
 			// Misspelt, it would silently stay off the ladder.

@@ -12,8 +12,8 @@ import (
 // ErrNoHeader is the error of a CSV file in which no row names the columns.
 var ErrNoHeader = errors.New("no row is a header")
 
-// maxRowsBeforeHeader bounds the search, which tries each line in several ways.
-const maxRowsBeforeHeader = 1000
+// MaxRowsBeforeHeader bounds the search, which tries each line in several ways.
+const MaxRowsBeforeHeader = 1000
 
 const delimiters = ",;\t|"
 
@@ -26,7 +26,7 @@ func CSV(r io.Reader, isHeader func(row []string) bool) (*csv.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	for skipped, tried := 0, 0; tried < maxRowsBeforeHeader; skipped++ {
+	for skipped, tried := 0, 0; tried < MaxRowsBeforeHeader; skipped++ {
 		line, err := lines.ReadString('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
@@ -38,7 +38,12 @@ func CSV(r io.Reader, isHeader func(row []string) bool) (*csv.Reader, error) {
 			continue
 		}
 		tried++
-		if delimiter, found := headerDelimiter(line, isHeader); found {
+		row := line
+		if strings.Count(line, `"`)%2 == 1 { // a title goes on in the next line
+			more, _ := lines.Peek(lines.Size())
+			row += string(more)
+		}
+		if delimiter, found := headerDelimiter(row, isHeader); found {
 			// The reader passes over empty lines, but counts them.
 			head := strings.NewReader(strings.Repeat("\n", skipped) + line)
 			return newCSVReader(io.MultiReader(head, lines), delimiter), nil
@@ -74,7 +79,8 @@ func headerDelimiter(line string, isHeader func([]string) bool) (delimiter rune,
 			return delimiter, true
 		}
 	}
-	return ',', isHeader == nil // a table of one column
+	row, _ := newCSVReader(strings.NewReader(line), ',').Read()
+	return ',', isHeader == nil || isHeader(row) // a table of one column
 }
 
 func newCSVReader(r io.Reader, delimiter rune) *csv.Reader {

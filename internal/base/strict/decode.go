@@ -97,7 +97,7 @@ func (d *decoder) object(n Node, v reflect.Value, s *shape) {
 		return
 	}
 	seen := make([]bool, len(s.fields))
-	for member := range n.each {
+	for member := range n.Each {
 		at, known := s.byKey[strings.ToLower(member.Key)]
 		switch {
 		case d.problems.Full():
@@ -140,7 +140,7 @@ func (d *decoder) mapping(n Node, v reflect.Value) {
 	if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
 	}
-	for member := range n.each {
+	for member := range n.Each {
 		item := reflect.New(v.Type().Elem())
 		d.child(member.Key, member, item.Elem())
 		if v.Kind() == reflect.Map {
@@ -158,7 +158,7 @@ func (d *decoder) list(n Node, v reflect.Value) {
 		d.value(n, v.Index(0))
 		return
 	}
-	for item := range n.each {
+	for item := range n.Each {
 		v.Grow(1)
 		v.SetLen(v.Len() + 1)
 		d.child(strconv.Itoa(v.Len()), item, v.Index(v.Len()-1))

@@ -52,14 +52,14 @@ func (n Node) With(items []Node) Node {
 // share them, so they must not be changed.
 func (n Node) Items() []Node {
 	if n.raw != nil {
-		return slices.Collect(n.each)
+		return slices.Collect(n.Each)
 	}
 	return n.items
 }
 
-// each yields the items without holding them all, as a node takes many times
+// Each yields the items without holding them all, as a node takes many times
 // the room of a small value.
-func (n Node) each(yield func(Node) bool) {
+func (n Node) Each(yield func(Node) bool) {
 	if n.raw != nil {
 		splitJSON(n.raw, n.rawLine, yield)
 		return

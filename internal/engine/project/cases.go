@@ -8,8 +8,8 @@ import (
 	"ocena/internal/parts/casefile"
 )
 
-// ErrNoCases means that the project has no case file.
-var ErrNoCases = errors.New("there are no cases")
+// ErrNoCases means that the project has no case file and no data set.
+var ErrNoCases = casefile.ErrNone
 
 // Cases loads the project's cases, or those of the given files, with the
 // settings' defaults. The error holds the problems of the settings as well.
@@ -20,37 +20,36 @@ func (p *Project) Cases(files []string, options ...casefile.Option) ([]ocena.Cas
 
 // PlacedCases is Cases, and also says where each is written.
 func (p *Project) PlacedCases(files []string, options ...casefile.Option) ([]ocena.Case, map[string]casefile.Place, error) {
-	var defaults *ocena.Checks
+	suite := casefile.Suite{Dir: p.Dir}
 	settings, settingsErr := p.Settings()
 	if settingsErr == nil {
-		defaults = settings.Defaults
+		suite.Defaults = settings.Defaults
+		suite.Datasets = settings.Datasets
 	} else {
 		// Unreadable settings may well have defaults.
 		options = append(options, casefile.AllowNoChecks)
 	}
-	paths, err := p.casePaths(files)
-	if err != nil {
-		return nil, nil, errors.Join(settingsErr, err)
+	cases, places, err := p.load(suite, files, options)
+	if settingsErr != nil && errors.Is(err, ErrNoCases) {
+		return nil, nil, settingsErr // they may well have data sets
 	}
-	cases, places, err := casefile.Load(paths, defaults, options...)
 	if err == nil {
 		err = casefile.LoadAttachments(p.Dir, cases, places)
 	}
 	return cases, places, errors.Join(settingsErr, err)
 }
 
-func (p *Project) casePaths(files []string) (paths []string, err error) {
-	for _, file := range files {
-		paths = append(paths, p.Abs(file))
+func (p *Project) load(suite casefile.Suite, files []string, options []casefile.Option) (
+	cases []ocena.Case, places map[string]casefile.Place, err error,
+) {
+	if len(files) > 0 {
+		return suite.LoadFiles(files, options...)
 	}
-	if paths != nil {
-		return paths, nil
+	cases, places, err = suite.Load(options...)
+	if errors.Is(err, ErrNoCases) {
+		err = fmt.Errorf("%w in %s; type `ocena init` to start a project, or name a file with --cases", err, p.Path(""))
 	}
-	paths, err = casefile.Find(p.Dir)
-	if err == nil && len(paths) == 0 {
-		return nil, fmt.Errorf("%w in %s; type `ocena init` to start a project, or name a file with --cases", ErrNoCases, p.Path(""))
-	}
-	return paths, err
+	return cases, places, err
 }
 
 // CasesIfAny is Cases for a project that may have none yet.

@@ -50,6 +50,7 @@ func (s *Spec) selectCases(ctx context.Context, all []ocena.Case) (err error) {
 			return errors.New("none of the cases that failed in the last run is among those selected")
 		}
 	}
+	s.cases = casefile.Sample(s.cases, r.Sample)
 	if r.Only != nil {
 		s.cases = withIDs(s.cases, r.Only)
 	}

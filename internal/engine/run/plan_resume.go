@@ -52,6 +52,8 @@ func differingFlag(given, kept store.Options) string {
 		return "--set"
 	case given.Globs != nil && !slices.Equal(given.Globs, kept.Globs):
 		return "--case"
+	case given.Sample != 0 && given.Sample != kept.Sample:
+		return "--sample"
 	case given.Repeat != 0 && given.Repeat != kept.Repeat:
 		return "--repeat"
 	case given.Answers != "" && given.Answers != kept.Answers:

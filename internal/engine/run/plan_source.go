@@ -95,6 +95,14 @@ func (s *Spec) useAnswers(all []ocena.Case) error {
 		return err
 	}
 	s.project.OnClose(answers.Close)
+	unmatched, err := answers.Match(all)
+	if err != nil {
+		return err
+	}
+	if len(unmatched) > 0 {
+		s.project.Warn(fmt.Sprintf("%s has %s whose input no case has, and they are not graded: see line %s",
+			s.request.Answers, plain.Count(len(unmatched), "answer"), plain.List(unmatched)))
+	}
 	s.recording = answers
 	s.request.Source = answers.Digest()
 	s.request.AgentModel = s.agentModel()
@@ -139,6 +147,7 @@ func (s *Spec) findParent(ctx context.Context) (parent *store.Run, err error) {
 	}
 	if r.Sets == nil && r.Globs == nil {
 		r.Sets, r.Globs, r.IDs = theirs.Sets, theirs.Globs, theirs.IDs
+		r.Sample = theirs.Sample
 	}
 	return parent, nil
 }
@@ -158,7 +167,7 @@ func (s *Spec) useStored(ctx context.Context, parent *store.Run) error {
 		// A case that is newer than the run still has a trial, which is an error.
 		s.cases[i].Repeat = max(1, stored.Count(s.cases[i].ID))
 	}
-	if s.request.Sets == nil && s.request.Globs == nil {
+	if s.request.Sets == nil && s.request.Globs == nil && s.request.Sample == 0 {
 		s.warnGone(stored.Cases)
 	}
 	s.run = store.Run{Kind: store.KindRegrade, Agent: parent.Agent, AgentModel: parent.AgentModel, GitSHA: parent.GitSHA, GitDirty: parent.GitDirty}

@@ -13,6 +13,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/strict"
+	"ocena/internal/base/table"
 	"ocena/internal/parts/chat"
 )
 
@@ -25,11 +26,15 @@ type Answers struct {
 	ids     []string
 	lines   map[string][]recording
 	content hash.Hash
+	// unnamed are the lines that have no id, until Match finds their cases.
+	unnamed   []recording
+	hasInputs bool
 }
 
 type recording struct {
 	line, size int
 	offset     int64
+	input      inputKey
 }
 
 // OpenAnswers reads and checks every line. Bad lines give strict.Problems.
@@ -51,8 +56,8 @@ func (a *Answers) index() error {
 	var problems strict.Problems
 	var offset int64
 	out := bufio.NewWriterSize(io.MultiWriter(a.scratch, a.content), 64<<10)
-	err := strict.Lines(a.path, ocena.MaxReplyBytes, func(line int, data []byte) error {
-		id, _, err := chat.Recorded(data)
+	err := eachLine(a.path, func(line int, data []byte) error {
+		name, _, err := chat.Recorded(data)
 		if _, recordedFault := errors.AsType[*ocena.Fault](err); err != nil && !recordedFault {
 			problems = append(problems, strict.Problem{File: a.path, Line: line, Message: err.Error()})
 			if problems.Full() {
@@ -60,11 +65,7 @@ func (a *Answers) index() error {
 			}
 			return nil
 		}
-		id = strings.Clone(id) // a substring would keep the whole line alive
-		if a.lines[id] == nil {
-			a.ids = append(a.ids, id)
-		}
-		a.lines[id] = append(a.lines[id], recording{line, len(data), offset})
+		a.add(name.ID, recording{line, len(data), offset, keyOf(name.Input)})
 		offset += int64(len(data))
 		_, err = out.Write(data)
 		return err
@@ -76,16 +77,36 @@ func (a *Answers) index() error {
 		return err
 	case len(problems) > 0:
 		return problems
-	case len(a.ids) == 0:
+	case len(a.ids)+len(a.unnamed) == 0:
 		return strict.Problems{{File: a.path, Message: "the file holds no answers"}}
 	}
 	return out.Flush()
 }
 
+func eachLine(path string, each func(line int, data []byte) error) error {
+	if table.IsSheet(path) {
+		return sheetLines(path, each)
+	}
+	return strict.Lines(path, ocena.MaxReplyBytes, each)
+}
+
+func (a *Answers) add(id string, line recording) {
+	a.hasInputs = a.hasInputs || line.input != ""
+	if id == "" {
+		a.unnamed = append(a.unnamed, line)
+		return
+	}
+	id = strings.Clone(id) // a substring would keep the whole line alive
+	if a.lines[id] == nil {
+		a.ids = append(a.ids, id)
+	}
+	a.lines[id] = append(a.lines[id], line)
+}
+
 // Digest identifies the answers, however their file was encoded.
 func (a *Answers) Digest() string { return ocena.Digest(a.content.Sum(nil)) }
 
-// IDs lists the cases that have answers, in the file's order.
+// IDs lists the ids that lines have, in the file's order.
 func (a *Answers) IDs() []string { return a.ids }
 
 // Count is the number of trials that are recorded for a case.
@@ -112,7 +133,10 @@ func (a *Answers) transcript(id string, n int) (*ocena.Transcript, error) {
 	if n < 1 || n > a.Count(id) {
 		return nil, &ocena.Fault{Cause: "agent:no_answer", Message: fmt.Sprintf("%s has no answer for trial %d of %q", a.path, n, id)}
 	}
-	at := a.lines[id][n-1]
+	return a.read(a.lines[id][n-1])
+}
+
+func (a *Answers) read(at recording) (*ocena.Transcript, error) {
 	data := make([]byte, at.size)
 	if _, err := a.scratch.ReadAt(data, at.offset); err != nil {
 		return nil, fmt.Errorf("reading the copy of %s: %w", a.path, err)

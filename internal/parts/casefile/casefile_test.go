@@ -140,7 +140,7 @@ func TestRefusedFiles(t *testing.T) {
 		{"a.yaml", "- id: a\n  input: &x " + large[:1<<19] + "\n  tags: [" + strings.Repeat("*x,", 16) + "]", "a.yaml:1: the case is over the limit of 8 MiB"},
 		{"a.yaml", "- id: a\n  turns:\n  - input: x\n    jq: '('", "a.yaml:4: turns.1.jq: "},
 		{"a.json", "[\n" + first + ",\n\n{\"id\": \"\", \"input\": 1, \"equals\": 1}]", "a.json:4: id: is empty"},
-		{"a.csv", "name,question\na,b", "no row is a header"},
+		{"a.csv", "name,question\na,b", "header holds id and input"},
 		{"a.csv", "title\nid,input,must_cal\n", `a.csv:2: unknown key "must_cal"`},
 		{"a.csv", "id,input,equals,Equals\n", "written twice"},
 		{"a.csv", "id,input,equals\na,one, two,three", `a.csv:2: column 4 has no header, but holds "three"`},
@@ -196,7 +196,8 @@ func TestFindAndPlaces(t *testing.T) {
 		t.Error(paths, err)
 	}
 	for _, name := range []string{"cases/more.txt", "cases.jsonl.txt", "cases.xlsx"} {
-		if _, err := casefile.Find(project(t, map[string]string{name: line("a")})); err == nil || !strings.Contains(err.Error(), filepath.Base(name)) {
+		suite := casefile.Suite{Dir: project(t, map[string]string{name: line("a")})}
+		if _, _, err := suite.Load(); err == nil || !strings.Contains(err.Error(), filepath.Base(name)) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

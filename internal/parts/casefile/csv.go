@@ -1,114 +1,99 @@
 package casefile
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"ocena"
 	"ocena/internal/base/strict"
+	"ocena/internal/base/table"
 )
 
-// columnKey reads "Must include" as must_include.
-func columnKey(title string) string { return strings.Join(strings.Fields(strings.ToLower(title)), "_") }
+var inputKeys = []string{"input", "turns", "user"}
 
-func columnKeys(titles []string) []string {
-	keys := make([]string, len(titles))
-	for i, title := range titles {
-		keys[i] = columnKey(title)
-	}
-	return keys
+func isInput(key string) bool { return slices.Contains(inputKeys, key) }
+
+func isHeader(titles []string) bool {
+	return table.Has(titles, "id") && slices.ContainsFunc(inputKeys, func(key string) bool { return table.Has(titles, key) })
 }
 
-func isHeader(row []string) bool {
-	keys := columnKeys(row)
-	isInput := func(key string) bool { return key == "input" || key == "turns" || key == "user" }
-	return slices.Contains(keys, "id") && slices.ContainsFunc(keys, isInput)
-}
-
-type header struct {
-	keys      []string
-	delimiter rune
-}
-
-func (l *loader) csv(data []byte) error {
-	reader, err := strict.CSV(bytes.NewReader(data), isHeader)
-	if errors.Is(err, strict.ErrNoHeader) {
-		return errors.New("no row is a header; one must hold id and input, between commas, semicolons or tabs")
-	}
-	if err != nil {
+func (l *loader) csv() error {
+	t, err := table.Open(l.file, "", isHeader)
+	switch {
+	case errors.Is(err, table.ErrEmpty):
+		return nil
+	case errors.Is(err, table.ErrNoHeader):
+		return l.suggestDataset("this is no case file, whose header holds id and input")
+	case err != nil:
 		return err
 	}
-	var h header
-	for !l.problems.Full() {
-		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if failure, ok := errors.AsType[*csv.ParseError](err); ok {
-			l.report(failure.StartLine, failure.Err.Error()+`; put the whole cell in quotes, and write each " in it as ""`)
-			if h.keys == nil {
-				break
-			}
-			continue
-		}
-		line, _ := reader.FieldPos(0)
-		if h.keys != nil {
-			l.row(h, row, line)
-			continue
-		}
-		h = header{columnKeys(row), reader.Comma}
-		if !l.validHeader(h, line) {
-			break
-		}
+	keys := make([]string, len(t.Columns))
+	for i, title := range t.Columns {
+		keys[i] = table.Fold(title)
 	}
-	return nil
+	before := len(l.problems)
+	foreign := l.checkHeader(keys, t.Line)
+	if foreign {
+		return l.suggestDataset("every column of a case file is a case's key")
+	}
+	if len(l.problems) > before {
+		return nil
+	}
+	return t.Rows(func(row table.Row) error {
+		l.row(keys, row)
+		if l.problems.Full() {
+			return errEnough
+		}
+		return nil
+	})
 }
 
-func (l *loader) validHeader(h header, line int) bool {
-	before := len(l.problems)
+// checkHeader reports whether a column is nothing like a case's key.
+func (l *loader) checkHeader(keys []string, line int) (foreign bool) {
 	known := strict.Keys[ocena.Case]()
-	for i, key := range h.keys {
+	for i, key := range keys {
 		switch {
 		case key == "" || l.problems.Full():
 		case !slices.Contains(known, key):
 			l.report(line, strict.Unknown(key, known))
-		case slices.Contains(h.keys[:i], key):
+			_, near := strict.Nearest(key, known)
+			foreign = foreign || !near
+		case slices.Contains(keys[:i], key):
 			l.report(line, "the column "+strict.Quote(key)+" is written twice")
 		}
 	}
-	return len(l.problems) == before
+	return foreign
 }
 
-func (l *loader) row(h header, row []string, line int) {
-	var cells []strict.Node
-	repeatsHeader := true
-	for i, text := range row {
-		text = strings.TrimSpace(text)
-		if text == "" {
-			continue
-		}
-		if i >= len(h.keys) || h.keys[i] == "" {
-			const format = "column %d has no header, but holds %s; put quotes around a cell that holds %q"
-			l.report(line, fmt.Sprintf(format, i+1, strict.Quote(text), h.delimiter))
+func (l *loader) row(keys []string, row table.Row) {
+	if row.Flaw != "" {
+		l.report(row.Line, row.Flaw)
+		return
+	}
+	cells := make([]strict.Node, len(row.Cells))
+	for i, cell := range row.Cells {
+		key := keys[cell.Column-1]
+		if key == "" {
+			l.report(row.Line, fmt.Sprintf("column %d has no header, but holds %s", cell.Column, strict.Quote(cell.Text)))
 			return
 		}
-		repeatsHeader = repeatsHeader && columnKey(text) == h.keys[i]
-		cell := strict.Node{Kind: strict.Cell, Key: h.keys[i], Text: text, Line: line}
-		if cell.Key == "expected" { // a cell cannot say that 007 or [sic] is meant as text
-			cell.Kind = strict.String
-		}
-		// Its type does not say that it is a list, as it may also be true.
-		if cell.Key == "must_cite" && text[0] != '[' && strings.Contains(text, "\n") {
-			cell = cell.Split()
-		}
-		cells = append(cells, cell)
+		// A flaw is passed over, as a case may well look for the text #N/A.
+		cell.Key = key
+		cells[i] = forKey(key, cell.Node)
 	}
-	if !repeatsHeader {
-		l.addSized(strict.Node{Kind: strict.Object, Line: line}.With(cells))
+	l.addSized(strict.Node{Kind: strict.Object, Line: row.Line}.With(cells))
+}
+
+// forKey reads a sheet's cell where the key's type, which is any JSON, does not tell how.
+func forKey(key string, cell strict.Node) strict.Node {
+	switch {
+	case cell.Kind != strict.Cell:
+	case key == "expected": // a cell cannot say that 007 or [sic] is meant as text
+		cell.Kind = strict.String
+	case key == "must_cite" && !strings.HasPrefix(cell.Text, "[") && strings.Contains(cell.Text, "\n"):
+		return cell.Split()
 	}
+	return cell
 }

@@ -39,9 +39,11 @@ func formatOf(path string) format {
 // Find lists the case files of the project in dir: evals/cases.* and all under
 // evals/cases/. A file there that may hold cases but cannot be read is an
 // error. Having none is not.
-func Find(dir string) ([]string, error) {
-	var f finder
-	err := f.walk(filepath.Join(dir, "evals"), namedCases)
+func Find(dir string) ([]string, error) { return Suite{Dir: dir}.caseFiles() }
+
+func (s Suite) caseFiles() ([]string, error) {
+	f := finder{skip: s.isDataset}
+	err := f.walk(filepath.Join(s.Dir, "evals"), namedCases)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -58,6 +60,7 @@ type finder struct {
 	paths    []string
 	visited  map[string]bool // folders, by their real paths
 	problems strict.Problems
+	skip     func(path string) bool
 }
 
 func namedCases(name string) bool { return name == "cases" || strings.HasPrefix(name, "cases.") }
@@ -82,7 +85,7 @@ func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
 		path := filepath.Join(dir, entry.Name())
-		if !wanted(name) || clutter(name) {
+		if !wanted(name) || clutter(name) || f.skip != nil && f.skip(path) {
 			continue
 		}
 		switch info, err := os.Stat(path); {
@@ -92,7 +95,10 @@ func (f *finder) walk(dir string, wanted func(lowerName string) bool) error {
 			folders = append(folders, path)
 		case formatOf(name) != unknown:
 			f.paths = append(f.paths, path)
-		case !exported(path):
+		case exported(path):
+		case isWorkbook(path):
+			f.paths = append(f.paths, path) // the loader says how to read it
+		default:
 			const message = "cases are read from .jsonl, .json, .yaml and .csv files; save this one as such, or move it elsewhere"
 			f.problems = append(f.problems, strict.Problem{File: path, Message: message})
 		}
@@ -120,7 +126,11 @@ func clutter(name string) bool {
 func exported(path string) bool {
 	extension := filepath.Ext(path)
 	_, err := os.Stat(strings.TrimSuffix(path, extension) + ".csv")
-	return err == nil && slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, strings.ToLower(extension))
+	return err == nil && isWorkbook(path)
+}
+
+func isWorkbook(path string) bool {
+	return slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // fileProblem words an error in reading a file.

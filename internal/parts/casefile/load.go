@@ -3,9 +3,7 @@ package casefile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -16,6 +14,8 @@ import (
 
 // maxFileBytes bounds the formats that are read whole. JSONL is read a line at a time.
 const maxFileBytes = 64 << 20
+
+var tooMany = "the suite is over the limit of " + strconv.Itoa(ocena.MaxTrials) + " cases"
 
 var tooLarge = "the case is over the limit of " + strict.Size(ocena.MaxCaseBytes)
 
@@ -37,15 +37,20 @@ const AllowNoChecks Option = 1
 // each the defaults, which may be nil. It says where each is, by id. All faults
 // come back together as strict.Problems. A file whose extension tells nothing is read as JSONL.
 func Load(paths []string, defaults *ocena.Checks, options ...Option) ([]ocena.Case, map[string]Place, error) {
-	l := loader{defaults: defaults, options: options, places: map[string]Place{}, read: map[string]bool{}}
-	if defaults != nil {
-		check.Validate(defaults, func(key, message string) {
+	return Suite{Defaults: defaults}.LoadFiles(paths, options...)
+}
+
+func newLoader(suite Suite, options []Option) *loader {
+	l := &loader{suite: suite, options: options, places: map[string]Place{}, read: map[string]bool{}}
+	if suite.Defaults != nil {
+		check.Validate(suite.Defaults, func(key, message string) {
 			l.problems = append(l.problems, strict.Problem{Message: "defaults." + key + ": " + message})
 		})
 	}
-	for _, path := range paths {
-		l.path(filepath.Clean(path))
-	}
+	return l
+}
+
+func (l *loader) result() ([]ocena.Case, map[string]Place, error) {
 	if l.problems != nil {
 		return nil, nil, l.problems
 	}
@@ -72,7 +77,7 @@ func Schema() []byte {
 }
 
 type loader struct {
-	defaults *ocena.Checks
+	suite    Suite
 	options  []Option
 	cases    []ocena.Case
 	places   map[string]Place
@@ -93,12 +98,16 @@ func (l *loader) path(path string) {
 	switch format := formatOf(path); {
 	case err != nil:
 	case info.IsDir():
-		var f finder
+		f := finder{skip: l.suite.isDataset}
 		err = f.walk(path, anyName)
 		l.problems = append(l.problems, f.problems...)
 		for _, path := range f.paths {
 			l.path(path)
 		}
+	case format == csvFile:
+		err = l.csv()
+	case isWorkbook(path):
+		err = l.suggestDataset("a workbook is no case file")
 	case format == jsonLines || format == unknown:
 		err = l.lines(info.Size())
 	default:
@@ -128,6 +137,9 @@ func (l *loader) lines(size int64) error {
 		}
 		node, problems := strict.ParseJSON(data, line)
 		l.problems = append(l.problems, problems.In(l.file)...)
+		if count == 1 && problems == nil && l.notCases(node) {
+			return l.refuseTable(node)
+		}
 		if problems == nil {
 			l.add(node)
 		}
@@ -143,10 +155,7 @@ func (l *loader) whole(format format) error {
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return err
 	}
-	switch format {
-	case csvFile:
-		return l.csv(data)
-	case yamlFile:
+	if format == yamlFile {
 		// Room is made for the usual list, as a large slice that grows in steps is copied many times.
 		l.cases = slices.Grow(l.cases, min(bytes.Count(data, []byte("\n- "))+1, ocena.MaxTrials))
 		return strict.EachYAMLItem(data, l.addSized).Err()
@@ -158,6 +167,9 @@ func (l *loader) whole(format format) error {
 	nodes := []strict.Node{document}
 	if document.Kind == strict.List {
 		nodes = document.Items()
+	}
+	if len(nodes) > 0 && l.notCases(nodes[0]) {
+		return l.refuseTable(nodes[0])
 	}
 	l.cases = slices.Grow(l.cases, min(len(nodes), ocena.MaxTrials))
 	for _, node := range nodes {
@@ -178,12 +190,12 @@ func (l *loader) addSized(node strict.Node) {
 
 func (l *loader) add(node strict.Node) {
 	if len(l.cases) == ocena.MaxTrials {
-		l.report(node.Line, fmt.Sprintf("the suite is over the limit of %d cases", ocena.MaxTrials))
+		l.report(node.Line, tooMany)
 		return
 	}
 	l.cases = append(l.cases, ocena.Case{})
 	c := &l.cases[len(l.cases)-1]
-	l.problems = append(l.problems, decode(node, l.defaults, l.options, c).In(l.file)...)
+	l.problems = append(l.problems, decode(node, l.suite.Defaults, l.options, c).In(l.file)...)
 	if first, taken := l.places[c.ID]; taken {
 		l.report(node.Line, "the id "+strict.Quote(c.ID)+" is already used at "+first.String())
 	} else if c.ID != "" {

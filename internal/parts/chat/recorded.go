@@ -13,53 +13,58 @@ import (
 	"ocena"
 )
 
+// CaseName is what a recorded line says of its case. One of the two may be empty.
+type CaseName struct{ ID, Input string }
+
 // Recorded reads one line of a file of recorded answers. A line that records
 // an agent's failure to answer gives an *ocena.Fault; any other error means
 // that the line itself is wrong.
-func Recorded(line []byte) (id string, t *ocena.Transcript, err error) {
+func Recorded(line []byte) (name CaseName, t *ocena.Transcript, err error) {
 	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-		return "", nil, errors.New("the line is not UTF-8; save the file as UTF-8")
+		return name, nil, errors.New("the line is not UTF-8; save the file as UTF-8")
 	}
 	value, err := parse("the line", line)
 	if errors.Is(err, ErrNotJSON) {
 		why := json.Unmarshal(line, new(json.RawMessage))
-		return "", nil, fmt.Errorf("%w (%w); write one whole object a line, with no commas, comments or brackets between", err, why)
+		return name, nil, fmt.Errorf("%w (%w); write one whole object a line, with no commas, comments or brackets between", err, why)
 	} else if err != nil {
-		return "", nil, err
+		return name, nil, err
 	}
 	if !value.IsObject() {
-		return "", nil, errors.New(`the line is not an object such as {"id": "a-case", "output": "..."}`)
+		return name, nil, errors.New(`the line is not an object such as {"id": "a-case", "output": "..."}`)
 	}
 	o := members(value)
 	switch key := o.get("id"); {
 	case key.Type == gjson.Number:
-		id = key.Raw
-	case key.Str != "":
-		id = key.Str
+		name.ID = key.Raw
 	default:
-		return "", nil, errors.New(`the line has no "id" to name its case`)
+		name.ID = key.Str
+	}
+	name.Input = o.get("input").Str
+	if name == (CaseName{}) {
+		return name, nil, errors.New(`the line has no "id" or "input" to name its case`)
 	}
 	if fault := reported(o, value.Raw); fault != nil {
-		return id, nil, fault
+		return name, nil, fault
 	}
 	if t, err = recordedTurns(o); err != nil {
-		return id, nil, err
+		return name, nil, err
 	}
 
 	last := Answer{Reply: t.Turns[len(t.Turns)-1].Reply}
 	if err := last.optional(o); err != nil {
-		return id, nil, err
+		return name, nil, err
 	}
 	if latency := o.get("latency"); present(latency) {
 		if err := last.Latency.UnmarshalText([]byte(latency.String())); err != nil {
-			return id, nil, fmt.Errorf(`"latency": %w`, err)
+			return name, nil, fmt.Errorf(`"latency": %w`, err)
 		}
 	}
 	t.Turns[len(t.Turns)-1].Reply = last.Reply
 	for i := range t.Turns {
 		t.Turns[i].Model = last.Model
 	}
-	return id, t, nil
+	return name, t, nil
 }
 
 func recordedTurns(o object) (*ocena.Transcript, error) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -13,6 +14,7 @@ type Options struct {
 	Sets        []string `json:"sets,omitempty"`
 	Globs       []string `json:"globs,omitempty"`
 	IDs         []string `json:"ids,omitempty"`
+	Sample      int      `json:"sample,omitempty"`
 	Repeat      int      `json:"repeat,omitempty"`
 	Answers     string   `json:"answers,omitempty"`
 	Regrade     string   `json:"regrade,omitempty"`
@@ -71,6 +73,9 @@ func (o Options) Label() string {
 	if o.IDs != nil {
 		parts = append(parts, "failed")
 	}
+	if o.Sample > 0 {
+		parts = append(parts, "sample "+strconv.Itoa(o.Sample))
+	}
 	if o.ChecksOnly {
 		parts = append(parts, "checks only")
 	}
@@ -88,7 +93,7 @@ func (o Options) Live() Options {
 
 // IsWhole reports whether the run is of all the cases in its files.
 func (r *Run) IsWhole() bool {
-	return r.Options.Sets == nil && r.Options.Globs == nil && r.Options.IDs == nil
+	return r.Options.Sets == nil && r.Options.Globs == nil && r.Options.IDs == nil && r.Options.Sample == 0
 }
 
 // AnswersID is equal for runs that graded the same transcripts.

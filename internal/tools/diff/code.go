@@ -14,7 +14,7 @@ import (
 )
 
 // notCode lists the files and folders that hold the runs' cases and settings.
-func notCode(a, b *store.Run) []string {
+func notCode(p *project.Project, a, b *store.Run) []string {
 	var paths []string
 	for _, name := range []string{
 		"cases", "cases.jsonl", "cases.yaml", "cases.yml", "cases.json", "cases.csv",
@@ -24,6 +24,12 @@ func notCode(a, b *store.Run) []string {
 	}
 	for _, file := range slices.Concat(a.Options.CaseFiles, b.Options.CaseFiles) {
 		paths = append(paths, filepath.ToSlash(file))
+	}
+	// Without today's settings, a data set is listed as code.
+	if settings, err := p.Settings(); err == nil {
+		for _, d := range settings.Datasets {
+			paths = append(paths, path.Clean(filepath.ToSlash(d.File)))
+		}
 	}
 	return paths
 }

@@ -84,7 +84,7 @@ func Runs(ctx context.Context, p *project.Project, a, b *store.Run) (*Diff, erro
 		return nil, err
 	}
 	d := Compare(sides[0], sides[1])
-	return d, d.explain(ctx, p.Dir, notCode(a, b))
+	return d, d.explain(ctx, p.Dir, notCode(p, a, b))
 }
 
 // Compare compares only the cases of two runs.

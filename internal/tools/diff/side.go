@@ -78,7 +78,8 @@ func selection(run *store.Run) string {
 	for _, file := range run.Options.CaseFiles {
 		files = append(files, filepath.Base(file))
 	}
-	return fmt.Sprintf("%q", [][]string{files, run.Options.Sets, run.Options.Globs, run.Options.IDs})
+	options := run.Options
+	return fmt.Sprintf("%q %d", [][]string{files, options.Sets, options.Globs, options.IDs}, options.Sample)
 }
 
 func (s *Side) readJudges(ctx context.Context) ([]string, error) {

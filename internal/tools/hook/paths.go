@@ -31,6 +31,9 @@ func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
 	}
 	p.addGlobs("evals")
 	p.addGlobs(s.Hook.Paths...)
+	for _, d := range s.Datasets {
+		p.add(d.File)
+	}
 	for _, w := range s.Watch {
 		p.addGlobs(w.Files...)
 		p.addCommands(w.Command)

@@ -72,6 +72,11 @@ func Init(ctx context.Context, env project.Env, opts Options) (*Result, error) {
 		}
 	}
 	theirCases, _ := casefile.Find(p.Dir)
+	if theirs, err := p.Settings(); err == nil {
+		for _, d := range theirs.Datasets {
+			theirCases = append(theirCases, p.Abs(d.File))
+		}
+	}
 	theirSettings, _ := filepath.Glob(p.Path("ocena.yml"))
 
 	result := &Result{Created: []string{}, Kept: []string{}, Watched: []string{}}

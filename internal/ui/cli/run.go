@@ -46,6 +46,7 @@ so point ocena at a test environment. RUN goes only with --resume.`,
 	flags.Var(words(&agents), "agent", "run the agent of this `NAME`; give it again for a run of each")
 	flags.Var(word(&opts.Answers), "answers", "grade the recorded answers in `FILE` instead of calling an agent")
 	flags.Var(count(&opts.Repeat), "repeat", "try each case at least `N` times")
+	flags.Var(count(&opts.Sample), "sample", "select `N` cases from across the tags, the same ones each time")
 	flags.BoolVar(&opts.Resume, "resume", false, "go on with a run that stopped, calling the agent only for what is missing")
 	flags.BoolVar(&opts.Replay, "replay", false, "answer the model calls that have not changed from the last 7 days' runs (needs observe)")
 	flags.BoolVar(&opts.Failed, "failed", false, "select the cases that did not pass in the last run")

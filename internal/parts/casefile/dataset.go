@@ -1,0 +1,203 @@
+package casefile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/strict"
+	"ocena/internal/base/table"
+)
+
+// datasetReader makes cases of a table's rows.
+type datasetReader struct {
+	*loader
+	dataset config.Dataset
+	table   *table.Table
+	columns *columns
+	rows    []*datasetRow
+	last    table.Row
+	// bareRows counts the rows with no key but the input.
+	bareRows int
+}
+
+type datasetRow struct {
+	ocena.Case
+	line int
+}
+
+func (l *loader) readDataset(d config.Dataset) {
+	l.file = l.suite.abs(d.File)
+	before := len(l.problems)
+	r := datasetReader{loader: l, dataset: d}
+	err := r.read()
+	if err != nil && !errors.Is(err, errEnough) {
+		l.problems = append(l.problems, fileProblem(l.file, err)...)
+	}
+	if len(l.problems) == before {
+		r.requireChecks()
+	}
+	if len(l.problems) == before {
+		r.addCases()
+	}
+}
+
+func (r *datasetReader) read() (err error) {
+	if r.table, err = openDataset(r.file, &r.dataset); err != nil {
+		return err
+	}
+	if r.columns, err = findColumns(r.table, r.dataset.Mappings); err != nil {
+		return err
+	}
+	if err := r.table.Rows(r.row); err != nil {
+		return err
+	}
+	if len(r.rows) == 0 {
+		return strict.Problems{r.table.Problem(r.table.Line, 0, "the data set has no rows")}
+	}
+	r.refuseFooter()
+	for _, name := range slices.Sorted(maps.Keys(r.columns.unseen)) {
+		r.fail(0, 0, "no row has anything at "+strict.Quote(name))
+	}
+	return nil
+}
+
+func (r *datasetReader) fail(line, column int, message string) {
+	r.problems = append(r.problems, r.table.Problem(line, column, message))
+}
+
+func (r *datasetReader) row(row table.Row) error {
+	if len(r.cases)+len(r.rows) == ocena.MaxTrials {
+		r.fail(row.Line, 0, tooMany)
+		return errEnough
+	}
+	made := &datasetRow{line: row.Line}
+	r.rows = append(r.rows, made)
+	r.last = row
+	if r.columns.onlyInput(row) {
+		r.bareRows++
+	}
+	if row.Flaw != "" {
+		r.fail(row.Line, 0, row.Flaw)
+	} else {
+		r.fill(&made.Case, row)
+	}
+	if r.problems.Full() {
+		return errEnough
+	}
+	return nil
+}
+
+func (r *datasetReader) fill(c *ocena.Case, row table.Row) {
+	before := len(r.problems)
+	values := rowValues{columns: r.columns, row: row, fail: r.fail}
+	members, tags := values.read()
+	if len(r.problems) > before {
+		return
+	}
+	if !r.dataset.Maps("id") {
+		// It stands in messages until all rows are known.
+		members = append(members, strict.Node{Kind: strict.String, Key: "id", Text: "row " + strconv.Itoa(row.Line)})
+	}
+	node := strict.Node{Kind: strict.Object, Line: row.Line}.With(members)
+	if node.Size() > ocena.MaxCaseBytes {
+		r.fail(row.Line, 0, tooLarge)
+		return
+	}
+	for _, problem := range decode(node, r.suite.Defaults, []Option{AllowNoChecks}, c) {
+		r.fail(row.Line, r.columns.blamedBy(problem.Message), problem.Message)
+	}
+	c.Tags = append([]string{r.dataset.Name}, tags...)
+}
+
+// footers are the first cells of last rows that are no data.
+var footers = []string{"total", "totals", "grand_total", "sum", "average", "```"}
+
+// refuseFooter keeps a sheet's total or closing note from becoming a case.
+func (r *datasetReader) refuseFooter() {
+	if r.table.Line == 0 || r.last.Cells == nil {
+		return
+	}
+	first := r.last.Cells[0]
+	aloneBare := len(r.rows) > 2 && r.bareRows == 1 && r.columns.onlyInput(r.last)
+	if aloneBare || slices.Contains(footers, table.Fold(strings.TrimSuffix(first.Text, ":"))) {
+		const format = "the last row, %s, looks like a total or a note; delete it, or if it is a case, move it up"
+		r.fail(r.last.Line, first.Column, fmt.Sprintf(format, strict.Quote(first.Text)))
+	}
+}
+
+// requireChecks says it once where the fault is the settings', and not a row's.
+func (r *datasetReader) requireChecks() {
+	if slices.Contains(r.options, AllowNoChecks) {
+		return
+	}
+	if !slices.ContainsFunc(r.rows, func(row *datasetRow) bool { return hasCheck(&row.Case) }) {
+		advice := "map a column to a check such as must_include or rubric, or add one under defaults"
+		if r.dataset.Maps("expected") {
+			advice = "to compare each reply with expected, add this to the settings: " + labelDefaults
+		}
+		r.report(0, fmt.Sprintf("the data set %s has no check, so it could not fail; %s", strict.Quote(r.dataset.Name), advice))
+		return
+	}
+	for _, row := range r.rows {
+		if !hasCheck(&row.Case) && !r.problems.Full() {
+			r.fail(row.line, 0, "the row has no check, so it could not fail; fill in its cells, or add a check under defaults")
+		}
+	}
+}
+
+const labelDefaults = "defaults: {scores: {answer: {label: .output}}}"
+
+func (r *datasetReader) addCases() {
+	unifyTags(r.rows)
+	if !r.dataset.Maps("id") {
+		deriveIDs(r.dataset.Name, r.rows)
+	}
+	r.cases = slices.Grow(r.cases, len(r.rows))
+	for i, row := range r.rows {
+		if first, taken := r.places[row.ID]; taken && !r.problems.Full() {
+			const format = "the id %s is already used at %s; without id under columns, ids are made from the inputs"
+			r.fail(row.line, r.columns.blamedBy("id:"), fmt.Sprintf(format, strict.Quote(row.ID), first))
+		}
+		r.places[row.ID] = Place{r.file, row.line}
+		r.cases = append(r.cases, row.Case)
+		r.rows[i] = nil
+	}
+}
+
+// unifyTags makes one tag of "Billing" and "billing", in the commoner spelling, since --set takes them for one.
+func unifyTags(rows []*datasetRow) {
+	counts := map[string]int{}
+	for _, row := range rows {
+		for _, tag := range row.Tags[1:] {
+			counts[tag]++
+		}
+	}
+	spelling := map[string]string{}
+	for tag, count := range counts {
+		lower := strings.ToLower(tag)
+		best := spelling[lower]
+		if count > counts[best] || count == counts[best] && tag < best {
+			spelling[lower] = tag
+		}
+	}
+	name := rows[0].Tags[0]
+	spelling[strings.ToLower(name)] = name
+	for _, row := range rows {
+		unified := row.Tags[:0]
+		seen := map[string]bool{}
+		for _, tag := range row.Tags {
+			tag = spelling[strings.ToLower(tag)]
+			if !seen[tag] {
+				unified = append(unified, tag)
+			}
+			seen[tag] = true
+		}
+		row.Tags = slices.Clip(unified)
+	}
+}

@@ -1,0 +1,131 @@
+package casefile
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/strict"
+	"ocena/internal/base/table"
+)
+
+// usualTitles are what owners call the columns of a case's keys, folded, and the likeliest first.
+var usualTitles = []struct {
+	key    string
+	titles []string
+}{
+	{"id", []string{"id"}},
+	{"input", []string{"input", "question", "query", "prompt", "text", "message", "utterance", "request", "instruction"}},
+	{"expected", []string{
+		"expected", "expected_answer", "expected_output", "ground_truth", "gold", "reference", "answer", "label",
+		"target", "intent",
+	}},
+	{"relevant", []string{"relevant"}},
+	{"must_include", []string{"must_include"}},
+	{"rubric", []string{"rubric", "criteria"}},
+	{"tags", []string{"tags", "category", "topic", "tag", "type"}},
+}
+
+// suggestDataset reports the current file as a table that is not cases, with the settings that would read it.
+// The entry is for a person to look over: nothing is read by a guess.
+func (l *loader) suggestDataset(why string) error {
+	var hints []string
+	for _, usual := range usualTitles {
+		hints = append(hints, usual.titles...)
+	}
+	t, err := likeliestHeader(l.file, "", hints)
+	if err != nil {
+		return fmt.Errorf("%s; as a data set: %w", why, err)
+	}
+	titles := slices.DeleteFunc(slices.Clone(t.Columns), blank)
+	if len(titles) == 0 {
+		return fmt.Errorf("%s, and it has no columns", why)
+	}
+	file := l.file
+	if rel, err := filepath.Rel(l.suite.Dir, file); err == nil && filepath.IsLocal(rel) {
+		file = filepath.ToSlash(rel)
+	}
+	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	lines := []string{"datasets:", "  " + yamlText(name) + ":", "    file: " + yamlText(file)}
+	if t.Sheet != "" {
+		lines = append(lines, "    sheet: "+yamlText(t.Sheet))
+	}
+	lines = append(lines, "    columns: {"+strings.Join(guessColumns(titles), ", ")+"}")
+	for i := range titles {
+		titles[i] = yamlText(titles[i])
+	}
+	const format = "%s. Its columns are %s. To read it as a data set, add this to evals/ocena.yaml, " +
+		"check which column goes with which key, and run without --cases:\n\n%s"
+	l.report(t.Line, fmt.Sprintf(format, why, plain.List(titles), strings.Join(lines, "\n")))
+	return nil
+}
+
+// guessColumns takes the first column that is left for an input with no usual title.
+func guessColumns(titles []string) (pairs []string) {
+	left := slices.Clone(titles)
+	chosen := map[string]string{}
+	for _, usual := range usualTitles {
+		for _, name := range usual.titles {
+			at := slices.IndexFunc(left, func(title string) bool { return table.Fold(title) == name })
+			if at >= 0 {
+				chosen[usual.key] = left[at]
+				left = slices.Delete(left, at, at+1)
+				break
+			}
+		}
+	}
+	if chosen["input"] == "" {
+		chosen["input"] = append(left, titles[0])[0]
+	}
+	for _, usual := range usualTitles {
+		if title := chosen[usual.key]; title != "" {
+			pairs = append(pairs, usual.key+": "+yamlText(title))
+		}
+	}
+	return pairs
+}
+
+var plainYAML = plain.Regexp(`^[\pL_][\pL\pM\pN_./-]*( [\pL\pM\pN_./-]+)*$`)
+
+func yamlText(text string) string {
+	if plainYAML().MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// notCases reports whether a JSON file's first value is a table's row, rather than a case with a mistake.
+func (l *loader) notCases(first strict.Node) bool {
+	known := strict.Keys[ocena.Case]()
+	var keys []string
+	var unknown, foreign bool
+	for _, member := range first.Items() {
+		key := strings.ToLower(member.Key)
+		keys = append(keys, key)
+		if !slices.Contains(known, key) && key != "$schema" {
+			_, near := strict.Nearest(key, known)
+			unknown = true
+			foreign = foreign || !near
+		}
+	}
+	named := slices.Contains(keys, "id")
+	rel, _ := filepath.Rel(l.suite.Dir, l.file) // outside the project it is none of its own
+	switch {
+	case first.Kind != strict.Object || !unknown:
+		return false
+	case IsOwn(rel):
+		return !named && !slices.ContainsFunc(keys, isInput)
+	}
+	return foreign || !named
+}
+
+// refuseTable says what is wrong with the first row alone, as the rest would repeat it.
+func (l *loader) refuseTable(first strict.Node) error {
+	l.addSized(first)
+	return cmp.Or(l.suggestDataset("this looks like a table, not cases"), errEnough)
+}
