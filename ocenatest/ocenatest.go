@@ -69,8 +69,8 @@ type Suite struct {
 // trials run side by side, whatever -parallel says.
 //
 // A case that failed fails its subtest, unless it is a known_failure or the
-// settings' min_pass_rate allows it; then the subtest is skipped, with the
-// reason. A case that could not be measured always fails.
+// gate allows it; then the subtest is skipped, with the reason. A case that could
+// not be measured always fails. A score that is too low as a whole fails t itself.
 func Run(t *testing.T, suite Suite) {
 	t.Helper()
 	request := run.Request{Concurrency: suite.Concurrency,

@@ -101,6 +101,17 @@ func TestTheGateDecidesWhichSubtestsFail(t *testing.T) {
 	expect(t, "gate: {min_pass_rate: 60}", good+bad, suite, false, "FAIL: TestAgent/bad", "below 60%")
 }
 
+func TestAScoreIsHeldToItsBar(t *testing.T) {
+	suite := ocenatest.Suite{Func: echo}
+	cases := `{"id": "right", "input": "yes", "expected": "yes"}` + "\n" + `{"id": "wrong", "input": "no", "expected": "yes"}`
+	settings := func(score, bar string) string {
+		return "defaults: {scores: {same: " + score + "}}\ngate: {min_scores: {same: " + bar + "}}"
+	}
+	expect(t, settings("{label: .output}", "0.5"), cases, suite, true, "SKIP: TestAgent/wrong", "the score same, 0.5, reaches 0.5")
+	expect(t, settings("{label: .output}", "0.6"), cases, suite, false, "FAIL: TestAgent/wrong", "is below 0.6")
+	expect(t, settings("{label: .output, min: 0}", "0.6"), cases, suite, false, "PASS: TestAgent/wrong", "is below 0.6")
+}
+
 func TestAnErrorAlwaysFails(t *testing.T) {
 	for input, cause := range map[string]string{"error": "the index is gone", "panic": "agent:panic", "fatal": "agent:exited", "malformed": "agent:malformed"} {
 		broken := `{"id": "broken", "input": "` + input + `", "must_not_include": ["x"], "known_failure": "not built yet"}`

@@ -134,7 +134,7 @@ func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Ca
 	case c.KnownFailure != "":
 		out.Printf("known failure: %s\n", c.KnownFailure)
 	default:
-		out.Printf("failed, but the suite reaches its min_pass_rate\n")
+		out.Printf("failed, but the suite reaches its min_pass_rate or min_scores\n")
 	}
 	t.SkipNow()
 }

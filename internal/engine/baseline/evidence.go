@@ -1,5 +1,5 @@
 // Package baseline is the evidence that a run is held against: for each input,
-// how often each check failed. It reads that off runs, and keeps it in a file.
+// how often each check failed, and how it scored. It reads that off runs, and keeps it in a file.
 // What the evidence excuses is for package gate to say.
 package baseline
 
@@ -55,6 +55,7 @@ type Line struct {
 	// for a run that was adopted from another harness.
 	Input  string  `json:"input"`
 	Checks []Check `json:"checks"`
+	Scores []Score `json:"scores,omitempty"`
 	// Sent is empty unless the agent was observed. The gate does not go by it.
 	Sent Sent `json:"sent,omitempty"`
 }
@@ -166,6 +167,11 @@ func (x *Index) Find(id *Identity) *Line {
 	shared := func(line *Line) (n int) {
 		for _, check := range id.Checks {
 			if line.Check(check.Hash) != nil {
+				n++
+			}
+		}
+		for _, m := range id.Measures {
+			if slices.ContainsFunc(line.Scores, func(s Score) bool { return s.Hash == m.hash }) {
 				n++
 			}
 		}

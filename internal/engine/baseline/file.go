@@ -140,6 +140,11 @@ func (l *Line) problem() string {
 			return "the check " + strict.Quote(c.Name) + " lacks its hash, or has counts that no run could give"
 		}
 	}
+	for _, s := range l.Scores {
+		if !s.possible() {
+			return "the score " + strict.Quote(s.Name) + " lacks its hash, or has figures that no run could give"
+		}
+	}
 	return ""
 }
 
@@ -156,7 +161,7 @@ func (f File) Write(path string) error {
 func (f File) Encode() []byte {
 	var lines [][]byte
 	add := func(value any) {
-		data, _ := plain.JSON(value) // only strings and whole numbers
+		data, _ := plain.JSON(value) // its numbers are finite
 		lines = append(lines, append(data, '\n'))
 	}
 	for _, agent := range slices.Sorted(maps.Keys(f)) {
@@ -193,7 +198,7 @@ func Accepted(p *project.Project) (File, error) {
 
 // Part is the evidence as a run keeps it.
 func (e *Evidence) Part() store.Part {
-	data, _ := json.Marshal(e) // only strings and whole numbers
+	data, _ := json.Marshal(e) // its numbers are finite
 	return store.NewPart("baseline", e.Agent, string(data))
 }
 

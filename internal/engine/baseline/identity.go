@@ -13,11 +13,12 @@ import (
 	"ocena/internal/parts/fingerprint"
 )
 
-// Identity is what evidence follows: a case's input, and each of its checks.
+// Identity is what evidence follows: a case's input, and each of its checks and scores.
 type Identity struct {
-	Case   *ocena.Case
-	Input  string
-	Checks []Expectation
+	Case     *ocena.Case
+	Input    string
+	Checks   []Expectation
+	Measures []Measure
 
 	secrets *secret.Set
 }
@@ -52,6 +53,13 @@ func Identify(c *ocena.Case, secrets *secret.Set) *Identity {
 	for _, d := range check.Definitions(&revealed) {
 		d.Criterion = secrets.Hide(d.Criterion)
 		d.Cause = secrets.Hide(d.Cause)
+		if d.Score != "" {
+			hasMin := revealed.Scorers()[d.Score].Minimum() > 0
+			id.Measures = append(id.Measures, Measure{Name: d.Score, HasMin: hasMin, hash: short(d.Measure), criterion: d.Criterion})
+			if !hasMin {
+				continue
+			}
+		}
 		if same := id.find(d.Criterion, d.Turn); same >= 0 {
 			e := &id.Checks[same]
 			e.Hash = short(ocena.Digest([]byte(e.Hash + d.Hash)))
@@ -98,9 +106,10 @@ func (id *Identity) find(criterion string, turn int) int {
 // Judged reports whether a judge gives the verdicts.
 func (e *Expectation) Judged() bool { return e.Key == rubricKey }
 
-// Same reports whether two cases ask the same, and have the same checks.
+// Same reports whether two cases ask the same, and have the same checks and scores.
 func (id *Identity) Same(other *Identity) bool {
-	return id.Input == other.Input && slices.EqualFunc(id.Checks, other.Checks, func(a, b Expectation) bool { return a.Hash == b.Hash })
+	sameChecks := slices.EqualFunc(id.Checks, other.Checks, func(a, b Expectation) bool { return a.Hash == b.Hash })
+	return id.Input == other.Input && sameChecks && slices.Equal(id.Measures, other.Measures)
 }
 
 // Causes lists those of the case's checks that a line shows failing.

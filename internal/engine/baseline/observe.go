@@ -24,6 +24,7 @@ type Trial struct {
 	// Reached is nil for a trial that passed, and so reached every check that was asked.
 	Reached  map[int]bool
 	Failures []Failure
+	Scores   []ocena.Score
 }
 
 // Failure is one way in which one check failed.
@@ -57,7 +58,7 @@ func Observe(id *Identity, c *summary.Case, verdicts store.Verdicts, run *store.
 			if r.Role == ocena.Replaced || r.Outcome == ocena.Skipped {
 				continue
 			}
-			t := Trial{Counted: r.Role == ocena.Counted}
+			t := Trial{Counted: r.Role == ocena.Counted, Scores: r.Scores}
 			switch r.Outcome {
 			case ocena.Pass:
 			case ocena.Fail:
@@ -154,6 +155,7 @@ func (o *Observed) Counted() *Observed {
 func (o *Observed) Line(agent, from string) *Line {
 	line := &Line{Agent: agent, Case: o.Case.ID, From: from, MustPass: o.Case.MustPass, Input: o.Input, Checks: []Check{}}
 	line.Sent = usual(o.Sent)
+	line.Scores = o.scoreRecords()
 	for i := range o.Trials {
 		t := &o.Trials[i]
 		if t.Erred {

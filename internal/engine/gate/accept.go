@@ -50,11 +50,12 @@ func Accept(old *baseline.Evidence, in Acceptable, secrets *secret.Set) *Accepta
 		a.Unsure = c.suspects(Open)
 	}
 	fell := map[*compared]bool{}
-	for _, g := range c.groups {
+	for _, g := range c.allGroups() {
 		for _, m := range g.members {
 			fell[m.compared] = fell[m.compared] || g.state == Broken
 		}
 	}
+	risen := c.betterScores()
 	fresh := map[string]*baseline.Line{}
 	for _, one := range c.cases {
 		line := one.Line(old.Agent, in.From)
@@ -63,6 +64,7 @@ func Accept(old *baseline.Evidence, in Acceptable, secrets *secret.Set) *Accepta
 		givesUp := in.Worse && (didWorse || !in.Whole)
 		if one.line != nil && !givesUp {
 			keepAgreeing(line, one)
+			keepScores(line, one, risen)
 		}
 		if one.line != nil {
 			line.KeepSent(one.line, one.Sent)
@@ -158,6 +160,22 @@ func keepAgreeing(line *baseline.Line, one *compared) {
 	line.SortChecks()
 	if kept == len(line.Checks) && kept == len(one.line.Checks) {
 		line.Trials, line.Passed = one.line.Trials, one.line.Passed
+	}
+}
+
+// keepScores takes back the old record of each score, unless the score rose as a whole.
+// To keep each case's better record would be to keep its luck.
+func keepScores(line *baseline.Line, one *compared, risen []string) {
+	for _, m := range one.Measures {
+		then := one.ScoreEvidence(one.line, m)
+		now := line.Score(m.Name)
+		switch {
+		case then == nil:
+		case now == nil: // no trial got as far as it this time
+			line.Scores = append(line.Scores, baseline.Score{Name: m.Name, Hash: then.Hash, Sample: then.Sample})
+		case !slices.Contains(risen, m.Name):
+			now.Sample = then.Sample
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ type comparison struct {
 	observed []*baseline.Observed
 	cases    []*compared
 	groups   []*group
+	scores   []*scoreGroup
 }
 
 // compare judges each case, and each group of them.
@@ -42,7 +43,17 @@ func (b *Baseline) compare(observed []*baseline.Observed) *comparison {
 		}
 		g.judge(bar)
 	}
+	c.judgeScores()
 	return c
+}
+
+// allGroups are those of passes and those of scores.
+func (c *comparison) allGroups() []*group {
+	all := slices.Clone(c.groups)
+	for _, g := range c.scores {
+		all = append(all, &g.group)
+	}
+	return all
 }
 
 // suspects lists the cases that are in one of these states.
@@ -75,14 +86,13 @@ func (c *comparison) regressions() []Finding {
 	findings := slices.Concat(
 		onSuspects(ProhibitionBroken, Fails, c.suspects(Forbidden)),
 		onSuspects(CasesBroken, Fails, c.suspects(Broken)),
+		c.scoresFell(),
 	)
 	for _, g := range c.groups {
 		if g.state != Broken {
 			continue
 		}
-		f := onCases(GroupFell, Fails, g.fallen)[0]
-		f.Scope, f.Name, f.P = g.scope, g.name, g.p
-		findings = append(findings, f)
+		findings = append(findings, g.fell(GroupFell))
 		if g.scope == WholeSuite {
 			break // its parts would only say the same
 		}
@@ -93,7 +103,7 @@ func (c *comparison) regressions() []Finding {
 // unsettled are the findings that more trials were needed than there are.
 func (c *comparison) unsettled() []Finding {
 	findings := onSuspects(CasesOpen, Undecided, c.suspects(Open))
-	if slices.ContainsFunc(c.groups, func(g *group) bool { return g.state == Open }) {
+	if slices.ContainsFunc(c.allGroups(), func(g *group) bool { return g.state == Open }) {
 		findings = append(findings, Finding{Kind: GroupOpen, Exit: Undecided})
 	}
 	return findings
@@ -127,7 +137,7 @@ func (c *comparison) next() (ids []string) {
 		return ids
 	}
 	needed := map[*compared]int{}
-	for _, g := range c.groups {
+	for _, g := range c.allGroups() {
 		if g.state != Open {
 			continue
 		}
@@ -160,6 +170,8 @@ type Comparison struct {
 	Excused []string `json:"excused,omitempty"`
 	Better  []string `json:"better,omitempty"`
 	Gone    []string `json:"gone,omitempty"`
+	// BetterScores rose as a whole, by more than chance.
+	BetterScores []string `json:"better_scores,omitempty"`
 	// Dropped are the first cases that have lost checks, each with their names.
 	Dropped []string `json:"dropped,omitempty"`
 	// Alarm means that the run did worse than the evidence. Thin means that this is a single
@@ -180,6 +192,7 @@ func (c *comparison) describe(run *store.Run) *Comparison {
 	d.Dropped = c.droppedChecks(func(one *compared) bool { return one.line.Case == one.Case.ID })
 	d.Dropped = d.Dropped[:min(len(d.Dropped), mostListed)]
 	d.Better = c.idsWhere((*compared).improved)
+	d.BetterScores = c.betterScores()
 	d.Known = len(c.idsWhere(func(one *compared) bool { return one.line != nil }))
 	single := c.idsWhere(func(one *compared) bool { return one.line != nil && one.line.Trials == 1 })
 	d.Thin = !c.sameAnswers && 2*len(single) > d.Known

@@ -73,6 +73,15 @@ func (c *compared) dropped() (names []string) {
 			names = append(names, then.Name)
 		}
 	}
+	for _, then := range c.line.Scores {
+		kept := func(m baseline.Measure) bool {
+			evidence := c.ScoreEvidence(c.line, m)
+			return m.Name == then.Name || evidence != nil && evidence.Hash == then.Hash
+		}
+		if name := "score:" + then.Name; !slices.ContainsFunc(c.Measures, kept) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
 	return names
 }
 

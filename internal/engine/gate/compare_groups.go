@@ -171,6 +171,15 @@ func (g *group) judge(bar float64) {
 	}
 }
 
+// fell is the finding on a group that is Broken.
+func (g *group) fell(kind Kind) Finding {
+	f := onCases(kind, Fails, g.fallen)[0]
+	f.Scope = g.scope
+	f.Name = g.name
+	f.P = g.p
+	return f
+}
+
 func (g *group) lacksTrials(m member) bool { return len(m.Trials) < g.rounds*m.planned }
 
 func (g *group) test() {

@@ -16,7 +16,9 @@ const (
 	NoneCounts          Kind = "none_counts"
 	KnownFailureForbids Kind = "known_failure_forbidden"
 	AllMeasured         Kind = "all_measured"
-	PassRate            Kind = "pass_rate" // between Rate and BestRate, against Bar
+	PassRate            Kind = "pass_rate"     // between Rate and BestRate, against Bar
+	MinScore            Kind = "min_score"     // the mean of Score, likewise
+	OthersPassed        Kind = "others_passed" // all but Count cases, which are left to a MinScore
 	AuditIncomplete     Kind = "audit_incomplete"
 )
 
@@ -44,6 +46,8 @@ const (
 	MustPassLost      Kind = "must_pass_lost"
 	MustPassWeakened  Kind = "must_pass_weakened"
 	GroupFell         Kind = "group_fell" // that of Scope and Name
+	ScoreFell         Kind = "score_fell" // Score, from Before to Rate, within the group of Scope and Name
+	ScoresUnguarded   Kind = "scores_unguarded"
 	CasesOpen         Kind = "open"
 	GroupOpen         Kind = "group_open"
 )
@@ -62,7 +66,9 @@ type Finding struct {
 	Suspects []Suspect `json:"suspects,omitempty"`
 	Scope    Scope     `json:"scope,omitempty"`
 	Name     string    `json:"name,omitempty"`
-	// Rates are shares, and Bar is in percent.
+	Score    string    `json:"score,omitempty"`
+	// Rates and scores run from 0 to 1. A pass rate's Bar is in percent.
+	Before   float64 `json:"before,omitempty"`
 	Rate     float64 `json:"rate,omitempty"`
 	BestRate float64 `json:"best_rate,omitempty"`
 	Bar      float64 `json:"bar,omitempty"`

@@ -81,6 +81,7 @@ func (f *folder) add(run *store.Run, observed []*baseline.Observed) {
 			f.addPasses(one, line)
 		case noWorse && (first || one.suspect.State != Unknown) && one.line.Trials < mostPooled && one.Case.KnownFailure == "":
 			takePasses(one.line, line, true)
+			poolScores(one, line)
 			used = true
 		default:
 			takePasses(one.line, one.Line(run.Agent, from), false)
@@ -105,6 +106,7 @@ func (f *folder) add(run *store.Run, observed []*baseline.Observed) {
 func (f *folder) addPasses(one *compared, line *baseline.Line) {
 	passes := new(*line)
 	passes.Checks = nil
+	passes.Scores = nil
 	takePasses(passes, one.Line(line.Agent, line.From), false)
 	if passes.Checks != nil {
 		f.Lines = append(f.Lines, passes)
@@ -137,6 +139,21 @@ func takePasses(line, later *baseline.Line, pool bool) {
 			*then = now
 		case pool, passed && then.Provisional && then.Trials < provisionalTrials:
 			*then = then.Plus(now)
+		}
+	}
+}
+
+// poolScores adds a later run's scores to the evidence. That of an edited score stays as it
+// was, since a run cannot show that it is no worse on what is measured another way.
+func poolScores(one *compared, later *baseline.Line) {
+	for _, m := range one.Measures {
+		now := later.Score(m.Name)
+		switch then := one.ScoreEvidence(one.line, m); {
+		case now == nil:
+		case then != nil:
+			then.Sample = then.Add(now.Sample)
+		case one.line.Score(m.Name) == nil:
+			one.line.Scores = append(one.line.Scores, *now)
 		}
 	}
 }

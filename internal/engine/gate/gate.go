@@ -43,6 +43,8 @@ type Options struct {
 	// MinPassRate, in percent, and Baseline each replace that.
 	MinPassRate *float64
 	Baseline    *Baseline
+	// MinScores are the lowest means that hold, by score.
+	MinScores map[string]float64
 	// Accepting asks only that all be measured, and that must_pass cases pass.
 	Accepting bool
 
@@ -72,7 +74,7 @@ func New(cases []ocena.Case, opts Options) *Gate {
 }
 
 // NeedsVerdicts reports whether the gate reads the Facts' Verdicts.
-func (g *Gate) NeedsVerdicts() bool { return len(g.identities) > 0 }
+func (g *Gate) NeedsVerdicts() bool { return len(g.identities) > 0 || len(g.MinScores) > 0 }
 
 // Facts are all that the gate goes by.
 type Facts struct {
@@ -151,12 +153,12 @@ func (g *Gate) findings(facts Facts) ([]Finding, *comparison) {
 			observed = append(observed, o)
 		}
 	}
-	findings := g.rules(facts.Summary)
+	findings := g.rules(facts)
 	if g.Baseline == nil {
 		return append(findings, g.knownFailures(observed)...), nil
 	}
 	compared := g.Baseline.compare(observed)
-	return append(findings, compared.findings()...), compared
+	return slices.Concat(findings, compared.findings(), compared.unguarded(g.MinScores)), compared
 }
 
 // Compare is what must_pass and the baseline's rules make of a stored run, confirmations included.

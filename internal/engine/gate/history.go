@@ -179,13 +179,18 @@ func (h history) upTo(last *store.Run, wanted func(*store.Run) bool) ([]*store.R
 	return runs, nil
 }
 
-// standsAlone reports whether a run hands a baseline on, or passed every trial of the whole suite.
+// standsAlone reports whether a run hands a baseline on, or passed every trial of the whole suite
+// and has no score, which can fall while every trial passes.
 func (h history) standsAlone(run *store.Run) (bool, error) {
 	if run.Baseline.Hash != "" || run.Label != "" {
 		return run.Baseline.Hash != "", nil
 	}
 	outcomes, err := run.Store().Outcomes(h.ctx, run)
-	return len(outcomes) == 1 && outcomes[ocena.Pass] > 0, err
+	if err != nil || len(outcomes) != 1 || outcomes[ocena.Pass] == 0 {
+		return false, err
+	}
+	cases, err := run.Store().Cases(h.ctx, run)
+	return !slices.ContainsFunc(cases, func(c ocena.Case) bool { return len(c.Scorers()) > 0 }), err
 }
 
 // ofCommit is the evidence of the runs that tested what the best run of a commit did.
@@ -241,9 +246,13 @@ func (h history) keepAncestors(own *baseline.Evidence, ofCommit []*store.Run) er
 		index := own.Index(from)
 		c := NewBaseline(earlier, Suite{From: from, Partial: true}, nil).compare(observed)
 		fell := c.regressions() != nil
+		scoresFell := c.scoresFell() != nil
 		for _, one := range c.cases {
 			if line := index.Find(one.Identity); line != nil && one.line != nil {
 				restore(line, one.line, fell)
+				if scoresFell {
+					line.Scores = one.line.Scores
+				}
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // agent says how case c does in its nth trial, with a letter for each of its
-// must_include checks: pass, fail or error.
+// must_include checks: pass, fail or error. The values of its scores follow, each after a space.
 type agent func(c, n int) string
 
 // suiteOf has so many cases, each with so many checks and one of so many tags.
@@ -39,8 +39,13 @@ type trials struct {
 
 func (ts *trials) try(c int, role ocena.Role, answer agent) {
 	ts.tried[c]++
-	letters := answer(c, ts.tried[c])
+	words := strings.Split(answer(c, ts.tried[c]), " ")
+	letters := words[0]
 	r := ocena.Result{CaseID: ts.cases[c].ID, N: ts.tried[c], Role: role, Outcome: ocena.Pass}
+	for i, name := range ts.cases[c].ScoreNames() {
+		value, _ := strconv.ParseFloat(words[1+i], 64)
+		r.Scores = append(r.Scores, ocena.Score{Name: name, Value: value})
+	}
 	if strings.Contains(letters, "e") {
 		r.Outcome = ocena.Error
 	}

@@ -8,13 +8,15 @@ import (
 	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/store"
 )
 
 // rounding keeps a rate that is exactly on the bar from falling below it.
 const rounding = 1e-9
 
 // rules applies the conditions that need only the run itself.
-func (g *Gate) rules(s *summary.Summary) []Finding {
+func (g *Gate) rules(facts Facts) []Finding {
+	s := facts.Summary
 	if s.Tried() == 0 {
 		return []Finding{{Kind: AllSkipped, Exit: Undecided}}
 	}
@@ -36,7 +38,10 @@ func (g *Gate) rules(s *summary.Summary) []Finding {
 	case g.MinPassRate != nil:
 		findings = append(findings, minPassRate(s, *g.MinPassRate))
 	case g.Baseline == nil:
-		findings = append(findings, everyTrial(s))
+		findings = append(findings, g.everyTrial(facts))
+	}
+	if !g.Accepting {
+		findings = append(findings, g.minScores(s)...)
 	}
 	if s.Ladder.Unaudited > 0 {
 		findings = append(findings, Finding{Kind: AuditIncomplete, Exit: Undecided, Count: s.Ladder.Unaudited})
@@ -53,16 +58,43 @@ func idsWhere(s *summary.Summary, wanted func(*summary.Case) bool) (ids []string
 	return ids
 }
 
-func everyTrial(s *summary.Summary) Finding {
-	failed := idsWhere(s, func(c *summary.Case) bool { return c.Failed > 0 && c.KnownFailure == "" })
-	known := idsWhere(s, func(c *summary.Case) bool { return c.Failed > 0 && c.KnownFailure != "" })
-	switch {
-	case failed != nil:
-		return Finding{Kind: CasesFailed, Exit: Fails, Count: len(failed)}
-	case s.Errors > 0:
-		return Finding{Kind: TrialsUnmeasured, Exit: Undecided, Count: s.Errors}
+func (g *Gate) everyTrial(facts Facts) Finding {
+	var failed, known, leftToBar int
+	errors := facts.Summary.Errors
+	for i := range facts.Summary.Cases {
+		c := &facts.Summary.Cases[i]
+		stands := func(r ocena.Result) bool { return r.Outcome == ocena.Fail && !g.leftToBar(c.Case, &r) }
+		switch {
+		case c.Failed == 0:
+		case c.KnownFailure != "":
+			known++
+		case slices.ContainsFunc(c.Counted, stands):
+			failed++
+		default:
+			leftToBar++
+			errors += errorsBesideFailures(c, facts.Verdicts)
+		}
 	}
-	return Finding{Kind: AllPassed, Exit: Holds, Count: len(known)}
+	switch {
+	case failed > 0:
+		return Finding{Kind: CasesFailed, Exit: Fails, Count: failed}
+	case errors > 0:
+		return Finding{Kind: TrialsUnmeasured, Exit: Undecided, Count: errors}
+	case leftToBar > 0:
+		return Finding{Kind: OthersPassed, Exit: Holds, Count: leftToBar}
+	}
+	return Finding{Kind: AllPassed, Exit: Holds, Count: known}
+}
+
+// errorsBesideFailures counts the failed trials in which something else went unmeasured.
+func errorsBesideFailures(c *summary.Case, verdicts store.Verdicts) (n int) {
+	unmeasured := func(v ocena.Verdict) bool { return v.Counts() && v.Outcome != ocena.Pass && v.Outcome != ocena.Fail }
+	for _, r := range c.Counted {
+		if slices.ContainsFunc(verdicts[store.Key{CaseID: c.ID, N: r.N}], unmeasured) {
+			n++
+		}
+	}
+	return n
 }
 
 // knownFailures finds what that mark does not excuse: breaking one of the suite's
@@ -119,14 +151,20 @@ func minPassRate(s *summary.Summary, percent float64) Finding {
 			unexcused++
 		}
 	}
-	f := Finding{Kind: PassRate, Exit: Holds, Rate: worst / float64(cases+unexcused), BestRate: best / float64(cases), Bar: percent}
-	switch bar := percent/100 - rounding; {
-	case f.BestRate < bar:
-		f.Exit = Fails
-	case f.Rate < bar:
-		f.Exit = Undecided
-	}
+	f := Finding{Kind: PassRate, Rate: worst / float64(cases+unexcused), BestRate: best / float64(cases), Bar: percent}
+	f.Exit = exitAgainst(percent/100, f.Rate, f.BestRate)
 	return f
+}
+
+// exitAgainst is the exit code for a figure that errors leave between worst and best.
+func exitAgainst(bar, worst, best float64) int {
+	switch {
+	case best < bar-rounding:
+		return Fails
+	case worst < bar-rounding:
+		return Undecided
+	}
+	return Holds
 }
 
 // Doomed returns a function that is shown each counted trial's result, and
@@ -142,7 +180,7 @@ func (g *Gate) Doomed(cases []ocena.Case) func(ocena.Result) bool {
 			return false
 		}
 		if c.MustPass || g.MinPassRate == nil {
-			return c.MustPass || g.Baseline == nil
+			return c.MustPass || g.Baseline == nil && !g.leftToBar(c, &result)
 		}
 		lost += 1 / float64(c.Repeat)
 		return 1-lost/float64(len(byID)) < *g.MinPassRate/100-rounding

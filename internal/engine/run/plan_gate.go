@@ -61,6 +61,7 @@ func (s *Spec) checkAcceptedAgents() error {
 func (s *Spec) buildGate(ctx context.Context) (err error) {
 	opts := gate.Options{
 		MinPassRate: cmp.Or(s.request.MinPassRate, s.settings.Gate.MinPassRate),
+		MinScores:   s.settings.Gate.MinScores,
 		Accepting:   s.request.Accept,
 		Recorded:    s.request.recorded(),
 		Secrets:     s.project.Secrets(),

@@ -38,8 +38,21 @@ func againstBaseline(f gate.Finding, c *gate.Comparison) string {
 	case f.Kind == gate.GroupFell:
 		return fmt.Sprintf("%s did worse than in the baseline (one-sided p = %.2g); %s fell: %s",
 			groupName(f), f.P, plain.Count(f.Count, "case"), plain.ListOf(f.Cases, f.Count))
+	case f.Kind == gate.ScoreFell:
+		return scoreFell(f)
+	case f.Kind == gate.ScoresUnguarded:
+		return "a new or edited score has no min, and nothing in the baseline to be held to: " + plain.ListOf(f.Cases, f.Count)
 	}
 	return string(f.Kind) // a newer ocena's
+}
+
+func scoreFell(f gate.Finding) string {
+	score := "the score " + f.Score
+	if f.Scope != gate.WholeSuite {
+		score += " of " + groupName(f)
+	}
+	return fmt.Sprintf("%s fell from %.4g to %.4g (one-sided p = %.2g), most in: %s",
+		score, f.Before, f.Rate, f.P, plain.ListOf(f.Cases, f.Count))
 }
 
 func groupName(f gate.Finding) string {
@@ -113,8 +126,13 @@ func (n *notes) baseline(run *store.Run, d *gate.Decision) {
 	if cleared := c.In(gate.Cleared); len(cleared) > 0 {
 		n.add("cleared", "failed, but not shown to be broken: "+suspects(cleared, c.Counts[gate.Cleared]), nil)
 	}
-	if c.Better != nil && len(c.Runs) == 0 {
-		n.add("better", "did better than accepted: "+plain.List(c.Better)+"; `"+acceptCommand(run)+"` guards the gain", nil)
+	var better []string
+	for _, name := range c.BetterScores {
+		better = append(better, "the score "+name)
+	}
+	better = append(better, c.Better...)
+	if better != nil && len(c.Runs) == 0 {
+		n.add("better", "did better than accepted: "+plain.List(better)+"; `"+acceptCommand(run)+"` guards the gain", nil)
 	}
 }
 
@@ -124,6 +142,9 @@ func nextStep(run *store.Run) string {
 	if err != nil || run.Options.Accept || run.Kind == store.KindBisect {
 		return ""
 	}
+	if slices.ContainsFunc(d.Findings, func(f gate.Finding) bool { return f.Kind == gate.ScoresUnguarded }) {
+		return "`" + acceptCommand(run) + "` records them"
+	}
 	if d.Exit != gate.Fails {
 		return moreTrials(run, d)
 	}
@@ -131,7 +152,7 @@ func nextStep(run *store.Run) string {
 	var ids []string
 	for _, f := range d.Findings {
 		switch f.Kind {
-		case gate.CasesBroken, gate.ProhibitionBroken, gate.GroupFell, gate.MustPassLost, gate.MustPassWeakened:
+		case gate.CasesBroken, gate.ProhibitionBroken, gate.GroupFell, gate.ScoreFell, gate.MustPassLost, gate.MustPassWeakened:
 			worse = true
 		case gate.NoEvidence, gate.CasesFailed:
 		default:

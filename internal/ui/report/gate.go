@@ -43,7 +43,7 @@ var fixedFindings = map[gate.Kind]string{
 	gate.StoppedByUser:    "interrupted; " + resumeHint,
 	gate.StoppedFailFast:  "--fail-fast stopped the run",
 	gate.StoppedForBudget: "the budget is spent; " + resumeHint + ", if given a new --budget",
-	gate.GroupOpen:        "too few trials leave it open whether the suite, or a part of it, did worse",
+	gate.GroupOpen:        "too few trials leave it open whether the suite, a part of it or a score did worse",
 	gate.AllMeasured:      "every trial was measured",
 	gate.NoneCounts:       "every case is a known failure, so nothing counts for the gate",
 }
@@ -70,6 +70,10 @@ func finding(f gate.Finding, c *gate.Comparison) string {
 		return "known_failure excuses no prohibition of the suite's: " + suspects(f.Suspects, f.Count)
 	case gate.PassRate:
 		return passRate(f)
+	case gate.MinScore:
+		return minScore(f)
+	case gate.OthersPassed:
+		return "every check passed that min_scores does not cover"
 	case gate.AuditIncomplete:
 		return fmt.Sprintf("the strict judge gave no verdict on %d of the passes drawn for the audit, so the cheap judge is unchecked", f.Count)
 	case gate.JudgeUnmeasured, gate.JudgeUncalibrated, gate.JudgeBelowBar:
@@ -94,6 +98,16 @@ func passRate(f gate.Finding) string {
 		return fmt.Sprintf("the pass rate, %s, reaches %g%%", plain.Percent(f.Rate), f.Bar)
 	}
 	return fmt.Sprintf("errors leave the pass rate between %s and %s, and it must reach %g%%", plain.Percent(f.Rate), plain.Percent(f.BestRate), f.Bar)
+}
+
+func minScore(f gate.Finding) string {
+	switch f.Exit {
+	case gate.Fails:
+		return fmt.Sprintf("the score %s, %.4g, is below %g", f.Score, f.BestRate, f.Bar)
+	case gate.Holds:
+		return fmt.Sprintf("the score %s, %.4g, reaches %g", f.Score, f.Rate, f.Bar)
+	}
+	return fmt.Sprintf("trials without a score leave %s between %.4g and %.4g, and it must reach %g", f.Score, f.Rate, f.BestRate, f.Bar)
 }
 
 func doubt(f gate.Finding) string {
