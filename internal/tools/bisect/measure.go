@@ -21,6 +21,7 @@ type measurer struct {
 	// ids are all the cases, and errorsAtBad the reasons of their errors there.
 	ids         []string
 	errorsAtBad map[string][]string
+	scoresAtBad samples
 	// control is a case that is answered at both ends, or "". It is nil until one has been looked for.
 	control *string
 }
@@ -32,6 +33,7 @@ func (m *measurer) run(ctx context.Context, sha string, ids []string, trials int
 	}
 	m.result.Trials += trials * len(ids)
 	if sha == m.Bad() {
+		m.scoresAtBad.add(outcomes)
 		for id, o := range outcomes {
 			m.errorsAtBad[id] = append(m.errorsAtBad[id], o.Errors...)
 		}

@@ -27,6 +27,8 @@ type Result struct {
 type Culprit struct {
 	Commits []*Commit `json:"commits"`
 	Cases   []string  `json:"cases"`
+	// Scores are those that fell here, where no case began to fail. Cases are then those that fell most.
+	Scores []string `json:"scores,omitempty"`
 	// Errors has the error at BAD of each case that began to end in errors here.
 	Errors map[string]string `json:"errors,omitempty"`
 	// Changed are the kinds of thing, such as "prompt", in which an observed agent's requests changed here.

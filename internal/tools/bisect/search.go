@@ -42,13 +42,18 @@ type Outcomes struct {
 	// Errors has the reason of each error that the commit may have caused. A
 	// judge's or a simulated user's is none.
 	Errors []string
+	// Scores has the values of each score, by name.
+	Scores map[string][]float64
 }
 
 // Search finds where cases began to fail, or to end in errors. It looks at the
 // likely ones first, and at the others only if none of those has regressed.
+// If no case has, it looks for a score that fell.
 func Search(ctx context.Context, h *History, likely, others []string, try Try) (*Result, error) {
 	result := newResult(h)
-	m := &measurer{History: h, try: try, result: result, ids: slices.Concat(likely, others), errorsAtBad: map[string][]string{}}
+	m := &measurer{History: h, try: try, result: result, ids: slices.Concat(likely, others)}
+	m.errorsAtBad = map[string][]string{}
+	m.scoresAtBad = samples{}
 	skipped := map[string]bool{}
 	forFailures := &search{History: h, measure: m.passed, result: result, skipped: skipped}
 	forErrors := &search{History: h, measure: m.answered, result: result, skipped: skipped, errors: m.errorsAtBad}
@@ -71,8 +76,16 @@ func Search(ctx context.Context, h *History, likely, others []string, try Try) (
 	if err := forErrors.trace(ctx, erring); err != nil {
 		return nil, err
 	}
+	unsettled := slices.Concat(forFailures.unsettled, forErrors.unsettled)
 	if result.Culprits == nil {
-		return nil, whyNone(result, forFailures.unmeasured, slices.Concat(forFailures.unsettled, forErrors.unsettled))
+		scores, err := m.traceScores(ctx, skipped)
+		if err != nil {
+			return nil, err
+		}
+		unsettled = append(unsettled, scores...)
+	}
+	if result.Culprits == nil {
+		return nil, whyNone(result, forFailures.unmeasured, unsettled)
 	}
 	result.finish(h)
 	return result, nil
@@ -82,7 +95,7 @@ func Search(ctx context.Context, h *History, likely, others []string, try Try) (
 // pass at BAD, a round at a time, until it has found any.
 func screen(ctx context.Context, s *search, likely, others []string, verify func(ids []string) (bool, error)) error {
 	found, err := verify(likely)
-	rounds := min(mostScreenings, max(fewestScreenings, screeningTrials/max(1, len(others))))
+	rounds := screenings(len(others))
 	for ; err == nil && !found && len(others) > 0 && rounds > 0; rounds-- {
 		var tallies map[string]stats.Tally
 		tallies, err = s.measure(ctx, s.Bad(), others, 1)
@@ -103,6 +116,10 @@ func screen(ctx context.Context, s *search, likely, others []string, verify func
 	return err
 }
 
+func screenings(cases int) int {
+	return min(mostScreenings, max(fewestScreenings, screeningTrials/max(1, cases)))
+}
+
 func whyNone(r *Result, unmeasured, unsettled []string) error {
 	switch {
 	case len(r.Unconfirmed) > 0:
@@ -114,7 +131,7 @@ func whyNone(r *Result, unmeasured, unsettled []string) error {
 		return fmt.Errorf("%w: case %s ends in errors that do not begin between GOOD and BAD, "+
 			"so it cannot be told whether it broke", ErrSkip, unmeasured[0])
 	}
-	return fmt.Errorf("%w: no case passes at %s and fails at %s, beyond its noise",
+	return fmt.Errorf("%w: no case passes at %s and fails at %s, and no score falls, beyond noise",
 		ErrNoRegression, git.Short(r.Good), git.Short(r.Bad))
 }
 

@@ -52,7 +52,10 @@ func (t *tester) test(ctx context.Context, sha string, ids []string, trials int)
 	}
 	outcomes := map[string]Outcomes{}
 	for _, c := range r.Summary.Cases {
-		o := Outcomes{Tally: c.Measured(false)}
+		o := Outcomes{Tally: c.Measured(false), Scores: map[string][]float64{}}
+		for _, name := range c.Scored() {
+			o.Scores[name] = c.Score(name).Values
+		}
 		for _, result := range c.Counted {
 			if result.Outcome == ocena.Error && !hasCause(result, "judge:", "user:", summary.CauseNotRun) {
 				o.Errors = append(o.Errors, result.Reason)

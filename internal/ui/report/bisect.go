@@ -24,7 +24,11 @@ func (p *Printer) Bisect(r *bisect.Result) {
 				p.Printf("    %s %s\n", Bold.Of(git.Short(c.SHA)), c.Subject)
 			}
 		}
-		p.Printf("  broke %s (%s sure)\n", plain.List(culprit.Cases), plain.Percent(min(culprit.Chance, 0.999)))
+		harm := "broke"
+		if culprit.Scores != nil {
+			harm = "lowered the score " + plain.List(culprit.Scores) + ", most in"
+		}
+		p.Printf("  %s %s (%s sure)\n", harm, plain.List(culprit.Cases), plain.Percent(min(culprit.Chance, 0.999)))
 		if culprit.Changed != nil {
 			p.Printf("  changed: %s\n", plain.List(culprit.Changed))
 		}
