@@ -32,7 +32,7 @@ func credentialsIn(variable, value string) Values {
 	if isURL(value) && slices.Contains(words(variable), "webhook") {
 		found.Add(variable, value)
 	}
-	named := IsNamed(variable, value) && !isAboutAccess(variable)
+	named := IsNamed(variable, value) && (!isAboutAccess(variable) || looksGenerated(value))
 	if hasKeyShape(value) || named && !isURL(value) && !isFile(value) {
 		found.AddCredential(variable, value)
 	}
@@ -51,7 +51,7 @@ var listSeparators = strings.NewReplacer(";", " ", ",", " ")
 // An environment has many more names that only sound like a credential's.
 var (
 	accessWords = strings.Fields(`algorithm audience domain email issuer method prefix provider realm region scope scopes
-		tenant ttl user username version`)
+		tenant ttl username version`)
 	kindsOfKey = strings.Fields(`cache foreign idempotency lookup partition primary pub public routing sort`)
 )
 
@@ -66,7 +66,8 @@ func isAboutAccess(variable string) bool {
 	if kind == "" && last > 0 {
 		kind = parts[last-1]
 	}
-	return isKey && slices.Contains(kindsOfKey, kind) || slices.Contains(accessWords, parts[last])
+	return isKey && slices.Contains(kindsOfKey, kind) || slices.Contains(accessWords, parts[last]) ||
+		parts[last] == "user" && last > 0 && parts[last-1] == "auth"
 }
 
 // isFile tells the path of a key, or of an agent's socket, from a key that begins with a slash.

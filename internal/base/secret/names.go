@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"ocena/internal/base/plain"
 )
 
 // Words in the names of variables, headers, flags and parameters.
@@ -16,7 +18,7 @@ var (
 	credentialEndings = strings.Fields(`key keys token secret secrets password passwd passphrase pass pw pwd`)
 	lookalikes        = strings.Fields(`bypass compass donkey hockey hotkey hotkeys jockey monkey oldpwd turkey whiskey`)
 	// A name that ends in one of aboutWords only says something about a credential, as TOKEN_FILE does.
-	aboutWords    = strings.Fields(`file path dir url uri endpoint host env name type mode limit`)
+	aboutWords    = strings.Fields(`file path dir url uri endpoint host name type mode limit`)
 	ordinaryWords = strings.Fields(`model version region host env environment stage level mode lang language locale
 		provider format`)
 )
@@ -37,10 +39,26 @@ func IsNamed(name, value string) bool {
 		return false // a switch, as in USE_AUTH=true
 	}
 	parts := words(name)
-	if len(parts) == 0 || slices.Contains(aboutWords, parts[len(parts)-1]) {
+	if len(parts) == 0 {
+		return false
+	}
+	last := parts[len(parts)-1]
+	if slices.Contains(aboutWords, last) && !looksGenerated(value) || last == "env" && variableName().MatchString(value) {
 		return false
 	}
 	return slices.ContainsFunc(parts, isCredentialWord)
+}
+
+var (
+	variableName = plain.Regexp(`^[A-Z]+(?:_[A-Z]*\d?[A-Z]*)*$`)
+	longRun      = plain.Regexp(`^[\w+=-]*?([A-Za-z\d]{12,})[\w+/=-]*$`)
+)
+
+// looksGenerated reports whether a value is one token with a long run of letters and digits. No path, host or
+// setting is, so a word in the name such as HOST only says which of several credentials it is.
+func looksGenerated(value string) bool {
+	run := longRun().FindStringSubmatch(value)
+	return run != nil && strings.ContainsFunc(run[1], unicode.IsDigit) && strings.ContainsFunc(run[1], unicode.IsLetter)
 }
 
 func isCredentialWord(word string) bool {
