@@ -244,7 +244,7 @@ func (s site) password() Private {
 			return quoted
 		}
 		afterColon := strings.HasPrefix(strings.TrimLeft(s.after, " *"), ":")
-		if word := s.plainPassword(at); word != "" && afterColon {
+		if word := s.plainPassword(at); word != "" && afterColon && s.endsClause(at.text[len(word):]) {
 			return word
 		}
 		token := leadingToken(at.text)
@@ -267,17 +267,22 @@ func (s site) ownPassword() Private {
 	return s.first(Key, s.plainPassword)
 }
 
-// plainPassword is a word that ends its clause: no other follows, or only a conjunction.
+// plainPassword is any word that is not known to say something about a password.
 func (s site) plainPassword(at start) string {
 	token := leadingToken(at.text)
-	rest := strings.TrimLeft(at.text[len(token):], " ")
-	next, _ := utf8.DecodeRuneInString(rest)
-	goesOn := unicode.In(next, unicode.Letter, unicode.Digit, unicode.Quotation_Mark)
-	endsClause := !goesOn || s.has("conjunctions", firstWord(rest).folded)
-	if !at.assigned || !endsClause || len(token) < 4 || s.has("not_values", fold(token)) {
+	folded := fold(token)
+	if !at.assigned || len(token) < 4 || s.has("not_values", folded) || s.has("common", folded) || s.has("fillers", folded) {
 		return ""
 	}
 	return token
+}
+
+// endsClause reports whether no word follows, or only a conjunction.
+func (s site) endsClause(rest string) bool {
+	rest = strings.TrimLeft(rest, " ")
+	next, _ := utf8.DecodeRuneInString(rest)
+	goesOn := unicode.In(next, unicode.Letter, unicode.Digit, unicode.Quotation_Mark)
+	return !goesOn || s.has("conjunctions", firstWord(rest).folded)
 }
 
 // leadingToken runs to the next space, without the sentence's own punctuation.

@@ -47,6 +47,10 @@ var otherLanguages = []string{
 	"mi contraseña es {gatonegro} #12",
 	"mi contraseña es {gatonegro} 🙂",
 	"mi contraseña es demasiado corta",
+	"mi contraseña es {gatonegro} desde ayer",
+	"Mein Passwort ist {sonnenblume} seit gestern",
+	"My password is {sunshine} please reset it",
+	"my password is still not working",
 	// English stays as it is.
 	"Frying Pan Set, Soy Sauce Dark, Don Quixote, a handy 4158675309 tool, sent via Acme Post 3 times, Sr. Engineer",
 	"Name: Field Jacket, item 3331234567, RFC 9110, the cap is 25000, Diamond Ring 2, 3 place settings",

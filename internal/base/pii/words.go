@@ -55,6 +55,12 @@ var (
 
 	keyWords = words(`password passwd passcode passphrase pwd pin secret token key apikey bearer`)
 
+	// aboutPasswords follow "my password is", and are none.
+	aboutPasswords = words(`wrong incorrect invalid correct right valid fine good expired expiring locked blocked rejected
+		refused lost gone missing forgotten stolen compromised changed reset saved stored working failing being getting
+		weak strong short long secure safe different same new old empty blank required case case-sensitive
+		still already always never very also just only apparently definitely really about what that this something`)
+
 	// fillers and links may stand between a number and its label.
 	fillers = words(`is was number numbers no nr num id code n`)
 	links   = words(`my me us at on in with to the it s back`)
