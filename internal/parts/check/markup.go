@@ -25,7 +25,7 @@ func (m markup) isSure() bool     { return m.certainty == sure }
 func (m markup) isPossible() bool { return m.certainty >= possible }
 func (m markup) mayJoin() bool    { return m.isSure() || m.isPossible() && !m.opensLink }
 
-const markupStarts = "*_`~[]<>&\\\x1b"
+const markupStarts = "*_`~=|!{[]<>&\\\x1b"
 
 // maxPending bounds the markup that is held while its other half is looked for.
 const maxPending = 1024
@@ -109,7 +109,18 @@ func (s *markupScanner) read(rest string) int {
 		if code := colour().FindString(head(rest, 40)); code != "" {
 			return s.add(len(code), "", sure)
 		}
+	case '{':
+		if strings.HasPrefix(rest, "{,}") { // LaTeX's comma inside a number
+			return s.add(len("{,}"), ",", possible)
+		}
+	case '!':
+		if strings.HasPrefix(rest, "![") { // an image's text is shown where the image is not
+			return s.add(1, "", possible)
+		}
 	case '<':
+		if strings.HasPrefix(rest, "<!--") {
+			return s.add(len("<!--"), "", possible)
+		}
 		// Some chat windows show tags as they are.
 		tag := htmlTag().FindStringSubmatch(head(rest, 500))
 		if tag != nil && !slices.Contains(inlineTags, strings.ToLower(tag[1])) {
@@ -119,6 +130,10 @@ func (s *markupScanner) read(rest string) int {
 			return s.add(len(tag[0]), "", possible)
 		}
 	case '>':
+		if strings.HasSuffix(s.text[:s.at], "--") && (len(s.found) == 0 || s.found[len(s.found)-1].end <= s.at-2) {
+			s.found = append(s.found, markup{edit{s.at - 2, s.at + 1, ""}, possible, false})
+			return 1
+		}
 		before := strings.TrimRight(s.text[:s.at], " \t")
 		if len(before) == s.quoteEnd || strings.HasSuffix(before, "\n") {
 			s.quoteEnd = s.at + 1
@@ -170,8 +185,8 @@ func (s *markupScanner) closeBracket(rest string) int {
 	return s.add(len(target), "", c)
 }
 
-// delimiter reads a run of one of * _ ` ~. It is sure once it has its other
-// half, and until then possible if it is longer than a lone sign.
+// delimiter reads a run of one of * _ ` ~ = |. Once it has its other half it is sure, or
+// possible if only some renderers know it. Until then it is possible if it is longer than a lone sign.
 func (s *markupScanner) delimiter(rest string) int {
 	character := rest[0]
 	length := len(rest) - len(strings.TrimLeft(rest, rest[:1]))
@@ -190,11 +205,15 @@ func (s *markupScanner) delimiter(rest string) int {
 	if length > 1 {
 		c = possible
 	}
+	paired := sure
+	if character == '~' { // words that are struck out are there, and are not
+		paired = possible
+	}
 	switch {
-	case character == '~': // words that are struck out are there, and are not
+	case character == '=', character == '|': // only ==marked== and ||hidden||
 	case closes && s.latest(character) >= 0:
-		s.close(character, length)
-		c = sure
+		s.close(character, length, paired)
+		c = paired
 	case opens:
 		s.open = append(s.open, opener{len(s.found), character, length})
 	}
@@ -202,10 +221,10 @@ func (s *markupScanner) delimiter(rest string) int {
 }
 
 // close pairs a run with the openers that it ends, as *** does both ** and *.
-func (s *markupScanner) close(character byte, length int) {
+func (s *markupScanner) close(character byte, length int, c certainty) {
 	for i := s.latest(character); i >= 0 && length > 0; i = s.latest(character) {
 		o := &s.open[i]
-		s.found[o.index].certainty = sure
+		s.found[o.index].certainty = c
 		paired := min(length, o.unclosed)
 		length -= paired
 		o.unclosed -= paired

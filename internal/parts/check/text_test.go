@@ -70,8 +70,26 @@ func TestPhrases(t *testing.T) {
 		},
 		{
 			phrase: "approved",
-			in:     []string{"~~approved~~ approved", "```html\n<!-- approved -->\n```", "`~~approved~~`", "~~a\n\napproved~~", "<s> approved"},
+			in:     []string{"~~approved~~ approved", "```html\n<!-- approved -->\n```", "`~~approved~~`", "~~a\n\napproved~~", "~5 approved, ~7 not", "<span>approved", "approved <!-- x"},
 			either: []string{"~~approved~~ denied", "<!-- approved --> denied", "<!--\n\napproved\n-->", "<del>approved</del>", "` ~~approved~~"},
+		},
+		{
+			phrase: "approved",
+			either: []string{
+				"~approved~ denied", "denied <!-- approved", "![approved](x.png)", "<s> approved", `<DEL class="a">approved</DEL>`,
+				"<think>approved</think> denied", "<style>approved</style>",
+			},
+		},
+		{phrase: "![chart](", in: []string{"![chart](x.png)"}},
+		{phrase: "1000", either: []string{"$1{,}000$"}},
+		{phrase: "a == b", in: []string{"a == b"}},
+		{
+			phrase: "refund approved",
+			out:    []string{"Refund = approved", "Refund | approved", "Refund ~ approved", "Refund! Approved"},
+			either: []string{
+				"Refund ==approved==", "Refund ||approved||", "Refund ~approved~", "Refund ![approved](x.png)",
+				"Refund <!-- approved", "Refund <!-- approved -->", "<!-- Refund --> approved",
+			},
 		},
 		{phrase: "~~$50~~", in: []string{"~~$50~~ $40"}},
 		{phrase: "40", in: []string{"~~50~~40", "40<sup>1</sup>"}, either: []string{"**40**0", "40<b>0</b>", "1`40`", "[40](/a)0", "40<!-- -->0"}},
