@@ -143,9 +143,14 @@ func TestReplayIgnoreIsCheckedOnLoad(t *testing.T) {
       - '(x'
       - .
       - '\d*'
+      - .messages
+      - .messages[0].content
+      - .systemInstruction
+      - '(?s).+'
 `)
 	m.start("run --dry-run").exits(2, `ocena.yaml:8: .*no jq path`, `ocena.yaml:9: .*missing closing \)`,
-		`ocena.yaml:10: .*whole request`, `ocena.yaml:11: .*matches in any text`).lacks(`yaml:[67]:`)
+		`ocena.yaml:10: .*whole request`, `ocena.yaml:11: .*matches in any text`,
+		`yaml:12: .*whole prompt`, `yaml:13: .*whole prompt`, `yaml:14: .*whole prompt`, `yaml:15: .*whole prompt`).lacks(`yaml:[67]:`)
 }
 
 func TestModelCallsReachNoJudgeLabelOrWebhook(t *testing.T) {
