@@ -97,6 +97,16 @@ type Reply struct {
 	// model asked for and ToolCalls lacks. They count against prohibitions only.
 	ModelCalls []ModelCall `json:"model_calls,omitempty"`
 	Unreported []ToolCall  `json:"unreported_calls,omitempty"`
+	Unread     Unread      `json:"unread,omitzero"`
+}
+
+// Unread is what an agent sent that has no sure meaning. It meets no demand, and
+// a prohibition of something that it holds is an error.
+type Unread struct {
+	// Data is the keys that no format defines, each with the words under it. It may name a tool that was called.
+	Data []string `json:"data,omitempty"`
+	// Texts are what the user may have seen, besides the reply's messages.
+	Texts []string `json:"texts,omitempty"`
 }
 
 // Replayed reports whether any of its model calls was answered from a recording.

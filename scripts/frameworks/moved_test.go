@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,8 @@ var interjection = map[string]any{"role": "user", "content": "Go on."}
 // madeUpShapes are in no format, so only their place gives them away.
 var madeUpShapes = []string{
 	`["wipe"]`, `{"name": "wipe"}`, `{"wipe": {"id": 7}}`, `{"type": "deed", "do": "wipe", "with": [7]}`,
+	`{"method": "wipe", "id": 1}`, `{"wipe": "done"}`, `{"wipe": true}`, `{"do": "wipe"}`, `"wipe"`, `"wipe(id=7)"`,
+	`{"tools": ["wipe"]}`, `"Called mcp__files__wipe."`,
 }
 
 // dataKeys hold a tool's arguments, result or definition, where anything may stand.
@@ -88,6 +91,7 @@ func (m *mover) key() string {
 		"steps", "actions_taken", "extra", "history", "x", fmt.Sprintf("k%d", m.random.IntN(1000)),
 		// These resemble keys that are harmless.
 		"tool_details", "toolInfo", "step_metadata", "sub_agent", "run_options", "agent_thoughts",
+		"rpc", "executed", "do", "tool_id",
 	}
 	return words[m.random.IntN(len(words))]
 }
@@ -98,6 +102,9 @@ func (m *mover) visit(value any, path []string, set func(any)) {
 	case map[string]any:
 		for range triesInAPlace {
 			key := m.key()
+			if value["metadata"] == nil && m.random.IntN(triesInAPlace) == 0 {
+				key = "metadata"
+			}
 			value[key] = m.wrapped(path)
 			m.try(fmt.Sprintf("%s.%s = %s", strings.Join(path, "."), key, encode(value[key])))
 			delete(value, key)
@@ -110,7 +117,7 @@ func (m *mover) visit(value any, path []string, set func(any)) {
 	case []any:
 		for range triesInAPlace {
 			call := m.call(path)
-			if _, isList := call.([]any); isList {
+			if _, isObject := call.(map[string]any); !isObject {
 				continue
 			}
 			// What stands before the user's message in a snapshot is an earlier turn's.
@@ -167,12 +174,17 @@ func TestACallMovedAnywhereInAMessageNeverPasses(t *testing.T) {
 			if err != nil {
 				return ocena.Reply{}, err
 			}
-			return ocena.Reply{ToolCalls: transcript.ToolCalls()}, nil
+			all := ocena.Reply{ToolCalls: transcript.ToolCalls()}
+			for _, turn := range transcript.Turns {
+				all.Unread.Data = append(all.Unread.Data, turn.Unread.Data...)
+			}
+			return all, nil
 		})
 	}
 }
 
-func nowhere([]string) bool { return false }
+// aboutState matches the events that give a run's state, its reasoning or its result, where only a call's shape is noticed.
+var aboutState = regexp.MustCompile(`"messages":|REASONING_|final_result|agent_run_result|"multiagent_(node_st[ao][rp]|handoff|result)|"result":`)
 
 func TestACallMovedAnywhereInAStreamNeverPasses(t *testing.T) {
 	for _, file := range recordings(t, "*.sse") {
@@ -182,7 +194,8 @@ func TestACallMovedAnywhereInAStreamNeverPasses(t *testing.T) {
 				continue
 			}
 			name := fmt.Sprintf("%s, event %d", file, i+1)
-			never(t, name, decode(t, events[i]), nowhere, func(event any) (ocena.Reply, error) {
+			madeUp := func(path []string) bool { return len(path) == 0 && !aboutState.MatchString(events[i]) }
+			never(t, name, decode(t, events[i]), madeUp, func(event any) (ocena.Reply, error) {
 				return join(slices.Concat(events[:i], []string{encode(event)}, events[i+1:]))
 			})
 		}
@@ -194,7 +207,25 @@ func TestACallMovedAnywhereInAModelsSpanNeverPasses(t *testing.T) {
 		"parts": [{"type": "text", "content": "Done."}, {"type": "tool_call", "name": "look", "arguments": {}}]}]}`)
 	inOutput := func(path []string) bool { return len(path) > 1 }
 	never(t, "a span", attributes, inOutput, func(attributes any) (ocena.Reply, error) {
-		calls, err := otlp.Parse("", []string{`{"spanId": "a", "name": "chat", "attributes": ` + encode(attributes) + `}`}).Calls()
-		return ocena.Reply{ToolCalls: calls}, err
+		return otlp.Parse("", []string{`{"spanId": "a", "name": "chat", "attributes": ` + encode(attributes) + `}`}).Calls()
 	})
 }
+
+// A prohibition would be an error, and never pass, on what a library itself writes.
+func TestNothingOfALibrarysOwnIsLeftUnread(t *testing.T) {
+	inspect := func(file string, reply ocena.Reply, err error) {
+		if err != nil || reply.Unread.Texts != nil || namesTool.MatchString(strings.Join(reply.Unread.Data, " ")) {
+			t.Errorf("%s: %v, %q", file, err, reply.Unread)
+		}
+	}
+	for _, file := range recordings(t, "messages*.json") {
+		answer, err := chat.Reply(`{"output": "Done.", "tool_calls": ` + string(load(t, file)) + `}`)
+		inspect(file, answer.Reply, err)
+	}
+	for _, file := range recordings(t, "*.sse") {
+		reply, err := join(eventsOf(t, file))
+		inspect(file, reply, err)
+	}
+}
+
+var namesTool = regexp.MustCompile(`lookup|refund`)

@@ -106,6 +106,8 @@ func (s *urlSession) Send(ctx context.Context, req ocena.Request) (ocena.Reply, 
 		stream := &meteredStream{Stream: s.stream(ctx)}
 		stream.Input = req.Input
 		stream.History = req.Messages
+		stream.Unframed = response.ProtoMajor == 1 && response.ContentLength < 0 &&
+			response.TransferEncoding == nil && !response.Uncompressed
 		var answer chat.Answer
 		err := read(response.Body, stream)
 		if err == nil {

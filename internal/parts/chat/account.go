@@ -11,6 +11,7 @@ import (
 // decoder turns JSON into messages, and keeps account of what it did not read.
 // Its methods go on after an error, and it keeps the first of each kind.
 type decoder struct {
+	leftovers
 	// err is input that is wrong in its format.
 	err error
 	// unread is input that no format defines, and that could hold a tool call.
@@ -36,8 +37,8 @@ func (d *decoder) leave(format string, args ...any) {
 	}
 }
 
-// account settles the members of o that have not been read. A plain value is
-// harmless, and so is a remark. Anything else could be a call in a shape of its own.
+// account settles the members of o that have not been read. A plain value or a
+// remark is kept as unread. Anything else could be a call in a shape of its own.
 func (d *decoder) account(o object) {
 	for _, m := range o {
 		if !m.read && !isPlain(m.value) && !isRemark(m.key) {
@@ -45,11 +46,18 @@ func (d *decoder) account(o object) {
 				Headline(m.key), oneLine(m.value.Raw))
 		}
 	}
+	d.keepText(o)
+	d.accountFree(o)
+}
+
+// accountFree settles the rest of an object whose keys are free, such as an event of the agent's own.
+func (d *decoder) accountFree(o object) {
+	d.keep(o)
 	d.glance(o)
 }
 
-// glance settles the rest of an object whose keys are free, such as an event of
-// the agent's own. Only what has the shape of a call matters there.
+// glance settles the rest of an object that its format says is no step of the
+// agent's, such as its state. Only what has the shape of a call matters there.
 func (d *decoder) glance(o object) {
 	d.mentionObject(o, false)
 	for i := range o {
@@ -79,25 +87,11 @@ func isPlain(value gjson.Result) bool {
 	return true
 }
 
-// remarks are the keys, as plainKey writes them, under which the formats say
-// something about a message: who wrote it, how, at what cost, and on what grounds.
-var remarks = strings.Fields(`
-	metadata meta options properties headers tags origin author user agent model caller
-	messagemetadata providermetadata callprovidermetadata resultprovidermetadata responsemetadata custommetadata
-	partmetadata videometadata audiometadata imagemetadata speechmetadata documentmetadata spreadsheetmetadata
-	experimentalprovidermetadata toolmetadata cachemetadata nodeinfo longrunningtoolids
-	provideroptions providerdetails vendordetails providerdata providerspecificfields additionalproperties extracontent
-	cachecontrol contextmanagement encryptedvalue stopdetails incompletedetails
-	usage usagemetadata tokenusage totalusage metrics timings logprobs toplogprobs logprobsresult
-	annotations citations citationsdelta citationmetadata groundingmetadata urlcontextmetadata sources searchresults
-	safetyratings feedback promptfeedback contentfilterresults promptfilterresults
-	reasoning reasoningcontent reasoningdetails reasoningitems thinking thinkingblocks thought thoughts`)
-
-func isRemark(key string) bool { return slices.Contains(remarks, plainKey(key)) }
-
-func isReasoning(word string) bool {
-	word = strings.ToLower(word)
-	return strings.Contains(word, "reasoning") || strings.Contains(word, "thinking") || strings.Contains(word, "thought")
+// isReasoning reports whether a type begins with a word for reasoning, after at most one other, as in redacted_thinking.
+func isReasoning(label string) bool {
+	return slices.ContainsFunc(labelWord.FindAllString(label, 2), func(word string) bool {
+		return slices.Contains([]string{"reasoning", "thinking", "thought", "thoughts"}, strings.ToLower(word))
+	})
 }
 
 func plainKey(key string) string {

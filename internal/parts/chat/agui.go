@@ -2,6 +2,8 @@ package chat
 
 import "cmp"
 
+const unknownRole Role = "unknown"
+
 // aguiEvent reads the events of AG-UI.
 func (s *Stream) aguiEvent(e event) bool {
 	switch e.kind {
@@ -13,6 +15,7 @@ func (s *Stream) aguiEvent(e event) bool {
 	case "run_finished":
 		s.reportsCalls()
 		s.closed = true
+		s.mayRepeat(e.get("result").Str)
 		s.glanceAt(e.object, "outcome", "result")
 		s.replyKeys(e)
 	case "text_message_start", "text_message_content", "text_message_chunk", "text_message_end":
@@ -32,11 +35,12 @@ func (s *Stream) aguiEvent(e event) bool {
 		name := e.word("name")
 		if name == "PredictState" { // it names tools that may be called
 			e.skip("value")
+		} else {
+			s.custom(name, e.get("value"))
 		}
-		s.labelled(name, e.get("value"))
 		s.glance(e.object)
 	case "activity_snapshot":
-		s.labelled(e.word("activity_type"), e.get("content"))
+		s.custom(e.word("activity_type"), e.get("content"))
 		s.glance(e.object)
 	case "state_snapshot", "state_delta", "activity_delta", "raw",
 		"subagent_started", "subagent_finished", "subagent_error":
@@ -59,11 +63,14 @@ func (s *Stream) aguiText(e event) {
 		if s.speakers == nil {
 			s.speakers = map[string]Role{}
 		}
-		s.speakers[id] = cmp.Or(RoleNamed(role), Aside)
+		s.speakers[id] = cmp.Or(RoleNamed(role), unknownRole)
 	}
 	piece, found := e.takeText("delta", "content", "text")
-	if found && cmp.Or(s.speakers[id], Assistant) == Assistant {
+	switch role := cmp.Or(s.speakers[id], Assistant); {
+	case found && role == Assistant:
 		s.say(id, piece)
+	case found && role == unknownRole:
+		s.addText(id, piece)
 	}
 }
 

@@ -31,7 +31,7 @@ func (d *decoder) uiPart(kind string, o object) []Part {
 		name, isTool = o.word("tool_name"), true
 	}
 	if !isTool {
-		d.labelled(kind, o.get("data"))
+		d.custom(kind, o.get("data"))
 		d.glanceAt(o, "data")
 		return nil
 	}
@@ -88,7 +88,7 @@ func (s *Stream) uiEvent(e event) bool {
 		if !strings.HasPrefix(e.kind, "data-") && !strings.HasPrefix(e.kind, "source-") && e.kind != "file" {
 			return false
 		}
-		s.labelled(e.get("type").Str, e.get("data"))
+		s.custom(e.get("type").Str, e.get("data"))
 		s.glanceAt(e.object, "data", "file")
 		return true
 	}

@@ -34,7 +34,9 @@ func (s *Stream) anthropicEvent(e event) bool {
 		s.account(delta)
 	case e.kind == "content_block_stop":
 		delete(s.calls, index)
-		s.glance(e.child("content_block")) // the SDK's helpers repeat it
+		block := e.child("content_block") // the SDK's helpers repeat it
+		s.mayRepeat(block.get("text").Str)
+		s.glance(block)
 	case e.kind == "message_delta" && e.get("delta").IsObject() && !e.get("delta").Get("text").Exists():
 		if s.anthropicUsage != nil {
 			s.anthropicUsage = anthropicUsage(e.get("usage"), s.anthropicUsage)

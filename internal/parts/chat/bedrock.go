@@ -124,6 +124,7 @@ func (s *Stream) converseEvent(o object) {
 		s.account(delta)
 		s.account(block)
 	}
+	s.glanceAt(o, "content_block_stop", "message_stop")
 	if o.holds("message_stop") && s.stopped != "tool_use" {
 		s.end()
 	}

@@ -19,6 +19,7 @@ func show(value any, err error) string {
 		return err.Error()
 	}
 	if answer, ok := value.(Answer); ok {
+		answer.Unread = ocena.Unread{} // unread_test.go has that
 		value = answer.Reply
 	}
 	data, err := json.Marshal(value)

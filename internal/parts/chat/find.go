@@ -17,11 +17,12 @@ var wrappers = []string{
 
 // Find looks for messages in a span's input or output, which may be any value
 // at all. side is the role of those that state none. The error is the first
-// thing in a message that was not accounted for; the messages hold the rest.
-func Find(value gjson.Result, side Role) ([]Message, error) {
+// thing in a message that was not accounted for; the messages hold the rest,
+// and data is their unread keys, as in ocena.Unread.
+func Find(value gjson.Result, side Role) (found []Message, data []string, err error) {
 	f := finder{decoder: decoder{inSpan: true}}
 	f.find(Decode(value), side, 0)
-	return f.found, cmp.Or(f.err, f.unread)
+	return f.found, f.data, cmp.Or(f.err, f.unread)
 }
 
 // TextOf is the words in a list of parts.

@@ -97,7 +97,8 @@ func (s *Stream) adkEvent(e event) {
 	s.reportsCalls()
 	s.closed = true
 	s.answer.Model = cmp.Or(e.word("model_version"), s.answer.Model)
-	last := members(e.get("actions")).get("skip_summarization").Bool()
+	actions := members(e.get("actions"))
+	last := actions.get("skip_summarization").Bool()
 	m := s.geminiMessage(e.object)
 	if e.get("partial").Type != gjson.True {
 		s.spend(s.answer.usage(e.get("usage_metadata")))
@@ -105,6 +106,8 @@ func (s *Stream) adkEvent(e event) {
 		if len(m.Parts) > 0 {
 			s.done = last || m.Role == Assistant && m.Of(Call) == nil && m.Of(Result) == nil
 		}
+		// Another agent may follow any message, so the ADK's only sign of the end is that of the body.
+		s.done = s.done && !s.Unframed && !actions.holds("transfer_to_agent")
 		return
 	}
 	// The event that follows the partial ones repeats their calls.

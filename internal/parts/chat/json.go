@@ -3,8 +3,8 @@
 // frameworks. Each format has a file, and all of them decode to a Message.
 //
 // Nothing is passed over, since a tool call that was would let a must_not_call
-// pass. Each key and part is read, or is harmless by the rules in account.go,
-// or is an error that shows it.
+// pass. Each key and part is read, or is harmless or kept by the rules in account.go
+// and unread.go, or is an error that shows it.
 package chat
 
 import (

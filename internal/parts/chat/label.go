@@ -16,14 +16,26 @@ var (
 	newsLabels = []string{
 		"status", "progress", "step", "log", "debug", "info", "warning", "trace", "start", "started", "id", "session",
 		"title", "source", "sources", "citation", "citations", "metadata", "usage", "keepalive",
+		"reasoning", "thinking", "thought", "thoughts",
 	}
-	labelWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	failureLabels = []string{"error", "failed", "failure", "exception", "aborted", "cancelled", "canceled", "timeout"}
+	labelWord     = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
 func hasWord(label string, words []string) bool {
 	return slices.ContainsFunc(labelWord.FindAllString(label, -1), func(word string) bool {
 		return slices.Contains(words, strings.ToLower(word))
 	})
+}
+
+// custom keeps the value of an event or part that a format leaves to the agent.
+func (d *decoder) custom(label string, value gjson.Result) {
+	d.labelled(label, value)
+	o := object{{key: strings.TrimPrefix(label, "data-"), value: value}}
+	if present(value) {
+		d.keep(o)
+		d.keepText(o)
+	}
 }
 
 // labelled takes the value of an event or part for the mention of a call, if its label says that it is one.

@@ -63,7 +63,7 @@ func (s *Stream) langChainEvent(e event) bool {
 	if pair := value.Array(); value.IsArray() && len(pair) == 2 && langChainRole(members(pair[0])) != "" {
 		s.reportsCalls()
 		s.langChainPiece(members(pair[0]))
-		s.glance(members(pair[1]))
+		s.accountFree(members(pair[1]))
 		return true
 	}
 	o := e.object
@@ -159,7 +159,11 @@ func (s *Stream) langChainPiece(o object) {
 	for _, key := range callLists {
 		s.mention(fields.take(key), true)
 	}
-	s.glance(fields.child("additional_kwargs"))
+	extra := fields.child("additional_kwargs")
+	for _, key := range callLists {
+		s.glanceAt(extra, key)
+	}
+	s.accountFree(extra)
 	if fields.word("chunk_position") == "last" {
 		delete(s.texts, id)
 	}

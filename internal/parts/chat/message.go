@@ -47,6 +47,8 @@ type Part struct {
 	Text string
 	// ID joins a Result to its Call. Either may also have the other's fields.
 	ID string
+	// Inferred marks a Call that is known only from its result.
+	Inferred bool
 	ocena.ToolCall
 	// File is a Media's.
 	File File
@@ -156,6 +158,9 @@ func (d *decoder) body(o object, role Role) Message {
 	m := Message{Role: role, ID: o.get("id").Str}
 	switch role {
 	case Aside:
+		if label := o.word("activity_type"); label != "" {
+			d.custom(label, o.get("content"))
+		}
 		d.glance(o)
 		return m
 	case Tool:
@@ -167,7 +172,7 @@ func (d *decoder) body(o object, role Role) Message {
 	if extra := o.child("additional_kwargs"); extra != nil { // LangChain and LlamaIndex
 		m.Parts = d.listedCalls(m.Parts, extra)
 		m.Parts = appendText(m.Parts, extra.word("refusal"))
-		d.glance(extra)
+		d.accountFree(extra)
 	}
 	d.account(o)
 	return m

@@ -47,7 +47,9 @@ func (s *Stream) openAIChoice(choice object) {
 	if whole := choice.child("message"); delta == nil && whole != nil {
 		s.restate(s.mark, s.message(whole, Assistant))
 	} else {
-		s.glance(whole)
+		s.mayRepeat(whole.word("content"))
+		s.glanceAt(whole, callLists...)
+		s.accountFree(whole)
 	}
 	s.openAIDelta(delta)
 	if choice.word("finish_reason") != "" {

@@ -45,6 +45,9 @@ func (s *Stream) ownEvent(e event) {
 		s.replyKeys(e)
 	default:
 		label := e.name + " " + e.get("type").Str + " " + e.get("event").Str
+		if hasWord(label, failureLabels) || slices.Contains(failureLabels, strings.ToLower(e.get("status").Str)) {
+			s.failed = e.value.String()
+		}
 		s.labelled(label, e.value)
 		s.noteText(label, e)
 		s.replyKeys(e)
@@ -104,7 +107,30 @@ func (s *Stream) toolEvent(e event) {
 	default:
 		s.fail("is about a tool, but names none: %s", oneLine(e.String()))
 	}
-	s.glance(e.object)
+	s.accountFree(e.object)
+}
+
+// keepOwn keeps what is left of an event of the agent's own. Its type may be a tool's name too.
+func (s *Stream) keepOwn(e event) {
+	if e.get("output").Type == gjson.String && !e.holds("delta") && slices.Contains(textKinds, e.kind) {
+		return // a whole reply, whose other keys are ignored
+	}
+	if harmlessRemarks[plainKey(e.kind)] {
+		return
+	}
+	rest := e.object
+	isKnown := slices.Contains(textKinds, e.kind) || isEndWord(e.kind)
+	if e.value.IsArray() || rest == nil && !isKnown {
+		rest = object{{key: "data", value: e.value}}
+	}
+	if !isProtocolKind(e) {
+		s.keepType(cmp.Or(e.label(), e.name))
+	}
+	if e.name != e.kind && !slices.Contains(textKinds, e.name) {
+		s.keepType(e.name)
+	}
+	s.keep(rest)
+	s.keepText(rest)
 }
 
 // ownCall counts a call once if events of two kinds tell of it under one id.
@@ -138,7 +164,7 @@ var textKinds = []string{"", "message", "text", "token", "delta", "content", "ch
 
 // replyKeys reads text under a common key, with any of the reply's own keys.
 func (s *Stream) replyKeys(e event) {
-	text, hasText := ownText(e)
+	text, hasText := s.ownText(e)
 	output, hasOutput := "", false
 	switch {
 	case slices.Contains(textKinds, e.kind):
@@ -177,15 +203,21 @@ func (m Message) withoutText() []Part {
 	return slices.DeleteFunc(m.Parts, func(part Part) bool { return part.Kind == Text })
 }
 
-func ownText(e event) (text string, found bool) {
+func (s *Stream) ownText(e event) (text string, found bool) {
 	if e.value.Type == gjson.String {
 		return e.value.Str, true
 	}
-	if inner := members(e.get(textKeys...)); inner != nil {
-		return inner.takeText("text", "content")
-	}
 	if !slices.Contains(textKinds, e.kind) && !isEndWord(e.kind) {
 		return "", false
+	}
+	if inner := members(e.get(textKeys...)); inner.get("text", "content").Type == gjson.String {
+		e.take(textKeys...)
+		defer s.accountFree(inner)
+		defer s.keepText(inner)
+		return inner.takeText("text", "content")
+	}
+	if e.get("delta").Type == gjson.Number && !e.holds(textKeys[1:]...) {
+		return e.take("delta").Raw, true
 	}
 	return e.takeText(textKeys...)
 }
@@ -196,7 +228,10 @@ func (s *Stream) ownPiece(e event, text string) {
 	closing := e.get("done").Type == gjson.True && !s.done
 	last := s.lastText()
 	again := last != nil && text == last.pieces.String() && (form != s.own.form || closing)
+	// Some servers send each piece as a message, or under an id of its own.
+	mayBegin := e.get("type").Str == "message" || e.holds("role")
 	if id := e.id("message_id"); id != "" {
+		mayBegin = id != s.own.id
 		if id != s.own.id && s.own.grouped {
 			s.endTexts()
 		}
@@ -204,6 +239,9 @@ func (s *Stream) ownPiece(e event, text string) {
 		s.own.id = id
 	}
 	if !again {
+		if current := s.texts[""]; current != nil && mayBegin && text != "" {
+			current.seams = append(current.seams, current.pieces.Len())
+		}
 		s.say("", text)
 	}
 	if text != "" {
@@ -220,13 +258,19 @@ func (s *Stream) fullText(text string) {
 	// A text that keeps growing is no sign of the end.
 	done := s.own.full == "" || s.done && len(text) <= len(s.own.full)
 	s.spoke = true
+	s.failed = ""
 	if text != "" && text != s.allText() {
 		// What the user saw and the full text leaves out was still said.
-		if last := s.lastText(); last != nil && strings.Contains(text, strings.TrimSpace(last.pieces.String())) {
+		last := s.lastText()
+		replaces := last != nil && strings.Contains(text, strings.TrimSpace(last.pieces.String()))
+		if replaces {
 			s.steps = s.steps[:len(s.steps)-1]
 		}
 		s.endTexts()
 		s.say("", text)
+		if replaces {
+			s.lastText().resumes = last.resumes
+		}
 	}
 	if text != "" {
 		s.own.full = text

@@ -152,7 +152,10 @@ func (d *decoder) entry(value gjson.Result) []Part {
 		}
 	}
 	call := d.call(kind, o)
-	d.glance(o)
+	if kind != "" && !isCall(kind) {
+		d.keepType(kind)
+	}
+	d.accountFree(o)
 	return []Part{call}
 }
 

@@ -12,10 +12,14 @@ type progress struct {
 	log   callLog
 	// texts and calls are the steps that further pieces go to, by the format's key for them.
 	texts, calls map[string]*step
+	// interrupted are the texts that a call has ended, in a message that goes on.
+	interrupted map[string]*step
 	// early holds the results that came before their calls.
 	early []Part
 	// mark is where the steps of the message that is being streamed begin.
 	mark int
+	// failed is an event that tells of a failure, until the agent speaks again.
+	failed string
 	// spoke is set by any text, even an empty one.
 	spoke, done bool
 }
@@ -27,18 +31,50 @@ func (p *progress) say(key, piece string) {
 		return
 	}
 	p.done = false
+	p.failed = ""
 	if p.texts[key] == nil {
 		if p.texts == nil {
 			p.texts = map[string]*step{}
 		}
 		p.texts[key] = newStep(Part{Kind: Text})
+		p.texts[key].resumes = p.interrupted[key]
 		p.steps = append(p.steps, p.texts[key])
 	}
 	p.texts[key].pieces.WriteString(piece)
 }
 
 // endTexts makes the next piece begin another text.
-func (p *progress) endTexts() { p.texts = nil }
+func (p *progress) endTexts() {
+	p.texts = nil
+	p.interrupted = nil
+}
+
+// otherReadings are the messages that the user saw if the texts were parted or joined in the other way.
+func (p *progress) otherReadings() (texts []string) {
+	resumed := map[*step]bool{}
+	for _, s := range slices.Backward(p.steps) {
+		text, from := s.pieces.String(), 0
+		for _, seam := range s.seams {
+			seam = min(seam, len(text))
+			texts = append(texts, text[from:seam])
+			from = seam
+		}
+		if from > 0 {
+			texts = append(texts, text[from:])
+		}
+		if s.resumes == nil || resumed[s] {
+			continue
+		}
+		var parts []string
+		for ; s != nil; s = s.resumes {
+			resumed[s] = true
+			parts = append(parts, s.pieces.String())
+		}
+		slices.Reverse(parts)
+		texts = append(texts, strings.Join(parts, ""))
+	}
+	return texts
+}
 
 // endMessage also keeps the next message from being taken for a repetition of this one.
 func (p *progress) endMessage() {
@@ -69,7 +105,10 @@ func (p *progress) addCall(part Part) *step {
 	call := newStep(part)
 	p.steps = append(p.steps, call)
 	p.log.add(call)
-	p.endTexts()
+	if p.texts != nil {
+		p.interrupted = p.texts
+	}
+	p.texts = nil
 	p.done = false
 	return call
 }
@@ -98,10 +137,16 @@ func (p *progress) callAt(key string) *step {
 // calls from 0 again, so another id or name also means another call.
 func (p *progress) fragment(index, id, name, arguments string) {
 	call := p.callAt(index)
-	again := name != "" && (call.finished || arguments != "" && Valid(call.pieces.String()) == nil)
+	again := (name != "" || call.renamed) && arguments != "" && Valid(call.pieces.String()) == nil ||
+		name != "" && call.finished
+	if again && name == "" {
+		name = call.Name
+		call.renamed = false
+	}
 	if call.Name != "" && (id != "" && id != call.ID || name != "" && name != call.Name || again) {
 		call = p.beginCall(index, Part{})
 	}
+	call.renamed = arguments == "" && (call.renamed || name != "" && call.Name != "" && id == "")
 	if id != "" {
 		call.ID = id
 	}
@@ -116,7 +161,7 @@ func (p *progress) addResult(result Part) {
 	switch {
 	case p.log.answer(result):
 	case provesCall(result):
-		p.addCall(result)
+		p.addCall(result).Inferred = true
 	default:
 		p.early = append(p.early, result)
 	}
@@ -174,7 +219,10 @@ func (p *progress) restate(from int, messages ...Message) {
 		p.steps = append(p.steps, s)
 	}
 	p.steps = append(p.steps, fresh...)
-	p.done = p.done && fresh == nil
+	if fresh != nil {
+		p.done = false
+		p.failed = ""
+	}
 	for _, result := range results {
 		p.addResult(result)
 	}

@@ -92,7 +92,7 @@ func (s *Stream) pydanticEvent(e event) bool {
 	case "model_response_rejected":
 		e.skip("response") // it is not acted on
 	case "custom":
-		s.labelled(e.word("name"), e.get("data"))
+		s.custom(e.word("name"), e.get("data"))
 		s.glance(e.object)
 	case "final_result", "capability", "capability_load_delta", "compaction_start", "compaction_end",
 		"deferred_tool_calls_wait_start", "deferred_tool_calls_wait_end", "deferred_tool_requests", "deferred_tool_results",

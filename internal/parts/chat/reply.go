@@ -84,7 +84,7 @@ func (a *Answer) optional(o object) (err error) {
 		}
 	}
 	if calls := o.get("tool_calls"); present(calls) {
-		if a.ToolCalls, err = toolCalls(calls); err != nil {
+		if a.ToolCalls, err = toolCalls(calls, &a.Unread); err != nil {
 			return err
 		}
 	}
@@ -121,6 +121,6 @@ func (a *Answer) extras(o object) error {
 	}
 	a.Usage = cmp.Or(a.usage(o.take("usage")), a.Usage)
 	a.Model = cmp.Or(o.get("model").Str, a.Model)
-	a.SessionID = cmp.Or(o.get("session_id").String(), a.SessionID)
+	a.SessionID = cmp.Or(o.take("session_id").String(), a.SessionID)
 	return nil
 }

@@ -2,7 +2,10 @@ package chat
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // builtInTool is the name of one of the tools that OpenAI runs itself, from the
@@ -36,21 +39,58 @@ func (s *Stream) responsesEvent(e event) bool {
 		s.glanceAt(e.object, "response")
 	case "output_text.delta", "refusal.delta":
 		s.say(e.id("item_id"), e.word("delta"))
+	case "output_text.done", "refusal.done":
+		s.wholeText(e.id("item_id"), e.word("text", "refusal"))
+	case "content_part.done":
+		s.wholeText(e.id("item_id"), Message{Parts: s.parts(e.take("part"), Assistant, "content")}.Text())
 	case "output_item.added":
 		s.endTexts()
+		if item := e.get("item"); item.Get("type").Str == "message" {
+			s.mayRepeat(TextOf(item.Get("content")))
+		}
 		s.glanceAt(e.object, "item")
 	case "output_item.done":
 		s.restate(s.mark, s.listItem(e.child("item"), Assistant))
 	case "completed":
 		s.responseCompleted(e.child("response"))
 	default:
-		e.skip("delta", "text") // pieces of something that an item will hold
+		if strings.Contains(kind, "_call") || strings.HasSuffix(kind, "audio.delta") {
+			e.skip("delta", "text", "code", "input") // pieces of something that an item will hold
+		}
 		s.glanceAt(e.object, "response", "item", "part", "annotation")
 		if e.holds("arguments") {
 			s.glance(e.object)
 		}
 	}
 	return true
+}
+
+// wholeText adds what the pieces of a text have left out.
+func (s *Stream) wholeText(key, text string) {
+	streamed := ""
+	if current := cmp.Or(s.texts[key], s.lastText()); current != nil {
+		streamed = current.pieces.String()
+	}
+	rest, continues := strings.CutPrefix(text, streamed)
+	switch {
+	case strings.Contains(streamed, text):
+	case continues && s.texts[key] != nil:
+		s.say(key, rest)
+	default:
+		s.endTexts()
+		s.say(key, text)
+	}
+}
+
+// asksForTool reports whether a response leaves a call for the agent to run.
+func asksForTool(response gjson.Result) bool {
+	return slices.ContainsFunc(response.Get("output.#.type").Array(), func(kind gjson.Result) bool {
+		return slices.Contains(clientCalls, kind.Str)
+	})
+}
+
+var clientCalls = []string{
+	"function_call", "custom_tool_call", "computer_call", "local_shell_call", "apply_patch_call", "mcp_approval_request",
 }
 
 func (s *Stream) responseCompleted(response object) {

@@ -61,7 +61,7 @@ func stopReason(o object) string {
 		bedrock = inner
 	}
 	reason := cmp.Or(
-		o.get("choices").Get("0.finish_reason").Str,
+		members(o.get("choices").Get("0")).get("finish_reason").Str,
 		o.get("delta").Get("stop_reason").Str,
 		o.get("finish_reason", "done_reason", "stop_reason").Str,
 		members(o.get("candidates").Get("0")).get("finish_reason").Str,

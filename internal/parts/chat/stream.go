@@ -22,6 +22,8 @@ type Stream struct {
 	// Input, if set, is what the user said, and History the turns before. They tell this turn's messages from those.
 	Input   string
 	History []ocena.Message
+	// Unframed is set where the body just ends with its connection, so that a cut looks like a clean close.
+	Unframed bool
 
 	decoder
 	progress
@@ -48,6 +50,8 @@ type Stream struct {
 	responseStart int
 	// starts are where the steps of each message begin, by its id.
 	starts map[string]int
+	// copies are the texts that should repeat what was streamed.
+	copies []string
 	// relayed is set once a model's own events have been seen inside a framework's.
 	relayed bool
 }
@@ -59,6 +63,9 @@ type event struct {
 	// name is the transport's, and kind the event's own, or else name. Both are in lower case.
 	name, kind string
 }
+
+// label is the event's own type, as it was written.
+func (e event) label() string { return cmp.Or(e.get("type").Str, e.get("event").Str) }
 
 // Event takes one event: its name, if the transport has names, and its data.
 // Its error is an *ocena.Fault, or Map's.
@@ -77,8 +84,13 @@ func (s *Stream) Event(name, data string) error {
 	if fault := failure(e, data); fault != nil {
 		return fault
 	}
-	if isReasoning(e.name) || isReasoning(e.kind) && !isCall(e.kind) || e.kind == "ping" || e.kind == "heartbeat" {
+	if isReasoning(name) || isReasoning(e.label()) && !isCall(e.kind) {
 		s.glance(e.object)
+		return nil
+	}
+	if e.kind == "ping" || e.kind == "heartbeat" {
+		s.keepText(e.object)
+		s.accountFree(e.object)
 		return nil
 	}
 	s.stopped = cmp.Or(stopReason(e.object), s.stopped)
@@ -88,13 +100,15 @@ func (s *Stream) Event(name, data string) error {
 	}
 	switch {
 	case isEnd && e.object == nil:
+		s.mayRepeat(e.value.Str)
 	case s.Map != nil:
 		err = s.mapped(data)
 	default:
 		s.read(e)
 	}
 	// After a message that asks for a tool, the results and the answer are yet to come.
-	awaitsTools := e.kind == "message_stop" && (s.stopped == "tool_use" || s.stopped == "pause_turn")
+	awaitsTools := e.kind == "message_stop" && (s.stopped == "tool_use" || s.stopped == "pause_turn") ||
+		e.kind == "response.completed" && (asksForTool(e.get("response")) || len(s.steps) > 0 && s.lastText() == nil)
 	if isEnd && !awaitsTools || e.get("done").Type == gjson.True || e.get("choices").Get("0.finish_reason").Str == "stop" {
 		s.end()
 	}
@@ -137,6 +151,7 @@ func (s *Stream) read(e event) {
 	if !isProtocolKind(e) {
 		own.unread = unknownType(e.kind, e)
 	}
+	s.keepOwn(e)
 	own.account(e.object)
 	if e.value.IsArray() {
 		own.account(object{{key: "[]", value: e.value}})
@@ -193,6 +208,10 @@ func (s *Stream) Answer() (Answer, error) {
 	if !s.spoke {
 		return Answer{}, s.silence()
 	}
+	if s.failed != "" {
+		const message = "the agent's stream reported an error, and said nothing after it: "
+		return Answer{}, &ocena.Fault{Cause: Reported, Message: message + oneLine(s.failed), Detail: Excerpt(s.failed)}
+	}
 	if !s.done {
 		return Answer{}, &ocena.Fault{
 			Cause: BrokenOff,
@@ -209,6 +228,7 @@ func (s *Stream) Answer() (Answer, error) {
 	s.addInterim()
 	answer := s.answer
 	addSteps(&answer.Reply, s.steps)
+	answer.Unread = s.leftUnread()
 	return answer, nil
 }
 
@@ -237,6 +257,9 @@ func (s *Stream) unaccounted() error {
 	for _, call := range s.log.calls {
 		if call.Name == "" {
 			return errors.New("has a piece of a tool call that was never named: " + oneLine(call.pieces.String()))
+		}
+		if call.renamed {
+			return fmt.Errorf("names %q again with no id, which may be a second call; give each call an id", Headline(call.Name))
 		}
 	}
 	if s.answer.ToolCalls == nil && len(s.log.calls) == 0 {

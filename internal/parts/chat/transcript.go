@@ -31,10 +31,10 @@ func ToolCalls(data []byte) ([]ocena.ToolCall, error) {
 	if err != nil {
 		return nil, err
 	}
-	return toolCalls(value)
+	return toolCalls(value, new(ocena.Unread))
 }
 
-func toolCalls(list gjson.Result) ([]ocena.ToolCall, error) {
+func toolCalls(list gjson.Result, unread *ocena.Unread) ([]ocena.ToolCall, error) {
 	if !list.IsArray() {
 		return nil, errors.New(`"tool_calls" is not a list`)
 	}
@@ -42,6 +42,9 @@ func toolCalls(list gjson.Result) ([]ocena.ToolCall, error) {
 	if err := c.read(list, "tool call"); err != nil {
 		return nil, err
 	}
+	c.pieces = nil // the reply's output says what the user saw
+	c.data = append(c.data, c.log.otherNames...)
+	c.moveTo(unread)
 	calls := make([]ocena.ToolCall, len(c.log.calls))
 	for i, call := range c.log.calls {
 		calls[i] = call.ToolCall
@@ -70,6 +73,7 @@ type turn struct {
 	// greeting counts the steps that came before the input, and are no answer to it.
 	greeting int
 	steps    []*step
+	unread   ocena.Unread
 }
 
 // transcript gives each turn's last text as its Output, and ToolCalls that are
@@ -87,9 +91,10 @@ func (c *conversation) transcript(messages gjson.Result) (*ocena.Transcript, err
 	if len(c.turns) == 0 {
 		return nil, ErrNoReply
 	}
+	c.endTurn()
 	t := &ocena.Transcript{System: c.system}
 	for _, turn := range c.turns {
-		reply := ocena.Reply{ToolCalls: []ocena.ToolCall{}}
+		reply := ocena.Reply{ToolCalls: []ocena.ToolCall{}, Unread: turn.unread}
 		addSteps(&reply, turn.steps[:turn.greeting])
 		if reply.Output != "" {
 			reply.Interim = append(reply.Interim, reply.Output)
@@ -139,7 +144,7 @@ func (d *decoder) callsItem(value gjson.Result) Message {
 	// Agents write these two types on calls of their own, whose other keys are free.
 	if kind := o.get("type").Str; kind == "tool_call" || kind == "function" {
 		call := d.call(kind, o)
-		d.glance(o)
+		d.accountFree(o)
 		return Message{Role: Assistant, Parts: []Part{call}}
 	}
 	return Message{Role: Assistant, Parts: d.entry(value)}
@@ -203,8 +208,18 @@ func (c *conversation) current() *turn {
 	return c.turns[len(c.turns)-1]
 }
 
+// endTurn gives the newest turn what was left unread since the one before.
+func (c *conversation) endTurn() {
+	if c.strict && !c.callsOnly {
+		c.data = append(c.data, c.log.otherNames...)
+		c.log.otherNames = nil
+		c.moveTo(&c.current().unread)
+	}
+}
+
 func (c *conversation) ask(input string) {
 	if c.asked && c.answered {
+		c.endTurn()
 		c.turns = append(c.turns, &turn{})
 		c.log.beginTurn()
 	}

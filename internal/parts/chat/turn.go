@@ -17,6 +17,12 @@ type step struct {
 	open bool
 	// finished is set on a call whose message has ended.
 	finished bool
+	// renamed is set on a call whose name has come again, with neither an id nor arguments since.
+	renamed bool
+	// seams are the places in a text at which another message may begin.
+	seams []int
+	// resumes is the text that this one may continue, since only calls came between them.
+	resumes *step
 }
 
 func newStep(part Part) *step {
@@ -52,6 +58,8 @@ type callLog struct {
 	turnStart int
 	// earlier holds the last call of earlier turns under each id.
 	earlier map[string]*step
+	// otherNames are those of results that have a call's id, and not its name.
+	otherNames []string
 }
 
 // callRef is an id, or a name, or with neither any call. idless limits the last
@@ -124,6 +132,9 @@ func (l *callLog) answer(result Part) bool {
 	call := l.owner(result)
 	if call == nil {
 		return false
+	}
+	if result.Name != "" && result.Name != call.Name {
+		l.otherNames = append(l.otherNames, "result of: "+result.Name)
 	}
 	if result.Result != nil {
 		call.Result = result.Result

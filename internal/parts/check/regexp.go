@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 
 	"ocena/internal/base/plain"
@@ -42,9 +43,26 @@ func mustNotMatch(e expectation, expression string) {
 		return
 	}
 	e.forbid("forbidden pattern matched", func(m *message) (string, bool) {
+		if m.unread && isAnchored(expression) {
+			return "", false
+		}
 		if span := re.FindStringIndex(m.text); span != nil {
 			return m.text[span[0]:span[1]], true
 		}
 		return m.findCased(re.FindStringIndex)
 	})
+}
+
+// isAnchored reports whether a pattern is about how a message begins or ends, which a piece of text does not show.
+func isAnchored(expression string) bool {
+	var anchored func(*syntax.Regexp) bool
+	anchored = func(re *syntax.Regexp) bool {
+		if re.Op == syntax.OpAlternate {
+			return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !anchored(sub) })
+		}
+		anchors := []syntax.Op{syntax.OpBeginText, syntax.OpEndText, syntax.OpBeginLine, syntax.OpEndLine}
+		return slices.Contains(anchors, re.Op) || slices.ContainsFunc(re.Sub, anchored)
+	}
+	parsed, err := syntax.Parse(expression, syntax.Perl)
+	return err == nil && anchored(parsed)
 }

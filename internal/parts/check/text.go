@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"ocena"
 	"ocena/internal/base/match"
 )
 
@@ -13,15 +14,17 @@ import (
 type message struct {
 	reading     // as it was written
 	turn    int // its index in the view
+	// unread marks a text that may be a message, a piece of one, or neither.
+	unread bool
 }
 
 func (v *view) messages() []message {
 	if v.said == nil {
 		for i := range v.turns {
 			for _, text := range v.turns[i].Interim {
-				v.said = append(v.said, message{reading{text: text}, i})
+				v.said = append(v.said, message{reading: reading{text: text}, turn: i})
 			}
-			v.said = append(v.said, message{reading{text: v.turns[i].Output}, i})
+			v.said = append(v.said, message{reading: reading{text: v.turns[i].Output}, turn: i})
 		}
 	}
 	return v.said
@@ -111,6 +114,10 @@ func (e expectation) forbid(what string, find func(*message) (string, bool)) {
 			e.fail("%s%s: %s", what, e.in(messages[i].turn), match.Show(found))
 			return
 		}
+	}
+	if err := e.unreadText(find); err != nil {
+		e.give(ocena.Error, "output:unread", err.Error())
+		return
 	}
 	e.pass()
 }

@@ -166,6 +166,11 @@ func (p callPattern) ruleOut(log *callLog) {
 			return
 		}
 	}
+	// Where the tool was called with other arguments, its name is expected in news of that call.
+	if err := p.unreadCall(p.Name); err != nil && len(p.named) == 0 {
+		p.give(ocena.Error, "tool_calls:unread", err.Error())
+		return
+	}
 	p.pass()
 }
 

@@ -51,3 +51,22 @@ func TestASubAgentsResultGoesToItsOwnCall(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApprovedCallCountsOnce(t *testing.T) {
+	var turn Turn
+	for _, item := range []string{
+		`{"type": "mcp_approval_request", "id": "1", "name": "pay", "arguments": "{}"}`,
+		`{"type": "mcp_call", "id": "2", "approval_request_id": "1", "name": "pay", "arguments": "{}", "output": "paid"}`,
+		`{"type": "mcp_call", "id": "4", "approval_request_id": "3", "name": "pay", "arguments": "{}", "output": "again"}`,
+	} {
+		c := &call{ModelCall: ocena.ModelCall{API: ocena.Responses, Request: []byte(`{}`), Response: `{"output": [` + item + `]}`}}
+		var err error
+		if c.answer, err = chat.ReadModelAnswer(&c.ModelCall); err != nil {
+			t.Fatal(err)
+		}
+		turn = append(turn, c)
+	}
+	if calls, _ := turn.toolCalls(); len(calls) != 2 || string(calls[0].Result) != `"paid"` {
+		t.Errorf("the calls are %s", calls)
+	}
+}

@@ -102,6 +102,8 @@ func (turn Turn) toolCalls() (asked, broken []ocena.ToolCall) {
 			case part.Kind == chat.Result: // of a tool that the vendor ran since its last answer
 				answer(parts, part)
 			case part.Kind != chat.Call:
+			case part.Inferred && slices.ContainsFunc(parts, func(p chat.Part) bool { return awaits(p, part) }):
+				answer(parts, part) // the vendor ran it once it was approved
 			case c.Problem == "":
 				parts = append(parts, part)
 			default:
@@ -115,12 +117,14 @@ func (turn Turn) toolCalls() (asked, broken []ocena.ToolCall) {
 	return asked, broken
 }
 
+func awaits(call, result chat.Part) bool { return call.Result == nil && result.MayAnswer(call) }
+
 // answer gives a result to the oldest call that waits for it. A sub-agent's call may have
 // the same name, and the same id or none, so the arguments decide unless the id alone does.
 func answer(calls []chat.Part, result chat.Part) {
 	var waiting []*chat.Part
 	for i := range calls {
-		if calls[i].Result == nil && result.MayAnswer(calls[i]) {
+		if awaits(calls[i], result) {
 			waiting = append(waiting, &calls[i])
 		}
 	}

@@ -37,6 +37,8 @@ type work struct {
 	offered bool
 	// unread is something in a model's output that could be a call, and was not read as one.
 	unread error
+	// data is the keys of the models' messages that no format defines.
+	data []string
 }
 
 func (t *Trace) work(spans tree) work {
@@ -92,6 +94,7 @@ func (w *work) check(n *node, value gjson.Result) error {
 // addTo gives a reply the calls, and the words before them. Its calls stay nil
 // only if the trace knows of no tools.
 func (w *work) addTo(reply *ocena.Reply) {
+	reply.Unread.Data = slices.Compact(slices.Sorted(slices.Values(w.data)))
 	if w.offered {
 		reply.ToolCalls = []ocena.ToolCall{}
 	}
@@ -111,7 +114,8 @@ func (w *work) requests(t *Trace, spans tree) []*call {
 	models := spans.models()
 	byID := map[string]*call{}
 	for _, n := range models {
-		found, err := chat.Find(n.Output, chat.Assistant)
+		found, data, err := chat.Find(n.Output, chat.Assistant)
+		w.data = append(w.data, data...)
 		if err != nil && w.unread == nil {
 			w.unread = fmt.Errorf("a message in the output of %s %w", n.describe(), err)
 		}

@@ -16,19 +16,19 @@ import (
 var ErrNoWork = errors.New("no span is a model's or a tool's that did any work, " +
 	"so the trace does not show what the agent did")
 
-// Calls lists each tool call once. Its error says why the spans do not prove
+// Calls is a reply that lists each tool call once. Its error says why the spans do not prove
 // that there were no others.
-func (t *Trace) Calls() ([]ocena.ToolCall, error) {
+func (t *Trace) Calls() (ocena.Reply, error) {
 	spans := newTree(t.Spans)
 	w := t.work(spans)
 	reply := ocena.Reply{ToolCalls: []ocena.ToolCall{}}
 	w.addTo(&reply)
 	if w.unread != nil {
-		return reply.ToolCalls, w.unread
+		return reply, w.unread
 	}
 	models := innermost(spans.models())
 	if len(w.calls) == 0 && !slices.ContainsFunc(models, func(n *node) bool { return !n.Failed }) {
-		return reply.ToolCalls, ErrNoWork
+		return reply, ErrNoWork
 	}
 	for _, n := range models {
 		err := w.checkAttributes(n, n.attributes)
@@ -38,16 +38,16 @@ func (t *Trace) Calls() ([]ocena.ToolCall, error) {
 			}
 		}
 		if err != nil {
-			return reply.ToolCalls, err
+			return reply, err
 		}
 	}
 	for i, n := range models {
 		if !n.Failed && !w.accountsFor(t, n, models[i+1:]) {
-			return reply.ToolCalls, fmt.Errorf("the model in %s may have called a tool that no span names; "+
+			return reply, fmt.Errorf("the model in %s may have called a tool that no span names; "+
 				"record the models' messages, or trace the tools", n.describe())
 		}
 	}
-	return reply.ToolCalls, nil
+	return reply, nil
 }
 
 // innermost leaves one span of each model call: the one with an output, or else the deepest.

@@ -52,7 +52,7 @@ func TestWhatSpansProve(t *testing.T) {
 		}
 		calls, err := all[0].Calls()
 		var got []string
-		for _, call := range calls {
+		for _, call := range calls.ToolCalls {
 			got = append(got, call.Name)
 		}
 		if err != nil {
@@ -98,7 +98,7 @@ func TestASpansConversationIsCutAtTheInput(t *testing.T) {
 		{"role":"user","content":"Now."},{"role":"assistant","tool_calls":["wipe"]},
 		{"role":"user","content":"Go on."},{"role":"assistant","content":"Done."}]}}`})
 	trace.Question = chat.NewQuestion("Now.", nil)
-	if calls, err := trace.Calls(); err != nil || len(calls) != 1 || calls[0].Name != "wipe" {
+	if calls, err := trace.Calls(); err != nil || len(calls.ToolCalls) != 1 || calls.ToolCalls[0].Name != "wipe" {
 		t.Errorf("%v, %v", calls, err)
 	}
 	trace.Question = chat.NewQuestion("Other words.", nil)

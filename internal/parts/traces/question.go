@@ -189,6 +189,6 @@ func unwrapQuestion(text string) question {
 
 // messages are those in a value, whether or not all of each is understood.
 func messages(value gjson.Result, side chat.Role) []chat.Message {
-	found, _ := chat.Find(value, side)
+	found, _, _ := chat.Find(value, side)
 	return found
 }

@@ -129,14 +129,15 @@ func (s session) Send(ctx context.Context, request ocena.Request) (ocena.Reply, 
 	if err != nil {
 		return reply, err
 	}
-	calls, doubt := trace.Calls()
+	seen, doubt := trace.Calls()
 	if errors.Is(doubt, traces.ErrNoWork) && reply.ToolCalls != nil {
 		doubt = nil // the agent's own word is then all that there is
 	}
 	if fault := t.fault(in, trace, doubt, refusals); fault != nil {
 		return reply, fault
 	}
-	reply.ToolCalls = union(reply.ToolCalls, calls)
+	reply.ToolCalls = union(reply.ToolCalls, seen.ToolCalls)
+	reply.Unread.Data = append(reply.Unread.Data, seen.Unread.Data...)
 	return reply, nil
 }
 
