@@ -87,7 +87,7 @@ type JudgeExchange struct {
 	Replies []string `json:"replies"`
 }
 
-// Counts reports whether the verdict has a say in its trial's outcome.
+// Counts reports whether the verdict has a say in its trial's outcome. That of a check which was set aside has none.
 func (v *Verdict) Counts() bool {
-	return v.GradedBy != ByHuman && (v.Judgement == nil || !v.Judgement.Replaced)
+	return v.Outcome != Skipped && v.GradedBy != ByHuman && (v.Judgement == nil || !v.Judgement.Replaced)
 }

@@ -164,13 +164,21 @@ func TestAReplayedTrialIsNoNewEvidence(t *testing.T) {
 	wantModelCalls(t, model, 48)
 
 	m.write("agent.py", observedAgent)
-	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "must_include": ["shipped"], "max_latency": "1ns"}
+	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "must_include": ["shipped"], "max_latency": "1h"}
 {"id": "c1", "input": "o1", "max_latency": "1ns"}`)
 	m.start("run --replay --baseline none").exits(1, "1/2 pass", "FAIL c1") // it has no other check, so it is live
 	m.write("evals/ocena.yaml", m.read("evals/ocena.yaml")+"defaults: {must_not_leak: [zzz]}\n")
 	m.start("run --replay --baseline none").exits(1, "1/2 pass", "FAIL c1")
-	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "max_latency": "1ns"}`)
+	m.start("show latest c0").exits(0, "max_latency was set aside")
+	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "max_latency": "1h"}`)
 	m.start("regrade --baseline none").exits(3, "cannot be timed")
+	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "must_include": ["shipped"], "max_latency": "1h"}`)
+	m.start("run --replay --baseline none --junit junit.xml").exits(0)
+	if !strings.Contains(m.read("junit.xml"), "max_latency is set aside") {
+		t.Errorf("JUnit does not say that a check was set aside:\n%s", m.read("junit.xml"))
+	}
+	m.write("evals/cases.jsonl", `{"id": "c0", "input": "o0", "must_include": ["shipped"], "max_latency": "1ns"}`)
+	m.start("run --replay --baseline none").exits(1, "FAIL c0 .*too slow")
 }
 
 func TestConcurrentConversationsKeepTheirOwnCalls(t *testing.T) {

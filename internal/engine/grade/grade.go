@@ -31,6 +31,8 @@ type Grader struct {
 	Sample Sample
 	// MinScores are the gate's. They make a score worth measuring where rubrics are set aside.
 	MinScores map[string]float64
+	// Failed, if set, gives the checks that a case's nth trial failed when it was last graded.
+	Failed func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, error)
 	// Kept, if set, gives the verdicts of scripts that a case's nth trial keeps, instead of running them,
 	// and the scores that it had then.
 	Kept func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, []ocena.Score, error)
@@ -107,10 +109,11 @@ func (g *Grader) Check(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
 		t.Scores = append(keptScores, scores...)
 	}
 	t.Verdicts = append(t.Verdicts, kept...)
+	g.doubtSecrets(ctx, c, t)
 	switch {
 	case !complete && allPass(t.Verdicts):
 		unmeasured(t, "transcript:incomplete", fmt.Sprintf("the transcript has %d of the case's %d turns; run the agent again", turns, len(c.Turns)))
-	case len(t.Verdicts)+len(t.Scores) == 0 && len(g.criteria(c)) == 0:
+	case isUngraded(t) && len(g.criteria(c)) == 0:
 		unmeasured(t, "case:no_checks", "no check applies to this transcript; give the case one")
 	}
 	// A script that Ctrl-C cut off has measured nothing: leave the trial for a resume.
@@ -133,5 +136,9 @@ func (g *Grader) criteria(c *ocena.Case) []ocena.Criterion {
 }
 
 func allPass(verdicts []ocena.Verdict) bool {
-	return !slices.ContainsFunc(verdicts, func(v ocena.Verdict) bool { return v.Outcome != ocena.Pass })
+	return !slices.ContainsFunc(verdicts, func(v ocena.Verdict) bool { return v.Counts() && v.Outcome != ocena.Pass })
+}
+
+func isUngraded(t *ocena.Trial) bool {
+	return len(t.Scores) == 0 && !slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Counts() })
 }

@@ -2,9 +2,11 @@ package grade
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"ocena"
+	"ocena/internal/base/secret"
 	"ocena/internal/parts/check"
 )
 
@@ -49,4 +51,23 @@ func withoutKept(c *ocena.Case, kept []ocena.Verdict) *ocena.Case {
 		strip(rest.Defaults, 0)
 	}
 	return &rest
+}
+
+// doubtSecrets keeps a regrade from passing a trial that failed while it held a secret.
+// Its transcript has today's value in that place, which may not be what the agent said.
+func (g *Grader) doubtSecrets(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
+	if g.Failed == nil || g.Secrets == nil || !allPass(t.Verdicts) {
+		return
+	}
+	hidden, _ := json.Marshal(secret.HideExactly(g.Secrets, t.Transcript)) // it was read from JSON
+	if !secret.HasMark(string(hidden)) {
+		return
+	}
+	failed, err := g.Failed(ctx, c, t.N)
+	if err != nil {
+		unmeasured(t, "transcript:secret", "the stored verdicts cannot be read: "+err.Error())
+	} else if len(failed) > 0 {
+		unmeasured(t, "transcript:secret", failed[0].Criterion+" failed on a reply that held a secret, "+
+			"whose value may have changed since; run the agent again")
+	}
 }

@@ -46,7 +46,7 @@ func (g *Grader) settle(c *ocena.Case, t *ocena.Trial) {
 	}
 	stoppedByChecks := len(judged) == 0 && len(failed)+len(unmeasured) > 0
 	switch {
-	case len(t.Verdicts)+len(t.Scores) == 0 || (!stoppedByChecks && len(judged) < len(g.criteria(c))):
+	case isUngraded(t) || (!stoppedByChecks && len(judged) < len(g.criteria(c))):
 	case len(failed) > 0: // a failure stands, whatever else went unmeasured
 		t.Outcome, t.GradedBy = ocena.Fail, failed[0].GradedBy
 		explain(t, failed)

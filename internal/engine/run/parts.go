@@ -36,8 +36,11 @@ func (x *execution) buildRunner(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if parent, ok := x.recording.(*source.Stored); ok && !x.request.NoCache {
-		grader.Kept = x.keptVerdicts(parent)
+	if parent, ok := x.recording.(*source.Stored); ok {
+		grader.Failed = x.earlierFailures(parent)
+		if !x.request.NoCache {
+			grader.Kept = x.keptVerdicts(parent)
+		}
 	}
 	if place == nil {
 		from, err := x.openSource(ctx, grader, past)

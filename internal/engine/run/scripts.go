@@ -58,10 +58,15 @@ func (s *Spec) keptVerdicts(parent *source.Stored) func(context.Context, *ocena.
 		then, now := check.Definitions(parent.Case(c.ID)), check.Definitions(c)
 		return slices.DeleteFunc(trial.Verdicts, func(v ocena.Verdict) bool {
 			sources := s.run.Scripts[v.Criterion]
-			sameCheck := slices.ContainsFunc(now, func(d check.Definition) bool {
-				return d.Score == "" && d.Criterion == v.Criterion && d.Turn == v.Turn && slices.Contains(then, d)
-			})
-			return sources == "" || sources != parent.Run.Scripts[v.Criterion] || !sameCheck || v.Outcome == ocena.Error
+			return sources == "" || sources != parent.Run.Scripts[v.Criterion] || !sameCheck(then, now, &v) ||
+				v.Outcome == ocena.Error
 		}), trial.Scores, nil
 	}
+}
+
+// sameCheck reports whether the check that gave a verdict is unchanged.
+func sameCheck(then, now []check.Definition, v *ocena.Verdict) bool {
+	return slices.ContainsFunc(now, func(d check.Definition) bool {
+		return d.Score == "" && d.Criterion == v.Criterion && d.Turn == v.Turn && slices.Contains(then, d)
+	})
 }

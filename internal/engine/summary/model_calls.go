@@ -67,10 +67,18 @@ func (calls *Calls) countReplayed(c *Case) {
 		if result.Outcome == ocena.Fail {
 			calls.Failed++
 		}
-		if check.LimitsLatency(c.Case) {
-			calls.Untimed++
+	}
+	calls.Untimed += c.Untimed()
+}
+
+// Untimed counts the replayed trials whose latency checks were set aside.
+func (c *Case) Untimed() (n int) {
+	for _, result := range c.Counted {
+		if result.ModelCalls.Replayed > 0 && check.LimitsLatency(c.Case) && !slices.Contains(result.Causes, "max_latency") {
+			n++
 		}
 	}
+	return n
 }
 
 func firstCall(trial *ocena.Trial, wanted func(ocena.ModelCall) bool) *CallExample {

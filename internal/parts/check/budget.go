@@ -71,7 +71,7 @@ func (b *budget) items(value reflect.Value) []item {
 	return []item{{definition: decimal(b.limit(value))}}
 }
 
-// setAside is true of a limit on time where a model's answers were replayed.
+// setAside is true of a limit on time where a model's answers were replayed, which took less of it.
 // If the case has nothing else to go by, it gives an error.
 func (b *budget) setAside(e expectation) bool {
 	if b.evidence != "latency" || !slices.ContainsFunc(e.turns, func(turn ocena.Exchange) bool { return turn.Replayed() }) {
@@ -79,6 +79,8 @@ func (b *budget) setAside(e expectation) bool {
 	}
 	if OnlyTimed(e.c) && len(e.c.Criteria()) == 0 {
 		e.broken(errors.New("a replayed trial cannot be timed, and the case has no other check; run it live"))
+	} else if e.complete {
+		e.give(ocena.Skipped, "", "max_latency was set aside, since model calls were replayed")
 	}
 	return true
 }
@@ -98,9 +100,6 @@ func OnlyTimed(c *ocena.Case) bool {
 
 // run holds the sum over the view to the limit.
 func (b *budget) run(v *view, entry *entry, value reflect.Value) {
-	if b.setAside(v.expect(entry, item{})) {
-		return
-	}
 	var total float64
 	unreported := none
 	for i := range v.turns {
@@ -115,6 +114,7 @@ func (b *budget) run(v *view, entry *entry, value reflect.Value) {
 	switch {
 	case total > limit:
 		e.fail("%s: %s, limit %s", b.excess, b.show(total), b.show(limit))
+	case b.setAside(e):
 	case unreported != none:
 		e.unreported(b.evidence, unreported)
 	default:
@@ -164,9 +164,6 @@ func (v *view) runTurnLimits() {
 
 // evaluate gives no verdict where an implicit limit had nothing to measure.
 func (l turnLimit) evaluate(e expectation) {
-	if l.setAside(e) {
-		return
-	}
 	measured := false
 	unreported := none
 	for i := range e.turns {
@@ -184,9 +181,11 @@ func (l turnLimit) evaluate(e expectation) {
 			unreported = i
 		}
 	}
-	if unreported != none {
+	switch {
+	case l.setAside(e):
+	case unreported != none:
 		e.unreported(l.evidence, unreported)
-	} else if measured {
+	case measured:
 		e.pass()
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ocena"
+	"ocena/internal/base/plain"
 	"ocena/internal/engine/summary"
 )
 
@@ -35,6 +36,7 @@ type junitCase struct {
 	Skipped *junitFinding `xml:"skipped"`
 	Error   *junitFinding `xml:"error"`
 	Failure *junitFinding `xml:"failure"`
+	Out     string        `xml:"system-out,omitempty"`
 }
 
 // GitLab shows only the text, and other tools only the message.
@@ -70,6 +72,9 @@ func suiteOf(r *summary.Run) junitSuite {
 		c := &r.Summary.Cases[i]
 		finding, latency := findingOf(c)
 		test := junitCase{Name: c.ID, Class: suite.Name, Time: seconds(latency)}
+		if c.Untimed() > 0 {
+			test.Out = "max_latency is set aside on " + plain.Count(c.Untimed(), "replayed trial")
+		}
 		switch {
 		case c.Failed > 0 && c.KnownFailure == "" && !excused[c.ID]:
 			test.Failure = finding
