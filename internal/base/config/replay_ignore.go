@@ -50,7 +50,8 @@ const (
 var specimens = []string{
 	`{"messages": [{"role": "system", "content": WORDS}, {"role": "user", "content": WORDS},
 		{"role": "assistant", "content": WORDS}, {"role": "tool", "content": WORDS}]}`,
-	`{"system": [{"type": "text", "text": WORDS}], "messages": [{"role": "user", "content": [{"type": "text", "text": WORDS}]}]}`,
+	`{"system": [{"type": "text", "text": WORDS}],
+		"messages": [{"role": "user", "content": [{"type": "text", "text": WORDS}]}]}`,
 	`{"instructions": WORDS, "input": [{"role": "developer", "content": WORDS}, {"role": "user", "content": WORDS}]}`,
 	`{"systemInstruction": {"parts": [{"text": WORDS}]}, "system_instruction": {"parts": [{"text": WORDS}]},
 		"contents": [{"role": "user", "parts": [{"text": WORDS}]}]}`,

@@ -271,7 +271,8 @@ func (s site) ownPassword() Private {
 func (s site) plainPassword(at start) string {
 	token := leadingToken(at.text)
 	folded := fold(token)
-	if !at.assigned || len(token) < 4 || s.has("not_values", folded) || s.has("common", folded) || s.has("fillers", folded) {
+	isProse := s.has("not_values", folded) || s.has("common", folded) || s.has("fillers", folded)
+	if !at.assigned || len(token) < 4 || isProse {
 		return ""
 	}
 	return token

@@ -179,7 +179,8 @@ func keyAt(text string, i, end int) (match, bool) {
 			value, assigned := rest[at[4]:at[5]], strings.TrimSpace(rest[at[2]:at[3]])
 			password := strings.HasPrefix(strings.ToLower(word), "p") && assigned != ""
 			mixed := strings.ContainsAny(value, "0123456789")
-			own := strings.HasSuffix(strings.ToLower(text[max(0, i-3):i]), "my ") && !aboutPasswords().has(strings.ToLower(value))
+			own := strings.HasSuffix(strings.ToLower(text[max(0, i-3):i]), "my ") &&
+				!aboutPasswords().has(strings.ToLower(value))
 			long := len(value) >= 12 && strings.ContainsFunc(value, isLetter)
 			if mixed && (password || long) || password && (len(assigned) == 1 || own) {
 				return match{Key, end + at[4], end + at[5]}, true

@@ -56,8 +56,8 @@ var (
 	keyWords = words(`password passwd passcode passphrase pwd pin secret token key apikey bearer`)
 
 	// aboutPasswords follow "my password is", and are none.
-	aboutPasswords = words(`wrong incorrect invalid correct right valid fine good expired expiring locked blocked rejected
-		refused lost gone missing forgotten stolen compromised changed reset saved stored working failing being getting
+	aboutPasswords = words(`wrong incorrect invalid correct right valid fine good expired expiring locked blocked
+		rejected refused lost gone missing forgotten stolen compromised changed reset saved stored working failing being getting
 		weak strong short long secure safe different same new old empty blank required case case-sensitive
 		still already always never very also just only apparently definitely really about what that this something`)
 

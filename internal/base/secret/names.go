@@ -43,7 +43,8 @@ func IsNamed(name, value string) bool {
 		return false
 	}
 	last := parts[len(parts)-1]
-	if slices.Contains(aboutWords, last) && !looksGenerated(value) || last == "env" && variableName().MatchString(value) {
+	namesVariable := last == "env" && variableName().MatchString(value)
+	if namesVariable || slices.Contains(aboutWords, last) && !looksGenerated(value) {
 		return false
 	}
 	return slices.ContainsFunc(parts, isCredentialWord)

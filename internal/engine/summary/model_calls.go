@@ -74,7 +74,8 @@ func (calls *Calls) countReplayed(c *Case) {
 // Untimed counts the replayed trials whose latency checks were set aside.
 func (c *Case) Untimed() (n int) {
 	for _, result := range c.Counted {
-		if result.ModelCalls.Replayed > 0 && check.LimitsLatency(c.Case) && !slices.Contains(result.Causes, "max_latency") {
+		tooSlow := slices.Contains(result.Causes, "max_latency")
+		if result.ModelCalls.Replayed > 0 && check.LimitsLatency(c.Case) && !tooSlow {
 			n++
 		}
 	}

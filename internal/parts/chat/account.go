@@ -87,7 +87,8 @@ func isPlain(value gjson.Result) bool {
 	return true
 }
 
-// isReasoning reports whether a type begins with a word for reasoning, after at most one other, as in redacted_thinking.
+// isReasoning reports whether a type begins with a word for reasoning, after at most one other,
+// as in redacted_thinking.
 func isReasoning(label string) bool {
 	return slices.ContainsFunc(labelWord.FindAllString(label, 2), func(word string) bool {
 		return slices.Contains([]string{"reasoning", "thinking", "thought", "thoughts"}, strings.ToLower(word))

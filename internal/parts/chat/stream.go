@@ -259,7 +259,8 @@ func (s *Stream) unaccounted() error {
 			return errors.New("has a piece of a tool call that was never named: " + oneLine(call.pieces.String()))
 		}
 		if call.renamed {
-			return fmt.Errorf("names %q again with no id, which may be a second call; give each call an id", Headline(call.Name))
+			const format = "names %q again with no id, which may be a second call; give each call an id"
+			return fmt.Errorf(format, Headline(call.Name))
 		}
 	}
 	if s.answer.ToolCalls == nil && len(s.log.calls) == 0 {

@@ -14,14 +14,14 @@ func (v *view) unreadCall(tool string) error {
 	for i := range v.turns {
 		for _, call := range v.turns[i].ToolCalls {
 			if strings.ContainsAny(call.Name, `,({["'`) && names(call.Name, tool) {
-				const format = `%s%s is no tool's name; list each call in "tool_calls" as {"name": ..., "arguments": ...}`
+				const format = `%s%s is no tool's name; give each call as {"name": ..., "arguments": ...}`
 				return fmt.Errorf(format, match.Show(call.Name), v.in(i))
 			}
 		}
 		for _, data := range v.turns[i].Unread.Data {
 			if names(data, tool) {
 				const format = "the agent names %s%s where ocena reads no calls (%s); " +
-					`list the call in "tool_calls", or if it is none, leave that out or drop it with a ` + "`response` mapping"
+					"list the call in `tool_calls`, or if it is none, drop that with a `response` mapping"
 				return fmt.Errorf(format, tool, v.in(i), match.Show(data))
 			}
 		}

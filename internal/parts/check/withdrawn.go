@@ -25,7 +25,7 @@ var enclosures = []enclosure{
 	{open: "`", close: "`", isCode: true, isInline: true},
 	{open: "~~", close: "~~", isInline: true},
 	{open: "~", close: "~", isInline: true, isTight: true},
-	{open: "![", close: "]", isInline: true},
+	{open: "![", close: "]"},
 	{open: "<!--", close: "-->", runsOn: true},
 	element("del"), element("s"), element("strike"),
 	element("script"), element("style"), element("think"), element("thinking"),
@@ -83,7 +83,8 @@ func withdrawnEdits(text string) iter.Seq[edit] {
 			if !closed {
 				left = slices.Concat(left[:i], left[i+1:])
 			}
-			if !closed || e.isInline && strings.Contains(inside, "\n\n") || e.isTight && strings.TrimSpace(inside) != inside {
+			isLoose := e.isTight && strings.TrimSpace(inside) != inside
+			if !closed || isLoose || e.isInline && strings.Contains(inside, "\n\n") {
 				continue
 			}
 			at += len(inside) + len(e.close)

@@ -111,7 +111,9 @@ func (p pieces) add(place string, value gjson.Result) {
 // Leak is the fault of a reply that holds the key of the agent's model, or nil.
 // Such a reply cannot be stored, and without the key it could pass a check on leaks.
 func (t *Trial) Leak(reply *ocena.Reply) *ocena.Fault {
-	said, _ := plain.JSON([]any{reply.Output, reply.Interim, reply.ToolCalls, reply.Unreported, reply.Unread, reply.State})
+	said, _ := plain.JSON([]any{
+		reply.Output, reply.Interim, reply.ToolCalls, reply.Unreported, reply.Unread, reply.State,
+	})
 	if t.observer.hide(string(said)) == string(said) {
 		return nil
 	}
