@@ -143,7 +143,7 @@ func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
 
 func (v visitor) exchange(e *ocena.Exchange) {
 	v.texts(&e.Input, &e.Output)
-	v.lists(&e.Interim)
+	v.lists(&e.Interim, &e.Unread.Data, &e.Unread.Texts)
 	each(&e.Attachments, v.attachment)
 	each(&e.ToolCalls, func(call *ocena.ToolCall) {
 		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
