@@ -33,8 +33,8 @@ func (t *Trace) AddEvidence(turn *Turn) {
 	}
 	// That a model was offered tools does not show that it used none.
 	t.Answer = turn.Output
-	calls, unproven := t.Calls()
-	turn.ToolCalls = calls
+	seen, unproven := t.Calls()
+	turn.ToolCalls = seen.ToolCalls
 	if unproven != nil {
 		turn.ToolCalls = nil
 	}
