@@ -66,6 +66,10 @@ func (s *Spec) read(ctx context.Context, w watch) (store.Part, error) {
 // fingerprintJudges leaves out their addresses: a server that moves gives the same verdicts.
 // Examples are those of the whole suite, so that a judge has one fingerprint whatever is selected.
 func (s *Spec) fingerprintJudges() {
+	suite := s.suite.Cases
+	if suite == nil { // a scan has none, and one case stands for its traces
+		suite = s.cases
+	}
 	for i, j := range s.judges {
 		m := j.Config
 		rung := ocena.Cheap
@@ -73,7 +77,7 @@ func (s *Spec) fingerprintJudges() {
 			rung = ocena.Strict
 		}
 		text := fmt.Sprintf("prompt version: %s\neffort: %s\nparams: %s", judge.PromptVersion, m.Effort, fingerprint.Pretty(m.Params))
-		text += j.Guidance.Describe(s.suite.Cases)
+		text += j.Guidance.Describe(suite)
 		s.addPart(fingerprint.Judge, string(rung), fingerprint.Of(m.Model, text, s.project.Secrets()))
 	}
 }
