@@ -16,6 +16,8 @@ type Transcript struct {
 type Exchange struct {
 	Input       string       `json:"input"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Unattached says why a file that the user sent is not among them. No judge grades such a turn.
+	Unattached string `json:"unattached,omitempty"`
 	Reply
 }
 

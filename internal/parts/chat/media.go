@@ -50,7 +50,7 @@ func listedMedia(item gjson.Result) Part {
 	return media("attachment", members(item))
 }
 
-var errNotHeld = errors.New("is not in the message itself; put it there in base64, or leave it out")
+var errNotHeld = errors.New("is not in the message itself, as base64 or a data URL")
 
 // Attachment decodes the file. Its errors lack their subject.
 func (f File) Attachment() (ocena.Attachment, error) {

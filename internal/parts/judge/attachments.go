@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -51,4 +52,16 @@ func (r *result) unseenFault() error {
 	}
 	message := fmt.Sprintf("%s could not see an attachment; use a judge that reads images and PDFs. It said: %.200s", r.model, r.Reason)
 	return &ocena.Fault{Cause: CauseAttachment, Message: message}
+}
+
+// unattachedFault is nil unless the user sent a file, up to the given turn, that a transcript lacks.
+func unattachedFault(turn int, transcripts []*ocena.Transcript) *ocena.Fault {
+	for _, t := range transcripts {
+		for i := range cmp.Or(turn, len(t.Turns)) {
+			if why := t.Turns[i].Unattached; why != "" {
+				return &ocena.Fault{Cause: CauseAttachment, Message: "the judge cannot be shown all that the agent was: " + why}
+			}
+		}
+	}
+	return nil
 }

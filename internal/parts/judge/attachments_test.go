@@ -1,12 +1,15 @@
 package judge_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"testing"
 
 	"ocena"
+	"ocena/internal/base/config"
 	"ocena/internal/parts/judge"
+	"ocena/internal/parts/llm"
 	"ocena/internal/parts/llm/provider"
 	"ocena/internal/testenv/fakellm"
 )
@@ -33,6 +36,20 @@ func TestAPassOfAnOllamaModelThatSawNoImageIsAnError(t *testing.T) {
 		v, err := judge.New(model, client, nil, nil).Grade(t.Context(), question)
 		if got := string(v.Outcome) + " " + v.Cause; got != want || err != nil {
 			t.Errorf("with %s: %s, %v", capability, got, err)
+		}
+	}
+}
+
+func TestATurnThatLacksAFileIsNotJudged(t *testing.T) {
+	passing := llm.ClientFunc(func(context.Context, llm.Request) (llm.Response, error) {
+		return llm.Response{Message: llm.Message{Text: fakellm.Pass().Text}, Stop: llm.StopEnd}, nil
+	})
+	transcript := &ocena.Transcript{Turns: []ocena.Exchange{{Input: "Hello."}, {Input: "See.", Unattached: "it is a link"}}}
+	for turn, want := range []ocena.Outcome{ocena.Error, ocena.Pass, ocena.Error} {
+		question := judge.Question{Criterion: ocena.Criterion{Text: "It is right.", Turn: turn}, Transcript: transcript}
+		v, err := judge.New(config.Model{}, passing, nil, nil).Grade(t.Context(), question)
+		if v.Outcome != want || err != nil {
+			t.Errorf("on turn %d: %s, %v", turn, v.Outcome, err)
 		}
 	}
 }

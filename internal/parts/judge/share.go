@@ -35,6 +35,8 @@ func (j *Judge) answer(ctx context.Context, p prompt, siblings []ocena.Criterion
 		r.fault = &ocena.Fault{Cause: CauseNoEvidence, Message: fmt.Sprintf("the transcript has no turn %d to judge", needed)}
 	} else if c.Grounded() && slices.ContainsFunc(transcripts, func(t *ocena.Transcript) bool { return !hasGrounds(t, c.Turn) }) {
 		r.fault = &ocena.Fault{Cause: CauseNoEvidence, Message: noGrounds}
+	} else if fault := unattachedFault(c.Turn, transcripts); fault != nil {
+		r.fault = fault
 	} else {
 		otherEvidence := func(s ocena.Criterion) bool { return s.Turn != c.Turn || s.Grounded() != c.Grounded() }
 		siblings = slices.DeleteFunc(slices.Clone(siblings), otherEvidence)

@@ -19,6 +19,9 @@ type question struct {
 	context json.RawMessage
 	// marked means that a framework's template pointed the user's words out.
 	marked bool
+	// message and earlier hold text and history, where those were in messages.
+	message chat.Message
+	earlier []chat.Message
 }
 
 // question looks from the outside in, since each layer wraps the user's words further.
@@ -139,17 +142,21 @@ func besides(request gjson.Result, questionKey string) json.RawMessage {
 func lastQuestion(all []chat.Message) question {
 	var q question
 	var history []string
+	var earlier []chat.Message
 	for _, m := range all {
 		switch {
 		case m.FromUser():
 			// After a marked task, the framework itself speaks in the user's role.
-			if next := unwrapQuestion(m.Text()); next.marked {
+			next := unwrapQuestion(m.Text())
+			next.message = m
+			if next.marked {
 				q = next
 			} else if !q.marked {
-				q, q.history = next, history
+				q, q.history, q.earlier = next, history, earlier
 			}
 		case m.Role == chat.Assistant && m.Text() != "" && q.text != "" && len(history) == len(q.history):
 			history = append(history, q.text)
+			earlier = append(earlier, q.message)
 		}
 	}
 	return q

@@ -24,6 +24,8 @@ type Turn struct {
 	Environment string `json:"environment,omitempty"`
 	// History is the user's earlier messages, as this request repeated them.
 	History []string `json:"history,omitempty"`
+	// HistoryAttachments has those of each, unless none has any.
+	HistoryAttachments [][]ocena.Attachment `json:"history_attachments,omitempty"`
 	ocena.Exchange
 	// Context is the rest of the request, beside the user's words.
 	Context json.RawMessage `json:"context,omitempty"`
@@ -64,6 +66,7 @@ func (t *Trace) Read() Turn {
 	q, inputFrom := t.question(spans)
 	if q.text != "" {
 		turn.Input, turn.History, turn.Context, turn.InputFrom = q.text, q.history, q.context, inputFrom
+		turn.attach(q, spans)
 	}
 	work := t.work(spans)
 	work.addTo(&turn.Reply)

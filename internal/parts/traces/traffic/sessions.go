@@ -34,7 +34,7 @@ type Waiting struct {
 
 // Pack does the part of Sessions.Add that can be done on any core.
 func (r *Reading) Pack() (*Packed, error) {
-	data, err := json.Marshal(r)
+	data, err := json.Marshal(withFiles(r))
 	if err != nil {
 		return nil, fmt.Errorf("trace %s: %w", r.Trace, err)
 	}
@@ -93,9 +93,11 @@ func (s *Sessions) Load(turns []Waiting) ([]Reading, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(data, &readings[i]); err != nil {
+		packed := packedReading{Reading: &readings[i]}
+		if err := json.Unmarshal(data, &packed); err != nil {
 			return nil, err
 		}
+		packed.restoreFiles()
 	}
 	return readings, nil
 }

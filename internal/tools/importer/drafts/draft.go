@@ -2,7 +2,6 @@ package drafts
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -65,8 +64,13 @@ func (im *importer) draft(turns []traffic.Reading) (outcome, error) {
 	for _, exchange := range t.Turns[:len(turns[0].History)] {
 		history = append(history, exchange.Input)
 	}
+	whole := t
 	t.Turns = t.Turns[len(history):]
 	Suggest(&c, history, &t, scope)
+	for i := range history {
+		c.Turns[i].Attachments = whole.Turns[i].Attachments
+	}
+	c.Source.Why = append(c.Source.Why, fileRemarks(&whole)...)
 	c.Source.Ref, c.Source.Output = strings.Join(ids, " "), t.Output()
 	c.ID = stem(&t) + "-" + ocena.Digest([]byte(ids[0]))[:10]
 
@@ -77,7 +81,7 @@ func (im *importer) draft(turns []traffic.Reading) (outcome, error) {
 	}
 	d.path = toolPath(&c)
 	var err error
-	d.data, err = json.Marshal(&c)
+	d.data, err = pack(&c)
 	return outcome{draft: d}, err
 }
 
@@ -87,6 +91,9 @@ func transcriptOf(turns []traffic.Reading) (t ocena.Transcript, wrong int) {
 		t.Turns = append(t.Turns, ocena.Exchange{Input: input})
 	}
 	earlier := len(t.Turns)
+	for i := range min(earlier, len(turns[0].HistoryAttachments)) {
+		t.Turns[i].Attachments = turns[0].HistoryAttachments[i]
+	}
 	wrong = -1
 	for _, turn := range turns {
 		// One turn spans several traces if each model call has its own, or if it was tried again.

@@ -3,7 +3,6 @@ package drafts
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -112,7 +111,7 @@ func (s *scanned) add(g Graded) error {
 	}
 	s.report.Traces++
 	c := g.draft()
-	c.Tags, c.Source.Why = s.tags, why
+	c.Tags, c.Source.Why = s.tags, append(why, fileRemarks(g.Transcript)...)
 	checks := checkMarks(&c)
 	if other := s.pinned[c.Source.Ref]; other != "" {
 		c.Source.Why = append(c.Source.Why, other+" is of the same trace, and may expect what went wrong")
@@ -129,7 +128,7 @@ func (s *scanned) add(g Graded) error {
 		s.known[d.signature] = true
 	}
 	var err error
-	d.data, err = json.Marshal(&c)
+	d.data, err = pack(&c)
 	if err != nil {
 		return err
 	}
@@ -163,7 +162,7 @@ func (g Graded) draft() ocena.Case {
 		c.Turns = append(c.Turns, ocena.Turn{Input: input})
 	}
 	for i := range g.Transcript.Turns {
-		turn := ocena.Turn{Input: g.Transcript.Turns[i].Input}
+		turn := ocena.Turn{Input: g.Transcript.Turns[i].Input, Attachments: g.Transcript.Turns[i].Attachments}
 		if i < len(g.Case.Turns) {
 			turn.Checks = check.Failed(g.Case, i+1, g.Verdicts)
 		}
@@ -172,7 +171,7 @@ func (g Graded) draft() ocena.Case {
 	switch {
 	case len(g.Transcript.Turns) > 1:
 	case len(g.Earlier) == 0:
-		c.Input, c.Turns = c.Turns[0].Input, nil
+		c.Input, c.Attachments, c.Turns = c.Turns[0].Input, c.Turns[0].Attachments, nil
 	default: // the earlier turns were not graded
 		c.Turns[len(c.Turns)-1].Checks, c.Checks = c.Checks, ocena.Checks{}
 	}

@@ -183,12 +183,16 @@ func (f File) remove(drafts []ocena.Case) error {
 	for i := range drafts {
 		gone[drafts[i].ID] = true
 	}
-	return f.rewrite(func(line []byte) []byte {
+	err := f.rewrite(func(line []byte) []byte {
 		if gone[idOf(line)] {
 			return nil
 		}
 		return line
 	}, nil)
+	if err != nil {
+		return err
+	}
+	return f.removeUnusedFiles()
 }
 
 // Discard removes drafts for good: all of them, or none if an id is unknown.

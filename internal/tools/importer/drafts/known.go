@@ -49,6 +49,9 @@ func requestWords(c *ocena.Case) string {
 		}
 		out.WriteByte('\n')
 	}
+	for _, a := range c.AllAttachments() {
+		out.WriteString(fileID(*a) + "\n")
+	}
 	return out.String()
 }
 

@@ -85,7 +85,7 @@ func (p *picker) addTo(ctx context.Context, f File, cases []ocena.Case) error {
 				why = append(why, "no case covers the tools "+d.path)
 			}
 			why = append(why, d.like.words(twins[d.signature], p.traffic.total)...)
-			if err := cmp.Or(p.write(d, why, add), ctx.Err()); err != nil {
+			if err := cmp.Or(p.write(f, d, why, add), ctx.Err()); err != nil {
 				return err
 			}
 		}
@@ -127,20 +127,24 @@ func (l likeness) words(twins, total int) []string {
 // shown is how many drafts a Report holds.
 const shown = 10
 
-func (p *picker) write(d *draft, why []string, add func([]byte)) error {
+func (p *picker) write(f File, d *draft, why []string, add func([]byte)) error {
 	data, err := p.vault.Get(d.slot)
 	if err != nil {
 		return err
 	}
-	var c ocena.Case
-	if err := json.Unmarshal(data, &c); err != nil {
+	var packed packedDraft
+	if err := json.Unmarshal(data, &packed); err != nil {
 		return err
 	}
+	c := packed.Case
 	c.Source.Why = append(c.Source.Why, why...)
 	line, err := validLine(&c, nil)
 	if err != nil {
 		p.skipDraft(d, Invalid, err.Error())
 		return nil
+	}
+	if err := f.writeFiles(packed.Files); err != nil {
+		return err
 	}
 	add(line)
 	p.report.Added++

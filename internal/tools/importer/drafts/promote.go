@@ -56,7 +56,11 @@ func (f File) Promote(ctx context.Context, to Suite, allowLost bool, ids ...stri
 		}
 		var fresh []ocena.Case
 		var refusals []error
-		for _, c := range drafts {
+		for i := range drafts {
+			c, err := f.withKeptFiles(&drafts[i])
+			if err != nil {
+				refusals = append(refusals, err)
+			}
 			if c.Source != nil {
 				if len(c.Source.Lost) > 0 && !allowLost {
 					refusals = append(refusals, fmt.Errorf("draft %s %w: %s", strict.Quote(c.ID), ErrLost, strings.Join(c.Source.Lost, "; ")))
@@ -100,6 +104,9 @@ type promotion struct {
 
 // move appends those of the drafts that are fresh, and removes them all.
 func (f File) move(drafts, fresh []ocena.Case, to Suite) error {
+	if err := f.keepFiles(fresh); err != nil {
+		return err
+	}
 	note := promotion{Path: to.Path}
 	for i := range fresh {
 		note.IDs = append(note.IDs, fresh[i].ID)

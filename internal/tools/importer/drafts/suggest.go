@@ -28,12 +28,13 @@ func Suggest(c *ocena.Case, earlier []string, t *ocena.Transcript, scope *pii.Sc
 	}
 	for _, exchange := range t.Turns {
 		given += "\n" + exchange.Input
-		turns = append(turns, ocena.Turn{Input: exchange.Input, Checks: checksFor(&exchange, given, scope)})
+		checks := checksFor(&exchange, given, scope)
+		turns = append(turns, ocena.Turn{Input: exchange.Input, Attachments: exchange.Attachments, Checks: checks})
 	}
 	if len(turns) > 1 {
 		c.Turns = turns
 	} else {
-		c.Input, c.Checks = turns[0].Input, turns[0].Checks
+		c.Input, c.Attachments, c.Checks = turns[0].Input, turns[0].Attachments, turns[0].Checks
 	}
 }
 
