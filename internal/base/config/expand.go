@@ -43,7 +43,7 @@ func under(path strict.Path, keys ...string) bool {
 // and api_key_env, which would otherwise be given the key in place of its name.
 func verbatim(path strict.Path) bool {
 	return len(path) > 0 && strings.EqualFold(path[len(path)-1], "api_key_env") ||
-		under(path, "defaults") || under(path, "redact") || under(path, "secrets") ||
+		under(path, "defaults") || under(path, "traffic") || under(path, "redact") || under(path, "secrets") ||
 		under(path, "datasets", "*", "columns") || under(path, "agents", "*", "loop", "tools") ||
 		under(path, "agents", "*", "request") || under(path, "agents", "*", "response") || under(path, "agents", "*", "initial_state")
 }

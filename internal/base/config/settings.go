@@ -11,6 +11,7 @@ type Settings struct {
 	Simulator    *Model           `json:"simulator,omitempty" jsonschema:"The model that plays simulated users."`
 	Datasets     []Dataset        `json:"datasets,omitempty" jsonschema:"Tables whose rows are cases, by name."`
 	Defaults     *ocena.Checks    `json:"defaults,omitempty" jsonschema:"Checks added to every case."`
+	Traffic      *ocena.Checks    `json:"traffic,omitempty" jsonschema:"Checks and criteria that ocena scan holds every trace to."`
 	Watch        map[string]Watch `json:"watch,omitempty" jsonschema:"What can change the agent without a code change."`
 	Gate         Gate             `json:"gate,omitzero" jsonschema:"What a run must reach."`
 	Prices       map[string]Price `json:"prices,omitempty" jsonschema:"Prices by model id, over the built-in table."`

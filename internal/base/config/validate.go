@@ -93,6 +93,7 @@ func (l *loader) validate(validators []ChecksValidator) {
 			}
 		}
 	}
+	l.validateTraffic(validators)
 	for name, watch := range sorted(s.Watch) {
 		path := strict.Path{"watch", name}
 		l.oneOf(path, []string{"files", "command", "url", "mcp"}, map[string][]string{"headers": {"url"}})

@@ -60,6 +60,11 @@ func NewPolicy(patterns []string, secrets *secret.Set) (*Policy, error) {
 // settings' secrets, and nothing else.
 func (p *Policy) SecretsOnly() *Policy { return &Policy{secrets: p.secrets, secretsOnly: true} }
 
+// Digest is equal for policies that hide the same, secrets aside.
+func (p *Policy) Digest() string {
+	return ocena.Digest(fmt.Appendf(nil, "%t %q", p.secretsOnly, p.patterns))
+}
+
 // Apply replaces the private values in a case and a transcript, either of
 // which may be nil, so that the checks of the one hold on the other as they
 // did before. known adds values found elsewhere, as by Fields. The Scope gives
@@ -148,6 +153,7 @@ func (v visitor) exchange(e *ocena.Exchange) {
 	each(&e.ToolCalls, func(call *ocena.ToolCall) {
 		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
 	})
+	each(&e.Retrieved, func(d *ocena.Document) { v.texts(&d.ID, &d.Text) })
 	e.State, e.StateBefore = v.json(e.State), v.json(e.StateBefore)
 	each(&e.Retrieved, func(found *ocena.Document) { v.texts(&found.ID, &found.Text) })
 	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })

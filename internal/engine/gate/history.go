@@ -108,6 +108,8 @@ func resolve(ctx context.Context, p *project.Project, planned *store.Run) (run *
 		return nil, err
 	case run.Kind == store.KindBisect:
 		return nil, fmt.Errorf("bisect made run %s, from cases that it chose by their outcome", run.ID)
+	case run.Kind == store.KindScan:
+		return nil, fmt.Errorf("run %s is a scan of traffic, which says nothing of the cases", run.ID)
 	case run.Options.Replay:
 		return nil, fmt.Errorf("run %s was replayed, which makes it no evidence; name a live one", run.ID)
 	case !run.Finished():

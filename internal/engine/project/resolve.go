@@ -14,10 +14,13 @@ import (
 	"ocena/internal/parts/store"
 )
 
+// LastScan names the newest scan.
+const LastScan = "last-scan"
+
 // Resolve finds the run that a person names: by its id or a prefix of it,
-// "latest" (or nothing), "latest~N", "last-good", a git revision, or an exported
+// "latest" (or nothing), "latest~N", "last-good", LastScan, a git revision, or an exported
 // file. Where a name leaves a choice, like, if not nil, says which runs are
-// comparable. Only its id names a run that bisect made.
+// comparable. Only its id names a run that bisect made. Where there are only scans, nothing names the last.
 func (p *Project) Resolve(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
 	path := from(p.WorkDir, name)
 	if store.IsExport(path) {
@@ -39,17 +42,23 @@ func (p *Project) resolveStored(ctx context.Context, name string, like *store.Ru
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.Newest(ctx, store.Filter{}); errors.Is(err, store.ErrNotFound) {
+	if _, err := s.Newest(ctx, store.Filter{Scans: true}); errors.Is(err, store.ErrNotFound) {
 		return nil, ErrNoRuns
 	} else if err != nil {
 		return nil, err
+	}
+	if name == LastScan {
+		return newest(ctx, s, store.Filter{Kind: store.KindScan}, "no scan is stored")
 	}
 	if name == "" || name == "latest" {
 		filter := store.Filter{Like: like, NoBisects: true, NoAccepts: true, Finished: like != nil}
 		if run, err := s.Newest(ctx, filter); !errors.Is(err, store.ErrNotFound) {
 			return run, err
 		}
-		filter.NoAccepts = false
+		filter.NoAccepts, filter.Scans = false, name == ""
+		if like == nil {
+			return newest(ctx, s, filter, "there is no latest run, and the last scan is named "+LastScan)
+		}
 		return newest(ctx, s, filter, "there is no latest run that is finished and comparable")
 	}
 	if back, ok := strings.CutPrefix(name, "latest~"); ok {
@@ -88,7 +97,7 @@ func (p *Project) byIDOrCommit(ctx context.Context, s *store.Store, name string,
 	case err != nil && ids != nil:
 		return nil, fmt.Errorf("%q begins the ids of several runs: %s", name, plain.List(ids))
 	case err != nil:
-		return nil, missing(fmt.Sprintf("%q is not a run's id, latest, latest~N, last-good or a git revision", name))
+		return nil, missing(fmt.Sprintf("%q is not a run's id, latest, latest~N, last-good, last-scan or a git revision", name))
 	}
 	runs, err = s.Runs(ctx, store.Filter{GitSHA: sha, Like: like, NoBisects: true, NoAccepts: true, Finished: true})
 	if err != nil {

@@ -20,7 +20,7 @@ func JudgedRun(ctx context.Context, p *project.Project, name string) (*store.Run
 	if name != "" || err != nil {
 		return named, err
 	}
-	runs, err := named.Store().Runs(ctx, store.Filter{Finished: true, Limit: recentRuns})
+	runs, err := named.Store().Runs(ctx, store.Filter{Finished: true, Scans: true, Limit: recentRuns})
 	if at := slices.IndexFunc(runs, showsJudge); at >= 0 {
 		return runs[at], nil
 	}

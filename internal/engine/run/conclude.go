@@ -72,7 +72,7 @@ func (x *execution) conclude(ctx context.Context, stopped error) (*Result, error
 	if err := x.storage.update(ctx); err != nil {
 		return nil, err
 	}
-	return &Result{Run: r, Stopped: stopped, Trials: x.storage}, nil
+	return &Result{Run: r, Stopped: stopped, Trials: x.storage, HiddenIDs: x.hiddenIDs}, nil
 }
 
 func (x *execution) stopFinding(stopped error) *gate.Finding {

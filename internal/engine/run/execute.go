@@ -17,6 +17,7 @@ import (
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/llm/batch"
 	"ocena/internal/parts/store"
+	"ocena/internal/parts/traces/traffic"
 )
 
 // Progress is told how a run is going, from many goroutines.
@@ -45,6 +46,8 @@ type Result struct {
 	Stopped error
 	// Trials reads its trials back, even where there is no database.
 	Trials runner.Recorder
+	// HiddenIDs has, by case, the ids of those traces that could not be stored under their own.
+	HiddenIDs map[string]string
 }
 
 // Execute carries out a run. Once trials have begun it returns a Result, even
@@ -54,14 +57,14 @@ func Execute(ctx context.Context, spec *Spec, env Env) (*Result, error) {
 	x := newExecution(spec, env)
 	defer x.close()
 	steps := []func(context.Context) error{
-		x.openStorage, x.openBudget, x.lockState, x.buildRunner, x.readLiveWatches, x.begin,
+		x.readTraces, x.openStorage, x.openBudget, x.lockState, x.buildRunner, x.readLiveWatches, x.begin, x.storeTraces,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	stopped := x.runner.Run(ctx, spec.cases, x.saved)
+	stopped := x.runner.Run(ctx, x.cases, x.saved)
 	stopped = x.calibrate(ctx, stopped)
 	if stopped != nil && ctx.Err() != nil {
 		stopped = ctx.Err()
@@ -78,6 +81,10 @@ func Execute(ctx context.Context, spec *Spec, env Env) (*Result, error) {
 type execution struct {
 	*Spec
 	env Env
+	// cases are the Spec's. Those of a new scan are made of its sample.
+	cases     []ocena.Case
+	sample    *traffic.Sample
+	hiddenIDs map[string]string
 	// record is the run as it is stored.
 	record  *store.Run
 	storage storage
@@ -110,7 +117,11 @@ func newExecution(spec *Spec, env Env) *execution {
 		record.Name()
 	}
 	record.Fingerprint = slices.Clone(record.Fingerprint)
-	return &execution{Spec: spec, env: env, record: &record}
+	x := &execution{Spec: spec, env: env, record: &record}
+	if spec.request.Traces == nil {
+		x.cases = spec.cases
+	}
+	return x
 }
 
 func (x *execution) onClose(closer func() error) { x.closers = append(x.closers, closer) }

@@ -103,6 +103,9 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 	steps := []func(context.Context) error{
 		s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.findSuite, s.checkMinScores, s.buildGate, s.checkResumable,
 	}
+	if request.Scan != nil {
+		steps = []func(context.Context) error{s.findResumed, s.describeScan, s.checkResumable}
+	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err

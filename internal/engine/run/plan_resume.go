@@ -21,8 +21,15 @@ func (s *Spec) findResumed(ctx context.Context) (err error) {
 	if !s.request.Resume {
 		return nil
 	}
-	if s.resumed, err = toResume(ctx, s.project, &s.request); err != nil {
+	find := toResume
+	if s.request.Scan != nil {
+		find = scanToResume
+	}
+	if s.resumed, err = find(ctx, s.project, &s.request); err != nil {
 		return err
+	}
+	if s.resumed.Kind == store.KindScan && s.request.Scan == nil {
+		return fmt.Errorf("run %s is a scan; `ocena scan --resume` goes on with it", s.resumed.ID)
 	}
 	if !resumable(s.resumed) {
 		return fmt.Errorf("run %s (%s) cannot be resumed", s.resumed.ID, cmp.Or(s.resumed.Label, string(s.resumed.Kind)))
@@ -153,9 +160,9 @@ func differingFiles(then, now *store.Run) string {
 	return "in " + plain.List(plain.DifferingKeys(then.Uncommitted, now.Uncommitted)) + "; "
 }
 
-// CutOffBatches lists each agent's newest run with batches, where that was cut
+// CutOffBatches lists each agent's newest run of a kind with batches, where that was cut
 // off, as by a reboot. One that a spent budget stopped is left to a person.
-func CutOffBatches(ctx context.Context, p *project.Project) (ids []string, err error) {
+func CutOffBatches(ctx context.Context, p *project.Project, kind store.Kind) (ids []string, err error) {
 	db, err := p.ExistingStore(ctx)
 	if errors.Is(err, project.ErrNoRuns) {
 		return nil, nil
@@ -163,7 +170,7 @@ func CutOffBatches(ctx context.Context, p *project.Project) (ids []string, err e
 	if err != nil {
 		return nil, err
 	}
-	runs, err := db.Runs(ctx, store.Filter{Kind: store.KindRun, Limit: 200})
+	runs, err := db.Runs(ctx, store.Filter{Kind: kind, Limit: 200})
 	seen := map[string]bool{}
 	for _, run := range runs {
 		if !run.Options.Batch || seen[run.Agent] {
@@ -187,7 +194,7 @@ func CutOffBatches(ctx context.Context, p *project.Project) (ids []string, err e
 
 // resumable is false for the trials of an acceptance, which goes on by itself when it is typed again.
 func resumable(run *store.Run) bool {
-	return (run.Kind == store.KindRun || run.Kind == store.KindRegrade) && !run.Options.Accept
+	return slices.Contains([]store.Kind{store.KindRun, store.KindRegrade, store.KindScan}, run.Kind) && !run.Options.Accept
 }
 
 // requireSomethingLeft keeps an old run's exit code from passing for today's.
@@ -202,6 +209,9 @@ func requireSomethingLeft(ctx context.Context, run *store.Run) error {
 	decision, err := gate.Recorded(run)
 	if err != nil || decision.WaitsForJudge() {
 		return err
+	}
+	if run.Kind == store.KindScan {
+		return fmt.Errorf("scan %s is finished, and nothing was left to do; `ocena show last-scan` reports it", run.ID)
 	}
 	return fmt.Errorf("run %s is finished, and nothing was left to do; `ocena show` reports it, and `ocena run` makes a new one", run.ID)
 }

@@ -138,6 +138,9 @@ func (s *Spec) findParent(ctx context.Context) (parent *store.Run, err error) {
 	if parent.Kind == store.KindAdopted {
 		return nil, fmt.Errorf("run %s was adopted from another harness, and has no transcripts to grade", parent.ID)
 	}
+	if parent.Kind == store.KindScan {
+		return nil, fmt.Errorf("run %s is a scan, and its transcripts are redacted; scan the traces again to grade them", parent.ID)
+	}
 	theirs := parent.Options
 	r.Regrade = s.project.Reference(parent)
 	r.MinPassRate = cmp.Or(r.MinPassRate, theirs.MinPassRate)

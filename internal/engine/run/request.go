@@ -11,6 +11,7 @@ import (
 	"ocena/internal/base/config"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/store"
+	"ocena/internal/parts/traces/traffic"
 )
 
 // Request is how a run is asked for.
@@ -38,6 +39,9 @@ type Request struct {
 	NoCache     bool
 	// WorkerWait is how long a distributed run goes without a worker.
 	WorkerWait time.Duration
+
+	// Traces are what a scan grades, unless it is resumed.
+	Traces *traffic.Input
 
 	Host Host
 	// Checkout, if set, is the commit under test instead of the working tree.
@@ -80,4 +84,4 @@ func (r *Request) validate() error {
 }
 
 // recorded reports whether the run calls no agent.
-func (r *Request) recorded() bool { return r.Answers != "" || r.Regrade != "" }
+func (r *Request) recorded() bool { return r.Answers != "" || r.Regrade != "" || r.Scan != nil }

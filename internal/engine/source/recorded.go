@@ -49,3 +49,14 @@ func (r *recorded) Answer(ctx, _ context.Context, c *ocena.Case, t *ocena.Trial)
 	}
 	return nil
 }
+
+// Nothing is the Recording of a run whose trials are all saved before it grades, as a scan's are.
+type Nothing struct{}
+
+// Count is 0.
+func (Nothing) Count(string) int { return 0 }
+
+// Trial is always missing.
+func (Nothing) Trial(context.Context, *ocena.Case, int) (*ocena.Trial, error) {
+	return nil, &ocena.Fault{Cause: "transcript:missing", Message: "no transcript is stored for this trial"}
+}

@@ -18,6 +18,8 @@ type Run struct {
 	// Evidence has, for each cause of an error, what one such trial left behind.
 	Evidence map[string]string
 	Calls    Calls
+	// Causes are those of a scan.
+	Causes []*Cause
 }
 
 // OfRun summarises a stored run, without what its judges did.
@@ -48,6 +50,11 @@ func ReadWith(ctx context.Context, run *store.Run, cases []ocena.Case) (*Run, er
 	r := &Run{Run: run, Summary: Of(cases, results), Evidence: map[string]string{}}
 	if err := r.readEvidence(ctx); err != nil {
 		return nil, err
+	}
+	if run.Kind == store.KindScan {
+		if err := r.readCauses(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.ReadCalls(ctx); err != nil {
 		return nil, err

@@ -15,10 +15,11 @@ func (s *Store) Memo(ctx context.Context, key string) ([]byte, error) {
 	return s.value(ctx, "SELECT value FROM memos WHERE key = ?", key)
 }
 
+const remember = "INSERT INTO memos (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value"
+
 // Remember stores a value for later runs, and returns once it is committed.
 func (s *Store) Remember(ctx context.Context, key string, value []byte) error {
-	return s.exec(ctx, "INSERT INTO memos (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
-		key, append([]byte{}, value...))
+	return s.exec(ctx, remember, key, append([]byte{}, value...))
 }
 
 // JudgeCache holds judges' valid verdicts.

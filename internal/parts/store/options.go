@@ -24,6 +24,7 @@ type Options struct {
 	Distributed bool     `json:"distributed,omitempty"`
 
 	Workers WorkerOptions `json:"crew,omitzero"`
+	Scan    *ScanOptions  `json:"scan,omitempty"`
 
 	// Observed means that the agent's model calls are recorded, and Replay that some may be answered from earlier ones.
 	Observed bool `json:"observed,omitempty"`
@@ -55,6 +56,9 @@ type WorkerOptions struct {
 // Label says what sets the run apart from a full one. Runs with one label can be compared.
 func (o Options) Label() string {
 	var parts []string
+	if o.Scan != nil {
+		parts = append(parts, o.Scan.label())
+	}
 	if o.Regrade != "" {
 		parts = append(parts, "regrade")
 	}

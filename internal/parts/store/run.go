@@ -18,6 +18,7 @@ const (
 	KindRegrade Kind = "regrade"
 	KindBisect  Kind = "bisect"
 	KindAdopted Kind = "adopted"
+	KindScan    Kind = "scan"
 	// KindAccepted is never stored: it is the accepted baseline, as one side of a diff.
 	KindAccepted Kind = "accepted"
 )
@@ -55,6 +56,11 @@ func (r *Run) Store() *Store { return r.home }
 
 // Finished reports whether every planned trial has an outcome.
 func (r *Run) Finished() bool { return !r.FinishedAt.IsZero() }
+
+// CalledAgent reports whether the run paid for its answers.
+func (r *Run) CalledAgent() bool {
+	return r.Kind != KindRegrade && r.Kind != KindScan && r.Agent != Recorded
+}
 
 // Detail is the part of a run that no query selects by.
 type Detail struct {
@@ -96,6 +102,8 @@ type Detail struct {
 	// that the run reached and was kept to, because an earlier run's had.
 	Strain   *Strain `json:"strain,omitempty"`
 	HeldBack int     `json:"held_back,omitempty"`
+	// Scanned is set on a scan.
+	Scanned *Scanned `json:"scanned,omitempty"`
 	// Notes are only read: format 1 has them for lines of the summary.
 	Notes []Note `json:"notes,omitempty"`
 }

@@ -97,7 +97,7 @@ func (t *tx) update(run *Run) {
 		timeText(run.FinishedAt), text(t.store.Secrets.Hide(run.AgentModel)), number(run.GitDirty), exit, text(string(detail)), run.seq)
 }
 
-// Filter selects runs. Its zero value selects all.
+// Filter selects runs. Its zero value selects all but the scans.
 type Filter struct {
 	IDPrefix string
 	GitSHA   string
@@ -111,6 +111,8 @@ type Filter struct {
 	Finished, Held bool
 	// NoBisects leaves out the runs that bisect made, and NoAccepts those of accept, which hold only the trials that it lacked.
 	NoBisects, NoAccepts bool
+	// Scans takes in scans too. So does asking for an id, for their Kind, or for runs Like one.
+	Scans bool
 	// NoReplays leaves out the runs of --replay, which are no new evidence of how the agent answers.
 	NoReplays     bool
 	Offset, Limit int
@@ -128,6 +130,7 @@ func (f Filter) where() (string, []any) {
 	add(f.GitSHA != "", "git_sha = ?", f.GitSHA)
 	add(f.Kind != "", "kind = ?", string(f.Kind))
 	add(f.NoBisects, "kind <> ?", string(KindBisect))
+	add(!f.Scans && f.IDPrefix == "" && f.Kind == "" && f.Like == nil, "kind <> ?", string(KindScan))
 	add(f.NoAccepts, "label <> 'accept' AND label NOT LIKE 'accept, %'")
 	add(f.NoReplays, "label <> 'replay' AND label NOT LIKE '%, replay'")
 	add(f.Agent != "", "agent = ?", text(f.Agent))

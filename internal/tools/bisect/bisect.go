@@ -99,6 +99,9 @@ func commitOf(ctx context.Context, p *project.Project, name string) (string, err
 	if err != nil {
 		return "", err
 	}
+	if named.Kind == store.KindScan {
+		return "", fmt.Errorf("run %s is a scan, which is of no commit", named.ID)
+	}
 	sha, err := git.Commit(ctx, p.Dir, named.GitSHA)
 	if err != nil {
 		return "", fmt.Errorf("the commit of run %s (%s) is not in this repository", named.ID, git.Short(named.GitSHA))

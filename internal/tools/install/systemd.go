@@ -19,8 +19,10 @@ type Nightly struct {
 	At string
 	// Program is ocena's own path, Dir the project's, and Path the value of PATH.
 	Program, Dir, Path string
-	// Global are ocena's flags for any command, and Args those for run.
+	// Global are ocena's flags for any command, and Args those for run or scan.
 	Global, Args []string
+	// Scan is the source to scan, in place of a run of the cases.
+	Scan string
 }
 
 // UnitName is the default name of a project's units.
@@ -53,6 +55,14 @@ func (n Nightly) Files() ([]File, error) {
 		files = append(files, f)
 	}
 	return files, nil
+}
+
+// What describes the work, for the units' titles.
+func (n Nightly) What() string {
+	if n.Scan != "" {
+		return "scan of the agent's traffic"
+	}
+	return "run of the agent's cases"
 }
 
 // Ocena begins a command line. systemd reads no variable in the program's own path.

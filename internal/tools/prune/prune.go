@@ -54,7 +54,7 @@ func NewPlan(ctx context.Context, p *project.Project, opts Options) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	runs, err := db.Runs(ctx, store.Filter{Finished: true})
+	runs, err := db.Runs(ctx, store.Filter{Finished: true, Scans: true})
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 func init() { register("", historyCommand) }
 
 func historyCommand(s *shell) *cobra.Command {
-	filter := store.Filter{Limit: 20}
+	filter := store.Filter{Limit: 20, Scans: true}
 	var all bool
 	var by string
 	cmd := &cobra.Command{

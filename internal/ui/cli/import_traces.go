@@ -15,6 +15,7 @@ import (
 	"ocena/internal/parts/traces/otlp"
 	"ocena/internal/parts/traces/traffic"
 	"ocena/internal/tools/importer"
+	"ocena/internal/tools/importer/drafts"
 	"ocena/internal/tools/importer/langfuse"
 	"ocena/internal/ui/report"
 )
@@ -38,8 +39,12 @@ LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or the same names with LF_.`,
   ocena import langfuse export.jsonl --peek
   ocena import langfuse export.jsonl --input .input.ticket.text`,
 	}
-	cmd.Flags().Var(words(&opts.Window.Environments), "environment", "from the API, read only the environment of this `NAME`")
+	environmentFlag(cmd, opts)
 	return s.traceCommand(cmd, opts)
+}
+
+func environmentFlag(cmd *cobra.Command, opts *importer.TraceOptions) {
+	cmd.Flags().Var(words(&opts.Window.Environments), "environment", "from the API, read only the environment of this `NAME`")
 }
 
 func importOTLPCommand(s *shell) *cobra.Command {
@@ -53,10 +58,10 @@ conventions, old and new, and by OpenInference.`,
 	}, &importer.TraceOptions{Format: otlp.Format()})
 }
 
-func (s *shell) traceCommand(cmd *cobra.Command, opts *importer.TraceOptions) *cobra.Command {
-	var peek bool
+// traceFlags are those that import and scan share.
+func traceFlags(cmd *cobra.Command, opts *importer.TraceOptions, peek *bool) {
 	flags := cmd.Flags()
-	flags.BoolVar(&peek, "peek", false, "show the first trace and how it is read, and write nothing")
+	flags.BoolVar(peek, "peek", false, "show the first trace and how it is read, and write nothing")
 	flags.Var(moment(&opts.Window.From), "since", "take traces from this `TIME` on: 12h, 7d, 2026-08-01 or 2026-08-01T09:00:00Z")
 	flags.Var(moment(&opts.Window.To), "until", "take traces from before this `TIME`")
 	flags.Var(count(&opts.Limit), "limit", "add only `N` drafts: failures first, then the least alike")
@@ -67,6 +72,11 @@ func (s *shell) traceCommand(cmd *cobra.Command, opts *importer.TraceOptions) *c
 	flags.Var(word(&opts.Mapping.Context), "context", "a `JQ` expression from a trace to the case's context")
 	flags.Var(word(&opts.Mapping.Session), "session", "a `JQ` expression from a trace to its session; null keeps traces apart")
 	flags.BoolVar(&opts.NoRedact, "no-redact", false, "keep personal data, as for traffic that is made up")
+}
+
+func (s *shell) traceCommand(cmd *cobra.Command, opts *importer.TraceOptions) *cobra.Command {
+	var peek bool
+	traceFlags(cmd, opts, &peek)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		opts.Files, opts.Stdin = files, s.env.Stdin
 		if peek {
@@ -105,17 +115,7 @@ func (s *shell) importTraces(ctx context.Context, opts importer.TraceOptions) er
 	if s.json {
 		err = s.out.JSON(r)
 	} else if r.Traces > 0 {
-		s.out.Printf("%s read, %s added to %s/%s\n", plain.Count(r.Traces, "trace"), plain.Count(r.Added, "draft"), project.Folder, project.DraftsFile)
-		s.draftTable(r.Top)
-		if more := r.Added - len(r.Top); more > 0 {
-			s.out.Printf("and %d more\n", more)
-		}
-		for _, skip := range r.Skipped {
-			s.skipped(skip)
-		}
-		if r.Added > 0 {
-			s.out.Printf("Type `ocena promote` to look at each and make it a case.\n")
-		}
+		s.drafted(plain.Count(r.Traces, "trace")+" read", r)
 	}
 	switch {
 	case err != nil || !r.Unreadable():
@@ -127,6 +127,21 @@ func (s *shell) importTraces(ctx context.Context, opts importer.TraceOptions) er
 	}
 	s.err.Printf("No trace started in that time; --since reaches further back.\n")
 	return nil
+}
+
+// drafted lists the drafts that were made of some traces.
+func (s *shell) drafted(traces string, r *drafts.Report) {
+	s.out.Printf("%s, %s added to %s/%s\n", traces, plain.Count(r.Added, "draft"), project.Folder, project.DraftsFile)
+	s.draftTable(r.Top)
+	if more := r.Added - len(r.Top); more > 0 {
+		s.out.Printf("and %d more\n", more)
+	}
+	for _, skip := range r.Skipped {
+		s.skipped(skip)
+	}
+	if r.Added > 0 {
+		s.out.Printf("Type `ocena promote` to look at each and make it a case.\n")
+	}
 }
 
 func (s *shell) skipped(skip traffic.Skip) {

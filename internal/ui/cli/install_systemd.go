@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
+	"ocena/internal/engine/run"
 	"ocena/internal/tools/install"
 	"ocena/internal/ui/report"
 )
@@ -28,10 +30,19 @@ func installSystemdCommand(s *shell) *cobra.Command {
 		Short: "Write a service and a timer for the nightly run",
 		Long: `Write a service and a timer that run the whole suite every night, with --batch and
 repeats, and tell the webhook unless the gate holds. A second service resumes a
-run that a reboot cut off. Nothing is enabled, and no key is written.`,
-		Example: `  ocena install systemd --at "Mon..Fri 03:30" -- --min-pass-rate 90 --budget 20`,
-		Args:    runFlags,
+run that a reboot cut off. Nothing is enabled, and no key is written.
+
+With --scan they scan traffic instead, and what follows -- is for "ocena scan".`,
+		Example: `  ocena install systemd --at "Mon..Fri 03:30" -- --min-pass-rate 90 --budget 20
+  ocena install systemd --scan langfuse -- --sample 500 --min-pass-rate 95`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if n.Scan != "" {
+				return scanFlags(cmd, n.Scan, args)
+			}
+			return runFlags(cmd, args)
+		},
 	}
+	cmd.Flags().Var(word(&n.Scan), "scan", "scan the traces of this `SOURCE`, langfuse or otlp, with units of their own")
 	cmd.Flags().Var(word(&n.At), "at", "when to run, as a systemd calendar `EVENT` (default 02:00)")
 	cmd.Flags().Var(count(&repeat), "repeat", "try each case at least `N` times (default 3)")
 	cmd.Flags().Var(word(&n.Name), "name", "the units' `NAME` (default: ocena- and the project folder's)")
@@ -39,6 +50,13 @@ run that a reboot cut off. Nothing is enabled, and no key is written.`,
 	i := s.installer(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		n.Args = append([]string{"--batch", "--repeat", strconv.Itoa(repeat), "--notify"}, args...)
+		if n.Scan != "" {
+			n.Args = append([]string{"--batch", "--notify"}, args...)
+			n.Name = cmp.Or(n.Name, install.UnitName(s.project.Dir)+"-scan")
+			if settings, _ := s.project.Settings(); settings.Traffic == nil { // they have been read
+				return run.ErrNoTraffic
+			}
+		}
 		if err := s.placeNightly(&n, system); err != nil {
 			return err
 		}
@@ -57,6 +75,25 @@ run that a reboot cut off. Nothing is enabled, and no key is written.`,
 		return nil
 	}
 	return cmd
+}
+
+// scanFlags is runFlags for a scan.
+func scanFlags(cmd *cobra.Command, source string, args []string) error {
+	scan, _, _ := scanCommand(new(shell)).Find([]string{source}) // a source that is unknown gives the command itself
+	if scan == nil || scan.Name() != source {
+		return fmt.Errorf("--scan %q names no source; write langfuse or otlp", source)
+	}
+	if cmd.Flags().Changed("repeat") {
+		return errors.New("--repeat does not go with --scan: a trace happened once")
+	}
+	if err := scan.ParseFlags(args); err != nil {
+		return fmt.Errorf("after --: %w; see `ocena scan %s --help`", err, source)
+	}
+	files := scan.Flags().Args()
+	if scan.Flags().Changed("peek") || scan.Flags().Changed("resume") || slices.Contains(files, "-") {
+		return errors.New("--peek, --resume and standard input do not go with a scan that nobody attends")
+	}
+	return scan.ValidateArgs(files)
 }
 
 func (s *shell) placeNightly(n *install.Nightly, system bool) (err error) {
@@ -88,6 +125,9 @@ func (s *shell) placeNightly(n *install.Nightly, system bool) (err error) {
 
 func (s *shell) nightlySteps(n install.Nightly) {
 	names, systemctl := install.Variables(s.project), "systemctl"
+	if n.Scan == "langfuse" {
+		names = append(names, "LANGFUSE_HOST", "LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")
+	}
 	s.out.Printf("\n%s\n  install -d -m 700 %s\n", report.Bold.Of("Next:"), plain.ShellQuote(filepath.Dir(n.Keys)))
 	s.out.Printf("  $EDITOR %s  # NAME=value for those that you use: %s\n", plain.ShellQuote(n.Keys), strings.Join(names, ", "))
 	if n.User == "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/run"
+	"ocena/internal/parts/store"
+	"ocena/internal/tools/scan"
 )
 
 func init() { register("", nightlyCommand) }
@@ -19,20 +22,37 @@ func init() { register("", nightlyCommand) }
 func nightlyCommand(s *shell) *cobra.Command {
 	cmd := parent("nightly")
 	cmd.Short, cmd.Hidden = "What the systemd units run", true
-	cmd.AddCommand(nightlyResume(s), &cobra.Command{
+	scans := cmd.PersistentFlags().Bool("scan", false, "the units are those of a scan")
+	cmd.AddCommand(nightlyResume(s, scans), &cobra.Command{
 		Use:   "ended",
 		Short: "Tell the webhook if systemd says that the run was killed",
 		Args:  takes(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			if result := s.env.Getenv("SERVICE_RESULT"); slices.Contains([]string{"signal", "core-dump", "oom-kill", "timeout"}, result) {
-				s.notify(cmd.Context(), gate.NotMeasured(fmt.Errorf("the nightly run was killed (%s); `ocena run --resume` goes on", result)), true)
+				killed := fmt.Errorf("the nightly %s was killed (%s); `ocena %[1]s --resume` goes on", nightlyKind(*scans), result)
+				s.notify(cmd.Context(), gate.NotMeasured(killed), true)
 			}
 		},
 	})
 	return cmd
 }
 
-func nightlyResume(s *shell) *cobra.Command {
+func nightlyKind(scans bool) store.Kind {
+	if scans {
+		return store.KindScan
+	}
+	return store.KindRun
+}
+
+func (s *shell) resume(ctx context.Context, id string, isScan bool) error {
+	request := run.Request{Resume: true, ResumeRun: id}
+	if isScan {
+		return s.scan(ctx, scan.Options{Request: request}, reportFiles{})
+	}
+	return s.run(ctx, request, nil, reportFiles{})
+}
+
+func nightlyResume(s *shell, scans *bool) *cobra.Command {
 	var wait time.Duration
 	cmd := &cobra.Command{
 		Use:   "resume",
@@ -43,11 +63,11 @@ func nightlyResume(s *shell) *cobra.Command {
 			if err := throttle.Sleep(ctx, wait); err != nil {
 				return err
 			}
-			ids, err := run.CutOffBatches(ctx, s.project)
+			ids, err := run.CutOffBatches(ctx, s.project, nightlyKind(*scans))
 			s.notify(ctx, err, true)
 			for _, id := range ids {
 				s.runs = nil
-				ended := s.run(ctx, run.Request{Resume: true, ResumeRun: id}, nil, reportFiles{})
+				ended := s.resume(ctx, id, *scans)
 				s.notify(ctx, ended, true)
 				err = errors.Join(err, exitWith(s.explain(ctx, ended)))
 			}

@@ -59,17 +59,23 @@ func gradingFlags(cmd *cobra.Command, opts *run.Request, files *reportFiles) {
 	flags.Var(words(&opts.CaseFiles), "cases", "read cases from `FILE` instead of evals/")
 	flags.Var(words(&opts.Sets), "set", "select the cases with this `TAG`")
 	flags.Var(words(&opts.Globs), "case", "select the cases whose id matches `GLOB`")
+	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN` (default: accepted, which is evals/baseline.jsonl, if there is one; none: every trial must pass)")
+	flags.BoolVar(&opts.NoCache, "no-cache", false, "ask the judges again, even where a verdict is cached")
+	flags.BoolVar(&opts.FailFast, "fail-fast", false, "stop once the gate can no longer hold")
+	flags.BoolVar(&files.dryRun, "dry-run", false, "estimate calls, dollars and time, and make no call")
+	judgingFlags(cmd, opts)
+	files.flags(cmd)
+}
+
+// judgingFlags are those of them that scan has too.
+func judgingFlags(cmd *cobra.Command, opts *run.Request) {
+	flags := cmd.Flags()
 	flags.Var(word(&opts.Judge), "judge", "use the judge of this `NAME` alone, instead of the ladder")
 	flags.BoolVar(&opts.ChecksOnly, "checks-only", false, "set rubrics aside, so that no judge or key is needed")
-	flags.Var(word(&opts.Baseline), "baseline", "fail only on a regression against this `RUN` (default: accepted, which is evals/baseline.jsonl, if there is one; none: every trial must pass)")
 	flags.Var(percent(&opts.MinPassRate), "min-pass-rate", "let the gate hold from this pass rate, in `PERCENT`")
 	flags.Var(count(&opts.Concurrency), "concurrency", "keep `N` calls in flight to each endpoint, instead of adapting to it")
 	flags.Var(dollars(&opts.Budget), "budget", "stop, resumably, before spending more than `USD`")
 	flags.BoolVar(&opts.Batch, "batch", false, "judge through the vendors' batch APIs, at half price")
-	flags.BoolVar(&opts.NoCache, "no-cache", false, "ask the judges again, even where a verdict is cached")
-	flags.BoolVar(&opts.FailFast, "fail-fast", false, "stop once the gate can no longer hold")
-	flags.BoolVar(&files.dryRun, "dry-run", false, "estimate calls, dollars and time, and make no call")
-	files.flags(cmd)
 }
 
 // fromProject turns a request's paths, as typed, into ones from the project folder.

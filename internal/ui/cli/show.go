@@ -24,8 +24,8 @@ func showCommand(s *shell) *cobra.Command {
 		Short: "Show a run, or a case's transcript, verdicts and judge exchanges",
 		Long: `Show a run, or a case's transcript, verdicts and judge exchanges.
 
-RUN is an id or its prefix, latest (the default), latest~N, last-good, a git
-revision, or an exported file.`,
+RUN is an id or its prefix, latest (the default), latest~N, last-good, last-scan,
+a git revision, or an exported file.`,
 		Example: `  ocena show
   ocena show --by tag
   ocena show latest refund-double-charge`,
@@ -36,9 +36,9 @@ revision, or an exported file.`,
 				if len(args) == 2 {
 					return errors.New("name the case once, as CASE or with --case")
 				}
-				args = []string{runName(args), caseID}
+				args = []string{optional(args), caseID}
 			}
-			run, err := s.project.Resolve(ctx, runName(args), nil)
+			run, err := s.project.Resolve(ctx, optional(args), nil)
 			switch {
 			case by != "" && (len(args) == 2 || all):
 				return errors.New("--by breaks down a whole run, so it goes with neither CASE nor --all")
@@ -78,7 +78,7 @@ revision, or an exported file.`,
 
 // showLatestCase reads a lone argument that names no run as a case of the latest.
 func (s *shell) showLatestCase(ctx context.Context, caseID string, n int, notARun error) error {
-	run, err := s.project.Resolve(ctx, "latest", nil)
+	run, err := s.project.Resolve(ctx, "", nil)
 	if err == nil {
 		err = s.showCase(ctx, run, caseID, n)
 	}

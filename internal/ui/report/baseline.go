@@ -139,7 +139,7 @@ func (n *notes) baseline(run *store.Run, d *gate.Decision) {
 // nextStep says what to type if the failures that trip a gate can be lived with.
 func nextStep(run *store.Run) string {
 	d, err := gate.Recorded(run)
-	if err != nil || run.Options.Accept || run.Kind == store.KindBisect {
+	if err != nil || run.Options.Accept || run.Kind == store.KindBisect || run.Kind == store.KindScan {
 		return ""
 	}
 	if slices.ContainsFunc(d.Findings, func(f gate.Finding) bool { return f.Kind == gate.ScoresUnguarded }) {

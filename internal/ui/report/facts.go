@@ -10,7 +10,6 @@ import (
 	"ocena"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/summary"
-	"ocena/internal/parts/store"
 )
 
 // Fact is one line of a run's summary.
@@ -25,10 +24,11 @@ func Facts(r *summary.Run) []Fact {
 	var facts []Fact
 	add := func(topic, text string, style Style) {
 		if text != "" {
-			facts = append(facts, Fact{topic, text, style})
+			facts = append(facts, Fact{topic, inOwnWords(r.Run, text), style})
 		}
 	}
 	add("trials", trials(s), Plain)
+	add("traces", scanned(r), Plain)
 	if measured := s.CaseCount - skippedCases(s); measured > 0 {
 		text := fmt.Sprintf("%s (95%%, over %s)", Interval(s.CI95), plain.Count(measured, "case"))
 		if plain.Percent(s.PassRate) != plain.Percent(float64(s.Passed)/float64(s.Tried())) {
@@ -164,7 +164,7 @@ func cost(r *summary.Run) string {
 	s := r.Summary
 	var parts []string
 	// Recorded answers cost nothing now, and an agent that reports no usage has no figure.
-	if r.Kind != store.KindRegrade && r.Agent != store.Recorded && (s.AgentTokens > 0 || s.AgentCost.USD > 0) {
+	if r.CalledAgent() && (s.AgentTokens > 0 || s.AgentCost.USD > 0) {
 		if parts = append(parts, "agent "+s.AgentCost.String()); s.AgentTokens > 0 {
 			parts[0] += fmt.Sprintf(" (%d tokens)", s.AgentTokens)
 		}

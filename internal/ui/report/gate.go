@@ -20,7 +20,11 @@ func Reasons(run *store.Run) []string {
 	if run.Options.Accept {
 		return acceptReasons(d.Findings)
 	}
-	return reasons(d)
+	words := reasons(d)
+	for i := range words {
+		words[i] = inOwnWords(run, words[i])
+	}
+	return words
 }
 
 func reasons(d *gate.Decision) []string {

@@ -78,6 +78,9 @@ func (p *Printer) eachSeries(runs []*summary.Run, write func(series []*summary.R
 
 // Series names the runs that are comparable with this one.
 func Series(run *store.Run) string {
+	if run.Agent == store.Traffic && strings.HasPrefix(run.Label, "scan ") {
+		return run.Label
+	}
 	if run.Label == "" {
 		return "agent " + run.Agent + ", full runs"
 	}

@@ -97,6 +97,7 @@ type runJSON struct {
 	Agent      string           `json:"agent"`
 	AgentModel string           `json:"agent_model"`
 	Summary    *summary.Summary `json:"summary"`
+	Scan       *scanJSON        `json:"scan,omitempty"`
 	Gate       *gateJSON        `json:"gate"`
 	Notes      []store.Note     `json:"notes,omitempty"`
 	Standing   *diff.Standing   `json:"side_by_side,omitempty"`
@@ -110,7 +111,7 @@ func RunJSON(r *summary.Run, cases any) any {
 		decision = &gateJSON{r.Gate.Exit, Reasons(r.Run)}
 	}
 	return runJSON{r.ID, When(r.Run), r.Finished(), r.Kind, r.Label, r.Parent, r.ChecksOnly, r.GitSHA, r.GitDirty,
-		r.Agent, r.AgentModel, r.Summary, decision, notesOf(r.Run), nil, cases}
+		r.Agent, r.AgentModel, r.Summary, scanOf(r), decision, notesOf(r.Run), nil, cases}
 }
 
 // FullRunJSON is the run's JSON with every case and trial.

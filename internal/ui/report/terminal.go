@@ -8,6 +8,7 @@ import (
 	"ocena"
 	"ocena/internal/base/plain"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/store"
 )
 
 // Past alikeErrors cases with one error, they share a line.
@@ -18,6 +19,10 @@ const (
 
 // Run writes a run's summary: its score, what failed and why, and the gate.
 func (p *Printer) Run(r *summary.Run) {
+	if r.Kind == store.KindScan {
+		p.scan(r)
+		return
+	}
 	p.headline(r)
 	if tags := WorstTags(r, summaryTags); worthBreakingDown(r.Summary) && tags.Rows != nil {
 		p.Figures(tags)
@@ -27,6 +32,10 @@ func (p *Printer) Run(r *summary.Run) {
 	}
 	p.failures(r, anyCase)
 	p.errors(r)
+	p.facts(r)
+}
+
+func (p *Printer) facts(r *summary.Run) {
 	p.Printf("\n")
 	for _, fact := range Facts(r) {
 		p.Printf("%s %s\n", Dim.Of(fmt.Sprintf("%-9s", fact.Topic)), fact.Style.Of(fact.Text))

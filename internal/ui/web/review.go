@@ -39,7 +39,7 @@ type reviewItem struct {
 }
 
 func reviewPage(r *request) (*view, error) {
-	if _, err := r.project.RunByID(r.ctx, "latest"); err != nil {
+	if _, err := r.project.RunByID(r.ctx, ""); err != nil {
 		return nil, err
 	}
 	sample, err := review.Last(r.ctx, r.project)

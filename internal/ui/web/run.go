@@ -49,6 +49,9 @@ type runView struct {
 // cause is the cases that failed, or went unmeasured, for one reason.
 type cause struct {
 	mark
+	// Rate and Criterion are set in a scan.
+	Rate, Criterion string
+
 	Name, Example, Evidence, Href, Share string
 	Trials, CaseCount                    int
 	Cases                                []choice
@@ -96,6 +99,12 @@ func viewRun(r *summary.Run, href hrefs, cases filters) *runView {
 				}
 				c.add(&result, href)
 			}
+		}
+	}
+	for _, scanned := range r.Causes {
+		if c := byName[scanned.Cause]; c != nil && !v.Live {
+			c.Rate, c.Criterion = report.CauseRate(scanned), scanned.Criterion
+			c.Example = scanned.Examples[0].Reason
 		}
 	}
 	slices.SortStableFunc(v.Causes, func(a, b *cause) int { return b.Trials - a.Trials })

@@ -12,7 +12,7 @@ func runsPage(r *request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, more, err := r.recentRuns(store.Filter{Before: before})
+	runs, more, err := r.recentRuns(store.Filter{Before: before, Scans: true})
 	if err != nil {
 		return nil, err
 	}

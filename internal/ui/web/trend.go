@@ -120,6 +120,9 @@ func (v *trendView) plot(runs []*summary.Run, changes map[string][]string) {
 		c := column{Run: run, Href: link("/run", "id", run.ID), X: place(x), Edge: place(x - across(0, len(runs))),
 			Labelled: age%every == 0, Minor: len(runs) > 4 && age%(every*((len(runs)-1)/every/3+1)) != 0}
 		c.Name = strings.TrimSuffix(report.Commit(run.Run), "dirty")
+		if run.Kind == store.KindScan {
+			c.Name = run.StartedAt.UTC().Format("Jan 2")
+		}
 		for _, kind := range changes[run.ID] {
 			c.Initials += strings.ToUpper(kind[:min(1, len(kind))])
 		}
@@ -200,7 +203,7 @@ func (v *trendView) figure(title string, of func(*summary.Summary) float64, labe
 // What has no price is a gap in the line, never a zero.
 func (v *trendView) cost() chart {
 	title := "Cost of a run"
-	withAgent := !v.Latest.Summary.AgentCost.Unknown && v.Latest.Kind != store.KindRegrade && v.Latest.Agent != store.Recorded
+	withAgent := !v.Latest.Summary.AgentCost.Unknown && v.Latest.CalledAgent()
 	if !withAgent {
 		title = "Judges' cost of a run"
 	}

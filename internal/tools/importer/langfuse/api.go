@@ -39,6 +39,13 @@ type Client struct {
 	Notify func(message string)
 }
 
+// Unset is the error for variables that the API takes, and that are not set.
+type Unset struct{ Names []string }
+
+func (u *Unset) Error() string {
+	return "name exported files, or set " + strings.Join(u.Names, ", ") + " to read from the API"
+}
+
 // NewClient takes the server and keys from the environment. There is no
 // default server, since a self-hosted project's keys must not go elsewhere.
 func NewClient(getenv func(string) string) (*Client, error) {
@@ -60,7 +67,7 @@ func NewClient(getenv func(string) string) (*Client, error) {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	if missing != nil {
-		return nil, fmt.Errorf("name exported files, or set %s to read from the API", strings.Join(missing, ", "))
+		return nil, &Unset{missing}
 	}
 	base, err := url.Parse(strings.TrimSuffix(strings.TrimRight(host, "/"), "/api/public"))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {

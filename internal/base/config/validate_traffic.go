@@ -1,0 +1,35 @@
+package config
+
+import (
+	"ocena"
+	"ocena/internal/base/strict"
+)
+
+// validateTraffic refuses what no trace could be held to, and settings under which none could fail.
+func (l *loader) validateTraffic(validators []ChecksValidator) {
+	traffic, path := l.s.Traffic, strict.Path{"traffic"}
+	if traffic == nil {
+		return
+	}
+	for _, validate := range validators {
+		validate(traffic, l.under(path))
+	}
+	if traffic.Expected != nil {
+		l.report(path.To("expected"), "a reference answer belongs to one case, and traces have none")
+	}
+	if traffic.State != nil || traffic.StateUnchanged {
+		l.report(path, "a trace shows no state; check the tools' calls or results instead")
+	}
+	withoutScores := *traffic
+	withoutScores.Scores = nil
+	canFail := withoutScores.HasFree() || len((&ocena.Case{Checks: *traffic}).Criteria()) > 0
+	for name, scorer := range sorted(traffic.Scores) {
+		canFail = canFail || scorer.Minimum() > 0
+		if kind := scorer.Kind(); kind != ocena.ScoreJQ && kind != ocena.ScoreScript {
+			l.report(path.To("scores", name), "a trace has no expected answer or relevant documents; use jq or script")
+		}
+	}
+	if !canFail {
+		l.report(path, "it has no check that can fail; add one, such as must_not_include or rubric, or give a score a min")
+	}
+}
