@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,65 +15,23 @@ import (
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"go.yaml.in/yaml/v4"
 
-	"ocena/internal/testenv"
+	"ocena/internal/testenv/openapi"
 )
 
 type object = map[string]any
 
 // spec checks requests and replies against Langfuse's own definition of its API.
-type spec struct {
-	document object
-	compiler *jsonschema.Compiler
-}
+type spec struct{ *openapi.Definition }
 
-func loadSpec(t *testing.T) *spec {
-	text, err := os.ReadFile(testenv.Shared(t, "traces/langfuse-openapi.yml"))
-	s := &spec{compiler: jsonschema.NewCompiler()}
-	if err = cmp.Or(err, yaml.Unmarshal(text, &s.document)); err != nil {
-		t.Fatal(err)
-	}
-	s.compiler.AssertFormat()
-	if err := s.compiler.AddResource("spec.json", asJSONSchema(s.document)); err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
-
-// asJSONSchema rewrites OpenAPI 3.0's nullable.
-func asJSONSchema(value any) any {
-	switch value := value.(type) {
-	case []any:
-		items := slices.Clone(value)
-		for i := range items {
-			items[i] = asJSONSchema(items[i])
-		}
-		return items
-	case object:
-		schema := object{}
-		for key, member := range value {
-			schema[key] = asJSONSchema(member)
-		}
-		if value["nullable"] == true {
-			return object{"anyOf": []any{object{"type": "null"}, schema}}
-		}
-		return schema
-	}
-	return value
-}
+func loadSpec(t *testing.T) *spec { return &spec{openapi.Langfuse(t)} }
 
 func (s *spec) validate(path, within string, value any) error {
-	pointer := strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace(path)
-	schema, err := s.compiler.Compile("spec.json#/paths/" + pointer + "/get/" + within + "/schema")
-	if err != nil {
-		return err
-	}
-	return schema.Validate(value)
+	return s.Validate("get", path, within, value)
 }
 
 func (s *spec) checkRequest(path string, r *http.Request) error {
-	parameters := s.document["paths"].(object)[path].(object)["get"].(object)["parameters"].([]any)
+	parameters := s.Document["paths"].(object)[path].(object)["get"].(object)["parameters"].([]any)
 	for name, values := range r.URL.Query() {
 		at := slices.IndexFunc(parameters, func(p any) bool { return p.(object)["name"] == name })
 		if at < 0 {
