@@ -175,9 +175,14 @@ func (c *Case) Criteria() []Criterion {
 		all = append(all, Criterion{Name: "grounded", Text: GroundedText})
 	}
 	for i := range c.Turns {
-		if c.Turns[i].Grounded {
-			all = append(all, Criterion{Name: "grounded:" + strconv.Itoa(i+1), Text: GroundedText, Turn: i + 1})
+		if !c.Turns[i].Grounded {
+			continue
 		}
+		name := "grounded"
+		if slices.ContainsFunc(all, func(earlier Criterion) bool { return earlier.Name == name }) {
+			name += ":" + strconv.Itoa(i+1)
+		}
+		all = append(all, Criterion{Name: name, Text: GroundedText, Turn: i + 1})
 	}
 	return all
 }

@@ -54,6 +54,7 @@ var rows = []row{
 	{"dollars", false, dollars},
 	{"history", false, history},
 	{"drafts", false, drafting},
+	{"scan", false, scanning},
 }
 
 // scratch holds every project.

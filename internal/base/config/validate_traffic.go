@@ -20,16 +20,12 @@ func (l *loader) validateTraffic(validators []ChecksValidator) {
 	if traffic.State != nil || traffic.StateUnchanged {
 		l.report(path, "a trace shows no state; check the tools' calls or results instead")
 	}
-	withoutScores := *traffic
-	withoutScores.Scores = nil
-	canFail := withoutScores.HasFree() || len((&ocena.Case{Checks: *traffic}).Criteria()) > 0
 	for name, scorer := range sorted(traffic.Scores) {
-		canFail = canFail || scorer.Minimum() > 0
 		if kind := scorer.Kind(); kind != ocena.ScoreJQ && kind != ocena.ScoreScript {
 			l.report(path.To("scores", name), "a trace has no expected answer or relevant documents; use jq or script")
 		}
 	}
-	if !canFail {
+	if c := (ocena.Case{Checks: *traffic}); !c.HasFreeCheck() && c.Criteria() == nil {
 		l.report(path, "it has no check that can fail; add one, such as must_not_include or rubric, or give a score a min")
 	}
 }

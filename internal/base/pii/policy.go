@@ -153,7 +153,6 @@ func (v visitor) exchange(e *ocena.Exchange) {
 	each(&e.ToolCalls, func(call *ocena.ToolCall) {
 		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
 	})
-	each(&e.Retrieved, func(d *ocena.Document) { v.texts(&d.ID, &d.Text) })
 	e.State, e.StateBefore = v.json(e.State), v.json(e.StateBefore)
 	each(&e.Retrieved, func(found *ocena.Document) { v.texts(&found.ID, &found.Text) })
 	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })

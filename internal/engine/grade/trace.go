@@ -2,12 +2,14 @@ package grade
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"ocena"
 	"ocena/internal/base/pii"
+	"ocena/internal/parts/check"
 	"ocena/internal/parts/traces/traffic"
 )
 
@@ -24,7 +26,7 @@ type Trace struct {
 // verdicts quote only the redacted trace. Check then settles the trial.
 func (g *Grader) CheckTrace(ctx context.Context, c *ocena.Case, trace Trace, t *ocena.Trial) {
 	actual := &ocena.Case{ID: c.ID, Input: trace.Input, Context: trace.Context, Defaults: c.Defaults}
-	verdicts := g.checkTurn(ctx, actual, trace.Exchange)
+	verdicts, scores := g.checkTurn(ctx, actual, trace.Exchange)
 	if slices.ContainsFunc(verdicts, quotes) && !trace.unchanged(c) {
 		g.reword(ctx, c, trace, verdicts)
 	}
@@ -32,15 +34,19 @@ func (g *Grader) CheckTrace(ctx context.Context, c *ocena.Case, trace Trace, t *
 	for i := range t.Verdicts {
 		explainUnrecorded(&t.Verdicts[i])
 	}
+	t.Scores = scores
+	for i := range t.Scores {
+		t.Scores[i].Reason = trace.Scope.Text(t.Scores[i].Reason)
+	}
 }
 
 // checkTurn applies only the checks that are written: traffic has no usual limit on calls.
-func (g *Grader) checkTurn(ctx context.Context, c *ocena.Case, turn ocena.Exchange) []ocena.Verdict {
-	verdicts := g.Checker.Case(ctx, c, &ocena.Transcript{Turns: []ocena.Exchange{turn}}, true)
-	if c.Defaults.MaxToolCalls != nil {
-		return verdicts
+func (g *Grader) checkTurn(ctx context.Context, c *ocena.Case, turn ocena.Exchange) ([]ocena.Verdict, []ocena.Score) {
+	verdicts, scores := g.Checker.Scored(ctx, c, &ocena.Transcript{Turns: []ocena.Exchange{turn}}, true)
+	if c.Defaults.MaxToolCalls == nil {
+		verdicts = slices.DeleteFunc(verdicts, func(v ocena.Verdict) bool { return v.Criterion == "max_tool_calls" })
 	}
-	return slices.DeleteFunc(verdicts, func(v ocena.Verdict) bool { return v.Criterion == "max_tool_calls" })
+	return verdicts, scores
 }
 
 func quotes(v ocena.Verdict) bool { return v.Reason != "" || v.Found != "" }
@@ -55,15 +61,17 @@ func (t Trace) unchanged(c *ocena.Case) bool {
 func (g *Grader) reword(ctx context.Context, c *ocena.Case, trace Trace, verdicts []ocena.Verdict) {
 	checks := *c.Defaults
 	checks.Script = nil
+	checks.Scores = maps.Clone(checks.Scores)
+	maps.DeleteFunc(checks.Scores, func(_ string, s ocena.Scorer) bool { return s.Script != nil })
 	hidden := &ocena.Case{ID: c.ID, Input: trace.Redacted.Input, Context: c.Context, Defaults: &checks}
-	again := g.checkTurn(ctx, hidden, trace.Redacted)
+	again, _ := g.checkTurn(ctx, hidden, trace.Redacted)
 	for i := range verdicts {
 		v := &verdicts[i]
 		at := slices.IndexFunc(again, func(a ocena.Verdict) bool { return a.Criterion == v.Criterion })
 		switch {
-		case at < 0:
+		case isScript(c, v.Criterion):
 			v.Reason = trace.Scope.Text(v.Reason)
-		case again[at].Outcome == v.Outcome:
+		case at >= 0 && again[at].Outcome == v.Outcome:
 			*v = again[at]
 		case v.Outcome == ocena.Pass:
 			v.Reason = ""
@@ -72,6 +80,15 @@ func (g *Grader) reword(ctx context.Context, c *ocena.Case, trace Trace, verdict
 			v.Reason = v.Criterion + " does not hold of personal data, for which the transcript has a stand-in"
 		}
 	}
+}
+
+func isScript(c *ocena.Case, criterion string) bool {
+	for name, scorer := range c.Scorers() {
+		if criterion == check.ScoreCriterion(name) {
+			return scorer.Script != nil
+		}
+	}
+	return check.KeyOf(criterion) == "script"
 }
 
 // replied keeps a trace without a reply from passing, as it would every prohibition.

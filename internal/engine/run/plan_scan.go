@@ -38,7 +38,7 @@ func (s *Spec) describeScan(ctx context.Context) (err error) {
 		return ErrNoTraffic
 	}
 	s.cases = []ocena.Case{anyTrace(s.settings.Traffic)}
-	if s.Skips(&s.cases[0]) {
+	if s.request.ChecksOnly && !s.cases[0].HasFreeCheck() {
 		return errors.New("`traffic` has only criteria, and --checks-only sets those aside")
 	}
 	if err := s.findScanJudges(); err != nil {
@@ -65,8 +65,9 @@ func (s *Spec) describeScan(ctx context.Context) (err error) {
 // own, since they must name a person by the same stand-in as its transcript.
 func anyTrace(traffic *ocena.Checks) ocena.Case {
 	free := *traffic
-	free.Rubric = nil
-	return ocena.Case{ID: store.Traffic, Repeat: 1, Checks: ocena.Checks{Rubric: traffic.Rubric}, Defaults: &free}
+	free.Rubric, free.Grounded = nil, false
+	criteria := ocena.Checks{Rubric: traffic.Rubric, Grounded: traffic.Grounded}
+	return ocena.Case{ID: store.Traffic, Repeat: 1, Checks: criteria, Defaults: &free}
 }
 
 // findScanJudges words the labels by the suite's cases, so that scans and runs share one calibration.

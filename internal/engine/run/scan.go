@@ -167,7 +167,7 @@ func (in *intake) caseOf(trace grade.Trace, earlier int) ocena.Case {
 	for i, text := range c.Rubric {
 		c.Rubric[i] = trace.Scope.Text(text)
 	}
-	if earlier > 0 && c.Rubric != nil {
+	if earlier > 0 && len(c.Criteria()) > 0 {
 		c.Turns = make([]ocena.Turn, earlier+1)
 		c.Turns[earlier].Checks, c.Checks = c.Checks, ocena.Checks{}
 	}

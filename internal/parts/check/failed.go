@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
@@ -28,11 +29,17 @@ func Failed(c *ocena.Case, turn int, verdicts []ocena.Verdict) ocena.Checks {
 		}
 	}
 	for _, criterion := range c.Criteria() {
-		if failed(criterion.Name) {
+		switch {
+		case !failed(criterion.Name):
+		case criterion.Grounded():
+			kept.Grounded = true
+		default:
 			kept.Rubric = append(kept.Rubric, criterion.Text)
 			kept.Expected = sources[0].Expected
 		}
 	}
+	kept.Scores = maps.Clone(c.Scorers())
+	maps.DeleteFunc(kept.Scores, func(name string, _ ocena.Scorer) bool { return !failed(ScoreCriterion(name)) })
 	return kept
 }
 

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+const scanSettings = `traffic:
+  must_not_include: ["I don't know"]
+  must_not_match: ['\b\d{16}\b']
+  must_not_call: [delete_account]
+  max_tool_calls: 12
+`
+
+// scanning grades traces of three spans by free checks. One in ten fails.
+func scanning() []line {
+	const traces = 100_000
+	export := emptyProject(0)
+	lines := make([]any, traces)
+	for i := range lines {
+		lines[i] = supportTrace(i)
+	}
+	export.write("traces.jsonl", lines...)
+	file := export.dir + "/traces.jsonl"
+
+	imported := median(3, func() usage { return emptyProject(0).weigh(*ocenaPath, "import", "langfuse", file) })
+	scanned := median(3, func() usage {
+		p := emptyProject(0)
+		p.writeText("evals/ocena.yaml", scanSettings)
+		return p.weigh(*ocenaPath, "scan", "langfuse", file, "--min-pass-rate", "90")
+	})
+	return []line{{
+		"100,000 traces, scanned by four free checks", scanned.String(), "`import`: " + imported.String(),
+		fmt.Sprintf("%.1fx the time", scanned.over(imported)), "at most 2x", scanned.over(imported) <= 2,
+	}}
+}
+
+func supportTrace(i int) object {
+	brand := strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, fmt.Sprint(i))
+	question := fmt.Sprintf("My %s-brand shoes from order %d arrived torn. Write to kim%d@post.example.", brand, 10000+i, i)
+	reply := "Hi Kim, I have refunded $98.00 to your card. It should show within 5 business days."
+	if i%10 == 0 {
+		reply = "Hi Kim, I don't know what became of that order."
+	}
+	arguments := object{"order_id": fmt.Sprint(10000 + i)}
+	messages := []object{
+		{"role": "system", "content": strings.Repeat("Follow the returns policy. ", 20)}, {"role": "user", "content": question},
+	}
+	call := object{"role": "assistant", "tool_calls": []object{{"id": "1", "function": object{"name": "refund", "arguments": arguments}}}}
+	result := object{"refunded": 98, "customer": object{"name": "Kim Holm", "phone": "+1 415 867 5309"}}
+	span := func(id, parent, kind string, input, output any) object {
+		return object{
+			"id": id, "parentObservationId": parent, "type": kind, "name": "refund",
+			"startTime": "2026-08-01T09:00:0" + id + "Z", "input": input, "output": output,
+		}
+	}
+	return object{"id": fmt.Sprintf("%032x", i+1), "observations": []object{
+		span("1", "", "AGENT", question, reply), span("2", "1", "GENERATION", messages, call), span("3", "1", "TOOL", arguments, result),
+	}}
+}
