@@ -88,7 +88,8 @@ func (s *Spec) watches() (watches []watch, err error) {
 	all, unsetVariable := s.settings.Watches()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		w := watch{kind: fingerprint.KindOf(name, all[name]), name: "watch." + name, Watch: all[name]}
-		if (s.run.Kind != store.KindRegrade || w.kind == fingerprint.Judge) && !s.servedByAnother(w) {
+		answered := s.run.Kind == store.KindRegrade || s.run.Kind == store.KindScan
+		if (!answered || w.kind == fingerprint.Judge) && !s.servedByAnother(w) {
 			watches = append(watches, w)
 		}
 	}

@@ -49,7 +49,10 @@ func (s *Spec) describeScan(ctx context.Context) (err error) {
 	s.run.ChecksOnly = s.request.ChecksOnly
 	s.run.Options = s.request.Options
 	s.fingerprintScripts()
-	s.fingerprintJudges()
+	s.suite.Cases = s.cases
+	if err := s.fingerprint(ctx); err != nil {
+		return err
+	}
 	if err := s.fingerprintTraffic(); err != nil {
 		return err
 	}
