@@ -37,8 +37,21 @@ func (t *Table) openCSV(isHeader func([]string) bool) error {
 		reader.TrimLeadingSpace = false
 	}
 	reader.ReuseRecord = true
+	t.RowsHint = countRows(data)
 	t.rows = func(each func(Row) error) error { return t.csvRows(reader, each) }
 	return nil
+}
+
+// countRows counts the lines that hold something and end outside quotes.
+func countRows(data []byte) (rows int) {
+	quotes := 0
+	for line := range bytes.Lines(data) {
+		quotes += bytes.Count(line, []byte(`"`))
+		if quotes%2 == 0 && len(bytes.Trim(line, ",;|\t\r\n ")) > 0 {
+			rows++
+		}
+	}
+	return rows
 }
 
 // ErrEmpty is the error of a text file that holds nothing.

@@ -33,7 +33,7 @@ func (t *Table) openJSON(key string) error {
 		}
 		return nil
 	}
-	return t.readFirstKeys()
+	return t.readKeys()
 }
 
 // listOfRows is the document, or a list of objects in it, as in {"version": 2, "data": [...]}.
@@ -86,22 +86,31 @@ func (t *Table) openLines() error {
 			return each(jsonRow(node))
 		})
 	}
-	return t.readFirstKeys()
+	return t.readKeys()
 }
 
-var errFound = errors.New("found")
+// maxKeys bounds the search for columns, where every row of a JSON file has keys of its own.
+const maxKeys = 16_384
 
-func (t *Table) readFirstKeys() error {
-	err := t.rows(func(row Row) error {
-		for _, cell := range row.Cells {
-			t.Columns = append(t.Columns, cell.Key)
+// readKeys lists a JSON table's columns. They take a pass of their own, as any row may bring a new one.
+func (t *Table) readKeys() error {
+	seen := map[string]bool{}
+	return t.Rows(func(row Row) error {
+		if row.Flaw != "" {
+			return strict.Problems{t.Problem(row.Line, 0, row.Flaw)}
 		}
-		return errFound
-	})
-	if errors.Is(err, errFound) {
+		t.RowsHint++
+		for _, cell := range row.Cells {
+			if !seen[cell.Key] {
+				seen[cell.Key] = true
+				t.Columns = append(t.Columns, cell.Key)
+			}
+		}
+		if len(t.Columns) > maxKeys {
+			return strict.Problems{t.Problem(row.Line, 0, fmt.Sprintf("the rows are over the limit of %d columns", maxKeys))}
+		}
 		return nil
-	}
-	return err
+	})
 }
 
 func jsonRow(node strict.Node) Row {

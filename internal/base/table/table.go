@@ -25,10 +25,12 @@ type Table struct {
 	Path string
 	// Sheet is empty unless the file is a workbook.
 	Sheet string
-	// Columns are the header's titles, where one may be empty, or the keys of a JSON file's first row.
+	// Columns are the header's titles, where one may be empty, or the keys of a JSON file's rows.
 	Columns []string
 	// Line is the header's. It is 0 for JSON, where each row has keys of its own.
 	Line int
+	// RowsHint is about the number of rows, for making room. A workbook sets it before its first row is given.
+	RowsHint int
 
 	rows func(each func(Row) error) error
 }

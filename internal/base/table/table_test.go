@@ -93,7 +93,7 @@ func TestTextInDoubt(t *testing.T) {
 		{"a.json", "", `{"a": [{"x": 1}], "b": [{"x": 2}]}`, `holds the rows: "a", "b"`},
 		{"a.json", "b", `{"a": [{"x": 1}], "b": [{"x": 2}]}`, `x=2`},
 		{"a.json", "", `{"x": {"0": 1}}`, "an object for each row"},
-		{"a.jsonl", "", "{}\n3\n", `!2: a row must be an object, not "3"`},
+		{"a.jsonl", "", "{}\n3\n", `a.jsonl:2: a row must be an object, not "3"`},
 	} {
 		if got := read(save(t, c.name, c.text), c.sheet); !strings.Contains(got, c.want) {
 			t.Errorf("%q gives %s, want %s", c.text, got, c.want)
@@ -213,6 +213,7 @@ func TestDamagedAndOversizedWorkbooks(t *testing.T) {
 		"is out of order":          withSheet(t, strings.Replace(whole, `<row r="9"`, `<row r="5"`, 1), 0),
 		"is no range":              withSheet(t, strings.Replace(whole, "C4:C6", "C6:C4", 1), 0),
 		"the limit of 256 MiB":     withSheet(t, "", 1<<30),
+		"100 times its size":       withSheet(t, strings.Repeat("<a>", 2<<20), 0),
 		"limit of 50000000 cells":  withSheet(t, strings.Replace(whole, "</sheetData>", farCells, 1), 0),
 		"it is merged with the he": withSheet(t, strings.Replace(whole, "C4:C6", "C3:C4", 1), 0),
 	} {

@@ -18,6 +18,12 @@ import (
 // maxUnpackedBytes bounds a workbook's parts, and apart from them its cells' text, which may repeat one string.
 const maxUnpackedBytes = 256 << 20
 
+// A part takes many times its size in memory, so a small file must not unpack to a large one.
+const (
+	maxUnpackedRatio  = 100
+	unpackedAllowance = 4 << 20
+)
+
 func (t *Table) openWorkbook(sheet string, isHeader func([]string) bool) (err error) {
 	defer catchDamage(&err)
 	book, err := readWorkbook(t.Path)
@@ -43,7 +49,10 @@ func (t *Table) openWorkbook(sheet string, isHeader func([]string) bool) (err er
 		}
 		matching = append(matching, name)
 	}
-	t.rows = func(each func(Row) error) error { return t.sheetRows(book, each) }
+	t.rows = func(each func(Row) error) error {
+		t.rows = nil // which lets go of the workbook once it is read
+		return t.sheetRows(book, each)
+	}
 	switch {
 	case matching == nil:
 		return ErrNoHeader
@@ -96,14 +105,16 @@ func readWorkbook(path string) (*excelize.File, error) {
 	case !bytes.HasPrefix(data, []byte("PK")):
 		return nil, errors.New("this is no .xlsx workbook, or it has a password; save it as .xlsx without one")
 	}
+	limit := min(maxUnpackedBytes, unpackedAllowance+maxUnpackedRatio*int64(len(data)))
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
 		// With both limits alike nothing goes to temporary files, so the workbook needs no closing.
-		UnzipSizeLimit: maxUnpackedBytes, UnzipXMLSizeLimit: maxUnpackedBytes,
+		UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit,
 		// The default date format is the viewer's own, so the file does not say how it looks.
 		ShortDatePattern: "yyyy-mm-dd",
 	})
 	if err != nil && strings.Contains(err.Error(), "unzip size exceeds") {
-		return nil, errors.New("unpacked, the workbook is over the limit of " + strict.Size(maxUnpackedBytes))
+		return nil, fmt.Errorf("unpacked, the workbook is over the limit of %s, or of %d times its size; save it as CSV",
+			strict.Size(maxUnpackedBytes), maxUnpackedRatio)
 	}
 	if err != nil {
 		return nil, damaged(err)
@@ -176,6 +187,7 @@ func (t *Table) sheetRows(book *excelize.File, each func(Row) error) error {
 	if err != nil {
 		return err
 	}
+	t.RowsHint = reader.survey.filledRows
 	for line := 1; ; line++ {
 		texts, flaws, err := reader.read(line)
 		if errors.Is(err, io.EOF) {

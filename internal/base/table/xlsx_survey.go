@@ -23,6 +23,8 @@ type survey struct {
 	// flaws are by line, then column, and merges by their first line.
 	flaws  map[int]map[int]string
 	merges map[int][]merged
+	// filledRows are those with a value or a formula.
+	filledRows int
 
 	// recalculates means that the writer left formulas to whoever opens the file.
 	recalculates bool
@@ -153,6 +155,9 @@ func (s *survey) end(name string) {
 		return
 	}
 	if s.cell.formula || s.cell.hasValue {
+		if s.counted == 0 {
+			s.filledRows++
+		}
 		s.cells += s.column - s.counted
 		s.counted = s.column
 	}

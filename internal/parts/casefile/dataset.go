@@ -20,15 +20,16 @@ type datasetReader struct {
 	dataset config.Dataset
 	table   *table.Table
 	columns *columns
-	rows    []*datasetRow
+	rows    []datasetRow
 	last    table.Row
 	// bareRows counts the rows with no key but the input.
 	bareRows int
 }
 
+// datasetRow points into the loader's cases, as a copy of each would double the memory that they take.
 type datasetRow struct {
-	ocena.Case
-	line int
+	*ocena.Case
+	line, index int
 }
 
 func (l *loader) readDataset(d config.Dataset) {
@@ -43,7 +44,7 @@ func (l *loader) readDataset(d config.Dataset) {
 		r.requireChecks()
 	}
 	if len(l.problems) == before {
-		r.addCases()
+		r.nameCases()
 	}
 }
 
@@ -56,6 +57,9 @@ func (r *datasetReader) read() (err error) {
 	}
 	if err := r.table.Rows(r.row); err != nil {
 		return err
+	}
+	for i := range r.rows {
+		r.rows[i].Case = &r.cases[r.rows[i].index]
 	}
 	if len(r.rows) == 0 {
 		return strict.Problems{r.table.Problem(r.table.Line, 0, "the data set has no rows")}
@@ -72,12 +76,15 @@ func (r *datasetReader) fail(line, column int, message string) {
 }
 
 func (r *datasetReader) row(row table.Row) error {
-	if len(r.cases)+len(r.rows) == ocena.MaxTrials {
+	if len(r.cases) == ocena.MaxTrials {
 		r.fail(row.Line, 0, tooMany)
 		return errEnough
 	}
-	made := &datasetRow{line: row.Line}
-	r.rows = append(r.rows, made)
+	if r.rows == nil {
+		r.cases = slices.Grow(r.cases, min(r.table.RowsHint, ocena.MaxTrials))
+	}
+	r.rows = append(r.rows, datasetRow{line: row.Line, index: len(r.cases)})
+	r.cases = append(r.cases, ocena.Case{})
 	r.last = row
 	if r.columns.onlyInput(row) {
 		r.bareRows++
@@ -85,7 +92,7 @@ func (r *datasetReader) row(row table.Row) error {
 	if row.Flaw != "" {
 		r.fail(row.Line, 0, row.Flaw)
 	} else {
-		r.fill(&made.Case, row)
+		r.fill(&r.cases[len(r.cases)-1], row)
 	}
 	if r.problems.Full() {
 		return errEnough
@@ -136,7 +143,7 @@ func (r *datasetReader) requireChecks() {
 	if slices.Contains(r.options, AllowNoChecks) {
 		return
 	}
-	if !slices.ContainsFunc(r.rows, func(row *datasetRow) bool { return hasCheck(&row.Case) }) {
+	if !slices.ContainsFunc(r.rows, func(row datasetRow) bool { return hasCheck(row.Case) }) {
 		advice := "map a column to a check such as must_include or rubric, or add one under defaults"
 		if r.dataset.Maps("expected") {
 			advice = "to compare each reply with expected, add this to the settings: " + labelDefaults
@@ -145,7 +152,7 @@ func (r *datasetReader) requireChecks() {
 		return
 	}
 	for _, row := range r.rows {
-		if !hasCheck(&row.Case) && !r.problems.Full() {
+		if !hasCheck(row.Case) && !r.problems.Full() {
 			r.fail(row.line, 0, "the row has no check, so it could not fail; fill in its cells, or add a check under defaults")
 		}
 	}
@@ -153,25 +160,27 @@ func (r *datasetReader) requireChecks() {
 
 const labelDefaults = "defaults: {scores: {answer: {label: .output}}}"
 
-func (r *datasetReader) addCases() {
+func (r *datasetReader) nameCases() {
 	unifyTags(r.rows)
 	if !r.dataset.Maps("id") {
 		deriveIDs(r.dataset.Name, r.rows)
 	}
-	r.cases = slices.Grow(r.cases, len(r.rows))
-	for i, row := range r.rows {
+	for _, row := range r.rows {
 		if first, taken := r.places[row.ID]; taken && !r.problems.Full() {
 			const format = "the id %s is already used at %s; without id under columns, ids are made from the inputs"
 			r.fail(row.line, r.columns.blamedBy("id:"), fmt.Sprintf(format, strict.Quote(row.ID), first))
 		}
 		r.places[row.ID] = Place{r.file, row.line}
-		r.cases = append(r.cases, row.Case)
-		r.rows[i] = nil
+	}
+	if !r.dataset.Maps("id") {
+		// So the order of the file's rows counts for nothing.
+		added := r.cases[len(r.cases)-len(r.rows):]
+		slices.SortFunc(added, func(a, b ocena.Case) int { return strings.Compare(a.ID, b.ID) })
 	}
 }
 
 // unifyTags makes one tag of "Billing" and "billing", in the commoner spelling, since --set takes them for one.
-func unifyTags(rows []*datasetRow) {
+func unifyTags(rows []datasetRow) {
 	counts := map[string]int{}
 	for _, row := range rows {
 		for _, tag := range row.Tags[1:] {

@@ -2,7 +2,6 @@ package casefile
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"ocena"
@@ -28,11 +27,6 @@ func openDataset(path string, d *config.Dataset) (*table.Table, error) {
 	}
 	if err != nil {
 		return nil, err
-	}
-	if t.Line == 0 {
-		if err := readAllKeys(t); err != nil {
-			return nil, err
-		}
 	}
 	if d.Mappings != nil {
 		return t, nil
@@ -72,28 +66,4 @@ func likeliestHeader(path, sheet string, hints []string) (t *table.Table, err er
 		}
 	}
 	return t, err
-}
-
-// maxKeys bounds the search for columns, where every row of a JSON file has keys of its own.
-const maxKeys = 16_384
-
-// readAllKeys lists a JSON table's columns. They take a pass of their own, as any row may bring a new one.
-func readAllKeys(t *table.Table) error {
-	seen := map[string]bool{}
-	t.Columns = nil
-	return t.Rows(func(row table.Row) error {
-		if row.Flaw != "" {
-			return strict.Problems{t.Problem(row.Line, 0, row.Flaw)}
-		}
-		for _, cell := range row.Cells {
-			if !seen[cell.Key] {
-				seen[cell.Key] = true
-				t.Columns = append(t.Columns, cell.Key)
-			}
-		}
-		if len(t.Columns) > maxKeys {
-			return strict.Problems{t.Problem(row.Line, 0, fmt.Sprintf("the rows are over the limit of %d columns", maxKeys))}
-		}
-		return nil
-	})
 }

@@ -14,9 +14,9 @@ import (
 	"ocena"
 )
 
-// deriveIDs names rows by their input, and sorts them by name, so that the file's order counts for nothing.
-func deriveIDs(dataset string, rows []*datasetRow) {
-	byID := func(a, b *datasetRow) int { return strings.Compare(a.ID, b.ID) }
+// deriveIDs names rows by their input.
+func deriveIDs(dataset string, rows []datasetRow) {
+	byID := func(a, b datasetRow) int { return strings.Compare(a.ID, b.ID) }
 	for _, row := range rows {
 		input := strings.Join(row.Inputs(), "\x00")
 		if row.User != nil {
@@ -40,14 +40,14 @@ func deriveIDs(dataset string, rows []*datasetRow) {
 
 // tellApart adds to the ids of rows with one input a hash of their other keys, and a number where those are
 // alike too. Metadata only orders the numbers, as it may hold a row's position.
-func tellApart(rows []*datasetRow) {
+func tellApart(rows []datasetRow) {
 	for _, row := range rows {
-		content := row.Case
+		content := *row.Case
 		content.Metadata = nil
 		data, _ := json.Marshal(content) // raw fields were validated
 		row.ID += "-" + ocena.Digest(data)[:6]
 	}
-	slices.SortFunc(rows, func(a, b *datasetRow) int {
+	slices.SortFunc(rows, func(a, b datasetRow) int {
 		return cmp.Or(strings.Compare(a.ID, b.ID), bytes.Compare(a.Metadata, b.Metadata))
 	})
 	var previous string
