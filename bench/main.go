@@ -43,6 +43,7 @@ var rows = []row{
 	{"one", false, oneCase},
 	{"bulk", false, bulk},
 	{"scale", false, scale},
+	{"datasets", false, datasets},
 	{"judged", true, judged},
 	{"limited", true, limited},
 	{"fragile", true, fragile},

@@ -3,6 +3,7 @@ package casefile
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -10,8 +11,6 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
-
-	"ocena"
 )
 
 // deriveIDs names rows by their input.
@@ -23,7 +22,7 @@ func deriveIDs(dataset string, rows []datasetRow) {
 			input += "\x00" + row.User.Goal
 		}
 		input = spaced(input)
-		row.ID = dataset + "-" + firstWords(input) + ocena.Digest([]byte(input))[:8]
+		row.ID = dataset + "-" + firstWords(input) + shortHash([]byte(input), 8)
 	}
 	slices.SortFunc(rows, byID)
 	for rest := rows; len(rest) > 0; {
@@ -45,7 +44,7 @@ func tellApart(rows []datasetRow) {
 		content := *row.Case
 		content.Metadata = nil
 		data, _ := json.Marshal(content) // raw fields were validated
-		row.ID += "-" + ocena.Digest(data)[:6]
+		row.ID += "-" + shortHash(data, 6)
 	}
 	slices.SortFunc(rows, func(a, b datasetRow) int {
 		return cmp.Or(strings.Compare(a.ID, b.ID), bytes.Compare(a.Metadata, b.Metadata))
@@ -62,6 +61,16 @@ func tellApart(rows []datasetRow) {
 			row.ID += "-" + strconv.Itoa(count)
 		}
 	}
+}
+
+// shortHash has letters alone: after words such as "my account", digits would be taken for personal data.
+func shortHash(data []byte, length int) string {
+	const letters = "bcdfghjklmnpqrstvwxz"
+	sum := sha256.Sum256(data)
+	for i := range length {
+		sum[i] = letters[int(sum[i])%len(letters)]
+	}
+	return string(sum[:length])
 }
 
 // spaced is one spelling for texts that look alike: single spaces, and composed accents.

@@ -50,7 +50,7 @@ func TestRowsAsCases(t *testing.T) {
 	for _, c := range []struct{ file, columns, text, want string }{
 		{
 			"cases.csv", usual, "Zip,question,ANSWER,Category,Age\n007,Where is my card?,42,\"Fees,  charges\",3\n",
-			`{"id": "qs-where-is-my-card-12a8471a", "tags": ["qs", "Fees, charges"], "input": "Where is my card?", ` +
+			`{"id": "qs-where-is-my-card-xlpjdxnl", "tags": ["qs", "Fees, charges"], "input": "Where is my card?", ` +
 				`"expected": "42", "metadata": {"Age": 3, "Zip": "007"}}`,
 		},
 		{

@@ -34,6 +34,7 @@ func TestPathsThatCanChangeTheAgent(t *testing.T) {
 	var s config.Settings
 	must(t, json.Unmarshal([]byte(`{
 		"watch": {"prompt": {"files": ["prompts/*.md", "../vendor/kb/**/*.txt"]}, "index": {"command": ["cat", "index/VERSION"]}},
+		"datasets": [{"file": "data/rows.xlsx"}],
 		"hook": {"paths": ["tools/"]}}`), &s))
 	s.Agents = []config.Agent{
 		{Target: config.Function("bot.main:answer")},
@@ -47,7 +48,7 @@ func TestPathsThatCanChangeTheAgent(t *testing.T) {
 	counted := []string{"shared/tone.md", "vendor/kb", "vendor/kb/a/b.txt"}
 	others := []string{"README.md", "prompts/a.md", "evals/cases.jsonl", "shared/other.md", "vendor/kb/a/b.png"}
 	for _, name := range []string{"evals/cases/a.yaml", "bot/main.py", "src/bot/main.py", "src/agent.mjs", "my agent.py", "conf.toml", "server.py", "system.txt",
-		"prompts/a.md", "index/VERSION", "tools/deep/a.go", "grade.sh", "scans/a.png"} {
+		"prompts/a.md", "index/VERSION", "tools/deep/a.go", "grade.sh", "data/rows.xlsx", "scans/a.png"} {
 		counted = append(counted, "app[1]/"+name)
 	}
 	for _, name := range []string{"README.md", "evals/labels.jsonl", "prompts/notes.txt", "src/page.mjs", "tools2/a.go"} {
