@@ -17,9 +17,9 @@ type Agent interface {
 type Environment struct {
 	// SessionID is unique to the trial.
 	SessionID string
-	// Dir is where the trial's commands run; empty for the project folder.
-	Dir string
-	// Vars are more environment variables for them, as NAME=value.
+	// Dir is the trial's workspace, and TempDir its temporary folder. Both are empty if its case has no workspace.
+	Dir, TempDir string
+	// Vars are more environment variables for its commands, as NAME=value.
 	Vars []string
 	// Headers, if set, is called for each request. A command finds what it gives
 	// in its environment, in capitals (TRACEPARENT); a Python or JavaScript
@@ -58,6 +58,8 @@ type Request struct {
 	Context     json.RawMessage `json:"context,omitempty"`
 	SessionID   string          `json:"session_id,omitempty"`
 	Messages    []Message       `json:"messages,omitzero"`
+	// Workspace is the folder to work in, if the case has one.
+	Workspace string `json:"workspace,omitempty"`
 }
 
 // Message is one entry of a conversation's history.
@@ -90,6 +92,8 @@ type Reply struct {
 	Cost *float64 `json:"cost,omitempty"`
 	// UnreadSpend shows a usage or cost that the agent gave, and that could not be read.
 	UnreadSpend string `json:"-"`
+	// Denied is a line of a confined agent's output that says it was refused a file.
+	Denied string `json:"-"`
 	// Latency is the agent's own time, without any waiting in ocena. An
 	// adapter that leaves it zero is timed from outside.
 	Latency Duration `json:"latency,omitempty"`

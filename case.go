@@ -33,6 +33,11 @@ type Case struct {
 	User        *User           `json:"user,omitempty" jsonschema:"A user that a model plays."`
 	Context     json.RawMessage `json:"context,omitempty" jsonschema:"Any JSON, passed to the agent as it is."`
 	Tools       map[string]Tool `json:"tools,omitempty" jsonschema:"Mocked tools for a loop agent, over those in the settings."`
+
+	Workspace     string      `json:"workspace,omitempty" jsonschema:"A folder of which each trial gets a fresh copy to work in."`
+	WorkspaceHash ContentHash `json:"workspace_hash,omitempty" jsonschema:"Identifies the folder's content. ocena fills it in."`
+	Solution      string      `json:"solution,omitempty" jsonschema:"A folder that solves the task when laid over the workspace, for health --verify."`
+
 	Checks
 	Metadata     json.RawMessage `json:"metadata,omitempty" jsonschema:"Any JSON, for checks and scores. The agent never sees it."`
 	Relevant     json.RawMessage `json:"relevant,omitempty" jsonschema:"Ids that the agent should retrieve, or ids with their grades; 0 is not relevant."`
@@ -104,6 +109,7 @@ func (c *Case) Measured() Case {
 	measured.MustPass = false
 	measured.KnownFailure = ""
 	measured.Source = nil
+	measured.Solution = ""
 	return measured
 }
 
@@ -200,7 +206,7 @@ func (c *Case) HasOwnChecks() bool {
 // HasFreeCheck reports whether a trial can fail without a judge: by a check of
 // the case's, a turn's or the defaults', or by a score's minimum.
 func (c *Case) HasFreeCheck() bool {
-	if c.HasOwnChecks() || c.Defaults != nil && c.Defaults.HasFree() {
+	if c.HasOwnChecks() || c.Defaults != nil && c.SuiteChecks().HasFree() {
 		return true
 	}
 	for _, scorer := range c.Scorers() {

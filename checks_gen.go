@@ -29,6 +29,9 @@ type Checks struct {
 	Expected       json.RawMessage   `json:"expected,omitempty" jsonschema:"The right answer, as any JSON, for judges, checks and scores. The agent never sees it."`
 	Scores         map[string]Scorer `json:"scores,omitempty" jsonschema:"Measures from 0 to 1, by name." redact:"-"`
 	Grounded       bool              `json:"grounded,omitempty" jsonschema:"For the judge: each factual claim in the reply is supported by what was retrieved, or by a tool's result."`
+	MustChange     []string          `json:"must_change,omitempty" jsonschema:"Globs in the workspace, each of which some changed file must match." redact:"-"`
+	MustNotChange  []string          `json:"must_not_change,omitempty" jsonschema:"Globs in the workspace that no changed file may match; one that starts with ! is an exception." redact:"-"`
+	Verify         *Verify           `json:"verify,omitempty" jsonschema:"A command that tests the workspace as the agent left it; exit 0 passes." redact:"-"`
 }
 
 // HasFree reports whether any check that needs no judge is written, scores aside.
@@ -51,5 +54,8 @@ func (c *Checks) HasFree() bool {
 		len(c.State) > 0 ||
 		c.StateUnchanged ||
 		len(c.JQ) > 0 ||
-		len(c.Script) > 0
+		len(c.Script) > 0 ||
+		len(c.MustChange) > 0 ||
+		len(c.MustNotChange) > 0 ||
+		c.Verify != nil
 }

@@ -58,6 +58,7 @@ func (t *Transcript) Contents() (all []*Content) {
 	}
 	for i := range t.Turns {
 		add(t.Turns[i].Attachments)
+		all = append(all, t.Turns[i].Changes.contents()...)
 		for j := range t.Turns[i].ModelCalls {
 			add(t.Turns[i].ModelCalls[j].Attachments)
 		}

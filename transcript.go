@@ -19,6 +19,8 @@ type Exchange struct {
 	// Unattached says why a file that the user sent is not among them. No judge grades such a turn.
 	Unattached string `json:"unattached,omitempty"`
 	Reply
+	// Changes are how the workspace stood after the reply. ocena reads them off the folder.
+	Changes *Changes `json:"changes,omitempty"`
 }
 
 // Output is the last reply's text.

@@ -46,6 +46,8 @@ type Verdict struct {
 	GradedBy string `json:"graded_by"`
 	// Found is the forbidden text as it stands in the reply.
 	Found string `json:"found,omitempty"`
+	// Output is the end of what verify printed. It is empty once pruned, or where only the verdict was loaded.
+	Output string `json:"output,omitempty"`
 	// Judgement is set on a judge's verdicts.
 	Judgement *Judgement `json:"judgement,omitempty"`
 }

@@ -47,6 +47,9 @@ func scripts(t *testing.T, postgres bool) testscript.Params {
 			if name == "postgres" {
 				return postgres, nil
 			}
+			if name == "landlock" {
+				return hasLandlock(), nil
+			}
 			if name != "shared" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}

@@ -58,9 +58,14 @@ func Missing(t testing.TB, why string) {
 // its end, since go test itself says so only with -v.
 func Skip(t testing.TB, why string) {
 	t.Helper()
+	NoteSkip(why)
+	t.Skip("skipped: " + why)
+}
+
+// NoteSkip is for a test that skips by other means.
+func NoteSkip(why string) {
 	if log, err := os.OpenFile(os.Getenv("OCENA_TEST_SKIPS"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
 		_, _ = log.WriteString(why + "\n")
 		log.Close()
 	}
-	t.Skip("skipped: " + why)
 }

@@ -21,6 +21,8 @@ type Agent struct {
 	Env          map[string]string `json:"env,omitempty" jsonschema:"More environment variables for the agent's processes."`
 	Interpreter  []string          `json:"interpreter,omitempty" jsonschema:"The command that runs python or node code."`
 	ShareProcess bool              `json:"share_process,omitempty" jsonschema:"Lets one python or node process serve all trials at once."`
+	Text         bool              `json:"text,omitempty" jsonschema:"The command gets the plain input on stdin and in $OCENA_INPUT, and prints a plain reply."`
+	Confinement
 
 	Start        []string        `json:"start,omitempty" jsonschema:"A command that starts the agent's server for the run."`
 	Ready        string          `json:"ready,omitempty" jsonschema:"A URL that answers 2xx once the server is ready."`
@@ -45,7 +47,7 @@ func (a *Agent) SetName(name string) { a.Name = name }
 // URL says only where, and a model is recorded part by part, so both are left out.
 func (a Agent) CodeSettings() string {
 	shared, _ := json.Marshal(Agent{ // all of it was decoded from JSON or YAML
-		Request: a.Request, Response: a.Response, Env: a.Env, ShareProcess: a.ShareProcess,
+		Request: a.Request, Response: a.Response, Env: a.Env, ShareProcess: a.ShareProcess, Text: a.Text,
 		Start: a.Start, Setup: a.Setup, State: a.State, InitialState: a.InitialState,
 	})
 	if a.Target == nil || a.URL() != "" || a.Chat() != nil {

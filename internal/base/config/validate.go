@@ -119,6 +119,7 @@ func (l *loader) validate(validators []ChecksValidator) {
 			l.report(path, "the pattern matches empty text; make it need at least one character")
 		}
 	}
+	l.validateConfinement(s.Confinement, nil)
 	l.globs(strict.Path{"hook", "paths"}, s.Hook.Paths)
 	l.url(strict.Path{"webhook"}, s.Webhook)
 }

@@ -21,6 +21,10 @@ func (l *loader) validateAgent(a *Agent, path strict.Path) {
 	l.command(path.To("start"), a.Start)
 	l.command(path.To("state"), a.State)
 	l.validateEnv(a, path.To("env"))
+	l.validateConfinement(a.Confinement, path)
+	if a.Text && (a.Request != "" || a.Response != "") {
+		l.report(path.To("text"), "does not go with request or response, which map JSON")
+	}
 	l.url(path.To("ready"), a.Ready)
 	if a.Ready != "" && a.Start == nil {
 		l.report(path.To("ready"), "applies only together with start")

@@ -1,10 +1,14 @@
 package proc
 
 import (
+	"bytes"
 	"crypto/rand"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 )
@@ -21,12 +25,30 @@ func (m Mark) Var() string { return string(m) + "=1" }
 
 // Kill ends every process that has inherited the mark.
 func (m Mark) Kill() {
-	if !watchdog.running() { // then no command has been started
+	if !watchdog.running() || !m.inUse() { // without a watchdog, no command has been started
 		return
 	}
 	s := sweeper{mark: m}
 	s.start()
 	s.sweep()
+}
+
+// inUse saves starting a sweeper for nothing, which takes longer than a quick trial.
+func (m Mark) inUse() bool {
+	found := make(chan bool, 1)
+	go func() {
+		paths, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
+		found <- slices.ContainsFunc(paths, func(path string) bool {
+			environment, _ := os.ReadFile(path + "/environ") // it has ended, or is another user's
+			return bytes.Contains(environment, []byte(m))
+		})
+	}()
+	select {
+	case used := <-found:
+		return used
+	case <-time.After(time.Second):
+		return true
+	}
 }
 
 // ownMark is on every command that this process starts.

@@ -29,11 +29,17 @@ func Command(ctx context.Context, dir string, argv []string) *exec.Cmd {
 	return cmd
 }
 
+// Starter starts a command in its own way, as in a sandbox. Nil starts it plainly.
+type Starter func(*exec.Cmd) error
+
 // start starts cmd. Its process group is killed on release, or when ocena dies.
-func start(cmd *exec.Cmd) (release func(), err error) {
+func start(cmd *exec.Cmd, starter Starter) (release func(), err error) {
+	if starter == nil {
+		starter = (*exec.Cmd).Start
+	}
 	cmd.Env = append(cmd.Environ(), ownMark.Var())
 	watchdog.start()
-	if err := cmd.Start(); err != nil {
+	if err := starter(cmd); err != nil {
 		return nil, err
 	}
 	return tether(cmd), nil
@@ -48,11 +54,14 @@ func Run(cmd *exec.Cmd) error {
 
 // Scope lets what commands leave running live until Close. The zero value is
 // ready. It is for one goroutine.
-type Scope struct{ releases []func() }
+type Scope struct {
+	Start    Starter
+	releases []func()
+}
 
 // Run runs cmd to its end. If it could not be started, cmd.Process is nil.
 func (s *Scope) Run(cmd *exec.Cmd) error {
-	release, err := start(cmd)
+	release, err := start(cmd, s.Start)
 	if err != nil {
 		return err
 	}

@@ -16,13 +16,16 @@ type Process struct {
 
 // Start starts a cmd that Command prepared. On Unix it ends, with its
 // children, when ocena does, even if ocena is killed.
-func Start(cmd *exec.Cmd) (*Process, error) {
+func Start(cmd *exec.Cmd) (*Process, error) { return StartWith(cmd, nil) }
+
+// StartWith is Start by way of a Starter.
+func StartWith(cmd *exec.Cmd, starter Starter) (*Process, error) {
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
 	if cmd.Stdout == nil {
 		cmd.Stdout = &p.Output
 	}
 	cmd.Stderr = &p.Output
-	release, err := start(cmd)
+	release, err := start(cmd, starter)
 	if err != nil {
 		return nil, err
 	}

@@ -47,6 +47,7 @@ func (s *Set) hideVerdict(v *ocena.Verdict) {
 	v.Criterion = s.Hide(v.Criterion)
 	v.Cause = s.Hide(v.Cause)
 	v.Found = s.Hide(v.Found)
+	v.Output = s.Hide(v.Output)
 	v.Reason = s.forOutcome(v.Outcome).Hide(v.Reason)
 	if v.Judgement == nil {
 		return

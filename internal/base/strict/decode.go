@@ -88,7 +88,7 @@ func (d *decoder) value(n Node, v reflect.Value) {
 }
 
 func (d *decoder) object(n Node, v reflect.Value, s *shape) {
-	if s.short && n.scalar() {
+	if s.short && (n.scalar() || n.Kind == List && v.Field(0).Kind() == reflect.Slice) {
 		d.value(n, v.Field(0))
 		return
 	}

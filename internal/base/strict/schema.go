@@ -77,6 +77,8 @@ func (g generator) loosened(t reflect.Type) *schema {
 		return &schema{}
 	case shape.text:
 		return &schema{Type: "string"}
+	case kind == reflect.Struct && shape.short && t.Field(0).Type.Kind() == reflect.Slice:
+		return anyOf(g.loosened(t.Field(0).Type), g.object(t))
 	case kind == reflect.Struct && shape.short:
 		return anyOf(&schema{Type: "string"}, g.object(t))
 	case kind == reflect.Struct:

@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"ocena"
+	"ocena/internal/base/strict"
 	"ocena/internal/parts/casefile"
+	"ocena/internal/parts/workspace"
 )
 
 // ErrNoCases means that the project has no case file and no data set.
@@ -36,7 +38,13 @@ func (p *Project) PlacedCases(files []string, options ...casefile.Option) ([]oce
 	if err == nil {
 		err = casefile.LoadAttachments(p.Dir, cases, places)
 	}
-	return cases, places, errors.Join(settingsErr, err)
+	var problems strict.Problems
+	workspace.Identify(p.Dir, cases, func(c *ocena.Case, problem string) {
+		if place := places[c.ID]; !problems.Full() {
+			problems = append(problems, strict.Problem{File: place.File, Line: place.Line, Message: problem})
+		}
+	})
+	return cases, places, errors.Join(settingsErr, err, problems.Err())
 }
 
 func (p *Project) load(suite casefile.Suite, files []string, options []casefile.Option) (

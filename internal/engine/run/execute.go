@@ -18,6 +18,7 @@ import (
 	"ocena/internal/parts/llm/batch"
 	"ocena/internal/parts/store"
 	"ocena/internal/parts/traces/traffic"
+	"ocena/internal/parts/workspace"
 )
 
 // Progress is told how a run is going, from many goroutines.
@@ -57,7 +58,8 @@ func Execute(ctx context.Context, spec *Spec, env Env) (*Result, error) {
 	x := newExecution(spec, env)
 	defer x.close()
 	steps := []func(context.Context) error{
-		x.readTraces, x.openStorage, x.openBudget, x.lockState, x.buildRunner, x.readLiveWatches, x.begin, x.storeTraces,
+		x.readTraces, x.openStorage, x.openBudget, x.lockState, x.openWorkspaces,
+		x.buildRunner, x.readLiveWatches, x.begin, x.storeTraces,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -93,6 +95,8 @@ type execution struct {
 
 	models *models.Pool
 	runner *runner.Runner
+	// workspaces is nil unless a case has one.
+	workspaces *workspace.Workspaces
 	// load is nil unless this process calls the agent.
 	load  *agentLoad
 	state *stateLock

@@ -70,6 +70,9 @@ func (x *execution) onTrial(e runner.Event) {
 	if x.load != nil && e.Kind == runner.Ended {
 		x.load.watch.graded(&e.Result)
 	}
+	if e.Kind == runner.Ended {
+		x.settleWorkspace(&e.Result)
+	}
 	x.env.Progress.Trials(e)
 }
 
@@ -118,10 +121,15 @@ func (x *execution) modelOptions() models.Options {
 	return options
 }
 
-func (s *Spec) newGrader(ctx context.Context, pool *models.Pool, past *past) (*grade.Grader, error) {
+func (x *execution) newGrader(ctx context.Context, pool *models.Pool, past *past) (*grade.Grader, error) {
+	s := x.Spec
+	checker := check.New(s.project.Dir, s.request.Host.Checks...)
+	if x.workspaces != nil {
+		checker.Verifier = x.workspaces
+	}
 	cheap, strict, err := pool.Judges(ctx, s.judges)
 	return &grade.Grader{
-		Checker:    check.New(s.project.Dir, s.request.Host.Checks...),
+		Checker:    checker,
 		Cheap:      cheap,
 		Strict:     strict,
 		ChecksOnly: s.request.ChecksOnly,
@@ -152,19 +160,23 @@ func (s *Spec) acceptedConcurrency() map[string]throttle.Load {
 	return nil
 }
 
-// Grader builds a spec's checks and judges, for grading that stores no run.
+// Grader builds a spec's checks and judges, for grading that stores no run. They last until the project is closed.
 func Grader(ctx context.Context, spec *Spec) (*grade.Grader, error) {
 	x := newExecution(spec, Env{})
 	db, err := spec.project.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if err := x.openWorkspaces(ctx); err != nil {
+		return nil, err
+	}
+	spec.project.OnClose(func() error { x.close(); return nil })
 	x.storage = newDatabase(db, x.record)
 	past, err := x.readPast(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return spec.newGrader(ctx, models.NewPool(x.modelOptions()), past)
+	return x.newGrader(ctx, models.NewPool(x.modelOptions()), past)
 }
 
 func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *past) (source.Source, error) {
@@ -179,6 +191,7 @@ func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *
 	x.load = load
 	from := &source.Live{Limiter: load.Limiter, CheckTurn: grader.Turn, Price: price, Answered: load.watch.answered}
 	from.Replays = x.replays
+	from.Workspaces = x.workspaces
 	if x.models.Budget != nil && !x.agent.Observe { // an observer charges each model call
 		from.Budget = x.models.Budget.ForAgent(past.usualCost, load.Pinned)
 	}
@@ -191,6 +204,7 @@ func (x *execution) openSource(ctx context.Context, grader *grade.Grader, past *
 		from.User = agent.NewSimulator(*x.simulator, client, x.models.Prices)
 	}
 	env := agent.Env{Dir: x.project.Dir, Prices: x.settings.Prices, InProcess: x.request.Host.Func}
+	env.Sandbox = x.sandboxes.agent
 	if x.request.Checkout != nil {
 		env.Dir = x.request.Checkout.Dir
 	}

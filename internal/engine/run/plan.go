@@ -37,6 +37,7 @@ type Spec struct {
 	agent     config.Agent
 	simulator *config.Model
 	recording source.Recording
+	sandboxes sandboxes
 
 	// judges is the ladder, cheap first, and labels what it is measured on.
 	judges []models.Judge
@@ -101,7 +102,8 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 	}
 	s := &Spec{project: p, request: request, newBudget: request.Budget != nil}
 	steps := []func(context.Context) error{
-		s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.findSuite, s.checkMinScores, s.buildGate, s.checkResumable,
+		s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.planSandboxes,
+		s.findSuite, s.checkMinScores, s.buildGate, s.checkResumable,
 	}
 	if request.Scan != nil {
 		steps = []func(context.Context) error{s.findResumed, s.describeScan, s.checkResumable}

@@ -58,6 +58,7 @@ func hostedAgent(lender config.Agent, url string) config.Agent {
 		Name: lender.Name, Headers: lender.Headers, Request: lender.Request, Response: lender.Response,
 		Env: lender.Env, Setup: lender.Setup, State: lender.State, InitialState: lender.InitialState,
 		Model: lender.Model, Timeout: lender.Timeout, Concurrency: lender.Concurrency, RPM: lender.RPM,
+		Confinement: lender.Confinement,
 	}
 	if url != "" {
 		hosted.Adapter, hosted.Target = "url", config.URL(url)

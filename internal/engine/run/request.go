@@ -37,6 +37,8 @@ type Request struct {
 	Concurrency int
 	FailFast    bool
 	NoCache     bool
+	// KeepWorkspaces leaves the folders of the trials that do not pass.
+	KeepWorkspaces bool
 	// WorkerWait is how long a distributed run goes without a worker.
 	WorkerWait time.Duration
 

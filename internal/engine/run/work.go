@@ -105,6 +105,9 @@ func planAsWorker(ctx context.Context, p *project.Project, run *store.Run, concu
 	if err := s.describe(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.planSandboxes(ctx); err != nil {
+		return nil, err
+	}
 	changes := s.changesSince(run)
 	sections, err := s.differingSettings(ctx, run)
 	if err != nil {
@@ -147,6 +150,9 @@ func (w *worker) build(ctx context.Context, limits fleet.Limits) error {
 	}
 	past, err := w.readPast(ctx)
 	if err != nil {
+		return err
+	}
+	if err := w.openWorkspaces(ctx); err != nil {
 		return err
 	}
 	options := w.modelOptions()

@@ -82,8 +82,8 @@ func (x *execution) answer(k task, slot source.Slot) *ocena.Trial {
 		x.stop(err)
 		return nil
 	}
-	// A script can take long enough for the answer to be worth saving first.
-	if t.Fault == nil && check.Scripts(k.c) != nil {
+	// A script, or a workspace's tests, can take long enough for the answer to be worth saving first.
+	if t.Fault == nil && (check.Scripts(k.c) != nil || k.c.Workspace != "") {
 		grade.Measure(t)
 		if !x.save(t) {
 			return nil

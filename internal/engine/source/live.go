@@ -16,6 +16,7 @@ import (
 	"ocena"
 	"ocena/internal/base/budget"
 	"ocena/internal/base/throttle"
+	"ocena/internal/parts/workspace"
 )
 
 // Simulator plays the user of a case that describes one.
@@ -34,9 +35,11 @@ type Live struct {
 	CheckTurn func(ctx context.Context, c *ocena.Case, t *ocena.Trial) bool
 
 	// The rest is optional.
-	User   Simulator
-	Budget *budget.Agent
-	Price  Pricer
+	User Simulator
+	// Workspaces is needed for cases that have one.
+	Workspaces *workspace.Workspaces
+	Budget     *budget.Agent
+	Price      Pricer
 	// Replays reports whether a trial's model calls may be answered from a recording.
 	Replays func(c *ocena.Case, t *ocena.Trial) bool
 	// Answered is told the load that a trial's calls met, and the agent's fault if it ended in one.
@@ -72,6 +75,16 @@ func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *
 	t.Transcript = &ocena.Transcript{}
 	// Some servers accept nothing but a UUID.
 	env := ocena.Environment{SessionID: uuid.NewString(), Trial: t.N, Replay: v.Replays != nil && v.Replays(c, t)}
+	var folder *workspace.Trial
+	if c.Workspace != "" {
+		opened, err := v.Workspaces.Open(c, t.N)
+		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		folder = opened
+		env = folder.In(env)
+	}
 	var session ocena.Session
 	err := guard("agent", func() (err error) {
 		session, err = v.Agent.Open(ctx, c, env)
@@ -83,7 +96,7 @@ func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *
 	// What was answered stands, however the session ends.
 	defer func() { _ = guard("agent", session.Close) }()
 
-	req := ocena.Request{Context: c.Context}
+	req := ocena.Request{Context: c.Context, Workspace: env.Dir}
 	if c.Conversation() {
 		req.SessionID = env.SessionID
 		req.Messages = []ocena.Message{}
@@ -105,6 +118,9 @@ func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *
 			return err
 		}
 		t.Transcript.Turns = append(t.Transcript.Turns, ocena.Exchange{Input: input, Attachments: attachments, Reply: reply})
+		if err := folder.Record(t.Transcript); err != nil {
+			return err
+		}
 		// The last turn is checked with the case, once the transcript is whole.
 		if len(t.Transcript.Turns) < len(c.Turns) && !v.CheckTurn(ctx, c, t) {
 			if slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Outcome == ocena.Error }) {

@@ -21,7 +21,7 @@ var adapters = []entry{
 	adapter[config.Command]{
 		key:           "command",
 		description:   "A command that reads a request on stdin and answers on stdout.",
-		reads:         []string{"request", "response", "traces"},
+		reads:         []string{"request", "response", "traces", "text"},
 		startsProcess: true,
 		validate:      config.Validator.Command,
 		open:          openCommand,

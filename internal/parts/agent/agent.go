@@ -19,6 +19,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/proc"
+	"ocena/internal/base/sandbox"
 	"ocena/internal/parts/llm"
 	"ocena/internal/parts/observe"
 )
@@ -53,11 +54,12 @@ type Env struct {
 	Observe *observe.Options
 	// InProcess, if set, answers in place of the settings' adapter.
 	InProcess ocena.AgentFunc
+	// Sandbox confines the agent's process in a trial that has a workspace.
+	Sandbox *sandbox.Policy
 }
 
-// forTrial is e with a trial's folder and variables.
+// forTrial is e with a trial's variables.
 func (e Env) forTrial(trial ocena.Environment) Env {
-	e.Dir = cmp.Or(trial.Dir, e.Dir)
 	e.Vars = slices.Concat(e.Vars, trial.Vars)
 	return e
 }

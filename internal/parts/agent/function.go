@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"ocena"
 	"ocena/internal/parts/chat"
 	"ocena/internal/parts/observe"
@@ -22,6 +24,9 @@ type functionAgent struct {
 	pool    *pool
 	mapping *mapping
 	scratch string
+	// A confined trial has a process of its own, and no more of those run at once than fit in memory.
+	runner   runner
+	confined *semaphore.Weighted
 }
 
 func newFunction(ctx context.Context, lang language, opts options) (Agent, error) {
@@ -38,6 +43,8 @@ func newFunction(ctx context.Context, lang language, opts options) (Agent, error
 		os.RemoveAll(scratch)
 		return nil, err
 	}
+	a.runner = r
+	a.confined = semaphore.NewWeighted(int64(a.pool.maxSize))
 	return a, nil
 }
 
@@ -49,14 +56,21 @@ func (a *functionAgent) Close() error {
 
 // Open waits for a process. So that wait is no part of a turn's latency or timeout.
 func (a *functionAgent) Open(ctx context.Context, _ *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
-	process, err := a.pool.borrow(ctx)
+	if trial.Dir != "" && a.runner.env.Sandbox != nil {
+		return a.openConfined(ctx, trial)
+	}
+	return a.openIn(ctx, a.pool, trial)
+}
+
+func (a *functionAgent) openIn(ctx context.Context, from *pool, trial ocena.Environment) (*functionSession, error) {
+	process, err := from.borrow(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &functionSession{
 		dialogue: dialogue{mapping: a.mapping, id: trial.SessionID},
 		trial:    trial,
-		pool:     a.pool,
+		pool:     from,
 		process:  process,
 	}, nil
 }

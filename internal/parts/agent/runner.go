@@ -13,6 +13,7 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/base/proc"
+	"ocena/internal/base/sandbox"
 )
 
 // language is a function, and how to run the script from runners/ that calls it.
@@ -30,6 +31,8 @@ type runner struct {
 	env         Env
 	limit       time.Duration
 	observation observation
+	// box is zero unless the process is confined to one trial.
+	box sandbox.Box
 }
 
 // plan is what a script finds in OCENA_RUNNER.
@@ -72,7 +75,8 @@ func (r runner) start(parent context.Context) (*host, error) {
 	encoded, _ := json.Marshal(r.plan)
 	program, file := r.argv[0], r.plan.File
 	route := r.observation.newRoute()
-	process, err := proc.Start(r.env.through(route).command(context.WithoutCancel(parent), r.argv, "OCENA_RUNNER="+string(encoded)))
+	cmd := r.env.through(route).command(context.WithoutCancel(parent), r.argv, "OCENA_RUNNER="+string(encoded))
+	process, err := proc.StartWith(cmd, r.box.Start)
 	if err != nil {
 		return nil, fmt.Errorf("cannot run %s: %w; install it, or name it under interpreter", program, err)
 	}

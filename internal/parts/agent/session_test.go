@@ -58,16 +58,17 @@ func expireOnceThereIs(a *managed, file string) {
 }
 
 func TestATrialsCommandsRunInItsEnvironment(t *testing.T) {
+	project := t.TempDir()
 	a := start(t, config.Agent{
 		Adapter: "command", Target: config.Command{`printf '{"output": "%s %s %s"}' "$(cat note)" "$SHADE" "$OCENA_SESSION_ID"`},
 		Setup: []string{`echo "$SHADE" > note`},
 		Env:   map[string]string{"SHADE": "plain"},
-	}, t.TempDir())
-	trial := ocena.Environment{SessionID: "s1", Dir: t.TempDir(), Vars: []string{"SHADE=teal"}}
+	}, project)
+	trial := ocena.Environment{SessionID: "s1", Vars: []string{"SHADE=teal"}}
 	reply, err := talkIn(t.Context(), a, &ocena.Case{}, trial, "hi")
 	equal(t, err, nil)
 	equal(t, reply.Output, "teal teal s1")
-	equal(t, exists(filepath.Join(trial.Dir, "note")), true)
+	equal(t, exists(filepath.Join(project, "note")), true)
 }
 
 func TestLatencyLeavesOutSetupAndState(t *testing.T) {

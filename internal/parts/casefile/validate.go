@@ -95,6 +95,7 @@ func (v *validator) validate(c *ocena.Case) {
 		v.report("must be at least 1", "repeat")
 	}
 	v.scores(c)
+	v.workspace(c)
 	v.knownFailure(c)
 	if v.needsCheck && v.problems == nil && !hasCheck(c) {
 		const advice = "add one such as must_include, must_call or rubric"
@@ -105,6 +106,15 @@ func (v *validator) validate(c *ocena.Case) {
 // hasCheck admits any score. Whether the gate covers one that has no minimum is known only to a run.
 func hasCheck(c *ocena.Case) bool {
 	return c.HasFreeCheck() || len(c.Scorers()) > 0 || len(c.Criteria()) > 0
+}
+
+func (v *validator) workspace(c *ocena.Case) {
+	needed := c.Solution != "" || c.NeedsWorkspace() ||
+		slices.ContainsFunc(c.Turns, func(turn ocena.Turn) bool { return turn.NeedsWorkspace() })
+	if needed && blank(c.Workspace) {
+		const needs = " needs a workspace, the folder that verify, must_change, must_not_change and solution are about"
+		v.report("the case " + strict.Quote(c.ID) + needs)
+	}
 }
 
 func (v *validator) knownFailure(c *ocena.Case) {

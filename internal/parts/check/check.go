@@ -18,6 +18,9 @@ type Func func(ctx context.Context, c *ocena.Case, t *ocena.Transcript) []ocena.
 // Checker runs checks, and keeps what it compiles for them. It is safe for
 // concurrent use.
 type Checker struct {
+	// Verifier is needed for verify alone.
+	Verifier Verifier
+
 	dir           string
 	funcs         []Func
 	scriptTimeout time.Duration

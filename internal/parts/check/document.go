@@ -45,6 +45,9 @@ func (v *view) document() *document {
 	d.root = d.span(v, 0, len(turns))
 	d.root["id"] = v.c.ID
 	d.root["turns"] = turns
+	if v.last().Changes != nil {
+		d.root["changes"] = changesDocument(v.changedBy(len(turns) - 1))
+	}
 	if context := decoded(v.c.Context); context != nil {
 		d.root["context"] = context
 	}

@@ -15,6 +15,7 @@ type expectation struct {
 	criterion string
 	cause     string // of a failure
 	found     string
+	output    string
 }
 
 func (v *view) expect(entry *entry, item item) expectation {
@@ -25,7 +26,7 @@ func (v *view) expect(entry *entry, item item) expectation {
 func (e expectation) give(outcome ocena.Outcome, cause, reason string) {
 	e.verdicts = append(e.verdicts, ocena.Verdict{
 		Criterion: e.criterion, Turn: e.turn, Layer: e.entry.layer, Outcome: outcome,
-		Cause: cause, Reason: reason, GradedBy: ocena.ByChecks, Found: e.found,
+		Cause: cause, Reason: reason, GradedBy: ocena.ByChecks, Found: e.found, Output: e.output,
 	})
 }
 

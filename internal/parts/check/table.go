@@ -138,4 +138,19 @@ var table = []entry{
 		doc:  "For the judge: each factual claim in the reply is supported by what was retrieved, or by a tool's result.",
 		rule: whole[bool]{},
 	},
+	{
+		key: "must_change", field: "MustChange", layer: ocena.LayerState, verbatim: true,
+		doc:  "Globs in the workspace, each of which some changed file must match.",
+		rule: globs{mustChange},
+	},
+	{
+		key: "must_not_change", field: "MustNotChange", layer: ocena.LayerState, early: true, verbatim: true,
+		doc:  "Globs in the workspace that no changed file may match; one that starts with ! is an exception.",
+		rule: globs{mustNotChange},
+	},
+	{
+		key: "verify", field: "Verify", layer: ocena.LayerState, verbatim: true,
+		doc:  "A command that tests the workspace as the agent left it; exit 0 passes.",
+		rule: whole[*ocena.Verify]{name: verifyName, validate: validateVerify, evaluate: verify},
+	},
 }

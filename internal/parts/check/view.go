@@ -53,9 +53,9 @@ func (v *view) run(checks *ocena.Checks, entries []*entry) {
 // suiteChecks is the case's defaults, without a script that the case runs itself.
 func suiteChecks(c *ocena.Case) *ocena.Checks {
 	if len(c.Script) == 0 || !slices.Equal(c.Defaults.Script, c.Script) {
-		return c.Defaults
+		return c.SuiteChecks()
 	}
-	checks := *c.Defaults
+	checks := *c.SuiteChecks()
 	checks.Script = nil
 	return &checks
 }

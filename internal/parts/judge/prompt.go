@@ -2,6 +2,7 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -112,6 +113,10 @@ func visible(t *ocena.Transcript, c ocena.Criterion) []part {
 		add("agent", exchange.Output)
 		for _, source := range exchange.Sources {
 			add("source", readable(source))
+		}
+		// A turn's changes include those before it.
+		if exchange.Changes != nil && (i+1 == c.Turn || i+1 == len(t.Turns)) {
+			add("files_changed", cmp.Or(exchange.Changes.Diff(), "No file was changed."))
 		}
 	}
 	return parts

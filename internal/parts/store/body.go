@@ -17,6 +17,18 @@ type body struct {
 	// Exchanges are stored as Packed. Only format 1 stored them whole.
 	Exchanges exchanges `json:"exchanges,omitempty"`
 	Packed    []byte    `json:"packed_exchanges,omitempty"`
+	// Outputs are the verdicts', by position.
+	Outputs map[int]string `json:"outputs,omitempty"`
+}
+
+func outputsOf(verdicts []ocena.Verdict) map[int]string {
+	outputs := map[int]string{}
+	for i := range verdicts {
+		if verdicts[i].Output != "" {
+			outputs[i] = verdicts[i].Output
+		}
+	}
+	return outputs
 }
 
 func (b body) encode() (string, error) {

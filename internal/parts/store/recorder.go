@@ -83,6 +83,7 @@ func (r *Recorder) rows(trial *ocena.Trial) (*trialRows, error) {
 	key := []any{r.run.seq, text(trial.CaseID), int64(trial.N)}
 	slim, exchanges := takeExchanges(trial.Verdicts)
 	bulk := body{Transcript: trial.Transcript, Fault: trial.Fault, UserCost: trial.UserCost, Exchanges: exchanges}
+	bulk.Outputs = outputsOf(slim)
 	verdicts := make([][]any, len(slim))
 	for i, v := range slim {
 		var judgement any

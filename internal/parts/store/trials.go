@@ -110,6 +110,9 @@ func (s *Store) trial(ctx context.Context, run *Run, of Key, wantBodies bool) (*
 	if bulk != nil {
 		trial.Transcript, trial.Fault, trial.UserCost = bulk.Transcript, bulk.Fault, bulk.UserCost
 		bulk.Exchanges.putInto(trial.Verdicts)
+		for i := range trial.Verdicts {
+			trial.Verdicts[i].Output = bulk.Outputs[i]
+		}
 		readContentsWith(ctx, trial.Transcript, s.Content)
 	}
 	return trial, bodies, err

@@ -32,7 +32,7 @@ func (e *examiner) idle(c *ocena.Case, words string) *ocena.Transcript {
 		Sources: []json.RawMessage{}, Retrieved: []ocena.Document{}, Usage: &ocena.Usage{}, Cost: new(0.0), Latency: 1}
 	t := &ocena.Transcript{}
 	for _, input := range inputs(c) {
-		t.Turns = append(t.Turns, ocena.Exchange{Input: input, Reply: reply})
+		t.Turns = append(t.Turns, ocena.Exchange{Input: input, Reply: reply, Changes: &ocena.Changes{}})
 	}
 	return t
 }

@@ -1,5 +1,5 @@
 // Package health finds the ways in which a suite has stopped protecting its
-// agent. It runs no command and calls no model.
+// agent. It calls no model, and runs no command unless it is asked to verify.
 package health
 
 import (
@@ -52,6 +52,8 @@ type Report struct {
 	Agent    string    `json:"agent,omitempty"`
 	Label    string    `json:"label,omitempty"`
 	Findings []Finding `json:"findings"`
+	// Verified is nil unless the tests were run.
+	Verified *Verified `json:"verified,omitempty"`
 }
 
 // Finding is one thing that is wrong, and what to do about it.

@@ -22,6 +22,8 @@ import (
 type Options struct {
 	Agent     string
 	CaseFiles []string
+	// Verify runs each workspace's tests, untouched and with its solution.
+	Verify bool
 }
 
 // Check finds what is wrong with a project's suite. It needs no database, and writes nothing.
@@ -58,7 +60,11 @@ func Check(ctx context.Context, p *project.Project, opts Options) (*Report, erro
 	} else if opts.Agent != "" && suite.Latest == nil {
 		return nil, fmt.Errorf("no agent in the settings or in the stored runs is named %q", opts.Agent)
 	}
-	return Examine(ctx, suite)
+	r, err := Examine(ctx, suite)
+	if err != nil || !opts.Verify {
+		return r, err
+	}
+	return r, verifyCases(ctx, p, suite, opts.CaseFiles, r)
 }
 
 func (s *Suite) describeAgent(agent *config.Agent) {

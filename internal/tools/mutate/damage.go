@@ -52,7 +52,9 @@ func damagesOf(c *ocena.Case, t *ocena.Transcript, answers []string) []damage {
 		s.damageRetrieved(c)
 		all = append(all, s.damages...)
 	}
-	return all
+	whole := scope{original: t, turns: t.Turns, checks: &c.Checks}
+	whole.damageChanges()
+	return append(all, whole.damages...)
 }
 
 // add applies edit to a copy of the scope's turns. The copy is shallow, so edit

@@ -50,6 +50,9 @@ func Mutate(ctx context.Context, p *project.Project, opts Options) (*Report, err
 		return nil, err
 	}
 	grader.ChecksOnly = false // a mutant that only a judge could catch is listed, not skipped
+	if verifier := grader.Checker.Verifier; verifier != nil {
+		grader.Checker.Verifier = &verifyOnce{Verifier: verifier}
+	}
 	m := Mutator{Grader: grader, Passed: func(c *ocena.Case) iter.Seq2[*ocena.Transcript, error] {
 		return passes(ctx, original, spec.Recording(), c)
 	}}

@@ -16,7 +16,8 @@ func healthCommand(s *shell) *cobra.Command {
 		Use:   "health",
 		Short: "Find out whether the suite is still worth trusting",
 		Long: `Read the cases and their recent runs for signs of rot: checks that cannot fail, flaky
-cases, bent expectations, personal data and more. Nothing is run and nothing is spent.`,
+cases, bent expectations, personal data and more. Nothing is spent, and without --verify
+nothing is run.`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			for i, file := range opts.CaseFiles {
@@ -31,15 +32,26 @@ cases, bent expectations, personal data and more. Nothing is run and nothing is 
 			} else {
 				s.out.Health(r, all)
 			}
-			if err == nil && strict && len(r.Findings) > 0 {
-				return exitWith(gate.Fails)
+			if err != nil {
+				return err
 			}
-			return err
+			return exitWith(healthExit(r, strict))
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if there is a finding")
+	cmd.Flags().BoolVar(&opts.Verify, "verify", false, "exit 1 unless each workspace's tests fail untouched and pass with its solution")
 	cmd.Flags().BoolVar(&all, "all", false, "list every case of each finding")
 	cmd.Flags().Var(word(&opts.Agent), "agent", "read the runs of the agent of this `NAME`")
 	cmd.Flags().Var(words(&opts.CaseFiles), "cases", "examine the cases in this `FILE` instead")
 	return s.jsonFlag(cmd)
+}
+
+func healthExit(r *health.Report, strict bool) int {
+	switch {
+	case strict && len(r.Findings) > 0, r.Verified != nil && r.Verified.Wrong > 0:
+		return gate.Fails
+	case r.Verified != nil && r.Verified.Errors > 0:
+		return gate.Undecided
+	}
+	return gate.Holds
 }

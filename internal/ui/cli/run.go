@@ -49,6 +49,7 @@ so point ocena at a test environment. RUN goes only with --resume.`,
 	flags.Var(count(&opts.Sample), "sample", "select `N` cases from across the tags, the same ones each time")
 	flags.BoolVar(&opts.Resume, "resume", false, "go on with a run that stopped, calling the agent only for what is missing")
 	flags.BoolVar(&opts.Replay, "replay", false, "answer the model calls that have not changed from the last 7 days' runs (needs observe)")
+	flags.BoolVar(&opts.KeepWorkspaces, "keep-workspaces", false, "leave the workspaces of trials that do not pass, to look at")
 	flags.BoolVar(&opts.Failed, "failed", false, "select the cases that did not pass in the last run")
 	return s.notifying(s.jsonFlag(cmd))
 }

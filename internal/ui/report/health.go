@@ -22,6 +22,9 @@ func (p *Printer) Health(r *health.Report, all bool) {
 		verdict = Yellow.Of(plain.Count(len(r.Findings), "finding"))
 	}
 	p.Printf("%s, %s: %s\n", plain.Count(r.Cases, "case"), read, verdict)
+	if v := r.Verified; v != nil {
+		p.Printf("%d of %s with verify fail untouched and pass with their solution\n", v.Sound, plain.Count(v.Cases, "case"))
+	}
 	for _, f := range r.Findings {
 		p.Printf("\n%s: %s\n", Yellow.Of(string(f.Kind)), f.Summary)
 		var rows [][]any

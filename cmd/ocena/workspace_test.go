@@ -1,0 +1,15 @@
+package main
+
+import (
+	"ocena/internal/base/sandbox"
+	"ocena/internal/testenv"
+)
+
+// hasLandlock also notes why the tests that need it are skipped.
+func hasLandlock() bool {
+	err := (&sandbox.Policy{}).Check()
+	if err != nil {
+		testenv.NoteSkip("confinement is not tested: " + err.Error())
+	}
+	return err == nil
+}

@@ -1,0 +1,21 @@
+package config
+
+import (
+	"strconv"
+
+	"ocena/internal/base/strict"
+)
+
+// Confinement is how the commands of a case with a workspace are confined. At the top of the
+// settings it is for verify and every agent, and under an agent for that one alone.
+type Confinement struct {
+	Sandbox  []string `json:"sandbox,omitempty" jsonschema:"none, or a command to run confined commands in, with {workspace} and {tmp}; Landlock unless set."`
+	Writable []string `json:"writable,omitempty" jsonschema:"Paths outside the workspace that confined commands may write to."`
+}
+
+func (l *loader) validateConfinement(c Confinement, path strict.Path) {
+	l.command(path.To("sandbox"), c.Sandbox)
+	for i, writable := range c.Writable {
+		l.filled(path.To("writable", strconv.Itoa(i+1)), writable)
+	}
+}

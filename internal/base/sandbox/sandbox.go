@@ -1,0 +1,149 @@
+// Package sandbox confines a command and all that it starts: with Landlock, or
+// inside a wrapper that the user names.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ocena/internal/base/plain"
+	"ocena/internal/base/proc"
+)
+
+// None, as the sandbox setting, turns confinement off.
+const None = "none"
+
+// Policy is what all of a run's confined commands share. A nil *Policy confines nothing.
+type Policy struct {
+	// Wrapper, if set, is put before each command, and then alone decides what that may do.
+	Wrapper []string
+	// Writable may be changed, and Hidden may not be read. All paths are absolute.
+	Writable, Hidden []string
+	// Answers are those of the hidden paths that not even a command which names them may read.
+	Answers []string
+	// Trials is the folder of all workspaces. It is hidden, and so are the names in it.
+	Trials string
+}
+
+// Box is a Policy for one command.
+type Box struct {
+	*Policy
+	// Dir and Temp are the command's own, to read and write.
+	Dir, Temp string
+	// Readable are files that it may read though they are hidden, such as its own script.
+	Readable []string
+}
+
+// ErrUnavailable means that this system cannot confine a command by itself.
+var ErrUnavailable = errors.New("it takes Landlock, which Linux has from 5.19")
+
+// Check says why the policy cannot be kept on this machine, if it cannot.
+func (p *Policy) Check() error {
+	switch {
+	case p == nil:
+		return nil
+	case p.Wrapper != nil:
+		_, err := exec.LookPath(p.Wrapper[0])
+		return err
+	}
+	return available()
+}
+
+// IsAnswer reports whether path is one of the Answers, or lies in one.
+func (p *Policy) IsAnswer(path string) bool {
+	return p != nil && slices.ContainsFunc(p.Answers, func(answer string) bool { return Within(path, answer) })
+}
+
+// Conflict names a writable path that would lay open a hidden one, and that one.
+func (p *Policy) Conflict() (writable, hidden string) {
+	for _, writable := range p.Writable {
+		for _, hidden := range slices.Concat(p.Hidden, []string{p.Trials}) {
+			if Within(hidden, writable) || slices.Contains(p.Answers, hidden) && Within(writable, hidden) {
+				return writable, hidden
+			}
+		}
+	}
+	return "", ""
+}
+
+// Start starts a command that proc.Command prepared.
+func (b Box) Start(cmd *exec.Cmd) error {
+	switch {
+	case b.Policy == nil:
+		return cmd.Start()
+	case b.Wrapper == nil:
+		return b.startLandlocked(cmd)
+	}
+	places := strings.NewReplacer("{workspace}", b.Dir, "{tmp}", b.Temp)
+	var argv []string
+	for _, word := range b.Wrapper {
+		argv = append(argv, places.Replace(word))
+	}
+	// The command's own program may exist only inside the wrapper.
+	cmd.Args = append(argv, cmd.Args...)
+	cmd.Path, cmd.Err = exec.LookPath(argv[0])
+	return cmd.Start()
+}
+
+// TryWrapper makes sure that a wrapper runs what it is given and passes its exit
+// code on. Otherwise every test would seem to pass, or to fail.
+func (b Box) TryWrapper(ctx context.Context) error {
+	const code = 42
+	if b.Policy == nil || b.Wrapper == nil {
+		return nil
+	}
+	var output proc.Tail
+	cmd := proc.Command(ctx, b.Dir, []string{fmt.Sprint("exit ", code)})
+	cmd.Stdout = &output
+	cmd.Stderr = &output
+	scope := proc.Scope{Start: b.Start}
+	defer scope.Close()
+	err := scope.Run(cmd)
+	if cmd.ProcessState == nil {
+		return fmt.Errorf("the sandbox command cannot be started: %w", err)
+	}
+	if cmd.ProcessState.ExitCode() == code {
+		return nil
+	}
+	const format = "the sandbox command must run the command after it and exit as that does; " +
+		"given `exit %d`, %s ended with %s. %s"
+	return errors.New(strings.TrimSpace(fmt.Sprintf(format, code, b.Wrapper[0], cmd.ProcessState, output.String())))
+}
+
+var denial = plain.Regexp(`(?im)^.*(permission denied|\bEACCES\b|read-only file system).*$`)
+
+// Denial is the first line of a confined command's output that says it was refused a file, if there is one.
+func (p *Policy) Denial(output string) string {
+	if p == nil {
+		return ""
+	}
+	return plain.Clip(strings.TrimSpace(denial().FindString(output)), 300)
+}
+
+// Advice goes with a Denial.
+const Advice = "the sandbox allows writes only to the workspace and $TMPDIR; " +
+	"to allow another path, list it under `writable` in evals/ocena.yaml"
+
+// Within reports whether path is dir or lies below it, once links are followed.
+func Within(path, dir string) bool { return below(resolved(path), resolved(dir)) }
+
+func below(path, dir string) bool {
+	separator := string(filepath.Separator)
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, separator)+separator)
+}
+
+// resolved follows the links in as much of path as exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,73 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"ocena"
+	"ocena/internal/base/config"
+	"ocena/internal/base/plain"
+	"ocena/internal/base/sandbox"
+	"ocena/internal/parts/agent"
+	"ocena/internal/parts/workspace"
+)
+
+// sandboxes confine the commands of cases that have a workspace. Nil confines nothing.
+type sandboxes struct{ agent, verify *sandbox.Policy }
+
+func (s *Spec) hasWorkspaces() bool {
+	return slices.ContainsFunc(s.cases, func(c ocena.Case) bool { return c.Workspace != "" })
+}
+
+// planSandboxes refuses a run whose agent or tests would be less confined than the settings say.
+func (s *Spec) planSandboxes(ctx context.Context) (err error) {
+	if s.request.KeepWorkspaces && (s.request.Distributed || s.recording != nil) {
+		return errors.New("--keep-workspaces does not go with --distributed or --answers, which make none here")
+	}
+	if !s.hasWorkspaces() {
+		return nil
+	}
+	if slices.ContainsFunc(s.cases, func(c ocena.Case) bool { return workspace.Verifies(&c) != nil }) {
+		s.sandboxes.verify, err = s.project.Sandbox(ctx, config.Confinement{}, s.suite.Cases, s.request.CaseFiles)
+	}
+	if err != nil || s.recording != nil {
+		return err
+	}
+	s.sandboxes.agent, err = s.project.Sandbox(ctx, s.agent.Confinement, s.suite.Cases, s.request.CaseFiles)
+	if why := agent.Unconfinable(s.agent); why != "" && s.sandboxes.agent != nil {
+		const format = "agent %s cannot be confined to a trial's workspace, since %s. Use a command, python or node " +
+			"agent, or give this one `sandbox: none` in evals/ocena.yaml to let it read and write all that it can today"
+		return fmt.Errorf(format, s.agent.Name, why)
+	}
+	return err
+}
+
+func (x *execution) openWorkspaces(ctx context.Context) (err error) {
+	if !x.hasWorkspaces() {
+		return nil
+	}
+	opts := workspace.Options{Sandbox: x.sandboxes.verify, Concurrency: x.request.Concurrency, Keep: x.request.KeepWorkspaces}
+	x.workspaces, err = x.project.Workspaces(ctx, opts, x.sandboxes.agent)
+	if err == nil {
+		x.onClose(x.closeWorkspaces)
+	}
+	return err
+}
+
+func (x *execution) settleWorkspace(result *ocena.Result) {
+	if x.workspaces == nil {
+		return
+	}
+	if err := x.workspaces.Settle(result); err != nil {
+		x.project.Warn(fmt.Sprintf("the workspace of %s could not be kept: %v", result.CaseID, err))
+	}
+}
+
+func (x *execution) closeWorkspaces() error {
+	if count, dir := x.workspaces.Kept(); count > 0 {
+		x.project.Warn(fmt.Sprintf("kept %s that did not pass, in %s", plain.Count(count, "workspace"), dir))
+	}
+	return x.workspaces.Close()
+}

@@ -1,0 +1,74 @@
+package workspace
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"ocena"
+	"ocena/internal/base/proc"
+)
+
+// tests are what a verify runs, and with which files.
+type tests struct {
+	argv  []string
+	files files
+	// scripts are the project's files that argv names.
+	scripts []string
+	hash    ocena.ContentHash
+}
+
+// tests reads v's. Its paths start at the workspace, apart from a program or a file
+// in evals/ that only the project has: any other may be one that the agent is to make.
+func (t *trees) tests(v *ocena.Verify, fixture *tree) (*tests, error) {
+	found := &tests{}
+	hashes := ""
+	if v.Files != "" {
+		laid, err := t.get(v.Files)
+		if err != nil {
+			return nil, err
+		}
+		if len(laid.files) == 0 {
+			return nil, errors.New("it holds no file")
+		}
+		found.files = laid.files
+		hashes = string(laid.hash)
+	}
+	var failures []error
+	found.argv = proc.Rewrite(v.Command, func(word string, program bool) string {
+		name := path.Clean(filepath.ToSlash(word))
+		own := strings.HasPrefix(name, "evals/")
+		inWorkspace := fixture.files[name].kind != "" || found.files[name].kind != ""
+		location := from(t.dir, word)
+		if inWorkspace || !(own || program && strings.Contains(name, "/")) || !isFile(location) {
+			return word
+		}
+		found.scripts = append(found.scripts, location)
+		if own {
+			script, err := t.get(word)
+			failures = append(failures, err)
+			if err == nil {
+				hashes += string(script.hash)
+			}
+		}
+		return location
+	})
+	if hashes != "" {
+		found.hash = ocena.ContentHash(ocena.Digest([]byte(hashes)))
+	}
+	return found, errors.Join(failures...)
+}
+
+func isFile(location string) bool {
+	info, err := os.Stat(location)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

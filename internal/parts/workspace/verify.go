@@ -1,0 +1,121 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"time"
+
+	"ocena"
+	"ocena/internal/base/proc"
+	"ocena/internal/base/sandbox"
+)
+
+// DefaultTimeout is how long verify may take unless the case says.
+const DefaultTimeout = 10 * time.Minute
+
+// Result is how a verify command ended.
+type Result struct {
+	Exit int
+	// Output is the end of what it printed, and Denied a line there that says it was refused a file.
+	Output, Denied string
+}
+
+// unmeasured are the exit codes by which a shell, or a container's runner, says that the command gave no answer.
+var unmeasured = map[int]string{
+	125: "could not be run",
+	126: "could not be started",
+	127: "was not found, or needs a program that was not",
+	137: "was killed",
+	143: "was killed",
+}
+
+// Verify builds a folder from the case's fixture, the changes and v's files, and
+// runs v's command there. An error means that nothing was measured; there may be output all the same.
+func (w *Workspaces) Verify(ctx context.Context, c *ocena.Case, v *ocena.Verify, changes *ocena.Changes) (Result, error) {
+	if err := w.verifying.Acquire(ctx, 1); err != nil {
+		return Result{}, fmt.Errorf("was cut off: %w", err)
+	}
+	defer w.verifying.Release(1)
+	p, t, err := w.rebuild(c, v, changes)
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot run, since the workspace cannot be rebuilt: %w", err)
+	}
+	defer w.scratch.remove(p)
+	defer p.mark.Kill()
+	return w.run(ctx, p, t, cmp.Or(time.Duration(v.Timeout), DefaultTimeout))
+}
+
+func (w *Workspaces) rebuild(c *ocena.Case, v *ocena.Verify, changes *ocena.Changes) (place, *tests, error) {
+	fixture, err := w.fixture(c)
+	if err != nil {
+		return place{}, nil, err
+	}
+	t, err := w.trees.tests(v, fixture)
+	if err == nil && t.hash != v.Hash {
+		err = errChanged
+	}
+	if err != nil {
+		return place{}, nil, fmt.Errorf("the folder of tests: %w", err)
+	}
+	changed, err := fixture.changedBy(changes)
+	if err != nil {
+		return place{}, nil, err
+	}
+	p, err := w.scratch.newPlace("verify", changed.with(t.files))
+	return p, t, err
+}
+
+func (w *Workspaces) run(ctx context.Context, p place, t *tests, timeout time.Duration) (Result, error) {
+	late := fmt.Errorf("did not end in %s; raise verify's timeout if that is too short", timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, late)
+	defer cancel()
+	var output proc.Tail
+	cmd := proc.Command(ctx, p.work, t.argv)
+	cmd.Env = append(cmd.Environ(), p.vars(w.Dir)...)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
+	scope := proc.Scope{Start: sandbox.Box{Policy: w.Sandbox, Dir: p.work, Temp: p.temp, Readable: t.scripts}.Start}
+	err := scope.Run(cmd)
+	scope.Close()
+	result := Result{Output: output.String()}
+	result.Denied = w.Sandbox.Denial(result.Output)
+	_, failed := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return result, context.Cause(ctx)
+	case err != nil && !failed && !errors.Is(err, exec.ErrWaitDelay): // a child left running is no failure
+		return result, fmt.Errorf("could not be started: %w", err)
+	case !cmd.ProcessState.Exited():
+		return result, fmt.Errorf("was killed (%s)", cmd.ProcessState)
+	}
+	result.Exit = cmd.ProcessState.ExitCode()
+	if why := unmeasured[result.Exit]; why != "" {
+		return result, fmt.Errorf("%s (exit %d)", why, result.Exit)
+	}
+	return result, nil
+}
+
+// Solution is the changes of laying the case's solution over its fixture.
+func (w *Workspaces) Solution(c *ocena.Case) (*ocena.Changes, error) {
+	fixture, err := w.fixture(c)
+	if err != nil {
+		return nil, err
+	}
+	solution, err := w.trees.get(c.Solution)
+	if err != nil {
+		return nil, err
+	}
+	comparison := newComparison(fixture)
+	for name, f := range fixture.files.with(solution.files) {
+		if fixture.rules.hides(name, f.kind == ocena.EmptyFolder) { // no agent could hand it in
+			continue
+		}
+		if err := comparison.add(name, f); err != nil {
+			return nil, err
+		}
+	}
+	return comparison.changes(w.Secrets), nil
+}
