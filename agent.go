@@ -86,8 +86,10 @@ type Reply struct {
 	Sources     []json.RawMessage `json:"sources,omitzero"`
 	// Retrieved is what the agent read, in rank order. Sources are what it showed.
 	Retrieved []Document `json:"retrieved,omitzero"`
-	Model     string     `json:"model,omitempty"`
-	Usage     *Usage     `json:"usage,omitempty"`
+	// UnreadRetrieved says what was wrong with a "retrieved" that could not be read.
+	UnreadRetrieved string `json:"unread_retrieved,omitempty"`
+	Model           string `json:"model,omitempty"`
+	Usage           *Usage `json:"usage,omitempty"`
 	// Cost is in US dollars, as reported, or else priced from Usage.
 	Cost *float64 `json:"cost,omitempty"`
 	// UnreadSpend shows a usage or cost that the agent gave, and that could not be read.

@@ -2,6 +2,7 @@ package ocena_test
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 
 	"ocena"
@@ -34,5 +35,16 @@ func TestAQuestionIsWhatTheAgentIsAsked(t *testing.T) {
 	}
 	if c.Hash() != before {
 		t.Error("the case itself was changed")
+	}
+}
+
+func TestABareExpectedValueIsHashedAndJudgedAsItsText(t *testing.T) {
+	bare := parse(t, `{"expected":40.50,"rubric":["r"],"turns":[{"expected":true,"rubric":["r"]}]}`)
+	quoted := parse(t, `{"expected":"40.50","rubric":["r"],"turns":[{"expected":"true","rubric":["r"]}]}`)
+	if bare.Hash() != quoted.Hash() || !slices.Equal(bare.Criteria(), quoted.Criteria()) {
+		t.Errorf("%v and %v differ", bare.Criteria(), quoted.Criteria())
+	}
+	if string(bare.Turns[0].Expected) != "true" {
+		t.Error("hashing changed the case")
 	}
 }

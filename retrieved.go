@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Document is one thing that the agent retrieved. In JSON a bare id stands for itself.
+// Document is one thing that the agent retrieved. In JSON a bare id stands for
+// itself. A retrieval score needs its ID, and `grounded` its Text.
 type Document struct {
 	ID   string `json:"id"`
 	Text string `json:"text,omitempty"`
@@ -36,19 +37,29 @@ func (d *Document) UnmarshalJSON(data []byte) error {
 		return errDocument
 	}
 	id, valid := DocumentID(object.ID)
-	if !valid {
+	if !valid && object.ID != nil {
 		return errDocument
 	}
 	*d = Document{ID: id, Text: object.Text}
 	return nil
 }
 
-// DocumentID reads an id from JSON, without outer space. The number 7 and the text "7" are the same id.
-func DocumentID(data json.RawMessage) (id string, valid bool) {
-	var number json.Number
-	if json.Unmarshal(data, &id) != nil && json.Unmarshal(data, &number) == nil {
-		id = strings.TrimSuffix(number.String(), ".0") // as a data frame writes a whole number
+// RetrievedProblem words UnreadRetrieved for a verdict. It is empty if there is none.
+func (r *Reply) RetrievedProblem() string {
+	if r.UnreadRetrieved == "" {
+		return ""
 	}
-	id = strings.TrimSpace(id)
-	return id, id != ""
+	return `the reply's "retrieved" must list ids or {"id": ..., "text": "..."}, but ` + r.UnreadRetrieved +
+		"; change the reply, or map it with `response` in the agent's settings"
+}
+
+// DocumentID reads an id from JSON, without outer space.
+// The number 7 and the text "7" are the same id, and null is an empty one.
+func DocumentID(data json.RawMessage) (id string, valid bool) {
+	if json.Unmarshal(data, &id) == nil {
+		return strings.TrimSpace(id), true
+	}
+	var number json.Number
+	err := json.Unmarshal(data, &number)
+	return strings.TrimSuffix(number.String(), ".0"), err == nil // a data frame may write 7 as 7.0
 }

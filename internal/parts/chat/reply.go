@@ -110,9 +110,7 @@ func (a *Answer) extras(o object) error {
 		}
 	}
 	if retrieved := o.take("retrieved"); present(retrieved) {
-		if json.Unmarshal(raw(retrieved), &a.Retrieved) != nil {
-			return fmt.Errorf(`"retrieved" is %s, not a list of ids or of {"id": ..., "text": "..."}`, Headline(retrieved.Raw))
-		}
+		a.readRetrieved(retrieved)
 	}
 	if cost := o.take("cost"); present(cost) {
 		if json.Unmarshal(raw(cost), &a.Cost) != nil || *a.Cost < 0 {

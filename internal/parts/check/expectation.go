@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -51,6 +52,9 @@ func (e expectation) unreported(field string, i int) {
 	reason := fmt.Sprintf(format, e.entry.key, field, e.in(i), remedies[field])
 	if slices.Contains(observable, field) {
 		reason += observeHint(&e.turns[i].Reply)
+	}
+	if field == "retrieved" {
+		reason = cmp.Or(e.turns[i].RetrievedProblem(), reason)
 	}
 	e.give(ocena.Error, field+":not_reported", reason)
 }

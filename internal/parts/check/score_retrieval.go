@@ -59,6 +59,9 @@ func (v *view) retrieval(written string) (m measured, err error) {
 	for i := range ids {
 		ids[i] = retrieved[i].ID
 	}
+	if slices.Contains(ids, "") {
+		return m, errors.New(`an item of "retrieved" has no "id" to look for in ` + "`relevant`")
+	}
 	m.Value = metric.of(ids, grades)
 	if m.Value < 1 {
 		m.why = fmt.Sprintf(": retrieved %s, and relevant are %s", match.Show(ids), match.Show(slices.Sorted(maps.Keys(grades))))
@@ -128,7 +131,7 @@ func Grades(relevant json.RawMessage) (map[string]float64, error) {
 		}
 		for _, item := range items {
 			id, valid := ocena.DocumentID(item)
-			if !valid {
+			if !valid || id == "" {
 				return nil, errRelevant
 			}
 			grades[id] = 1

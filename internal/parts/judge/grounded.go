@@ -8,15 +8,33 @@ import (
 )
 
 const noGrounds = `grounded needs what the agent read, which it did not report; ` +
-	`add "retrieved" with each document's "id" and "text" to the reply ([] for none), or "result" to its tool calls`
+	`add "retrieved" with each document's "text" to the reply ([] for none), or "result" to its tool calls`
 
-// hasGrounds reports whether the agent told what it had to go by, up to the given
-// turn or with 0 in all. That it retrieved nothing tells as much; bare ids do not.
-func hasGrounds(t *ocena.Transcript, turn int) bool {
-	turns := t.Turns
-	if turn > 0 {
-		turns = turns[:turn]
+// lacksGrounds says why a grounded criterion cannot be judged on one of the transcripts, and is otherwise empty.
+func lacksGrounds(c ocena.Criterion, transcripts []*ocena.Transcript) string {
+	if !c.Grounded() {
+		return ""
 	}
+	for _, t := range transcripts {
+		turns := t.Turns
+		if c.Turn > 0 {
+			turns = turns[:min(c.Turn, len(turns))]
+		}
+		for i := range turns {
+			if problem := turns[i].RetrievedProblem(); problem != "" {
+				return problem
+			}
+		}
+		if !hasGrounds(turns) {
+			return noGrounds
+		}
+	}
+	return ""
+}
+
+// hasGrounds reports whether the agent told what it had to go by. That it
+// retrieved nothing and called nothing tells as much; bare ids do not.
+func hasGrounds(turns []ocena.Exchange) bool {
 	hasText := func(found ocena.Document) bool { return strings.TrimSpace(found.Text) != "" }
 	hasResult := func(call ocena.ToolCall) bool { return call.Result != nil }
 	nothingRead := true

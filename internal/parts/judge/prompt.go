@@ -98,7 +98,7 @@ func visible(t *ocena.Transcript, c ocena.Criterion) []part {
 		add("user", exchange.Input)
 		if c.Grounded() {
 			for _, found := range exchange.Retrieved {
-				add("retrieved", strings.TrimSpace("id: "+found.ID+"\n"+found.Text))
+				add("retrieved", strings.TrimSpace(found.ID+"\n"+found.Text))
 			}
 		}
 		for _, text := range exchange.Interim {

@@ -33,8 +33,8 @@ func (j *Judge) answer(ctx context.Context, p prompt, siblings []ocena.Criterion
 	needed := max(c.Turn, 1)
 	if slices.ContainsFunc(transcripts, func(t *ocena.Transcript) bool { return len(t.Turns) < needed }) {
 		r.fault = &ocena.Fault{Cause: CauseNoEvidence, Message: fmt.Sprintf("the transcript has no turn %d to judge", needed)}
-	} else if c.Grounded() && slices.ContainsFunc(transcripts, func(t *ocena.Transcript) bool { return !hasGrounds(t, c.Turn) }) {
-		r.fault = &ocena.Fault{Cause: CauseNoEvidence, Message: noGrounds}
+	} else if lack := lacksGrounds(c, transcripts); lack != "" {
+		r.fault = &ocena.Fault{Cause: CauseNoEvidence, Message: lack}
 	} else if fault := unattachedFault(c.Turn, transcripts); fault != nil {
 		r.fault = fault
 	} else {
