@@ -297,3 +297,14 @@ func TestTrialsThatShareStateGoOneAtATime(t *testing.T) {
 	m.workers(3, "")
 	m.start("run --distributed").exits(0, "4/4 pass")
 }
+
+func TestWorkersSaveScores(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, pgtest.URL(t), 4, func(c agentCall) map[string]any { return says(c.input) })
+	m.cases(4, `"expected": "c0", "rubric": "It answers.", "scores": {"right": {"label": ".output", "min": 0}}`)
+	m.judges(func(fakellm.Request) fakellm.Reply { return fakellm.Pass() })
+	m.workers(2, "")
+	m.start("run --distributed").exits(0)
+	m.start("run --distributed --batch --no-cache").exits(0)
+	m.want("SELECT count(value) || ' ' || sum(value) FROM scores", "8 2")
+}
