@@ -45,7 +45,7 @@ type ranking struct {
 // Ranking every draft against all others takes quadratic time, so the work is
 // bounded: once for the project's cases, and once for the drafts.
 const (
-	minSteps      = 500_000_000
+	minSteps      = 100_000_000
 	stepsPerTrace = 5_000
 )
 
