@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
 	"testing"
 
 	"ocena/internal/testenv/fakellm"
+	"ocena/internal/testenv/pgtest"
 )
 
 // guidedJudges keeps what both judges are asked. They pass everything, unless an
@@ -186,4 +188,26 @@ func TestGuidanceIsPaidForWhenItChanges(t *testing.T) {
 	g.wantCalls(30, 0, "run", "agrees with 100.0% of 30 labels .* calibrated in this run")
 	g.edit(settings, "examples: 2", "examples: 0")
 	g.wantCalls(33, 3, "run", "surely below 90%")
+}
+
+func TestWorkersShowTheRunsExamples(t *testing.T) {
+	t.Parallel()
+	g := newGuidedJudges(newTeam(t, pgtest.URL(t), 0, alwaysOK))
+	g.write("evals/ocena.yaml", "judges: {strict: {model: claude-opus-5-5, examples: 2}}\n")
+	g.write("evals/cases.jsonl", numberedCases("c", func(int) string { return "Is right." }, 2, 4))
+	const label = `{"id":"l%d","input":"request-00%[1]d to u%[1]d@post.test","output":"ok","rubric":"Is right.","verdict":"pass"}` + "\n"
+	g.write("evals/labels.jsonl", fmt.Sprintf(label, 2)+fmt.Sprintf(label, 4))
+
+	// Git does not count the labels as a change, so only the fingerprint tells this checkout apart.
+	other := &team{TB: t, program: g.program, dir: t.TempDir(), env: g.env}
+	g.check(os.CopyFS(other.dir, os.DirFS(g.dir)))
+	other.write("evals/labels.jsonl", fmt.Sprintf(label, 2))
+	stale := other.workers(1, "")[0]
+	run := g.start("run --distributed --worker-wait 2m")
+	stale.untilSays(`differs from the run in the fingerprint \(judge\)`)
+	g.start("worker")
+	run.exits(0, "2/2 pass")
+	if all, with := g.calls(0, "show"); all != 2 || with != 2 {
+		t.Errorf("%d of %d prompts had examples", with, all)
+	}
 }
