@@ -120,6 +120,13 @@ func TestOwnLabelsNeverReachAPrompt(t *testing.T) {
 			t.Errorf("calibrate: %d of %d prompts had examples", with, all)
 		}
 	}
+
+	// A trace has neither a case's id nor, once it is redacted, its input.
+	g.write("evals/ocena.yaml", g.read("evals/ocena.yaml")+"traffic: {rubric: [Names fact 2.]}\n")
+	g.write("traces.jsonl", `{"id":"t","input":"request-002 to u2@post.test","output":"ok"}`)
+	if all, with := g.calls(0, "scan langfuse traces.jsonl"); with == 0 || with != all {
+		t.Errorf("scan: %d of %d prompts had examples", with, all)
+	}
 }
 
 func TestGuidanceIsPaidForWhenItChanges(t *testing.T) {

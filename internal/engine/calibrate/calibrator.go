@@ -65,7 +65,9 @@ func Judges(ctx context.Context, p *project.Project, names []string, opts Option
 	return results, errors.Join(KeepLatest(ctx, pool.Store, results...), pool.KeepConcurrency(ctx))
 }
 
-func newCalibrators(ctx context.Context, p *project.Project, pool *models.Pool, names []string, questions []review.Question) ([]*Calibrator, error) {
+func newCalibrators(
+	ctx context.Context, p *project.Project, pool *models.Pool, names []string, questions []review.Question,
+) ([]*Calibrator, error) {
 	settings, err := p.Settings()
 	if err != nil {
 		return nil, err

@@ -82,7 +82,9 @@ func takesExamples(j models.Judge) bool { return j.Guidance.Examples > 0 }
 // measureUnguided measures each ladder that has guidance without it. Where it takes
 // examples, the labels that it gets wrong are marked, in the file and in its questions.
 // Only these verdicts mark labels: those given with examples would change the examples.
-func measureUnguided(ctx context.Context, pool *models.Pool, calibrators []*Calibrator) (all []*Calibration, marked int, err error) {
+func measureUnguided(
+	ctx context.Context, pool *models.Pool, calibrators []*Calibrator,
+) (all []*Calibration, marked int, err error) {
 	all = make([]*Calibration, len(calibrators))
 	var overruled []*review.Label
 	for i, k := range calibrators {

@@ -36,12 +36,15 @@ func Guide(p *project.Project, labels []review.Question, judges ...config.Judge)
 		var err error
 		if j.Instructions != "" {
 			guidance.Instructions, err = readInstructions(p, j.Instructions)
+			if err != nil {
+				return nil, fmt.Errorf("the judge's instructions: %w", err)
+			}
 		}
-		if err == nil && j.Examples > 0 {
+		if j.Examples > 0 {
 			guidance.Labels, err = examples()
-		}
-		if err != nil {
-			return nil, err
+			if err != nil {
+				return nil, err
+			}
 		}
 		guided[i] = Judge{j.Model, guidance}
 	}
@@ -51,16 +54,15 @@ func Guide(p *project.Project, labels []review.Question, judges ...config.Judge)
 func readInstructions(p *project.Project, path string) (string, error) {
 	data, err := strict.ReadFile(p.Abs(path), judge.MaxInstructionsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("the judge's instructions: there is no file %s; give its path from the folder that holds evals/",
-			strict.Quote(path))
+		return "", fmt.Errorf("there is no file %s; give its path from the folder that holds evals/", strict.Quote(path))
 	}
 	if err != nil {
-		return "", fmt.Errorf("the judge's instructions: %w", err)
+		return "", err
 	}
 	// A checkout on Windows must ask the same questions.
 	text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
 	if text == "" {
-		return "", fmt.Errorf("the judge's instructions: %s is empty; write the policy there, or take `instructions` out", path)
+		return "", fmt.Errorf("%s is empty; write the policy there, or take `instructions` out", path)
 	}
 	return secret.HideIn(p.Secrets(), text), nil
 }

@@ -22,8 +22,8 @@ type prefixes struct {
 // markPrefixes marks for the vendor's prompt cache the prefixes of req that other
 // questions will repeat: the instructions, the examples, and evidence that has more
 // criteria to come. A write costs a quarter more, so it is made only where the prefix
-// is long enough to be cached. The caller must call release once it has its answer.
-func (j *Judge) markPrefixes(ctx context.Context, req *llm.Request, p prompt, siblings []ocena.Criterion) (release func()) {
+// is long enough to be cached. The caller must call the result once it has its answer.
+func (j *Judge) markPrefixes(ctx context.Context, req *llm.Request, p prompt, siblings []ocena.Criterion) func() {
 	rate, _ := j.prices.Rate(j.model.Model)
 	var releases []func()
 	// Every caller takes the prefixes shortest first, so no two can wait for each other.
