@@ -85,7 +85,7 @@ func (p *Printer) guidanceFacts(all []*calibrate.Calibration) {
 	marked := 0
 	for _, c := range all {
 		if c.Without != nil {
-			p.fact("gain", Plain.Of(c.Judge+": "+Gain(c.Without)))
+			p.fact("effect", Plain.Of(c.Judge+": "+Gain(c.Without)))
 			marked = c.Without.Marked
 		}
 	}
