@@ -225,6 +225,11 @@ func TestTheAcceptedBaselineKnowsWhatWasSent(t *testing.T) {
 		t.Errorf("after an edit to a tool, the file is\n%s\n%s\nand was\n%s", header, cases, accepted)
 	}
 	m.start("run").exits(0).neverSays("changed since")
+
+	// A new model is one change, though both the run and its requests show it.
+	m.reword("agent.py", `"small"`, `"large"`)
+	m.start("run").exits(0)
+	m.wantEdits("accepted", "model large: c0 c1 c2 c3")
 }
 
 func TestAResumedRunRecordsWhatAllItsTrialsSent(t *testing.T) {

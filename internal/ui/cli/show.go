@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -93,21 +94,29 @@ func (s *shell) showCase(ctx context.Context, run *store.Run, caseID string, n i
 	if err != nil {
 		return err
 	}
+	c, err := run.Store().Case(ctx, run, caseID)
+	if err != nil {
+		return err
+	}
 	if s.json {
 		type caseTrials struct {
-			ID     string `json:"id"`
-			Trials any    `json:"trials"`
+			ID       string          `json:"id"`
+			Expected json.RawMessage `json:"expected,omitempty"`
+			Relevant json.RawMessage `json:"relevant,omitempty"`
+			Metadata json.RawMessage `json:"metadata,omitempty"`
+			Trials   any             `json:"trials"`
 		}
 		r, err := summary.Read(ctx, run)
 		if err != nil {
 			return err
 		}
-		return s.out.JSON(report.RunJSON(r, []caseTrials{{caseID, report.TrialsJSON(trials)}}))
+		shown := caseTrials{caseID, c.Expected, c.Relevant, c.Metadata, report.TrialsJSON(trials)}
+		return s.out.JSON(report.RunJSON(r, []caseTrials{shown}))
 	}
 	s.out.Printf("run %s  sha %s  model %s\n", run.ID, report.Commit(run), run.AgentModel)
 	for _, trial := range trials {
 		s.out.Printf("\n")
-		s.out.Trial(trial)
+		s.out.Trial(trial, c)
 	}
 	return nil
 }

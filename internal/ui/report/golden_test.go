@@ -129,7 +129,7 @@ func TestTrialView(t *testing.T) {
 	}, {
 		Result: ocena.Result{CaseID: "refund", N: 3, Outcome: ocena.Pass, GradedBy: ocena.ByChecks}, Pruned: true,
 	}} {
-		p.Trial(trial)
+		p.Trial(trial, new(ocena.Case))
 		p.Printf("\n")
 	}
 	golden(t, "trials.txt", out.String())

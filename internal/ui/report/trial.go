@@ -9,9 +9,9 @@ import (
 	"ocena/internal/base/plain"
 )
 
-// Trial writes a whole trial: the transcript, each verdict, each call of the
+// Trial writes a whole trial: the transcript, the scores, each verdict, each call of the
 // agent's model and each exchange with a judge.
-func (p *Printer) Trial(t *ocena.Trial) {
+func (p *Printer) Trial(t *ocena.Trial, c *ocena.Case) {
 	p.Printf("%s %s  trial %d", Mark(t.Outcome), Bold.Of(t.CaseID), t.N)
 	if t.Role != ocena.Counted {
 		p.Printf(" (%s)", t.Role)
@@ -29,6 +29,7 @@ func (p *Printer) Trial(t *ocena.Trial) {
 		p.Printf("\n%s %s\n", Mark(ocena.Error), t.Fault.Cause)
 		p.Block("  | ", strings.TrimSpace(t.Fault.Message+"\n"+t.Fault.Detail))
 	}
+	p.scored(t, c)
 	if len(t.Verdicts) > 0 {
 		p.Printf("\n%s\n", Bold.Of("verdicts"))
 	}

@@ -74,6 +74,9 @@ func cutterFor(t *ocena.Transcript, others, bytes int, secrets *secret.Set) *cut
 				sizes = append(sizes, int(a.Content.Size))
 			}
 		}
+		for _, document := range turn.Retrieved {
+			sizes = append(sizes, len(document.Text))
+		}
 		for _, said := range turn.Interim {
 			sizes = append(sizes, len(said))
 		}

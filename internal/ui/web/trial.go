@@ -22,6 +22,7 @@ type trialView struct {
 	Chat     *chat
 	Evidence []span
 	Checks   []verdictView
+	Scored   scored
 	// Observed is nil without model calls.
 	Observed *modelCalls
 	// Cut says that some text was shortened.
@@ -68,6 +69,7 @@ func viewTrial(run *store.Run, c *ocena.Case, t *ocena.Trial, bytes int, secrets
 		v.Checks = append(v.Checks, cut.verdict(&t.Verdicts[i]))
 	}
 	slices.SortStableFunc(v.Checks, func(a, b verdictView) int { return urgency(a.Outcome) - urgency(b.Outcome) })
+	v.Scored = cut.scored(t, c)
 	v.Cut = cut.cut
 	return v
 }
@@ -184,7 +186,11 @@ func trialText(r *request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
+	c, err := run.Store().Case(r.ctx, run, trials[0].CaseID)
+	if err != nil {
+		return nil, err
+	}
 	var text strings.Builder
-	(&report.Printer{Out: &text, Secrets: r.project.Secrets()}).Trial(trials[0])
+	(&report.Printer{Out: &text, Secrets: r.project.Secrets()}).Trial(trials[0], c)
 	return &view{text: text.String()}, nil
 }

@@ -1,0 +1,45 @@
+package web
+
+import (
+	"strings"
+
+	"ocena"
+	"ocena/internal/ui/report"
+)
+
+// scored is a trial's scores, what they were measured against, and what was retrieved.
+type scored struct {
+	Scores             []report.TrialScore
+	Expected, Metadata []span
+	Retrievals         []retrieval
+}
+
+type retrieval struct {
+	Title     string
+	Documents []document
+	LeftOut   int
+	Missed    []span
+}
+
+type document struct {
+	ID, Relevance string
+	Text          []span
+}
+
+// scored takes a nil case where only the trial is at hand.
+func (c *cutter) scored(t *ocena.Trial, of *ocena.Case) scored {
+	s := scored{Scores: report.TrialScores(&t.Result)}
+	if of == nil {
+		return s
+	}
+	s.Expected, s.Metadata = c.text(of.ExpectedText()), c.json(of.Metadata)
+	for _, r := range first(report.Retrievals(t.Transcript, of), mostTurns, new(int)) {
+		shown := retrieval{Title: r.Title, Missed: c.text(strings.Join(r.Missed, ", "))}
+		for _, d := range first(r.Documents, mostItems, &shown.LeftOut) {
+			shown.Documents = append(shown.Documents, document{c.line(d.ID, 200), d.Relevance, c.text(d.Text)})
+		}
+		c.cut = c.cut || shown.LeftOut > 0
+		s.Retrievals = append(s.Retrievals, shown)
+	}
+	return s
+}
