@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"ocena/internal/base/stats"
 	"ocena/internal/engine/summary"
 	"ocena/internal/parts/store"
 )
@@ -13,6 +14,8 @@ type Lineup struct {
 	Standings []*Standing
 	// Tests counts the shifts that share the allowance for false alarms.
 	Tests int
+	// TooFew means that a pair of the runs has too few cases for any change of the pass rate to show.
+	TooFew bool
 }
 
 // Standing is one run of a Lineup. The first has only its Expense.
@@ -54,7 +57,8 @@ func newLineup(sides []*Side) *Lineup {
 	for i, side := range sides {
 		standing := &Standing{Expense: side.expense(func(c *summary.Case) bool { return holders[c.ID] == len(sides) })}
 		if i > 0 {
-			d, _ := compareCases(sides[0], side)
+			d, pairs := compareCases(sides[0], side)
+			l.TooFew = l.TooFew || len(pairs) > 0 && stats.Detectable(pairs) > len(pairs)
 			standing.Against, standing.PassRate, standing.Scores = sides[0].ID, d.PassRate, d.Scores
 			shifts = append(append(shifts, d.PassRate), d.Scores...)
 		}

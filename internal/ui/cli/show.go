@@ -41,8 +41,8 @@ a git revision, or an exported file.`,
 			}
 			run, err := s.project.Resolve(ctx, optional(args), nil)
 			switch {
-			case by != "" && (len(args) == 2 || all):
-				return errors.New("--by breaks down a whole run, so it goes with neither CASE nor --all")
+			case by != "" && len(args) == 2:
+				return errors.New("--by breaks down a whole run, so it takes no CASE")
 			case by == "" && len(args) == 1 && errors.Is(err, store.ErrNotFound):
 				return s.showLatestCase(ctx, args[0], trial, err)
 			case err != nil:
@@ -62,7 +62,7 @@ a git revision, or an exported file.`,
 			default:
 				s.summary(r, 0, 1)
 			}
-			if all && !s.json {
+			if all && by == "" && !s.json {
 				s.out.Cases(r.Summary)
 			}
 			return s.deliver(ctx, []*summary.Run{r}, false, files)
@@ -70,9 +70,9 @@ a git revision, or an exported file.`,
 	}
 	cmd.Flags().Var(word(&caseID), "case", "show the case with this `ID`; the same as CASE")
 	cmd.Flags().Var(count(&trial), "trial", "show only the case's trial number `N`")
-	cmd.Flags().BoolVar(&all, "all", false, "list every case, not only the first that did not pass")
+	cmd.Flags().BoolVar(&all, "all", false, "list every case, or with --by every row")
 	cmd.Flags().Var(oneOf(&by, report.Breakdowns...), "by",
-		"show a whole table, worst first; `WHAT` is tag, check, class, confusion or field")
+		"show a table, worst first; `WHAT` is tag, check, class, confusion or field")
 	files.flags(cmd)
 	return s.jsonFlag(cmd)
 }

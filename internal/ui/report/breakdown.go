@@ -23,7 +23,7 @@ const (
 // Breakdowns are the words that `--by` takes.
 var Breakdowns = []string{"tag", "check", "class", "confusion", "field"}
 
-// Breakdown writes the whole tables for one of the Breakdowns.
+// Breakdown writes the tables for one of the Breakdowns.
 func (p *Printer) Breakdown(r *summary.Run, by string) {
 	s := r.Summary
 	var tables []Figures
@@ -40,6 +40,9 @@ func (p *Printer) Breakdown(r *summary.Run, by string) {
 	}
 	p.headline(r)
 	for _, table := range tables {
+		if !p.All {
+			table = table.First(longTable, ShowBy(r.ID, by)+" --all")
+		}
 		p.Figures(table)
 	}
 	if !slices.ContainsFunc(tables, func(f Figures) bool { return f.Rows != nil }) {
@@ -55,7 +58,7 @@ var noBreakdown = map[string]string{
 	"field":     "This run has no `fields` score.",
 }
 
-// ShowBy is the command that prints a whole table.
+// ShowBy is the command that prints one of the Breakdowns.
 func ShowBy(runID, by string) string { return "ocena show " + runID + " --by " + by }
 
 func worthBreakingDown(s *summary.Summary) bool {
@@ -80,7 +83,7 @@ func WorstTags(r *summary.Run, n int) Figures {
 	sortTags(s, names, func(_ float64, interval [2]float64) float64 { return interval[1] })
 	f := tagTable(s, names[:n])
 	f.Heads[0] = "worst tags"
-	f.note("and %d more; `%s` has them all", more, ShowBy(r.ID, "tag"))
+	f.note("and %d more; see `%s`", more, ShowBy(r.ID, "tag"))
 	return f
 }
 

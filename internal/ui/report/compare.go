@@ -197,6 +197,9 @@ func SideBySide(l *diff.Lineup) Figures {
 	row("gate", func(side *diff.Side, _ *diff.Standing) Styled { return Gate(side.Run) })
 	f.note("each is set against %s, paired by case; better and worse are beyond noise at 5%%, allowing for %s",
 		names[0], plain.Count(l.Tests, "test"))
+	if l.TooFew {
+		f.note("there are too few cases to tell pass rates apart; add cases or use --repeat")
+	}
 	if more := len(scores) - comparedScores; more > 0 {
 		f.note("`--json` has %s", plain.Count(more, "more score"))
 	}

@@ -15,8 +15,8 @@ const (
 	// mostScores is how many scores get a column in a table.
 	mostScores = 6
 	cellWidth  = 80
-	// markdownRows is how many rows of a long table Markdown has.
-	markdownRows = 100
+	// longTable is how many rows a table has in Markdown, or in a terminal when it is asked for.
+	longTable = 100
 )
 
 // Figures is a table that the terminal, Markdown and the pages all show. One without rows is not shown.
@@ -42,7 +42,7 @@ func (f Figures) First(n int, command string) Figures {
 	if more := len(f.Rows) - n; more > 0 {
 		f.Rows = f.Rows[:n]
 		f.Notes = slices.Clone(f.Notes)
-		f.note("and %d more; `%s` has them all", more, command)
+		f.note("and %d more; see `%s`", more, command)
 	}
 	return f
 }
@@ -96,7 +96,7 @@ func (p *Printer) Figures(f Figures) {
 // leftOut ends a list of cases that was cut short.
 func (p *Printer) leftOut(cases int, command string) {
 	if cases > 0 {
-		p.Printf("%s\n", Dim.Of(fmt.Sprintf("and %s; `%s` has them all", plain.Count(cases, "more case"), command)))
+		p.Printf("%s\n", Dim.Of(fmt.Sprintf("and %s; see `%s`", plain.Count(cases, "more case"), command)))
 	}
 }
 

@@ -23,7 +23,7 @@ func (p *Printer) HistoryBy(runs []*summary.Run, by string) {
 		if f.Rows == nil {
 			p.Printf("The newest run has no %s.\n", by)
 		}
-		p.Figures(f)
+		p.Figures(f.First(longTable, "--json"))
 	})
 }
 

@@ -67,7 +67,7 @@ func (m *markdown) code(text string) string {
 }
 
 // inert is text in which GitHub finds no HTML, link, mention or issue number, once a < is escaped.
-var inert = plain.Regexp("^(?:[0-9][./][0-9]|[a-z0-9 ,;:%()=<`-])*$")
+var inert = plain.Regexp("^(?:[0-9][./][0-9]|-*[a-zA-Z]|[0-9 ,;:%()=<`])*$")
 
 // sentence is for ocena's wording that may hold a name of the user's.
 func (m *markdown) sentence(text string) string {

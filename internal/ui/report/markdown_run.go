@@ -32,13 +32,13 @@ func (m *markdown) run(r *summary.Run) {
 	for _, fact := range Facts(r) {
 		m.add("- %s: %s\n", m.sentence(fact.Topic), m.sentence(fact.Text))
 	}
-	m.figures(WorstTags(r, markdownRows))
+	m.figures(WorstTags(r, longTable))
 	if len(s.ByCheck) > 1 {
-		m.figures(Checks(s).First(markdownRows, ShowBy(r.ID, "check")))
+		m.figures(Checks(s).First(longTable, ShowBy(r.ID, "check")))
 	}
 	for _, name := range scoreColumns(s) {
 		m.figures(Confusions(name, s.Scores[name]).First(summaryTags, ShowBy(r.ID, "confusion")))
-		m.figures(Fields(name, s.Scores[name]).First(markdownRows, ShowBy(r.ID, "field")))
+		m.figures(Fields(name, s.Scores[name]).First(longTable, ShowBy(r.ID, "field")))
 	}
 	f := Figures{Title: "Cases that did not pass", Heads: []string{"case", "outcome", "why"}}
 	for _, row := range failureRows(r, anyCase) {
@@ -49,6 +49,6 @@ func (m *markdown) run(r *summary.Run) {
 			f.add(row[0], Plain.Of("error"), Plain.Of(row[1]))
 		}
 	}
-	m.figures(f.First(markdownRows, showAll(r)))
+	m.figures(f.First(longTable, showAll(r)))
 	m.add("\n")
 }

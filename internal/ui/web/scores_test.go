@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -45,16 +46,23 @@ func classified(t *testing.T) *fixture {
 	return p
 }
 
+func (p page) escapesHostile() {
+	p.Helper()
+	if !strings.Contains(p.text(), "<img src=x") || strings.Contains(p.html, "<img") {
+		p.Errorf("%s does not have the label as text", p.target)
+	}
+}
+
 func TestPagesShowScores(t *testing.T) {
 	t.Parallel()
 	p := classified(t)
 	run := []string{"intent 0.987 (", "By tag", "4 25.0%", "Confusion matrix of intent", "something else", "By class"}
-	p.get("/run").says(run...).lacks("<img")
-	p.saved(defaultLimits, p.latest()).says(run...).says("faq-2 relevant").lacks("<img")
+	p.get("/run").says(run...).escapesHostile()
+	p.saved(defaultLimits, p.latest()).says(run...).says("faq-2 relevant").escapesHostile()
 	p.get("/").says("intent 0.987", "0.997, interval")
 	p.get("/diff").says("intent 0.997 0.987 -0.010, within noise", "17 times as much", "case-0002 intent 1.000 0.000")
 	trial := []string{"given a_rather_long_name_of_class_76", "faq-2 relevant", "not retrieved: faq-9", "<b>support</b>"}
-	p.get("/trial?case=case-0000").says(trial...).lacks("<img")
+	p.get("/trial?case=case-0000").says(trial...).escapesHostile()
 }
 
 func TestAConfusionMatrixInABrowser(t *testing.T) {
