@@ -127,7 +127,8 @@ func compareCases(a, b *Side) (*Diff, []stats.Pair) {
 			pairs = append(pairs, pair)
 		}
 	}
-	d.PassRate, d.Scores = passRateShift(pairs), scores.shifts()
+	d.PassRate = passRateShift(pairs)
+	d.compareScores(scores)
 	d.Expense.A = a.expense(func(c *summary.Case) bool { return inBoth[c] })
 	d.Expense.B = b.expense(func(c *summary.Case) bool { return inBoth[c] })
 	for i := range a.Summary.Cases {

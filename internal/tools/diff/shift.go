@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 
+	"ocena"
 	"ocena/internal/base/stats"
 	"ocena/internal/engine/summary"
 )
@@ -95,6 +97,8 @@ type scorePairs map[string]*scoreCases
 type scoreCases struct {
 	ids   []string
 	pairs []stats.MeanPair
+	// redefined means that the runs computed the score differently for some case, which is then left out.
+	redefined bool
 }
 
 func (all scorePairs) add(then, now *summary.Case) {
@@ -104,12 +108,22 @@ func (all scorePairs) add(then, now *summary.Case) {
 		if all[name] == nil {
 			all[name] = new(scoreCases)
 		}
+		if redefined(then.Scorers()[name], now.Scorers()[name]) {
+			all[name].redefined = true
+			continue
+		}
 		pair := stats.MeanPair{Before: sample(then.Score(name)), After: sample(now.Score(name))}
 		if pair.Before.Trials > 0 && pair.After.Trials > 0 {
 			all[name].ids = append(all[name].ids, now.ID)
 			all[name].pairs = append(all[name].pairs, pair)
 		}
 	}
+}
+
+// redefined passes over the minimum, which changes no value.
+func redefined(then, now ocena.Scorer) bool {
+	then.Min, now.Min = nil, nil
+	return then.Kind() != "" && now.Kind() != "" && !reflect.DeepEqual(then, now)
 }
 
 func sample(score summary.CaseScore) (s stats.Sample) {
@@ -119,11 +133,13 @@ func sample(score summary.CaseScore) (s stats.Sample) {
 	return s
 }
 
-func (all scorePairs) shifts() (shifts []*Shift) {
+func (d *Diff) compareScores(all scorePairs) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		shifts = append(shifts, all[name].shift(name))
+		d.Scores = append(d.Scores, all[name].shift(name))
+		if all[name].redefined {
+			d.note("score " + name + " is defined differently in the two runs; `ocena regrade` makes them comparable")
+		}
 	}
-	return shifts
 }
 
 func (c *scoreCases) shift(name string) *Shift {

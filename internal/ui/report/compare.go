@@ -128,7 +128,9 @@ func Measures(d *diff.Diff) Figures {
 		}
 	}
 	f.addJudges(sides)
-	f.noteExpenses([]string{"A", "B"}, []summary.Expense{d.Expense.A, d.Expense.B})
+	if len(f.Rows) > len(telling(d.Scores)) {
+		f.noteExpenses([]string{"A", "B"}, []summary.Expense{d.Expense.A, d.Expense.B})
+	}
 	return f
 }
 

@@ -79,7 +79,7 @@ func (p *Printer) Block(prefix, text string) {
 
 // Table writes rows in aligned columns. A cell is a string, a Styled or a number.
 func (p *Printer) Table(rows [][]any) {
-	const widest = 48 // one long cell must not push all others aside
+	const widest = 60 // one long cell must not push all others aside
 	plain := Printer{Secrets: p.Secrets}
 	width := func(cell any) int { return len([]rune(fmt.Sprint(plain.clean(cell)))) }
 	widths := map[int]int{}

@@ -110,7 +110,7 @@ func failureRows(r *summary.Run, wanted func(*summary.Case) bool) [][2]string {
 func (p *Printer) marked(outcome ocena.Outcome, rows [][2]string, evidence string) {
 	width := 0
 	for _, row := range rows {
-		width = min(40, max(width, len([]rune(row[0]))))
+		width = min(60, max(width, len([]rune(row[0]))))
 	}
 	for i, row := range rows {
 		p.Printf("%s %-*s  %s\n", Mark(outcome), width, row[0], row[1])

@@ -19,7 +19,7 @@ func (p *Printer) Trial(t *ocena.Trial, c *ocena.Case) {
 	p.Printf("  %s\n", strings.Join(took(&t.Result), ", "))
 	switch {
 	case t.Transcript != nil:
-		p.Transcript(t.Transcript)
+		p.transcript(t.Transcript, c)
 	case t.Pruned:
 		p.Printf("\n%s\nThe transcript was pruned.\n", Why(&t.Result))
 	case t.Fault == nil:
@@ -69,7 +69,10 @@ func took(r *ocena.Result) []string {
 }
 
 // Transcript writes a conversation with its tool calls, sources and state.
-func (p *Printer) Transcript(t *ocena.Transcript) {
+func (p *Printer) Transcript(t *ocena.Transcript) { p.transcript(t, nil) }
+
+// transcript marks the documents that the case, if there is one, calls relevant.
+func (p *Printer) transcript(t *ocena.Transcript, c *ocena.Case) {
 	for i := range t.Turns {
 		turn := &t.Turns[i]
 		if len(t.Turns) > 1 {
@@ -85,11 +88,8 @@ func (p *Printer) Transcript(t *ocena.Transcript) {
 		for _, call := range turn.Unreported {
 			p.Printf("%s %s %s\n", Yellow.Of("unreported tool call"), call.Name, string(call.Arguments))
 		}
-		for rank, found := range turn.Retrieved {
-			p.Printf("%s %d. %s\n", Bold.Of("retrieved"), rank+1, found.ID)
-			if found.Text != "" {
-				p.Block("  | ", found.Text)
-			}
+		if turn.Retrieved != nil {
+			p.retrieval(RetrievalOf(turn.Retrieved, c))
 		}
 		for _, source := range turn.Sources {
 			p.Printf("%s %s\n", Bold.Of("source"), jsonText(source))

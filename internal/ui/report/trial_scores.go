@@ -36,8 +36,6 @@ func TrialScores(r *ocena.Result) (scores []TrialScore) {
 
 // Retrieval is what the agent retrieved in one turn, beside what the case calls relevant.
 type Retrieval struct {
-	// Title is "retrieved", with the turn if there are several.
-	Title     string
 	Documents []Retrieved
 	// Missed are relevant and were not retrieved, highest grade first.
 	Missed []string
@@ -50,28 +48,14 @@ type Retrieved struct {
 	Relevance string
 }
 
-// Retrievals has one for each turn that reported what it retrieved.
-func Retrievals(t *ocena.Transcript, c *ocena.Case) (all []Retrieval) {
+// RetrievalOf takes a nil case where relevance is not to be shown.
+func RetrievalOf(documents []ocena.Document, c *ocena.Case) Retrieval {
 	var grades map[string]float64
-	if c.Relevant != nil {
+	if c != nil && c.Relevant != nil {
 		grades, _ = check.Grades(c.Relevant) // a stored case was validated as it was loaded
 	}
 	maps.DeleteFunc(grades, func(_ string, grade float64) bool { return grade <= 0 })
-	for i := 0; t != nil && i < len(t.Turns); i++ {
-		if t.Turns[i].Retrieved == nil {
-			continue
-		}
-		r := retrieval(t.Turns[i].Retrieved, grades)
-		if len(t.Turns) > 1 {
-			r.Title += fmt.Sprintf(" in turn %d", i+1)
-		}
-		all = append(all, r)
-	}
-	return all
-}
-
-func retrieval(documents []ocena.Document, grades map[string]float64) Retrieval {
-	r := Retrieval{Title: "retrieved"}
+	var r Retrieval
 	missed := maps.Clone(grades)
 	for i, document := range documents {
 		one := Retrieved{Document: document, Rank: i + 1}
@@ -88,16 +72,13 @@ func retrieval(documents []ocena.Document, grades map[string]float64) Retrieval 
 	return r
 }
 
-// scored writes what only the grading saw, what was retrieved, and the scores.
+// scored writes what only the grading saw, and the scores.
 func (p *Printer) scored(t *ocena.Trial, c *ocena.Case) {
 	for _, part := range [][2]string{{"expected", c.ExpectedText()}, {"metadata", string(c.Metadata)}} {
 		if part[1] != "" {
 			p.Printf("\n%s\n", Bold.Of(part[0]))
 			p.Block("  | ", part[1])
 		}
-	}
-	for _, r := range Retrievals(t.Transcript, c) {
-		p.retrieval(r)
 	}
 	var rows [][]any
 	for _, score := range TrialScores(&t.Result) {
@@ -110,21 +91,20 @@ func (p *Printer) scored(t *ocena.Trial, c *ocena.Case) {
 }
 
 func (p *Printer) retrieval(r Retrieval) {
-	p.Printf("\n%s\n", Bold.Of(r.Title))
 	if r.Documents == nil {
-		p.Printf("  nothing\n")
+		p.Printf("%s nothing\n", Bold.Of("retrieved"))
 	}
 	for _, document := range r.Documents {
-		p.Printf("  %d. %s", document.Rank, document.ID)
+		p.Printf("%s %d. %s", Bold.Of("retrieved"), document.Rank, document.ID)
 		if document.Relevance != "" {
 			p.Printf("  %s", Green.Of(document.Relevance))
 		}
 		p.Printf("\n")
 		if document.Text != "" {
-			p.Block("     | ", document.Text)
+			p.Block("  | ", document.Text)
 		}
 	}
 	if len(r.Missed) > 0 {
-		p.Printf("  relevant, and not retrieved: %s\n", strings.Join(r.Missed, ", "))
+		p.Printf("%s %s\n", Bold.Of("relevant, and not retrieved"), strings.Join(r.Missed, ", "))
 	}
 }

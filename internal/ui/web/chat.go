@@ -38,6 +38,7 @@ type turn struct {
 	Input       []span
 	Attachments []*attachmentView
 	Steps       []turnStep
+	Retrieval   *retrieval
 	Sources     []string
 	Changes     []change
 	State       []span
@@ -101,7 +102,8 @@ func cutterOf(sizes []int, others, bytes int, secrets *secret.Set) *cutter {
 }
 
 // chat marks what the verdicts found in the replies, and the tools that they blame.
-func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
+// With a case, it marks the relevant documents too.
+func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict, of *ocena.Case) *chat {
 	if t == nil {
 		return nil
 	}
@@ -133,6 +135,7 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict) *chat {
 			unreported.Unreported = true
 			one.Steps = append(one.Steps, turnStep{Call: unreported})
 		}
+		one.Retrieval = c.retrieval(exchange.Retrieved, of)
 		for _, source := range first(exchange.Sources, mostItems, &one.LeftOut) {
 			one.Sources = append(one.Sources, c.line(string(source), 300))
 		}

@@ -71,7 +71,7 @@ func reviewPage(r *request) (*view, error) {
 	if r.query.Has("whole") {
 		cut.limit = ocena.MaxReplyBytes
 	}
-	v.Chat, v.Cut = cut.chat(transcript, nil), cut.cut
+	v.Chat, v.Cut = cut.chat(transcript, nil, nil), cut.cut
 	new(gallery).addChat(v.Chat)
 	if at > 0 {
 		v.Back = link("/review", "item", at)

@@ -61,7 +61,7 @@ func viewTrial(run *store.Run, c *ocena.Case, t *ocena.Trial, bytes int, secrets
 		}
 	}
 	cut := cutterFor(t.Transcript, 2*judged, bytes, secrets)
-	v := &trialView{Trial: t, Run: run, Case: c, Chat: cut.chat(t.Transcript, t.Verdicts)}
+	v := &trialView{Trial: t, Run: run, Case: c, Chat: cut.chat(t.Transcript, t.Verdicts, c)}
 	if t.Fault != nil {
 		v.Evidence = cut.text(strings.TrimSpace(t.Fault.Message + "\n\n" + t.Fault.Detail))
 	}

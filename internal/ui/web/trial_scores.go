@@ -7,15 +7,13 @@ import (
 	"ocena/internal/ui/report"
 )
 
-// scored is a trial's scores, what they were measured against, and what was retrieved.
+// scored is a trial's scores, and what they were measured against.
 type scored struct {
 	Scores             []report.TrialScore
 	Expected, Metadata []span
-	Retrievals         []retrieval
 }
 
 type retrieval struct {
-	Title     string
 	Documents []document
 	LeftOut   int
 	Missed    []span
@@ -33,13 +31,19 @@ func (c *cutter) scored(t *ocena.Trial, of *ocena.Case) scored {
 		return s
 	}
 	s.Expected, s.Metadata = c.text(of.ExpectedText()), c.json(of.Metadata)
-	for _, r := range first(report.Retrievals(t.Transcript, of), mostTurns, new(int)) {
-		shown := retrieval{Title: r.Title, Missed: c.text(strings.Join(r.Missed, ", "))}
-		for _, d := range first(r.Documents, mostItems, &shown.LeftOut) {
-			shown.Documents = append(shown.Documents, document{c.line(d.ID, 200), d.Relevance, c.text(d.Text)})
-		}
-		c.cut = c.cut || shown.LeftOut > 0
-		s.Retrievals = append(s.Retrievals, shown)
-	}
 	return s
+}
+
+// retrieval is nil if the turn did not report what it retrieved.
+func (c *cutter) retrieval(documents []ocena.Document, of *ocena.Case) *retrieval {
+	if documents == nil {
+		return nil
+	}
+	r := report.RetrievalOf(documents, of)
+	shown := &retrieval{Missed: c.text(strings.Join(r.Missed, ", "))}
+	for _, d := range first(r.Documents, mostItems, &shown.LeftOut) {
+		shown.Documents = append(shown.Documents, document{c.line(d.ID, 200), d.Relevance, c.text(d.Text)})
+	}
+	c.cut = c.cut || shown.LeftOut > 0
+	return shown
 }
