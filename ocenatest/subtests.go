@@ -121,7 +121,7 @@ func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Ca
 	}
 	for _, outcome := range []ocena.Outcome{ocena.Fail, ocena.Error} {
 		if i := slices.IndexFunc(c.Counted, func(r ocena.Result) bool { return r.Outcome == outcome }); i >= 0 {
-			explain(t.Context(), out, result.Trials, &c.Counted[i])
+			explain(t.Context(), out, result.Trials, c.Case, &c.Counted[i])
 		}
 	}
 	switch {
@@ -140,7 +140,7 @@ func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Ca
 }
 
 // explain shows the whole trial, as no database keeps it for later.
-func explain(ctx context.Context, out *report.Printer, trials runner.Recorder, r *ocena.Result) {
+func explain(ctx context.Context, out *report.Printer, trials runner.Recorder, c *ocena.Case, r *ocena.Result) {
 	out.Printf("%s\n", report.Why(r))
 	trial, err := trials.Load(ctx, r.CaseID, r.N)
 	if err != nil {
@@ -151,7 +151,7 @@ func explain(ctx context.Context, out *report.Printer, trials runner.Recorder, r
 			judgement.Exchange = nil
 		}
 	}
-	out.Trial(trial)
+	out.Trial(trial, c)
 }
 
 func printer(t *testing.T, p *project.Project) *report.Printer {

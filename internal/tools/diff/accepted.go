@@ -3,9 +3,11 @@ package diff
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/stats"
 	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
@@ -58,11 +60,13 @@ var sentNames = map[string]string{
 func acceptedSide(evidence *baseline.Evidence, other *Side) *Side {
 	var cases []ocena.Case
 	var results []ocena.Result
-	add := func(c ocena.Case, line *baseline.Line, causes []string) {
+	samples := map[scoreKey]stats.Sample{}
+	other.samples = map[scoreKey]stats.Sample{}
+	add := func(c ocena.Case, line *baseline.Line, causes []string, scores []ocena.Score) {
 		c.Repeat = line.Trials
 		cases = append(cases, c)
 		for n := 1; n <= line.Trials; n++ {
-			r := ocena.Result{CaseID: c.ID, N: n, Outcome: ocena.Pass}
+			r := ocena.Result{CaseID: c.ID, N: n, Outcome: ocena.Pass, Scores: scores}
 			if n > line.Passed {
 				r.Outcome, r.Causes = ocena.Fail, causes
 			}
@@ -72,16 +76,30 @@ func acceptedSide(evidence *baseline.Evidence, other *Side) *Side {
 	suite := other.suite()
 	index := evidence.Index(suite.From)
 	for _, o := range other.observed {
-		if line := index.Find(o.Identity); line != nil {
-			add(*o.Case, line, o.Causes(line))
+		line := index.Find(o.Identity)
+		if line == nil {
+			continue
 		}
+		counted := slices.DeleteFunc(slices.Clone(o.Trials), func(t baseline.Trial) bool { return !t.Counted })
+		var means []ocena.Score
+		for _, m := range o.Measures {
+			if record := o.ScoreEvidence(line, m); record != nil {
+				means = append(means, ocena.Score{Name: m.Name, Value: record.Mean})
+				key := scoreKey{o.Case.ID, m.Name}
+				samples[key] = record.Sample
+				// The run's values are rounded as the file's are, or the same value would count as a change.
+				other.samples[key] = baseline.Sample(counted, m.Name)
+			}
+		}
+		add(*o.Case, line, o.Causes(line), means)
 	}
 	for line, successor := range gate.Successors(evidence, suite, nil) {
 		if successor == nil && !suite.Partial {
-			add(ocena.Case{ID: line.Case, Defaults: other.Summary.Cases[0].Defaults}, line, nil)
+			add(ocena.Case{ID: line.Case, Defaults: other.Summary.Cases[0].Defaults}, line, nil, nil)
 		}
 	}
 	run := &store.Run{ID: gate.AcceptedName, Kind: store.KindAccepted, Agent: evidence.Agent, AgentModel: evidence.Fingerprint[baseline.ModelPart]}
 	run.FinishedAt, run.ChecksOnly = other.StartedAt, other.ChecksOnly
-	return &Side{Run: run, Summary: summary.Of(cases, results), Selection: other.Selection, Answers: evidence.Answers, evidence: evidence}
+	return &Side{Run: run, Summary: summary.Of(cases, results), Selection: other.Selection,
+		Answers: evidence.Answers, evidence: evidence, samples: samples}
 }

@@ -122,7 +122,7 @@ func compareCases(a, b *Side) (*Diff, []stats.Pair) {
 		if edited {
 			continue
 		}
-		scores.add(then, now)
+		d.pairScores(scores, then, now)
 		if measured {
 			pairs = append(pairs, pair)
 		}

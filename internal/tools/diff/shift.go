@@ -15,8 +15,8 @@ import (
 const (
 	// mostMoves bounds the cases that are named for each score.
 	mostMoves = 10
-	// sameScore is a difference that is only rounding.
-	sameScore = 1e-9
+	// sameScore is a difference that is only rounding, such as the accepted baseline's.
+	sameScore = 1e-4
 )
 
 // Shift is how the pass rate or a score differs between two runs, paired by case.
@@ -101,7 +101,7 @@ type scoreCases struct {
 	redefined bool
 }
 
-func (all scorePairs) add(then, now *summary.Case) {
+func (d *Diff) pairScores(all scorePairs, then, now *summary.Case) {
 	names := slices.Concat(then.Scored(), now.Scored())
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -112,7 +112,7 @@ func (all scorePairs) add(then, now *summary.Case) {
 			all[name].redefined = true
 			continue
 		}
-		pair := stats.MeanPair{Before: sample(then.Score(name)), After: sample(now.Score(name))}
+		pair := stats.MeanPair{Before: d.A.sample(then, name), After: d.B.sample(now, name)}
 		if pair.Before.Trials > 0 && pair.After.Trials > 0 {
 			all[name].ids = append(all[name].ids, now.ID)
 			all[name].pairs = append(all[name].pairs, pair)
@@ -126,11 +126,16 @@ func redefined(then, now ocena.Scorer) bool {
 	return then.Kind() != "" && now.Kind() != "" && !reflect.DeepEqual(then, now)
 }
 
-func sample(score summary.CaseScore) (s stats.Sample) {
-	for _, value := range score.Values {
-		s = s.Add(stats.One(value))
+type scoreKey struct{ caseID, name string }
+
+func (s *Side) sample(c *summary.Case, name string) (sample stats.Sample) {
+	if s.samples != nil {
+		return s.samples[scoreKey{c.ID, name}]
 	}
-	return s
+	for _, value := range c.Score(name).Values {
+		sample = sample.Add(stats.One(value))
+	}
+	return sample
 }
 
 func (d *Diff) compareScores(all scorePairs) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"ocena/internal/base/stats"
 	"ocena/internal/engine/baseline"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
@@ -27,6 +28,8 @@ type Side struct {
 	// evidence is what its planned trials show, and heldAgainst its own baseline, if it had one.
 	observed              []*baseline.Observed
 	evidence, heldAgainst *baseline.Evidence
+	// samples stand in for the trials' scores where the accepted baseline is a side.
+	samples map[scoreKey]stats.Sample
 }
 
 // Sides reads what a comparison needs of each run.

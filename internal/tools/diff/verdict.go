@@ -19,7 +19,7 @@ func (d *Diff) conclude(pairs []stats.Pair) {
 	cleared := d.Gate != nil && d.Gate.Exit == gate.Holds
 	fell := rate.Verdict == Worse
 	switch {
-	case alarmed:
+	case alarmed && (fell || d.Confirmed != nil || d.scoreWith(Worse) == nil):
 		d.Verdict, d.ByGate = Worse, !fell
 	case fell && !cleared:
 		d.Verdict = Worse

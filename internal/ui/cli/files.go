@@ -62,7 +62,7 @@ func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, 
 		err = s.out.JSON(report.RunsJSON(runs, lineup))
 	case s.json:
 		err = s.out.FullJSON(runs[0])
-	case several:
+	case len(runs) > 1:
 		s.out.Figures(report.SideBySide(lineup))
 	}
 	return errors.Join(err, writeFile(files.markdown, func(w io.Writer) error {

@@ -72,7 +72,7 @@ a git revision, or an exported file.`,
 	cmd.Flags().Var(count(&trial), "trial", "show only the case's trial number `N`")
 	cmd.Flags().BoolVar(&all, "all", false, "list every case, or with --by every row")
 	cmd.Flags().Var(oneOf(&by, report.Breakdowns...), "by",
-		"show a table, worst first; `WHAT` is tag, check, class, confusion or field")
+		"show a table, worst first; `WHAT` is tag, check, case, class, confusion or field")
 	files.flags(cmd)
 	return s.jsonFlag(cmd)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ocena/internal/base/plain"
+	"ocena/internal/base/stats"
 	"ocena/internal/engine/summary"
 )
 
@@ -21,7 +22,7 @@ const (
 )
 
 // Breakdowns are the words that `--by` takes.
-var Breakdowns = []string{"tag", "check", "class", "confusion", "field"}
+var Breakdowns = []string{"tag", "check", "case", "class", "confusion", "field"}
 
 // Breakdown writes the tables for one of the Breakdowns.
 func (p *Printer) Breakdown(r *summary.Run, by string) {
@@ -32,6 +33,8 @@ func (p *Printer) Breakdown(r *summary.Run, by string) {
 		tables = append(tables, tagTable(s, slices.Collect(maps.Keys(s.ByTag))))
 	case "check":
 		tables = append(tables, Checks(s))
+	case "case":
+		tables = append(tables, LowestCases(s))
 	default:
 		of := map[string]func(string, *summary.Score) Figures{"class": Classes, "confusion": Confusions, "field": Fields}[by]
 		for _, name := range s.ScoreNames() {
@@ -53,6 +56,7 @@ func (p *Printer) Breakdown(r *summary.Run, by string) {
 var noBreakdown = map[string]string{
 	"tag":       "No case has a tag. Give the cases `tags`, or name a data set's column as `tags` under `columns`.",
 	"check":     "No check has a verdict in this run.",
+	"case":      "This run has no score.",
 	"class":     "This run has no `label` score.",
 	"confusion": "No `label` score of this run has a wrong answer.",
 	"field":     "This run has no `fields` score.",
@@ -174,6 +178,34 @@ func weakChecks(s *summary.Summary) string {
 		}
 	}
 	return plain.List(weak)
+}
+
+// LowestCases has each case that has a score, lowest first by the mean of its scores. A missing one counts as 0.
+func LowestCases(s *summary.Summary) Figures {
+	names := scoreColumns(s)
+	f := Figures{Title: "Lowest scores", Heads: append([]string{"case"}, names...)}
+	means := map[string]float64{}
+	cells := map[string][]Styled{}
+	for i := range s.Cases {
+		c := &s.Cases[i]
+		var mean stats.Mean
+		row := make([]Styled, len(names))
+		for j, name := range names {
+			score := c.Score(name)
+			row[j] = scoreMean(nil)
+			if len(score.Values)+score.Missing > 0 {
+				mean.Add(score.Mean())
+				row[j] = scoreMean(&summary.Score{Mean: score.Mean(), Cases: len(score.Values), Missing: score.Missing})
+			}
+		}
+		if mean.N > 0 {
+			means[c.ID], cells[c.ID] = mean.Value(), row
+		}
+	}
+	for _, id := range lowestFirst(means, func(mean float64) float64 { return mean }) {
+		f.add(id, cells[id]...)
+	}
+	return f
 }
 
 // Classes has each class of a label score, weakest first.

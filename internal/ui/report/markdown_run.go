@@ -9,11 +9,11 @@ import (
 	"ocena/internal/tools/diff"
 )
 
-// RunsMarkdown writes runs for a pull request or a job summary. lineup is nil unless they are several agents'.
+// RunsMarkdown writes runs for a pull request or a job summary. Only several runs need a lineup.
 func RunsMarkdown(w io.Writer, secrets *secret.Set, runs []*summary.Run, lineup *diff.Lineup) error {
 	out := bufio.NewWriter(w)
 	m := &markdown{printer: &Printer{Out: out, Secrets: secrets}}
-	if lineup != nil {
+	if len(runs) > 1 {
 		m.add("## ocena: %d agents\n", len(runs))
 		m.figures(SideBySide(lineup))
 		m.add("\n")

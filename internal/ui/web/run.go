@@ -82,7 +82,7 @@ func viewRun(r *summary.Run, href hrefs, cases filters) *runView {
 		v.Facts = slices.DeleteFunc(report.Facts(r), func(f report.Fact) bool {
 			return slices.Contains(elsewhere, f.Topic) || (f.Topic == "trials" && r.Summary.Confirmations == 0)
 		})
-		v.Breakdown = breakDown(r, cases)
+		v.Breakdown = breakDown(r, href, cases)
 	}
 	byName := map[string]*cause{}
 	for i := range r.Summary.Cases {

@@ -37,8 +37,12 @@ func classified(t *testing.T) *fixture {
 			} else if i == 100 {
 				score.Value, score.Given, outcome = 0, "no idea", ocena.Fail
 			}
+			length := ocena.Score{Name: "length", Value: 0.5}
+			if i == 2 {
+				length.Value = 0.1
+			}
 			trial := answered(cases[i].ID, outcome, score.Given)
-			trial.Scores, trial.AgentCost.USD = []ocena.Score{score}, []float64{0.017, 0.001}[age]
+			trial.Scores, trial.AgentCost.USD = []ocena.Score{score, length}, []float64{0.017, 0.001}[age]
 			trial.Transcript.Turns[0].Retrieved = []ocena.Document{{ID: "faq-1", Text: hostile}, {ID: "faq-2"}}
 			return trial
 		})
@@ -56,13 +60,19 @@ func (p page) escapesHostile() {
 func TestPagesShowScores(t *testing.T) {
 	t.Parallel()
 	p := classified(t)
-	run := []string{"intent 0.987 (", "By tag", "4 25.0%", "Confusion matrix of intent", "something else", "By class"}
+	run := []string{"intent 0.987 (", "Lowest scores case intent length case-0002 0.000 0.100",
+		"By tag", "4 25.0%", "Confusion matrix of intent", "something else", "By class"}
 	p.get("/run").says(run...).escapesHostile()
 	p.saved(defaultLimits, p.latest()).says(run...).says("faq-2 relevant").escapesHostile()
 	p.get("/").says("intent 0.987", "0.997, interval")
 	p.get("/diff").says("intent 0.997 0.987 -0.010, within noise", "17 times as much", "case-0002 intent 1.000 0.000")
 	trial := []string{"given a_rather_long_name_of_class_76", "faq-2 relevant", "not retrieved: faq-9", "<b>support</b>"}
 	p.get("/trial?case=case-0000").says(trial...).escapesHostile()
+}
+
+func TestTheRunPageSaysWhyTheGateFails(t *testing.T) {
+	t.Parallel()
+	newProject(t, "").get("/run").says("gate fails 3 cases failed")
 }
 
 func TestAConfusionMatrixInABrowser(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	mostTableRows  = 500
-	mostConfusions = 100
+	mostTableRows = 500
+	mostListed    = 100
 	// mostScores bounds the scores that get a chart, or tables of their own.
 	mostScores = 12
 )
@@ -50,8 +50,8 @@ func tableOf(f report.Figures, href func(i int) string) *table {
 
 // breakdown is a run's rates by tag and by check, and where its scores were lost.
 type breakdown struct {
-	Tags, Checks *table
-	Scores       []scoreView
+	Tags, Checks, Lowest *table
+	Scores               []scoreView
 }
 
 type scoreView struct {
@@ -63,18 +63,25 @@ type scoreView struct {
 // filters gives the link to a run's cases with some parameters, or "" in a saved file.
 type filters func(pairs ...any) string
 
-func breakDown(r *summary.Run, cases filters) breakdown {
+func breakDown(r *summary.Run, href hrefs, cases filters) breakdown {
 	s := r.Summary
 	tags := report.WorstTags(r, mostTableRows)
 	b := breakdown{Tags: tableOf(tags, func(i int) string { return cases("tag", tags.Rows[i][0].Text) })}
 	if len(s.ByCheck) > 1 {
 		b.Checks = tableOf(report.Checks(s).First(mostTableRows, report.ShowBy(r.ID, "check")), nil)
 	}
+	onlyLabels := true
 	for _, name := range s.ScoreNames() {
 		score := s.Scores[name]
+		onlyLabels = onlyLabels && score.Labels != nil
 		if len(b.Scores) < mostScores && (score.Labels != nil || score.Fields != nil) {
 			b.Scores = append(b.Scores, viewScore(r.ID, name, score, cases))
 		}
+	}
+	// A label is right or wrong, which the list of cases shows.
+	if !onlyLabels {
+		lowest := report.LowestCases(s).First(mostListed, report.ShowBy(r.ID, "case")+" --all")
+		b.Lowest = tableOf(lowest, func(i int) string { return href(lowest.Rows[i][0].Text, 1) })
 	}
 	return b
 }
@@ -88,7 +95,7 @@ func viewScore(runID, name string, score *summary.Score, cases filters) scoreVie
 	confused := func(c summary.Confusion) string {
 		return cases("score", name, "expected", c.Expected, "given", c.Predicted)
 	}
-	confusions := report.Confusions(name, score).First(mostConfusions, report.ShowBy(runID, "confusion"))
+	confusions := report.Confusions(name, score).First(mostListed, report.ShowBy(runID, "confusion"))
 	v.Confusions = tableOf(confusions, func(i int) string { return confused(score.Confusions[i]) })
 	v.Classes = tableOf(report.Classes(name, score).First(mostTableRows, report.ShowBy(runID, "class")), nil)
 	v.Matrix = matrixOf(score.Labels, confused)
