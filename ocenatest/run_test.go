@@ -101,6 +101,14 @@ func TestTheGateDecidesWhichSubtestsFail(t *testing.T) {
 	expect(t, "gate: {min_pass_rate: 60}", good+bad, suite, false, "FAIL: TestAgent/bad", "below 60%")
 }
 
+func TestADatasetsRowsAreSubtests(t *testing.T) {
+	_, run := inProject(t, map[string]string{
+		"ocena.yaml": "datasets: {rows: {file: evals/rows.csv, columns: {input: Q, equals: A}}}",
+		"rows.csv":   "Q,A\nyes,yes\nno,yes\n",
+	}, ocenatest.Suite{Func: echo})
+	run(false, "PASS: TestAgent/rows-yes-", "FAIL: TestAgent/rows-no-")
+}
+
 func TestAScoreIsHeldToItsBar(t *testing.T) {
 	suite := ocenatest.Suite{Func: echo}
 	cases := `{"id": "right", "input": "yes", "expected": "yes"}` + "\n" + `{"id": "wrong", "input": "no", "expected": "yes"}`

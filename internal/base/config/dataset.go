@@ -65,7 +65,8 @@ func (l *loader) validateDataset(d *Dataset) {
 		mapping, fault := readMapping(key, node)
 		switch {
 		case !slices.Contains(keys, key):
-			fault = strict.Unknown(node.Key, keys) + " (a case's key comes first, then its column, as in input: Question)"
+			const order = " (a case's key comes first, then its column, as in input: Question)"
+			fault = strict.Unknown(node.Key, keys) + order
 		case d.Maps(key):
 			fault = "is written twice"
 		}

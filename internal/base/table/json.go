@@ -75,7 +75,7 @@ func (t *Table) openLines() error {
 		first := true
 		return strict.Lines(t.Path, ocena.MaxCaseBytes, func(line int, data []byte) error {
 			if first && (data[0] == '[' || bytes.Equal(data, []byte("{"))) {
-				const message = "JSONL has one whole object on each line; for a list or indented JSON, name the file .json"
+				const message = "JSONL has one object on each line; for a list or indented JSON, name the file .json"
 				return strict.Problems{t.Problem(line, 0, message)}
 			}
 			first = false
@@ -107,7 +107,8 @@ func (t *Table) readKeys() error {
 			}
 		}
 		if len(t.Columns) > maxKeys {
-			return strict.Problems{t.Problem(row.Line, 0, fmt.Sprintf("the rows are over the limit of %d columns", maxKeys))}
+			message := fmt.Sprintf("the rows are over the limit of %d columns", maxKeys)
+			return strict.Problems{t.Problem(row.Line, 0, message)}
 		}
 		return nil
 	})

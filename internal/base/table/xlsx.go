@@ -113,8 +113,8 @@ func readWorkbook(path string) (*excelize.File, error) {
 		ShortDatePattern: "yyyy-mm-dd",
 	})
 	if err != nil && strings.Contains(err.Error(), "unzip size exceeds") {
-		return nil, fmt.Errorf("unpacked, the workbook is over the limit of %s, or of %d times its size; save it as CSV",
-			strict.Size(maxUnpackedBytes), maxUnpackedRatio)
+		const format = "unpacked, the workbook is over the limit of %s, or of %d times its size; save it as CSV"
+		return nil, fmt.Errorf(format, strict.Size(maxUnpackedBytes), maxUnpackedRatio)
 	}
 	if err != nil {
 		return nil, damaged(err)

@@ -118,7 +118,8 @@ func (a *Answers) share(lines []recording, cases []*ocena.Case) error {
 		for i, c := range cases {
 			ids[i] = c.ID
 		}
-		const format = "%d cases have the input %s, and it matters which answer is whose; give each line with it an id: %s"
+		const format = "%d cases have the input %s, and it matters which answer is whose; " +
+			"give each line with it an id: %s"
 		return fmt.Errorf(format, len(cases), strict.Quote(cases[0].Input), plain.List(ids))
 	}
 	for i := range max(len(lines), len(cases)) {

@@ -16,7 +16,8 @@ var inputKeys = []string{"input", "turns", "user"}
 func isInput(key string) bool { return slices.Contains(inputKeys, key) }
 
 func isHeader(titles []string) bool {
-	return table.Has(titles, "id") && slices.ContainsFunc(inputKeys, func(key string) bool { return table.Has(titles, key) })
+	has := func(key string) bool { return table.Has(titles, key) }
+	return has("id") && slices.ContainsFunc(inputKeys, has)
 }
 
 func (l *loader) csv() error {
@@ -76,7 +77,8 @@ func (l *loader) row(keys []string, row table.Row) {
 	for i, cell := range row.Cells {
 		key := keys[cell.Column-1]
 		if key == "" {
-			l.report(row.Line, fmt.Sprintf("column %d has no header, but holds %s", cell.Column, strict.Quote(cell.Text)))
+			const format = "column %d has no header, but holds %s"
+			l.report(row.Line, fmt.Sprintf(format, cell.Column, strict.Quote(cell.Text)))
 			return
 		}
 		// A flaw is passed over, as a case may well look for the text #N/A.

@@ -148,12 +148,13 @@ func (r *datasetReader) requireChecks() {
 		if r.dataset.Maps("expected") {
 			advice = "to compare each reply with expected, add this to the settings: " + labelDefaults
 		}
-		r.report(0, fmt.Sprintf("the data set %s has no check, so it could not fail; %s", strict.Quote(r.dataset.Name), advice))
+		const format = "the data set %s has no check, so it could not fail; %s"
+		r.report(0, fmt.Sprintf(format, strict.Quote(r.dataset.Name), advice))
 		return
 	}
 	for _, row := range r.rows {
 		if !hasCheck(row.Case) && !r.problems.Full() {
-			r.fail(row.line, 0, "the row has no check, so it could not fail; fill in its cells, or add a check under defaults")
+			r.fail(row.line, 0, "the row has no check, so it could not fail; fill it in, or add a check under defaults")
 		}
 	}
 }

@@ -106,7 +106,8 @@ func (c *columns) duplicates(t *table.Table, keepsRest bool) (problems strict.Pr
 			first[folded] = title
 		}
 		_, mapped := c.mapped[earlier]
-		if !taken || title == "" || !mapped && !(keepsRest && title == earlier) {
+		read := mapped || keepsRest && title == earlier
+		if !taken || title == "" || !read {
 			continue
 		}
 		number := i + 1

@@ -20,7 +20,9 @@ var usualTitles = []struct {
 	titles []string
 }{
 	{"id", []string{"id"}},
-	{"input", []string{"input", "question", "query", "prompt", "text", "message", "utterance", "request", "instruction"}},
+	{"input", []string{
+		"input", "question", "query", "prompt", "text", "message", "utterance", "request", "instruction",
+	}},
 	{"expected", []string{
 		"expected", "expected_answer", "expected_output", "ground_truth", "gold", "reference", "answer", "label",
 		"target", "intent",

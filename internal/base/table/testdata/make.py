@@ -60,7 +60,8 @@ def with_xlsxwriter() -> None:
 
 def with_libreoffice() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["soffice", "--headless", "--convert-to", "xlsx", "--outdir", folder, "openpyxl.xlsx"], check=True)
+        command = ["soffice", "--headless", "--convert-to", "xlsx", "--outdir", folder, "openpyxl.xlsx"]
+        subprocess.run(command, check=True)
         shutil.copy(f"{folder}/openpyxl.xlsx", "libreoffice.xlsx")
 
 
