@@ -114,7 +114,8 @@ func (r *resolver) agentsAmong(ctx context.Context, names []string) ([]string, e
 		}
 	}
 	if len(ambiguous) == len(names) {
-		return nil, fmt.Errorf("%s are agents, and also runs or git revisions; write %s for the agent, or %s for the commit",
+		return nil, fmt.Errorf("%s are agents, and also runs or git revisions; "+
+			"write %s for the agent, or %s for the commit",
 			plain.List(names), agentPrefix+names[0], plain.ShellQuote(names[0]+"^0"))
 	}
 	for _, name := range ambiguous {

@@ -50,7 +50,7 @@ func TestManyComparisonsRaiseFewFalseAlarms(t *testing.T) {
 			unadjusted++
 		}
 	}
-	t.Logf("%d of %d lineups of equal agents raise an alarm; %d would without the adjustment", alarms, rounds, unadjusted)
+	t.Logf("%d of %d lineups raise a false alarm, and %d without the adjustment", alarms, rounds, unadjusted)
 	// 24 is the 99th percentile at 5%.
 	if alarms > 24 || unadjusted < 60 {
 		t.Errorf("%d false alarms, and %d without the adjustment", alarms, unadjusted)

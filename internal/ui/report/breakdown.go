@@ -35,11 +35,12 @@ func (p *Printer) Breakdown(r *summary.Run, by string) {
 		tables = append(tables, Checks(s))
 	case "case":
 		tables = append(tables, LowestCases(s))
-	default:
-		of := map[string]func(string, *summary.Score) Figures{"class": Classes, "confusion": Confusions, "field": Fields}[by]
-		for _, name := range s.ScoreNames() {
-			tables = append(tables, of(name, s.Scores[name]))
-		}
+	case "class":
+		tables = eachScore(s, Classes)
+	case "confusion":
+		tables = eachScore(s, Confusions)
+	case "field":
+		tables = eachScore(s, Fields)
 	}
 	p.headline(r)
 	for _, table := range tables {
@@ -51,6 +52,13 @@ func (p *Printer) Breakdown(r *summary.Run, by string) {
 	if !slices.ContainsFunc(tables, func(f Figures) bool { return f.Rows != nil }) {
 		p.Printf("%s\n", noBreakdown[by])
 	}
+}
+
+func eachScore(s *summary.Summary, table func(name string, score *summary.Score) Figures) (tables []Figures) {
+	for _, name := range s.ScoreNames() {
+		tables = append(tables, table(name, s.Scores[name]))
+	}
+	return tables
 }
 
 var noBreakdown = map[string]string{
@@ -210,7 +218,8 @@ func LowestCases(s *summary.Summary) Figures {
 
 // Classes has each class of a label score, weakest first.
 func Classes(name string, score *summary.Score) Figures {
-	f := Figures{Title: "By class", Heads: []string{"class of " + name, "expected", "given", "precision", "recall", "f1"}}
+	heads := []string{"class of " + name, "expected", "given", "precision", "recall", "f1"}
+	f := Figures{Title: "By class", Heads: heads}
 	if score.Labels == nil {
 		return f
 	}
@@ -246,7 +255,8 @@ func Fields(name string, score *summary.Score) Figures {
 	f := Figures{Title: "By field", Heads: []string{"field of " + name, "cases", "right", "95% interval"}}
 	for _, key := range weakestFields(score) {
 		field := score.Fields[key]
-		f.add(key, Plain.Of(strconv.Itoa(field.Cases)), Plain.Of(plain.Percent(field.Mean)), Dim.Of(Interval(field.CI95)))
+		f.add(key, Plain.Of(strconv.Itoa(field.Cases)), Plain.Of(plain.Percent(field.Mean)),
+			Dim.Of(Interval(field.CI95)))
 	}
 	return f
 }

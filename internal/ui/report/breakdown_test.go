@@ -96,7 +96,8 @@ func TestThousandsOfTagsAndClassesDoNotFloodATerminal(t *testing.T) {
 
 func TestOnlyPlainWordsStandOutsideCodeInMarkdown(t *testing.T) {
 	m := &markdown{printer: &Printer{}}
-	for _, text := range []string{"tag @team fell", "see #12", "GH-12", "www.example.com", "a_b_c", "x\ny", "[x](y)", "a|b", "&lt;"} {
+	active := []string{"@team", "see #12", "GH-12", "www.example.com", "a_b_c", "x\ny", "[x](y)", "a|b", "&lt;"}
+	for _, text := range active {
 		if got := m.sentence(text); !strings.HasPrefix(got, "`") {
 			t.Errorf("%q stands as %q", text, got)
 		}

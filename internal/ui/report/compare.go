@@ -81,10 +81,10 @@ func ratio(a, b float64) Styled {
 // shifted is a shift's size and verdict: "-0.065, worse".
 func shifted(s *diff.Shift) Styled {
 	verdict := verdictWords[s.Verdict]
-	switch {
-	case s.Verdict == diff.NotMeasured:
+	if s.Verdict == diff.NotMeasured {
 		return verdict
-	case s.Verdict == diff.WithinNoise:
+	}
+	if s.Verdict == diff.WithinNoise {
 		verdict.Style = Plain
 	}
 	size := fmt.Sprintf("%+.3f", s.B-s.A)
@@ -187,7 +187,9 @@ func SideBySide(l *diff.Lineup) Figures {
 		})
 	}
 	if slices.ContainsFunc(l.Sides, func(side *diff.Side) bool { return side.Summary.Errors > 0 }) {
-		row("errors", func(side *diff.Side, _ *diff.Standing) Styled { return Plain.Of(strconv.Itoa(side.Summary.Errors)) })
+		row("errors", func(side *diff.Side, _ *diff.Standing) Styled {
+			return Plain.Of(strconv.Itoa(side.Summary.Errors))
+		})
 		f.note("an error lowers a pass rate, but is in no difference, cost or latency")
 	}
 	var all []summary.Expense

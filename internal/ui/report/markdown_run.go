@@ -28,7 +28,8 @@ func RunsMarkdown(w io.Writer, secrets *secret.Set, runs []*summary.Run, lineup 
 func (m *markdown) run(r *summary.Run) {
 	s := r.Summary
 	m.add("## ocena: %s, gate %s\n\n", Score(s), Gate(r.Run).Text)
-	m.add("- run: %s, %s, model %s, commit %s\n", m.code(r.ID), m.code(Series(r.Run)), m.code(r.AgentModel), m.code(Commit(r.Run)))
+	m.add("- run: %s, %s, model %s, commit %s\n",
+		m.code(r.ID), m.code(Series(r.Run)), m.code(r.AgentModel), m.code(Commit(r.Run)))
 	for _, fact := range Facts(r) {
 		m.add("- %s: %s\n", m.sentence(fact.Topic), m.sentence(fact.Text))
 	}

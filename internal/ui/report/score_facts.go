@@ -41,7 +41,8 @@ func scoreFact(name string, score *summary.Score) Fact {
 	if score.Cases == 0 {
 		return Fact{"score", fmt.Sprintf("%s was not measured: no trial has it", name), Yellow}
 	}
-	text := fmt.Sprintf("%s %s (%s, over %s)", name, Mean(score.Mean), MeanInterval(score.CI95), plain.Count(score.Cases, "case"))
+	text := fmt.Sprintf("%s %s (%s, over %s)",
+		name, Mean(score.Mean), MeanInterval(score.CI95), plain.Count(score.Cases, "case"))
 	if score.Labels != nil {
 		text += fmt.Sprintf(", macro-F1 %s over %s", Mean(score.MacroF1), plain.Count(len(score.Classes), "label"))
 	}

@@ -97,7 +97,8 @@ func cellOf(class string, count, support float64, expected, given string) matrix
 	return matrixCell{
 		Class: fmt.Sprintf("%s shade%.0f", class, shade),
 		Text:  report.Cases(count),
-		Title: fmt.Sprintf("expected %s, given %s: %s of %s", expected, given, report.Cases(count), report.Cases(support)),
+		Title: fmt.Sprintf("expected %s, given %s: %s of %s",
+			expected, given, report.Cases(count), report.Cases(support)),
 	}
 }
 

@@ -66,7 +66,8 @@ func TestPagesShowScores(t *testing.T) {
 	p.saved(defaultLimits, p.latest()).says(run...).says("faq-2 relevant").escapesHostile()
 	p.get("/").says("intent 0.987", "0.997, interval")
 	p.get("/diff").says("intent 0.997 0.987 -0.010, within noise", "17 times as much", "case-0002 intent 1.000 0.000")
-	trial := []string{"given a_rather_long_name_of_class_76", "faq-2 relevant", "not retrieved: faq-9", "<b>support</b>"}
+	trial := []string{"given a_rather_long_name_of_class_76", "faq-2 relevant", "not retrieved: faq-9",
+		"<b>support</b>"}
 	p.get("/trial?case=case-0000").says(trial...).escapesHostile()
 }
 
