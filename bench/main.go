@@ -53,6 +53,7 @@ var rows = []row{
 	{"pydantic", false, pydantic},
 	{"replay", false, replay},
 	{"observing", false, observing},
+	{"workspace", false, workspaces},
 	{"dollars", false, dollars},
 	{"history", false, history},
 	{"drafts", false, drafting},
