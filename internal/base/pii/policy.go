@@ -153,6 +153,9 @@ func (v visitor) exchange(e *ocena.Exchange) {
 	each(&e.ToolCalls, func(call *ocena.ToolCall) {
 		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
 	})
+	own(&e.Changes, func(changes *ocena.Changes) {
+		each(&changes.Files, func(change *ocena.Change) { v.texts(&change.Path, &change.Diff) })
+	})
 	e.State, e.StateBefore = v.json(e.State), v.json(e.StateBefore)
 	each(&e.Retrieved, func(found *ocena.Document) { v.texts(&found.ID, &found.Text) })
 	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })

@@ -122,11 +122,17 @@ func (p *Policy) Denial(output string) string {
 	if p == nil {
 		return ""
 	}
-	return plain.Clip(strings.TrimSpace(denial().FindString(output)), 300)
+	const mostBytes = 300
+	line := strings.TrimSpace(denial().FindString(output))
+	if len(line) <= mostBytes {
+		return line
+	}
+	// It is cut between words, since a part of a secret would not be recognised.
+	return line[:max(0, strings.LastIndexByte(line[:mostBytes], ' '))] + " …"
 }
 
 // Advice goes with a Denial.
-const Advice = "the sandbox allows writes only to the workspace and $TMPDIR; " +
+const Advice = "the sandbox hides evals/, and allows writes only to the workspace and $TMPDIR; " +
 	"to allow another path, list it under `writable` in evals/ocena.yaml"
 
 // Within reports whether path is dir or lies below it, once links are followed.

@@ -51,6 +51,10 @@ func (p *Project) Sandbox(ctx context.Context, own config.Confinement, cases []o
 		}
 		policy.Writable = append(policy.Writable, path)
 	}
+	files = slices.Clone(files)
+	for _, dataset := range settings.Datasets {
+		files = append(files, dataset.File)
+	}
 	p.hide(ctx, policy, cases, files)
 	if writable, hidden := policy.Conflict(); writable != "" {
 		const format = "writable: %s would open %s, which confined commands must not see; list only the folders that they need"
@@ -85,6 +89,9 @@ func (p *Project) hide(ctx context.Context, policy *sandbox.Policy, cases []ocen
 	answers := slices.Concat(found, files)
 	for i := range cases {
 		answers = append(answers, workspace.Answers(&cases[i])...)
+	}
+	for _, name := range []string{"ocena.yaml", LabelsFile, DraftsFile, BaselineFile} {
+		answers = append(answers, p.Path(name))
 	}
 	if !IsURL(p.DB) {
 		answers = append(answers, p.database(), p.database()+"-wal")

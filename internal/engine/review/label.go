@@ -29,6 +29,7 @@ type Label struct {
 	Attachments []Attached      `json:"attachments,omitempty"`
 	Output      *string         `json:"output,omitempty"`
 	Messages    json.RawMessage `json:"messages,omitempty"`
+	Diffs       []string        `json:"diffs,omitempty"`
 	Case        string          `json:"case,omitempty"`
 	Labeller    string          `json:"labeller,omitempty"`
 	// Overruled means that a judge gave the other verdict, which makes the label a first choice as an example.
@@ -114,7 +115,7 @@ func (l *Label) complete() (err error) {
 	if turns := len(l.Transcript.Turns); l.Turn < 0 || l.Turn > turns {
 		return fmt.Errorf("turn: the conversation has no turn %d; its last is %d", l.Turn, turns)
 	}
-	if err := l.attach(); err != nil {
+	if err := errors.Join(l.attach(), l.addDiffs()); err != nil {
 		return err
 	}
 	l.Answer = judge.Question{Transcript: l.Transcript}.Key()

@@ -30,6 +30,7 @@ func Blanks(policy *pii.Policy, c *ocena.Case, t *ocena.Transcript) ([]*Label, *
 			Rubric: Rubric{scope.Text(criterion.Text)}, Expected: scope.Text(criterion.Expected),
 			Origin: Origin{criterion.Name, len(criteria), wording(criterion), lastOf(caseRequests(c))}}
 		l.Attachments = attachedIn(&hidden)
+		l.Diffs = diffsIn(&hidden)
 		if err := l.complete(); err != nil {
 			return nil, nil, err
 		}

@@ -45,6 +45,9 @@ func (m *managed) stopProcesses() {
 
 func (m *managed) Open(ctx context.Context, c *ocena.Case, trial ocena.Environment) (ocena.Session, error) {
 	trial.Vars = append(slices.Clip(trial.Vars), "OCENA_CASE_ID="+c.ID, "OCENA_SESSION_ID="+trial.SessionID)
+	if trial.Dir != "" { // under bisect, that is another commit's checkout
+		trial.Vars = append(trial.Vars, "OCENA_PROJECT="+m.env.Dir)
+	}
 	s := &session{managed: m, commands: trialCommands{env: m.env.forTrial(trial)}, state: m.cfg.InitialState}
 	err := s.setUp(ctx)
 	if err == nil {

@@ -29,15 +29,18 @@ var samples = map[string]string{
 	"state":            `{"a":1}`,
 	"state_unchanged":  `true`,
 	"jq":               `[".state.a == 1"]`,
+	"must_change":      `["src", "**/*.go", "!src/gen"]`,
+	"must_not_change":  `["tests/**"]`,
 	"script":           `["sh","-c","grep -q bad && echo fail || echo pass"]`,
 }
 
 var (
 	goodTurn = `{"output":"\"` + strings.Repeat("o", 90) + `k\"","sources":[{"id":"faq.md"}],"state":{"a":1},
 		"state_before":{"a":1},"tool_calls":[{"name":"pay","arguments":{"n":1}},{"name":"pay","arguments":{}}],
-		"latency":"1s","usage":{"input_tokens":1},"cost":0.1}`
+		"latency":"1s","usage":{"input_tokens":1},"cost":0.1,"changes":{"files":[{"path":"src/a.go"}]}}`
 	badTurn = `{"output":"[\"bad\"]","state":{"a":2},"state_before":{"a":1},"latency":"9s","usage":{"input_tokens":99},
-		"cost":9,"tool_calls":[` + strings.Repeat(`{"name":"drop","arguments":{"n":1}},`, 12) + `{"name":"other"}]}`
+		"cost":9,"tool_calls":[` + strings.Repeat(`{"name":"drop","arguments":{"n":1}},`, 12) + `{"name":"other"}],
+		"changes":{"files":[{"path":"src/gen/a.go"},{"path":"tests/deep/a.py"}]}}`
 )
 
 func TestVerdictsAndDefinitionsMatch(t *testing.T) {

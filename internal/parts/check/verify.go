@@ -62,8 +62,7 @@ func testsDenied(result workspace.Result) string {
 	return "; " + sandbox.Advice
 }
 
-// lastLines is the end of an output, short enough for a reason. It is cut between
-// words, since a part of a secret would not be recognised.
+// lastLines is the end of an output, short enough for a reason. It is cut between words.
 func lastLines(output string) string {
 	const mostLines, mostBytes = 4, 400
 	if output == "" {

@@ -61,7 +61,7 @@ func (t *trees) identify(c *ocena.Case) error {
 		}
 		found, err := t.tests(checks.Verify, fixture)
 		if err != nil {
-			return fmt.Errorf("verify.files: %s: %w", checks.Verify.Files, err)
+			return fmt.Errorf("verify: %w", err)
 		}
 		checks.Verify.Hash = found.hash
 	}

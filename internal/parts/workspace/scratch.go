@@ -119,9 +119,9 @@ func (s *scratch) newPlace(name string, content files) (place, error) {
 }
 
 // vars are for the commands that work in the place.
-func (p place) vars(project string) []string {
+func (p place) vars() []string {
 	return []string{
-		"OCENA_WORKSPACE=" + p.work, "OCENA_PROJECT=" + project, p.mark.Var(),
+		"OCENA_WORKSPACE=" + p.work, p.mark.Var(),
 		"TMPDIR=" + p.temp, "TEMP=" + p.temp, "TMP=" + p.temp,
 		"GIT_CEILING_DIRECTORIES=" + p.top,
 		"OCENA_DB=", // the database has the cases, and the changes that passed

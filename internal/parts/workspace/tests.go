@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,11 +28,11 @@ func (t *trees) tests(v *ocena.Verify, fixture *tree) (*tests, error) {
 	hashes := ""
 	if v.Files != "" {
 		laid, err := t.get(v.Files)
-		if err != nil {
-			return nil, err
+		if err == nil && len(laid.files) == 0 {
+			err = errors.New("it holds no file")
 		}
-		if len(laid.files) == 0 {
-			return nil, errors.New("it holds no file")
+		if err != nil {
+			return nil, fmt.Errorf("files: %s: %w", v.Files, err)
 		}
 		found.files = laid.files
 		hashes = string(laid.hash)
@@ -40,8 +41,12 @@ func (t *trees) tests(v *ocena.Verify, fixture *tree) (*tests, error) {
 	found.argv = proc.Rewrite(v.Command, func(word string, program bool) string {
 		name := path.Clean(filepath.ToSlash(word))
 		own := strings.HasPrefix(name, "evals/")
-		inWorkspace := fixture.files[name].kind != "" || found.files[name].kind != ""
 		location := from(t.dir, word)
+		if own && !isFile(location) && !fixture.files.with(found.files).folders()["evals"] {
+			const format = "paths start at the workspace, which has no %s; name a folder of tests under files"
+			failures = append(failures, fmt.Errorf(format, word))
+		}
+		inWorkspace := fixture.files[name].kind != "" || found.files[name].kind != ""
 		if inWorkspace || !(own || program && strings.Contains(name, "/")) || !isFile(location) {
 			return word
 		}

@@ -51,7 +51,7 @@ func (t *Trial) open(c *ocena.Case) (err error) {
 func (t *Trial) In(env ocena.Environment) ocena.Environment {
 	env.Dir = t.place.work
 	env.TempDir = t.place.temp
-	env.Vars = slices.Concat(env.Vars, t.place.vars(t.workspaces.Dir))
+	env.Vars = slices.Concat(env.Vars, t.place.vars())
 	return env
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"time"
 
 	"ocena"
@@ -58,7 +59,7 @@ func (w *Workspaces) rebuild(c *ocena.Case, v *ocena.Verify, changes *ocena.Chan
 		err = errChanged
 	}
 	if err != nil {
-		return place{}, nil, fmt.Errorf("the folder of tests: %w", err)
+		return place{}, nil, fmt.Errorf("the tests: %w", err)
 	}
 	changed, err := fixture.changedBy(changes)
 	if err != nil {
@@ -74,13 +75,13 @@ func (w *Workspaces) run(ctx context.Context, p place, t *tests, timeout time.Du
 	defer cancel()
 	var output proc.Tail
 	cmd := proc.Command(ctx, p.work, t.argv)
-	cmd.Env = append(cmd.Environ(), p.vars(w.Dir)...)
+	cmd.Env = slices.Concat(cmd.Environ(), p.vars(), []string{"OCENA_PROJECT=" + w.Dir})
 	cmd.Stdout = &output
 	cmd.Stderr = &output
 	scope := proc.Scope{Start: sandbox.Box{Policy: w.Sandbox, Dir: p.work, Temp: p.temp, Readable: t.scripts}.Start}
 	err := scope.Run(cmd)
 	scope.Close()
-	result := Result{Output: output.String()}
+	result := Result{Output: w.Secrets.Hide(output.String())} // now, as a reason quotes only some of its lines
 	result.Denied = w.Sandbox.Denial(result.Output)
 	_, failed := errors.AsType[*exec.ExitError](err)
 	switch {

@@ -82,7 +82,7 @@ func (w *Workspaces) fixture(c *ocena.Case) (*tree, error) {
 	return fixture, nil
 }
 
-var errChanged = errors.New("it has changed since the cases were read")
+var errChanged = errors.New("the content has changed since the cases were read")
 
 // maxCachedBytes is how much of the project's folders stays in memory between trials.
 const maxCachedBytes = 2 * MaxFixtureBytes

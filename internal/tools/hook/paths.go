@@ -11,6 +11,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	"ocena/internal/parts/workspace"
 )
 
 // Paths are what can change the agent or its grading. In doubt a path counts,
@@ -58,12 +59,22 @@ func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
 	}
 	for i := range cases {
 		p.addCommands(cases[i].Script)
+		p.addWorkspace(&cases[i])
 		for _, a := range cases[i].AllAttachments() {
 			p.add(a.Path)
 		}
 		for _, turn := range cases[i].Turns {
 			p.addCommands(turn.Script)
 		}
+	}
+}
+
+func (p *Paths) addWorkspace(c *ocena.Case) {
+	if c.Workspace == "" {
+		return
+	}
+	for _, folder := range append(workspace.Answers(c), c.Workspace) {
+		p.add(folder)
 	}
 }
 
