@@ -7,6 +7,9 @@ import (
 
 // ExpectedText is `expected` as a judge or a person reads it: a text as it is, and any other value as JSON.
 func (c *Checks) ExpectedText() string {
+	if n := len(c.Expected); n >= 2 && c.Expected[0] == '"' && !slices.Contains(c.Expected, '\\') {
+		return string(c.Expected[1 : n-1])
+	}
 	var text string
 	if len(c.Expected) > 0 && json.Unmarshal(c.Expected, &text) != nil {
 		return string(c.Expected)

@@ -99,18 +99,21 @@ type Summary struct {
 }
 
 // Of summarises results against the plan: each case's Repeat is its planned
-// number of trials.
+// number of trials. The summary may share the results, so they must not be changed.
 func Of(cases []ocena.Case, results []ocena.Result) *Summary {
 	s := &Summary{CaseCount: len(cases), Cases: make([]Case, len(cases)), ByLayer: map[ocena.Layer]int{}, PassHatK: map[string]float64{}}
 	byID := make(map[string]*Case, len(cases))
 	for i := range cases {
-		s.Cases[i] = Case{Case: &cases[i], Counted: make([]ocena.Result, max(1, cases[i].Repeat))}
+		s.Cases[i] = Case{Case: &cases[i]}
 		byID[cases[i].ID] = &s.Cases[i]
 	}
-	for _, r := range results {
+	for i, r := range results {
 		c := byID[r.CaseID]
 		if c == nil {
 			continue
+		}
+		if c.Counted == nil {
+			c.Counted = c.roomIn(results[i:])
 		}
 		s.AgentTokens += r.Tokens
 		s.ModelCalls = s.ModelCalls.Add(r.ModelCalls)
@@ -123,7 +126,7 @@ func Of(cases []ocena.Case, results []ocena.Result) *Summary {
 		case r.Role == ocena.Replaced:
 			c.Extra = append(c.Extra, r)
 			s.Replaced++
-		case r.N >= 1 && r.N <= len(c.Counted):
+		case r.N >= 1 && r.N <= len(c.Counted) && &c.Counted[r.N-1] != &results[i]:
 			c.Counted[r.N-1] = r
 		}
 	}
@@ -134,7 +137,26 @@ func Of(cases []ocena.Case, results []ocena.Result) *Summary {
 	return s
 }
 
+// roomIn is a place for each planned trial. Where results begin with just those,
+// all with an outcome, it is that part of them: a copy would be the peak of a large run's memory.
+func (c *Case) roomIn(results []ocena.Result) []ocena.Result {
+	planned := max(1, c.Repeat)
+	for i := range planned {
+		if i == len(results) || !c.isSettled(&results[i], i+1) {
+			return make([]ocena.Result, planned)
+		}
+	}
+	return results[:planned:planned]
+}
+
+func (c *Case) isSettled(r *ocena.Result, n int) bool {
+	return r.CaseID == c.ID && r.N == n && r.Role == ocena.Counted && r.Outcome != ocena.Pending
+}
+
 func (s *Summary) count(c *Case) {
+	if c.Counted == nil {
+		c.Counted = c.roomIn(nil)
+	}
 	for i := range c.Counted {
 		r := &c.Counted[i]
 		if r.Outcome == ocena.Pending {

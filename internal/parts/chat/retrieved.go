@@ -19,8 +19,8 @@ func (a *Answer) readRetrieved(list gjson.Result) {
 	}
 	documents := []ocena.Document{}
 	for item := range items(list) {
-		var found ocena.Document
-		if found.UnmarshalJSON(raw(item)) != nil || found == (ocena.Document{}) {
+		found, err := document(item)
+		if err != nil || found == (ocena.Document{}) {
 			a.UnreadRetrieved = fmt.Sprintf("its item %d is neither%s", len(documents)+1, keysOf(item))
 			return
 		}
@@ -28,6 +28,14 @@ func (a *Answer) readRetrieved(list gjson.Result) {
 	}
 	a.Retrieved = documents
 	a.UnreadRetrieved = ""
+}
+
+func document(item gjson.Result) (found ocena.Document, err error) {
+	if item.Type == gjson.String {
+		return ocena.Document{ID: strings.TrimSpace(item.Str)}, nil
+	}
+	err = found.UnmarshalJSON(raw(item))
+	return found, err
 }
 
 func keysOf(item gjson.Result) string {

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"ocena"
 	"ocena/internal/base/jq"
 )
@@ -37,16 +39,29 @@ func placeOf(object map[string]any, key string) place {
 }
 
 func (v *view) document() *document {
-	d := &document{}
+	d := v.briefDocument()
+	d.complete(v)
+	return d
+}
+
+// complete adds `turns` and `relevant`, which are most of the work of a document.
+func (d *document) complete(v *view) {
 	turns := make([]any, len(v.turns))
 	for i := range turns {
 		turns[i] = d.span(v, i, i+1)
 	}
-	d.root = d.span(v, 0, len(turns))
-	d.root["id"] = v.c.ID
 	d.root["turns"] = turns
+	if v.c.Relevant != nil {
+		d.root["relevant"] = relevantOf(v.c)
+	}
+}
+
+func (v *view) briefDocument() *document {
+	d := &document{}
+	d.root = d.span(v, 0, len(v.turns))
+	d.root["id"] = v.c.ID
 	if v.last().Changes != nil {
-		d.root["changes"] = changesDocument(v.changedBy(len(turns) - 1))
+		d.root["changes"] = changesDocument(v.changedBy(len(v.turns) - 1))
 	}
 	if context := decoded(v.c.Context); context != nil {
 		d.root["context"] = context
@@ -56,9 +71,6 @@ func (v *view) document() *document {
 	}
 	if metadata := decoded(v.c.Metadata); metadata != nil {
 		d.root["metadata"] = metadata
-	}
-	if v.c.Relevant != nil {
-		d.root["relevant"] = relevantOf(v.c)
 	}
 	return d
 }
@@ -176,6 +188,9 @@ func (d *document) call(c ocena.ToolCall, turn int) map[string]any {
 func decoded(raw json.RawMessage) any {
 	if len(raw) == 0 {
 		return nil
+	}
+	if raw[0] == '"' { // a decoder takes far longer to set up than a text does to read
+		return gjson.ParseBytes(raw).Str
 	}
 	value, _ := jq.Decode(raw) // a transcript's JSON was validated when it was read
 	return value

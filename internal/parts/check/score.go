@@ -158,7 +158,7 @@ func (v *view) measure(name string, s ocena.Scorer) (measured, error) {
 	case ocena.ScoreFields:
 		return v.fields(name, s.Fields)
 	case ocena.ScoreRetrieval:
-		return v.retrieval(s.Retrieval)
+		return v.retrieval(s.Retrieval, s.Minimum())
 	case ocena.ScoreJQ:
 		return v.number(s.JQ)
 	case ocena.ScoreScript:

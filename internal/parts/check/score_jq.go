@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/big"
+	"strings"
 
 	"ocena/internal/base/jq"
 	"ocena/internal/base/match"
@@ -12,17 +13,21 @@ import (
 
 // one is the single value of a score's expression. Null is none, since it is what a wrong path gives.
 func (v *view) one(expression string) (any, error) {
+	if expression == ".output" { // the commonest by far
+		return v.last().Output, nil
+	}
 	query, err := v.queries.get(expression, jq.CompileStrict)
 	if err != nil {
 		return nil, err
 	}
-	if v.scored == nil {
-		v.scored = v.document()
+	document := v.briefDocument()
+	if strings.Contains(expression, "turns") || strings.Contains(expression, "relevant") {
+		document.complete(v)
 	}
 	var unreported *gap
-	values, missing, err := query.Run(v.ctx, v.scored.root, func(object map[string]any, key string) {
+	values, missing, err := query.Run(v.ctx, document.root, func(object map[string]any, key string) {
 		if unreported == nil {
-			unreported = v.scored.gapAt(object, key)
+			unreported = document.gapAt(object, key)
 		}
 	})
 	switch {

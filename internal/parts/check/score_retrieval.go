@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"ocena"
 	"ocena/internal/base/match"
 	"ocena/internal/base/strict"
@@ -34,7 +36,7 @@ func parseMetric(text string) (metric, error) {
 }
 
 // retrieval measures what the last turn retrieved.
-func (v *view) retrieval(written string) (m measured, err error) {
+func (v *view) retrieval(written string, minimum float64) (m measured, err error) {
 	metric, err := parseMetric(written)
 	if err != nil {
 		return m, err
@@ -63,7 +65,7 @@ func (v *view) retrieval(written string) (m measured, err error) {
 		return m, errors.New(`an item of "retrieved" has no "id" to look for in ` + "`relevant`")
 	}
 	m.Value = metric.of(ids, grades)
-	if m.Value < 1 {
+	if m.Value < minimum {
 		m.why = fmt.Sprintf(": retrieved %s, and relevant are %s", match.Show(ids), match.Show(slices.Sorted(maps.Keys(grades))))
 	}
 	return m, nil
@@ -108,34 +110,28 @@ var errRelevant = errors.New(`expected a list of ids, or ids with their grades, 
 // ids between commas, semicolons or lines, as a sheet's cell does.
 func Grades(relevant json.RawMessage) (map[string]float64, error) {
 	grades := map[string]float64{}
-	switch value := decoded(relevant).(type) {
-	case map[string]any:
-		for key, written := range value {
-			number, _ := written.(json.Number)
-			grade, err := number.Float64()
-			id := strings.TrimSpace(key)
-			if err != nil || id == "" {
+	written := gjson.ParseBytes(relevant)
+	switch {
+	case written.IsObject():
+		for id, grade := range written.Map() {
+			if grade.Type != gjson.Number || math.IsInf(grade.Num, 0) {
 				return nil, errRelevant
 			}
-			grades[id] = grade
+			grades[strings.TrimSpace(id)] = grade.Num
 		}
-	case string:
-		for id := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
+	case written.Type == gjson.String:
+		for id := range strings.FieldsFuncSeq(written.Str, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
 			grades[strings.TrimSpace(id)] = 1
 		}
 		delete(grades, "")
 	default:
-		var items []json.RawMessage
-		if json.Unmarshal(relevant, &items) != nil {
-			items = []json.RawMessage{relevant}
-		}
-		for _, item := range items {
-			id, valid := ocena.DocumentID(item)
-			if !valid || id == "" {
-				return nil, errRelevant
-			}
+		for _, item := range written.Array() {
+			id, _ := ocena.DocumentID(json.RawMessage(item.Raw))
 			grades[id] = 1
 		}
+	}
+	if _, notAnID := grades[""]; notAnID {
+		return nil, errRelevant
 	}
 	return grades, nil
 }

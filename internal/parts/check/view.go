@@ -26,7 +26,6 @@ type view struct {
 	// These are filled on first use.
 	said   []message
 	called *callLog
-	scored *document // shared by the scores' expressions
 }
 
 func (v *view) last() *ocena.Exchange { return &v.turns[len(v.turns)-1] }

@@ -3,9 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"slices"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
 
 	"ocena"
 )
@@ -43,7 +44,17 @@ func decodeList(encoded []byte, into any) error {
 	if string(encoded) == "[]" {
 		return nil
 	}
-	return json.Unmarshal(encoded, into)
+	return jsonv2.Unmarshal(encoded, into)
+}
+
+// decodeScores gives a list with no room to spare, which a large run would pay for in each trial.
+func decodeScores(encoded []byte, scratch *[]ocena.Score) ([]ocena.Score, error) {
+	clear(*scratch)
+	*scratch = (*scratch)[:0]
+	if err := decodeList(encoded, scratch); err != nil || len(*scratch) == 0 {
+		return nil, err
+	}
+	return slices.Clone(*scratch), nil
 }
 
 // CheckOutcome is a verdict that counts, without its words.

@@ -33,6 +33,7 @@ func (s *Store) results(ctx context.Context, expected int, where string, args ..
 	callCounts := s.sinceFormat2("live_calls, replayed_calls, unread_calls, saved_usd", "0, 0, 0, 0")
 	scoreLists := s.sinceFormat2("scores, unscored", "'[]', '[]'")
 	var causes, scores, unscored sql.RawBytes
+	var scratch []ocena.Score
 	results := slices.Grow([]ocena.Result(nil), expected)
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		results = append(results, ocena.Result{Causes: []string{}})
@@ -55,7 +56,8 @@ func (s *Store) results(ctx context.Context, expected int, where string, args ..
 		if err != nil {
 			return err
 		}
-		return errors.Join(decodeList(causes, &r.Causes), decodeList(scores, &r.Scores), decodeList(unscored, &r.Unscored))
+		r.Scores, err = decodeScores(scores, &scratch)
+		return errors.Join(err, decodeList(causes, &r.Causes), decodeList(unscored, &r.Unscored))
 	}, `SELECT case_id, trial, role, outcome, graded_by, causes, reason, layers, model, latency_ns, tool_calls, tokens,
 		agent_usd, agent_unpriced, judge_usd, judge_unpriced, `+callCounts+`, `+scoreLists+`
 		FROM trial_rows`+where+` ORDER BY case_id, trial`, args...)
