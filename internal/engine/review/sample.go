@@ -155,6 +155,8 @@ func End(ctx context.Context, p *project.Project) error {
 type Answer struct {
 	// Transcript has as much of the conversation as a judge sees.
 	Transcript *ocena.Transcript
+	// Tests are the verdicts of verify, which have what the tests printed.
+	Tests []ocena.Verdict
 	// Judged is empty until every item of the answer has a label, since one
 	// verdict hints at the next.
 	Judged []Judged
@@ -179,6 +181,7 @@ func (s *Sample) Answer(ctx context.Context, p *project.Project, item *Item) (*A
 		t.Turns[i].ModelCalls = nil
 	}
 	answer := &Answer{Transcript: t}
+	answer.Tests = slices.DeleteFunc(slices.Clone(found.trial.Verdicts), func(v ocena.Verdict) bool { return v.Output == "" })
 	items := slices.DeleteFunc(slices.Clone(s.Items), func(other Item) bool { return !other.SameAnswer(item) })
 	labelled := map[string]Verdict{}
 	for _, other := range items {

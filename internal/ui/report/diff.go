@@ -332,7 +332,7 @@ func (p *Printer) hunks(hunks string) {
 		return
 	}
 	for _, line := range Hunks(p.Secrets.Hide(hunks)) {
-		p.Printf("    %s\n", map[string]Style{"+": Green, "-": Red, "@": Dim}[line[:min(1, len(line))]].Of(line))
+		p.Printf("    %s\n", diffStyle(line).Of(line))
 	}
 }
 

@@ -39,6 +39,7 @@ func (p *Printer) Trial(t *ocena.Trial, c *ocena.Case) {
 		rows = append(rows, []any{"", Mark(v.Outcome), Criterion(v), Grader(v), v.Reason})
 	}
 	p.Table(rows)
+	p.outputs(t.Verdicts)
 	for _, call := range ModelCalls(t.Transcript) {
 		p.modelCall(&call)
 	}
@@ -97,6 +98,7 @@ func (p *Printer) transcript(t *ocena.Transcript, c *ocena.Case) {
 		if turn.State != nil {
 			p.Printf("%s %s\n", Bold.Of("state"), string(turn.State))
 		}
+		p.changes(t, i)
 	}
 }
 

@@ -25,8 +25,9 @@ const (
 
 // chat is a transcript made ready for a page.
 type chat struct {
-	System []span
-	Turns  []turn
+	System  []span
+	Turns   []turn
+	Outputs []output
 	// LeftOut counts the turns after those shown.
 	LeftOut int
 }
@@ -42,6 +43,8 @@ type turn struct {
 	Sources     []string
 	Changes     []change
 	State       []span
+	// Files is nil unless the turn changed a workspace, or was the first in one.
+	Files *filesChanged
 	// LeftOut counts the calls, messages, sources and changes past mostItems.
 	LeftOut int
 }
@@ -78,6 +81,7 @@ func cutterFor(t *ocena.Transcript, others, bytes int, secrets *secret.Set) *cut
 		for _, document := range turn.Retrieved {
 			sizes = append(sizes, len(document.Text))
 		}
+		sizes = append(sizes, diffSizes(t, i)...)
 		for _, said := range turn.Interim {
 			sizes = append(sizes, len(said))
 		}
@@ -107,7 +111,7 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict, of *ocena.C
 	if t == nil {
 		return nil
 	}
-	shown := &chat{System: c.text(t.System)}
+	shown := &chat{System: c.text(t.System), Outputs: c.outputs(verdicts)}
 	var state json.RawMessage
 	for i, exchange := range first(t.Turns, mostTurns, &shown.LeftOut) {
 		var phrases []string
@@ -146,6 +150,7 @@ func (c *cutter) chat(t *ocena.Transcript, verdicts []ocena.Verdict, of *ocena.C
 			one.State, one.Changes = c.json(exchange.State), first(c.changes(state, exchange.State), mostItems, &one.LeftOut)
 			state = exchange.State
 		}
+		one.Files = c.filesChanged(t, i)
 		shown.Turns = append(shown.Turns, one)
 		c.cut = c.cut || one.LeftOut+shown.LeftOut > 0
 	}

@@ -135,7 +135,7 @@ func (r *request) hunks(hunks string) (lines []line) {
 		return nil
 	}
 	for _, text := range report.Hunks(r.project.Secrets().Hide(hunks)) {
-		lines = append(lines, line{map[string]string{"+": "pass", "-": "fail", "@": "muted"}[text[:min(1, len(text))]], text})
+		lines = append(lines, diffLine(text))
 	}
 	return lines
 }

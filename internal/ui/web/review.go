@@ -61,17 +61,17 @@ func reviewPage(r *request) (*view, error) {
 	if at < 0 {
 		return page, nil
 	}
-	var transcript *ocena.Transcript
-	if v.Item, transcript, err = openItem(r, sample, at); err != nil {
+	var answer *review.Answer
+	if v.Item, answer, err = openItem(r, sample, at); err != nil {
 		// One answer that is gone must not block the way to a new sample.
 		v.Item, v.Problem = nil, err.Error()
 		return page, nil //nolint:nilerr // the page shows it
 	}
-	cut := cutterFor(transcript, 0, chatBytes, r.project.Secrets())
+	cut := cutterFor(answer.Transcript, 0, chatBytes, r.project.Secrets())
 	if r.query.Has("whole") {
 		cut.limit = ocena.MaxReplyBytes
 	}
-	v.Chat, v.Cut = cut.chat(transcript, nil, nil), cut.cut
+	v.Chat, v.Cut = cut.chat(answer.Transcript, answer.Tests, nil), cut.cut
 	new(gallery).addChat(v.Chat)
 	if at > 0 {
 		v.Back = link("/review", "item", at)
@@ -100,7 +100,7 @@ func unlabelledFrom(sample *review.Sample, start int) int {
 	return -1
 }
 
-func openItem(r *request, sample *review.Sample, at int) (*reviewItem, *ocena.Transcript, error) {
+func openItem(r *request, sample *review.Sample, at int) (*reviewItem, *review.Answer, error) {
 	answer, err := sample.Answer(r.ctx, r.project, &sample.Items[at])
 	if err != nil {
 		return nil, nil, err
@@ -109,7 +109,7 @@ func openItem(r *request, sample *review.Sample, at int) (*reviewItem, *ocena.Tr
 	if answer.Judged != nil {
 		item.Href = trialLink(item.RunID, item.CaseID, item.N)
 	}
-	return item, answer.Transcript, nil
+	return item, answer, nil
 }
 
 func drawSample(r *request) (*view, error) {
