@@ -70,9 +70,17 @@ func (p *Project) command(t *testing.T, name string, flags ...string) *exec.Cmd 
 // Accept runs `ocena accept`.
 func (p *Project) Accept(t *testing.T, flags ...string) {
 	t.Helper()
-	if text, err := p.command(t, "accept", flags...).CombinedOutput(); err != nil {
-		t.Fatalf("ocena accept %v: %v\n%s", flags, err, text)
+	p.Must(t, "accept", flags...)
+}
+
+// Must runs a command of ocena's that has to succeed, and returns what it prints.
+func (p *Project) Must(t *testing.T, name string, flags ...string) string {
+	t.Helper()
+	text, err := p.command(t, name, flags...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("ocena %s %v: %v\n%s", name, flags, err, text)
 	}
+	return string(text)
 }
 
 // Output is what `ocena run` prints for people, whatever its exit code.

@@ -1,0 +1,13 @@
+agents:
+  search: {command: [python3, agent.py], text: true}
+  lazy: {command: [python3, agent.py, --lazy], text: true}
+  mini:
+    command: 'MSWEA_GLOBAL_CONFIG_DIR="$TMPDIR" mini --model openai/gpt-5.6-luna --yolo --exit-immediately --task "$OCENA_INPUT"'
+    text: true
+    observe: true
+    timeout: 10m
+    env:
+      MSWEA_CONFIGURED: "true"
+      MSWEA_COST_TRACKING: ignore_errors
+      LITELLM_LOCAL_MODEL_COST_MAP: "True"
+      PYTHONDONTWRITEBYTECODE: "1"

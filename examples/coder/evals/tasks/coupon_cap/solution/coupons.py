@@ -1,0 +1,2 @@
+def discounted(price: int, coupon: int) -> int:
+    return price - min(coupon, price)
