@@ -54,6 +54,7 @@ var rows = []row{
 	{"replay", false, replay},
 	{"observing", false, observing},
 	{"workspace", false, workspaces},
+	{"attachments", false, attachments},
 	{"dollars", false, dollars},
 	{"history", false, history},
 	{"drafts", false, drafting},

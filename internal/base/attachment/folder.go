@@ -15,9 +15,6 @@ import (
 	"ocena/internal/base/strict"
 )
 
-// Kept is the folder, from the project's, for the attachments of labels and of promoted drafts.
-const Kept = "evals/attachments"
-
 // Loader reads the attachments of a project's folder, each file once. It keeps
 // no bytes: they are read again when they are wanted.
 type Loader struct {

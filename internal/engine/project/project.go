@@ -25,6 +25,7 @@ const Folder = "evals"
 // Files in Folder that ocena itself writes.
 const (
 	DraftsFile   = "drafts.jsonl"
+	LabelFiles   = LabelsFile + ".files" // a folder of their attachments
 	LabelsFile   = "labels.jsonl"
 	BaselineFile = "baseline.jsonl"
 )

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path"
 	"path/filepath"
 
 	"ocena"
 	"ocena/internal/base/attachment"
+	"ocena/internal/engine/project"
 )
 
 // Attached names a file that the user sent. Just a path stands for one of the first turn.
@@ -34,7 +36,7 @@ func (a *Attached) UnmarshalJSON(data []byte) error {
 func attachedIn(t *ocena.Transcript) (all []Attached) {
 	for i := range t.Turns {
 		for _, a := range t.Turns[i].Attachments {
-			a.Path = attachment.PathIn(attachment.Kept, a)
+			a.Path = attachment.PathIn(path.Join(project.Folder, project.LabelFiles), a)
 			all = append(all, Attached{Path: a.Path, Name: a.Name, Turn: i + 1, loaded: a})
 		}
 	}
@@ -42,7 +44,7 @@ func attachedIn(t *ocena.Transcript) (all []Attached) {
 }
 
 // projectOf is the folder that holds evals/ and so a labels file.
-func projectOf(path string) string { return filepath.Dir(filepath.Dir(path)) }
+func projectOf(file string) string { return filepath.Dir(filepath.Dir(file)) }
 
 func (l *Label) loadAttachments(loader *attachment.Loader) error {
 	for i := range l.Attachments {

@@ -21,6 +21,9 @@ func deriveIDs(dataset string, rows []datasetRow) {
 		if row.User != nil {
 			input += "\x00" + row.User.Goal
 		}
+		for _, a := range row.AllAttachments() {
+			input += "\x00" + a.Path
+		}
 		input = spaced(input)
 		row.ID = dataset + "-" + firstWords(input) + shortHash([]byte(input), 8)
 	}

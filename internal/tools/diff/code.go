@@ -18,7 +18,7 @@ func notCode(p *project.Project, a, b *store.Run) []string {
 	var paths []string
 	for _, name := range []string{
 		"cases", "cases.jsonl", "cases.yaml", "cases.yml", "cases.json", "cases.csv",
-		"ocena.yaml", "ocena.yml", project.LabelsFile, ".gitignore",
+		"ocena.yaml", "ocena.yml", project.LabelsFile, project.LabelFiles, ".gitignore",
 	} {
 		paths = append(paths, path.Join(project.Folder, name))
 	}

@@ -176,6 +176,9 @@ func (p *Paths) holds(file string) bool {
 
 // Bookkeeping reports whether a file is one that ocena keeps in evals/, and that changes neither the agent nor its cases.
 func (p *Paths) Bookkeeping(file string) bool {
+	if labels, _, attached := strings.Cut(file, "labels.jsonl.files/"); attached {
+		file = labels + "labels.jsonl"
+	}
 	folder, name := path.Split(file)
 	return filepath.Join(p.Top, folder) == filepath.Join(p.Dir, "evals") &&
 		(name == ".gitignore" || name == "drafts.jsonl" || name == "labels.jsonl" || strings.HasPrefix(name, "results.db"))

@@ -17,6 +17,9 @@ import (
 // waitingFiles holds the drafts' attachments. Like the drafts it is ignored by git, since no one has looked at them yet.
 const waitingFiles = "evals/drafts.jsonl.files"
 
+// keptFiles holds those of promoted drafts.
+const keptFiles = "evals/attachments"
+
 func (f File) project() string { return filepath.Dir(filepath.Dir(string(f))) }
 
 // packedDraft is a draft in the vault. Its files are written only if it is picked.
@@ -71,7 +74,7 @@ func (f File) withKeptFiles(draft *ocena.Case) (ocena.Case, error) {
 			return c, fmt.Errorf("draft %s: the attachment %w", strict.Quote(c.ID), err)
 		}
 		if strings.HasPrefix(a.Path, waitingFiles+"/") {
-			a.Path = attachment.PathIn(attachment.Kept, *a)
+			a.Path = attachment.PathIn(keptFiles, *a)
 		}
 	}
 	if err := attachment.CheckTotal(c.AllAttachments()); err != nil {
@@ -84,7 +87,7 @@ func (f File) withKeptFiles(draft *ocena.Case) (ocena.Case, error) {
 func (f File) keepFiles(cases []ocena.Case) error {
 	for i := range cases {
 		for _, a := range cases[i].AllAttachments() {
-			if a.Path != attachment.PathIn(attachment.Kept, *a) {
+			if a.Path != attachment.PathIn(keptFiles, *a) {
 				continue
 			}
 			if err := attachment.Write(f.project(), *a); err != nil {
