@@ -55,6 +55,7 @@ func (x *execution) buildRunner(ctx context.Context) error {
 		Recorder: x.storage,
 		Flush:    x.state.releasedDuring(x.models.Flusher()),
 		Slowest:  past.latency,
+		Answered: x.request.Scan != nil,
 		Events:   x.onTrial,
 	}
 	if x.gate.Baseline != nil {

@@ -51,15 +51,16 @@ func (x *execution) storeTraces(ctx context.Context) error {
 	}
 	in := &intake{execution: x, like: &x.Spec.cases[0], earlier: x.earlierScans()}
 	scanned := &store.Scanned{Found: x.sample.Found, Internal: x.sample.Internal}
-	x.cases = make([]ocena.Case, 0, x.sample.Drawn)
+	x.cases = make([]ocena.Case, x.sample.Drawn)
+	x.saved = make([]ocena.Result, x.sample.Drawn)
 	x.hiddenIDs = map[string]string{}
 	err := traffic.InOrder(ctx, x.sample.Turns, func(turns []traffic.Waiting) ([]storedTrace, error) {
 		return in.conversation(ctx, turns)
 	}, func(stored []storedTrace) error {
 		for i := range stored {
 			s := &stored[i]
-			x.cases = append(x.cases, s.c)
-			x.saved = append(x.saved, s.result)
+			x.cases[s.place-1] = s.c
+			x.saved[s.place-1] = s.result
 			if s.c.ID != s.traceID {
 				x.hiddenIDs[s.c.ID] = s.traceID
 			}
@@ -93,6 +94,7 @@ type storedTrace struct {
 	c       ocena.Case
 	result  ocena.Result
 	kept    bool
+	place   int
 }
 
 // unknownReply stands for the reply to a message that a request only repeats.
@@ -123,7 +125,7 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 	}
 	for i := range readings {
 		trace := grade.Trace{Reading: &readings[i], Redacted: whole.Turns[history+i], Scope: scope}
-		if in.sample.Has(turns[i]) {
+		if turns[i].Place > 0 {
 			c := in.caseOf(trace, len(before))
 			c.Context = shared.Context
 			if i > 0 {
@@ -133,6 +135,7 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 			if err != nil {
 				return nil, err
 			}
+			one.place = turns[i].Place
 			stored = append(stored, one)
 		}
 		if trace.Redacted.Input != "" {
@@ -198,5 +201,5 @@ func (in *intake) trace(ctx context.Context, c *ocena.Case, trace grade.Trace, b
 	if t.Outcome == ocena.Pass {
 		c.Context = nil // only a draft needs it
 	}
-	return storedTrace{trace.Trace, *c, t.Result, kept}, nil
+	return storedTrace{traceID: trace.Trace, c: *c, result: t.Result, kept: kept}, nil
 }

@@ -41,6 +41,8 @@ type Runner struct {
 	// Confirmations names the cases to try once more, going by what has been
 	// saved. It is asked after the planned trials, until it names none.
 	Confirmations func(ctx context.Context) (caseIDs []string, err error)
+	// Answered means that every trial is saved and none can be answered again, so only a judge's error is taken up.
+	Answered bool
 	// Flush submits the requests that judges deferred, and waits for the replies.
 	Flush func(ctx context.Context) error
 	// Slowest is how long each case took before. The slowest start first.

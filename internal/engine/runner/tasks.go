@@ -36,7 +36,7 @@ func (x *execution) remaining(saved []ocena.Result) iter.Seq[task] {
 		if result.N <= repeats(c) {
 			left--
 		}
-		if unfinished(result) {
+		if unfinished(result) && (!x.Answered || result.Outcome == ocena.Pending || result.Ungraded()) {
 			resumed = append(resumed, task{c: c, n: result.N, role: result.Role, saved: true})
 			continue
 		}

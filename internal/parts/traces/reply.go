@@ -37,6 +37,12 @@ func (t *Trace) reply(spans tree) (text, from string) {
 			if text = answer(n.Output, 0); text != "" {
 				return text, n.describe()
 			}
+			// Where ends are not recorded, the spans around this one have not come up yet.
+			for above := n.parent; above != nil && n.Kind == Model; above = above.parent {
+				if text = answer(above.Output, 0); text != "" && above.outer() {
+					return text, above.describe()
+				}
+			}
 			if n.Kind == Model { // an earlier model call is not the final reply
 				return wholeText(firstFilled(whole, chat.Decode(n.Output))), "the whole output"
 			}

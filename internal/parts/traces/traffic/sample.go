@@ -8,6 +8,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"ocena/internal/parts/traces"
 )
@@ -15,11 +16,11 @@ import (
 // Sample is the traces that a scan grades, in their conversations.
 type Sample struct {
 	Sessions
-	// Turns has each conversation that holds a trace of the sample.
+	// Turns has each conversation that holds a trace of the sample. They are in order
+	// of id, in which a database takes them several times as fast.
 	Turns [][]Waiting
 	// Found counts the agent's traces, Drawn those of them in the sample, and Internal all others.
 	Found, Drawn, Internal int
-	lastDraw               uint64
 }
 
 // drawOf goes by the id alone, so that the same traces give the same sample, and
@@ -28,9 +29,6 @@ func drawOf(id string) uint64 {
 	sum := sha256.Sum256([]byte(id))
 	return binary.BigEndian.Uint64(sum[:])
 }
-
-// Has reports whether a turn is in the sample. If not, it is only what came before or after one.
-func (s *Sample) Has(turn Waiting) bool { return turn.draw <= s.lastDraw }
 
 // Close removes the traces.
 func (s *Sample) Close() error { return s.Vault.Close() }
@@ -42,8 +40,7 @@ func (in *Input) Sample(ctx context.Context, size int) (*Sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sample{Sessions: Sessions{Vault: sorted.Vault}, lastDraw: math.MaxUint64}
-	var draws []uint64
+	s := &Sample{Sessions: Sessions{Vault: sorted.Vault}}
 	err = InOrder(ctx, sorted.Traces, func(records Records) (found, error) {
 		t, err := sorted.Parse(records)
 		if err != nil {
@@ -57,20 +54,45 @@ func (in *Input) Sample(ctx context.Context, size int) (*Sample, error) {
 		if f.packed == nil {
 			return nil
 		}
-		draws = append(draws, f.packed.waiting.draw)
+		s.Found++
 		return s.Add(f.packed)
 	})
 	if err = cmp.Or(err, s.Vault.Flush()); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.Found, s.Drawn = len(draws), len(draws)
-	if size > 0 && size < s.Found {
-		slices.Sort(draws)
-		s.Drawn, s.lastDraw = size, draws[size-1]
-	}
-	s.Turns = slices.DeleteFunc(s.Conversations(), func(turns []Waiting) bool { return !slices.ContainsFunc(turns, s.Has) })
-	s.all, s.index = nil, nil
+	s.draw(size)
 	return s, nil
+}
+
+func (s *Sample) draw(size int) {
+	s.Turns = s.Conversations()
+	s.all, s.index = nil, nil
+	last := s.lastDraw(size)
+	for _, turns := range s.Turns {
+		for i := range turns {
+			if drawOf(turns[i].id) <= last {
+				s.Drawn++
+				turns[i].Place = s.Drawn
+			}
+		}
+	}
+	drawn := func(turn Waiting) bool { return turn.Place > 0 }
+	s.Turns = slices.DeleteFunc(s.Turns, func(turns []Waiting) bool { return !slices.ContainsFunc(turns, drawn) })
+	slices.SortFunc(s.Turns, func(a, b []Waiting) int { return strings.Compare(a[0].id, b[0].id) })
+}
+
+func (s *Sample) lastDraw(size int) uint64 {
+	if size == 0 || size >= s.Found {
+		return math.MaxUint64
+	}
+	draws := make([]uint64, 0, s.Found)
+	for _, turns := range s.Turns {
+		for _, turn := range turns {
+			draws = append(draws, drawOf(turn.id))
+		}
+	}
+	slices.Sort(draws)
+	return draws[size-1]
 }
 
 // found is empty for a trace from another time.

@@ -26,10 +26,13 @@ type Packed struct {
 
 // Waiting is a Reading in the vault.
 type Waiting struct {
+	// Place is its number in a Sample, from 1 and in the order of the source. With 0
+	// it is not in the sample, and only came before or after one that is.
+	Place int
+
+	id    string
 	start time.Time
 	slot  vault.Slot
-	// draw is the trace's place in the order in which samples are taken.
-	draw uint64
 }
 
 // Pack does the part of Sessions.Add that can be done on any core.
@@ -38,7 +41,7 @@ func (r *Reading) Pack() (*Packed, error) {
 	if err != nil {
 		return nil, fmt.Errorf("trace %s: %w", r.Trace, err)
 	}
-	p := &Packed{data: data, waiting: Waiting{start: r.Start, draw: drawOf(r.Trace)}}
+	p := &Packed{data: data, waiting: Waiting{id: r.Trace, start: r.Start}}
 	if r.Session != "" {
 		p.session = ocena.Digest([]byte(r.Session))
 	}
