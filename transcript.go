@@ -8,6 +8,8 @@ type Transcript struct {
 	// System is the agent's system prompt, where known. No judge sees it.
 	System string     `json:"system,omitempty"`
 	Turns  []Exchange `json:"turns"`
+	// Redacted means that stand-ins have taken the place of personal data, which judges are told.
+	Redacted bool `json:"redacted,omitempty"`
 	// Unanswered are the model calls of a last turn that ended in a fault.
 	Unanswered []ModelCall `json:"unanswered_model_calls,omitempty"`
 }

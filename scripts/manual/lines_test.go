@@ -38,7 +38,7 @@ func parse(line string, whole bool) error {
 	if err != nil {
 		return err
 	}
-	if cmd.HasParent() && cmd.HasSubCommands() && len(rest) > 0 {
+	if cmd.HasParent() && cmd.HasSubCommands() && len(rest) > 0 && cmd.Flag(strings.TrimPrefix(rest[0], "--")) == nil {
 		return fmt.Errorf("%s has no command %s", cmd.Name(), rest[0])
 	}
 	cmd.InitDefaultHelpFlag()

@@ -16,7 +16,7 @@ const maxFieldDepth = 32
 // Fields lists the private values that the keys of a JSON text give away, such
 // as customer_name or user.id, also in JSON that is a string inside it.
 func Fields(data string) []Private {
-	f := fieldSet{seen: map[Private]bool{}}
+	f := fieldSet{seen: map[Private]bool{}, read: map[string]bool{}}
 	f.walk(gjson.Parse(data), "", "", 0)
 	return f.found
 }
@@ -24,6 +24,7 @@ func Fields(data string) []Private {
 type fieldSet struct {
 	found []Private
 	seen  map[Private]bool
+	read  map[string]bool
 }
 
 func (f *fieldSet) add(values ...Private) {
@@ -51,7 +52,11 @@ func (f *fieldSet) walk(value gjson.Result, owner, key string, depth int) {
 		if kind := plausible(keyKind(owner, key), key, text); kind != "" {
 			f.add(Private{kind, text})
 		}
-		f.add(stated(text)...)
+		// A trace repeats its messages in span after span.
+		if !f.read[text] {
+			f.read[text] = true
+			f.add(stated(text)...)
+		}
 	}
 }
 

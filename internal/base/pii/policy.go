@@ -60,6 +60,15 @@ func NewPolicy(patterns []string, secrets *secret.Set) (*Policy, error) {
 // settings' secrets, and nothing else.
 func (p *Policy) SecretsOnly() *Policy { return &Policy{secrets: p.secrets, secretsOnly: true} }
 
+// Withhold takes a turn's images and PDFs away, since they cannot be redacted, unless the policy keeps personal data.
+func (p *Policy) Withhold(turn *ocena.Exchange) {
+	unredacted := func(a ocena.Attachment) bool { return !a.IsText() }
+	if !p.secretsOnly && slices.ContainsFunc(turn.Attachments, unredacted) {
+		turn.Attachments = slices.DeleteFunc(slices.Clone(turn.Attachments), unredacted)
+		turn.Unattached = "the user sent an image or a PDF, which cannot be redacted, and is kept only with --no-redact"
+	}
+}
+
 // Digest is equal for policies that hide the same, secrets aside.
 func (p *Policy) Digest() string {
 	return ocena.Digest(fmt.Appendf(nil, "%t %q", p.secretsOnly, p.patterns))
@@ -147,7 +156,7 @@ func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
 }
 
 func (v visitor) exchange(e *ocena.Exchange) {
-	v.texts(&e.Input, &e.Output)
+	v.texts(&e.Input, &e.Output, &e.Unattached)
 	v.lists(&e.Interim, &e.Unread.Data, &e.Unread.Texts)
 	each(&e.Attachments, v.attachment)
 	each(&e.ToolCalls, func(call *ocena.ToolCall) {

@@ -51,6 +51,9 @@ func newScope(p *Policy) *Scope {
 // Text replaces the private values in text.
 func (s *Scope) Text(text string) string { return s.text(text, 0) }
 
+// Replaced reports whether it has given any stand-in.
+func (s *Scope) Replaced() bool { return len(s.given) > 0 }
+
 // Invented reports whether text is part of a stand-in, which no agent could know to say.
 func (s *Scope) Invented(text string) bool {
 	for standIn := range s.given {

@@ -67,6 +67,7 @@ func Execute(ctx context.Context, spec *Spec, env Env) (*Result, error) {
 		}
 	}
 	stopped := x.runner.Run(ctx, x.cases, x.saved)
+	x.saved = nil // they are read again, and may be a million
 	stopped = x.calibrate(ctx, stopped)
 	if stopped != nil && ctx.Err() != nil {
 		stopped = ctx.Err()

@@ -92,7 +92,7 @@ func (s *Spec) fingerprintTraffic() error {
 		Scripts map[string]string `json:"script_sources,omitempty"`
 	}{s.settings.Traffic, s.run.Scripts}, "", "  ")
 	if err == nil {
-		s.addPart(store.Traffic, store.Traffic, fingerprint.Of("the traffic settings", string(asked), s.project.Secrets()))
+		s.addPart("settings for traffic", store.Traffic, fingerprint.Of("the traffic settings", string(asked), s.project.Secrets()))
 	}
 	return err
 }

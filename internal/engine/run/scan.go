@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"ocena"
 	"ocena/internal/base/pii"
@@ -20,6 +21,9 @@ var ErrNoTraces = errors.New("no trace was found, so nothing was measured")
 
 // HiddenID begins the id of a case whose trace has personal data in its own.
 const HiddenID = "hidden-"
+
+// longestID is well within what a database takes as a key.
+const longestID = 200
 
 // noteRunes is how much of a trace's request its case holds, for lists.
 const noteRunes = 100
@@ -70,6 +74,7 @@ func (x *execution) storeTraces(ctx context.Context) error {
 		}
 		return nil
 	})
+	x.sample.Turns = nil // much memory, and of no more use
 	if err == nil {
 		x.record.Scanned = scanned
 		err = x.storage.store().SetCases(ctx, x.record, x.cases)
@@ -110,6 +115,9 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 	for _, input := range readings[0].History {
 		whole.Turns = append(whole.Turns, ocena.Exchange{Input: input})
 	}
+	for i := range min(len(whole.Turns), len(readings[0].HistoryAttachments)) {
+		whole.Turns[i].Attachments = readings[0].HistoryAttachments[i]
+	}
 	history := len(whole.Turns)
 	var private []pii.Private
 	for i := range readings {
@@ -117,7 +125,11 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 		private = append(private, readings[i].Private...)
 	}
 	shared := ocena.Case{Context: readings[0].Context}
-	scope := in.request.Traces.Policy.Apply(&shared, &whole, private...)
+	policy := in.request.Traces.Policy
+	scope := policy.Apply(&shared, &whole, private...)
+	for i := range whole.Turns {
+		policy.Withhold(&whole.Turns[i])
+	}
 
 	before := whole.Turns[:history:history]
 	for i := range before {
@@ -147,20 +159,20 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 
 // background is what later turns keep of one. Only a judge reads more than its words.
 func (in *intake) background(turn ocena.Exchange) ocena.Exchange {
-	words := ocena.Exchange{Input: turn.Input, Reply: ocena.Reply{Output: turn.Output}}
-	if in.judges != nil {
-		words.Interim, words.ToolCalls, words.Order = turn.Interim, turn.ToolCalls, turn.Order
-		words.Retrieved = turn.Retrieved
+	if in.judges == nil {
+		return ocena.Exchange{Input: turn.Input, Reply: ocena.Reply{Output: turn.Output}}
 	}
-	return words
+	// What they took counts for their own traces.
+	turn.Latency, turn.Usage, turn.Cost = 0, nil, nil
+	return turn
 }
 
 // caseOf puts the criteria on the last turn, so that a judge sees the earlier ones and grades only the trace.
 func (in *intake) caseOf(trace grade.Trace, earlier int) ocena.Case {
 	c := *in.like
 	c.ID = traffic.Reference(trace.Trace, trace.Scope)
-	if c.ID != trace.Trace {
-		c.ID = HiddenID + c.ID
+	if c.ID != trace.Trace || len(c.ID) > longestID || strings.HasPrefix(c.ID, HiddenID) {
+		c.ID = HiddenID + ocena.Digest([]byte(trace.Trace))
 	}
 	c.Note = plain.Clip(trace.Redacted.Input, noteRunes)
 	if trace.Environment != "" {
@@ -181,7 +193,7 @@ func (in *intake) caseOf(trace grade.Trace, earlier int) ocena.Case {
 func (in *intake) trace(ctx context.Context, c *ocena.Case, trace grade.Trace, before []ocena.Exchange) (storedTrace, error) {
 	t := &ocena.Trial{Result: ocena.Result{CaseID: c.ID, N: 1}}
 	if trace.Input != "" || trace.Output != "" {
-		t.Transcript = &ocena.Transcript{Turns: append(slices.Clone(before), trace.Redacted)}
+		t.Transcript = &ocena.Transcript{Turns: append(slices.Clone(before), trace.Redacted), Redacted: trace.Scope.Replaced()}
 	}
 	key := in.earlier.key(trace.Reading)
 	kept, err := in.earlier.keep(ctx, key, c, t)

@@ -170,6 +170,9 @@ func (r *Run) ChangedSince(before *Run) []string {
 			kinds = append(kinds, part.kind)
 		}
 	}
+	if r.Kind == KindScan { // its cases are traces, and always differ
+		kinds = slices.DeleteFunc(kinds, func(kind string) bool { return kind == "cases" })
+	}
 	slices.Sort(kinds)
 	return slices.Compact(kinds)
 }

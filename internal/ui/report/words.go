@@ -18,6 +18,9 @@ func When(run *store.Run) string { return run.StartedAt.UTC().Format(time.RFC333
 
 // Commit is a run's short commit hash, marked if there were uncommitted changes.
 func Commit(run *store.Run) string {
+	if run.Kind == store.KindScan {
+		return store.Traffic
+	}
 	sha := git.Short(run.GitSHA)
 	if run.GitDirty {
 		sha += "+dirty"

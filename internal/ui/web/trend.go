@@ -87,6 +87,8 @@ func trendPage(r *request) (*view, error) {
 	changes, err := baseline.Changes(r.ctx, runs)
 	if len(runs) > 0 {
 		v.plot(runs, changes)
+	}
+	if len(runs) > 0 && runs[0].Kind != store.KindScan { // a trace has no history
 		v.Grid = gridOf(r, v.Columns)
 	}
 	return &view{template: "trend", title: "Trend", data: v}, err
