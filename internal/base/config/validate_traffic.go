@@ -20,6 +20,9 @@ func (l *loader) validateTraffic(validators []ChecksValidator) {
 	if traffic.State != nil || traffic.StateUnchanged {
 		l.report(path, "a trace shows no state; check the tools' calls or results instead")
 	}
+	if traffic.Verify != nil || traffic.MustChange != nil || traffic.MustNotChange != nil {
+		l.report(path, "a trace has no workspace; check the tools' calls or results instead")
+	}
 	for name, scorer := range sorted(traffic.Scores) {
 		if kind := scorer.Kind(); kind != ocena.ScoreJQ && kind != ocena.ScoreScript {
 			l.report(path.To("scores", name), "a trace has no expected answer or relevant documents; use jq or script")

@@ -14,17 +14,22 @@ import (
 const recentRuns = 50
 
 // JudgedRun is the named run or, without a name, the newest finished one that
-// shows its judge, and failing that the latest.
+// shows its judge, then such a scan, and failing that the latest.
 func JudgedRun(ctx context.Context, p *project.Project, name string) (*store.Run, error) {
 	named, err := p.Resolve(ctx, name, nil)
 	if name != "" || err != nil {
 		return named, err
 	}
-	runs, err := named.Store().Runs(ctx, store.Filter{Finished: true, Scans: true, Limit: recentRuns})
-	if at := slices.IndexFunc(runs, showsJudge); at >= 0 {
-		return runs[at], nil
+	for _, kind := range []store.Kind{"", store.KindScan} {
+		runs, err := named.Store().Runs(ctx, store.Filter{Finished: true, Kind: kind, Limit: recentRuns})
+		if err != nil {
+			return nil, err
+		}
+		if at := slices.IndexFunc(runs, showsJudge); at >= 0 {
+			return runs[at], nil
+		}
 	}
-	return named, err
+	return named, nil
 }
 
 // showsJudge reports whether a run had a judge, and a fair set of answers to
