@@ -138,7 +138,7 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 	for i := range readings {
 		trace := grade.Trace{Reading: &readings[i], Redacted: whole.Turns[history+i], Scope: scope}
 		if turns[i].Place > 0 {
-			c := in.caseOf(trace, len(before))
+			c := in.caseOf(trace, before)
 			c.Context = shared.Context
 			if i > 0 {
 				c.Context = scope.JSON(trace.Context)
@@ -168,7 +168,7 @@ func (in *intake) background(turn ocena.Exchange) ocena.Exchange {
 }
 
 // caseOf puts the criteria on the last turn, so that a judge sees the earlier ones and grades only the trace.
-func (in *intake) caseOf(trace grade.Trace, earlier int) ocena.Case {
+func (in *intake) caseOf(trace grade.Trace, before []ocena.Exchange) ocena.Case {
 	c := *in.like
 	c.ID = traffic.Reference(trace.Trace, trace.Scope)
 	if c.ID != trace.Trace || len(c.ID) > longestID || strings.HasPrefix(c.ID, HiddenID) {
@@ -182,10 +182,14 @@ func (in *intake) caseOf(trace grade.Trace, earlier int) ocena.Case {
 	for i, text := range c.Rubric {
 		c.Rubric[i] = trace.Scope.Text(text)
 	}
-	if earlier > 0 && len(c.Criteria()) > 0 {
-		c.Turns = make([]ocena.Turn, earlier+1)
-		c.Turns[earlier].Checks, c.Checks = c.Checks, ocena.Checks{}
+	if len(before) == 0 || len(c.Criteria()) == 0 {
+		return c
 	}
+	for i := range before {
+		c.Turns = append(c.Turns, ocena.Turn{Input: plain.Clip(before[i].Input, noteRunes)})
+	}
+	c.Turns = append(c.Turns, ocena.Turn{Input: c.Note, Checks: c.Checks})
+	c.Checks = ocena.Checks{}
 	return c
 }
 

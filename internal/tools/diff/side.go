@@ -46,6 +46,9 @@ func Sides(ctx context.Context, runs ...*store.Run) ([]*Side, error) {
 }
 
 func readSide(ctx context.Context, run *store.Run) (*Side, error) {
+	if run.Kind == store.KindScan {
+		return nil, fmt.Errorf("run %s is a scan, whose traces pair with no other run's; `ocena history` sets scans side by side", run.ID)
+	}
 	figures, err := summary.OfRun(ctx, run)
 	if err != nil {
 		return nil, err

@@ -138,6 +138,9 @@ func (r *request) run(parameter string) (*store.Run, error) {
 
 // previous is the run that the given one is compared with by default, or nil.
 func (r *request) previous(run *store.Run) (*store.Run, error) {
+	if run.Kind == store.KindScan { // its traces were answered once
+		return nil, nil
+	}
 	before, err := r.project.Previous(r.ctx, run)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil

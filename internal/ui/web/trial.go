@@ -166,7 +166,7 @@ func trialPage(r *request) (*view, error) {
 		v.Next = link("/trial", "run", run.ID, "case", next)
 	}
 	before, err := r.previous(run)
-	if before != nil && run.Kind != store.KindScan { // a trace is answered once
+	if before != nil {
 		v.Compare = link("/diff", "a", before.ID, "b", run.ID, "case", id)
 	}
 	return &view{template: "trial", title: id, data: v}, err
