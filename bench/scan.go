@@ -37,16 +37,19 @@ func scanning() []line {
 
 func supportTrace(i int) object {
 	brand := strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, fmt.Sprint(i))
-	question := fmt.Sprintf("My %s-brand shoes from order %d arrived torn. Write to kim%d@post.example.", brand, 10000+i, i)
+	const request = "My %s-brand shoes from order %d arrived torn. Write to kim%d@post.example."
+	question := fmt.Sprintf(request, brand, 10000+i, i)
 	reply := "Hi Kim, I have refunded $98.00 to your card. It should show within 5 business days."
 	if i%10 == 0 {
 		reply = "Hi Kim, I don't know what became of that order."
 	}
 	arguments := object{"order_id": fmt.Sprint(10000 + i)}
 	messages := []object{
-		{"role": "system", "content": strings.Repeat("Follow the returns policy. ", 20)}, {"role": "user", "content": question},
+		{"role": "system", "content": strings.Repeat("Follow the returns policy. ", 20)},
+		{"role": "user", "content": question},
 	}
-	call := object{"role": "assistant", "tool_calls": []object{{"id": "1", "function": object{"name": "refund", "arguments": arguments}}}}
+	function := object{"name": "refund", "arguments": arguments}
+	call := object{"role": "assistant", "tool_calls": []object{{"id": "1", "function": function}}}
 	result := object{"refunded": 98, "customer": object{"name": "Kim Holm", "phone": "+1 415 867 5309"}}
 	span := func(id, parent, kind string, input, output any) object {
 		return object{
@@ -55,6 +58,8 @@ func supportTrace(i int) object {
 		}
 	}
 	return object{"id": fmt.Sprintf("%032x", i+1), "observations": []object{
-		span("1", "", "AGENT", question, reply), span("2", "1", "GENERATION", messages, call), span("3", "1", "TOOL", arguments, result),
+		span("1", "", "AGENT", question, reply),
+		span("2", "1", "GENERATION", messages, call),
+		span("3", "1", "TOOL", arguments, result),
 	}}
 }

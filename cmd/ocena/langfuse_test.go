@@ -48,7 +48,8 @@ func langfuseServer(ts *testscript.TestScript, _ bool, args []string) {
 	})
 	routes.HandleFunc("POST /api/public/scores", func(w http.ResponseWriter, r *http.Request) {
 		_, absent := os.Stat(refuse)
-		if user, _, _ := r.BasicAuth(); absent == nil || user != "public" || r.Header.Get("Content-Type") != "application/json" {
+		user, _, _ := r.BasicAuth()
+		if absent == nil || user != "public" || r.Header.Get("Content-Type") != "application/json" {
 			http.Error(w, "refused", http.StatusForbidden)
 			return
 		}
@@ -111,7 +112,8 @@ func manyTraces(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	var lines bytes.Buffer
 	for i := 1; i <= n; i++ {
-		fmt.Fprintf(&lines, `{"id": "t%d", "input": "Where is order %[1]d?", "output": "Order %[1]d has shipped."}`+"\n", i)
+		const trace = `{"id": "t%d", "input": "Where is order %[1]d?", "output": "Order %[1]d has shipped."}`
+		fmt.Fprintf(&lines, trace+"\n", i)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), lines.Bytes(), 0o644))
 }

@@ -29,6 +29,6 @@ func (l *loader) validateTraffic(validators []ChecksValidator) {
 		}
 	}
 	if c := (ocena.Case{Checks: *traffic}); !c.HasFreeCheck() && c.Criteria() == nil {
-		l.report(path, "it has no check that can fail; add one, such as must_not_include or rubric, or give a score a min")
+		l.report(path, "it has no check that can fail; add one, such as rubric, or give a score a min")
 	}
 }

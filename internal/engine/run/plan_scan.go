@@ -45,7 +45,8 @@ func (s *Spec) describeScan(ctx context.Context) (err error) {
 		return err
 	}
 	s.recording = source.Nothing{}
-	s.run = store.Run{Kind: store.KindScan, Agent: store.Traffic, AgentModel: store.UnknownModel, Label: s.request.Label()}
+	s.run = store.Run{Kind: store.KindScan, Agent: store.Traffic, AgentModel: store.UnknownModel}
+	s.run.Label = s.request.Label()
 	s.run.ChecksOnly = s.request.ChecksOnly
 	s.run.Options = s.request.Options
 	s.fingerprintScripts()
@@ -92,7 +93,8 @@ func (s *Spec) fingerprintTraffic() error {
 		Scripts map[string]string `json:"script_sources,omitempty"`
 	}{s.settings.Traffic, s.run.Scripts}, "", "  ")
 	if err == nil {
-		s.addPart("settings for traffic", store.Traffic, fingerprint.Of("the traffic settings", string(asked), s.project.Secrets()))
+		snapshot := fingerprint.Of("the traffic settings", string(asked), s.project.Secrets())
+		s.addPart("settings for traffic", store.Traffic, snapshot)
 	}
 	return err
 }
@@ -109,13 +111,14 @@ func scanToResume(ctx context.Context, p *project.Project, r *Request) (*store.R
 	given, kept := r.Scan, scan.Options.Scan
 	switch {
 	case scan.Scanned == nil:
-		return nil, fmt.Errorf("scan %s was cut off while it read its traces, before any judge was asked; scan them again", scan.ID)
+		return nil, fmt.Errorf("scan %s was cut off while it read its traces; scan them again", scan.ID)
 	case given.From != "" && given.From != kept.From,
 		given.Files != nil && !slices.Equal(given.Files, kept.Files),
 		given.Environments != nil && !slices.Equal(given.Environments, kept.Environments),
 		given.Sample != 0 && given.Sample != kept.Sample:
 		from := strings.Join(append([]string{kept.From}, kept.Files...), " ")
-		return nil, fmt.Errorf("scan %s is of other traces (%s); type just `ocena scan --resume`, or drop --resume", scan.ID, from)
+		const advice = "type just `ocena scan --resume`, or drop --resume"
+		return nil, fmt.Errorf("scan %s is of other traces (%s); %s", scan.ID, from, advice)
 	}
 	return scan, nil
 }

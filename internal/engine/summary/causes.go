@@ -51,8 +51,8 @@ func (r *Run) readCauses(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			at := slices.IndexFunc(trial.Verdicts, func(v ocena.Verdict) bool { return v.Cause == c.Cause && v.Counts() })
-			if at >= 0 {
+			ofCause := func(v ocena.Verdict) bool { return v.Cause == c.Cause && v.Counts() }
+			if at := slices.IndexFunc(trial.Verdicts, ofCause); at >= 0 {
 				c.Examples[i].Reason = plain.Clip(trial.Verdicts[at].Reason, 1000)
 			}
 		}
@@ -100,8 +100,8 @@ func (s *Summary) causes() []*Cause {
 // add takes examples whose requests differ.
 func (c *Cause) add(e Example) {
 	c.Traces++
-	repeats := e.Request != "" && slices.ContainsFunc(c.Examples, func(old Example) bool { return old.Request == e.Request })
-	if len(c.Examples) < causeExamples && !repeats {
+	alike := func(old Example) bool { return e.Request != "" && old.Request == e.Request }
+	if len(c.Examples) < causeExamples && !slices.ContainsFunc(c.Examples, alike) {
 		c.Examples = append(c.Examples, e)
 	}
 }

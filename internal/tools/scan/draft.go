@@ -33,7 +33,8 @@ func (s *Scan) draft(ctx context.Context, result *run.Result) (*drafts.Report, e
 		}
 		return nil
 	}
-	report, err := importer.Failures(ctx, s.project, drafts.Scan{Traces: each, Limit: s.options.Limit, Tags: s.options.Tags})
+	graded := drafts.Scan{Traces: each, Limit: s.options.Limit, Tags: s.options.Tags}
+	report, err := importer.Failures(ctx, s.project, graded)
 	if err != nil {
 		return nil, fmt.Errorf("--draft: %w", err)
 	}

@@ -40,7 +40,8 @@ type Scan struct {
 func Plan(ctx context.Context, p *project.Project, opts Options) (s *Scan, err error) {
 	given := store.ScanOptions{
 		From: opts.Traces.Format.Name, Files: opts.Traces.Files, Environments: opts.Traces.Window.Environments,
-		Sample: opts.Sample, Draft: opts.Draft, Limit: opts.Traces.Limit, Tags: opts.Traces.Tags, WriteScores: opts.WriteScores,
+		Sample: opts.Sample, Draft: opts.Draft, Limit: opts.Traces.Limit, Tags: opts.Traces.Tags,
+		WriteScores: opts.WriteScores,
 	}
 	if len(given.Files) == 0 {
 		given.Files = nil
@@ -106,8 +107,8 @@ func (s *Scan) Grade(ctx context.Context, env run.Env) (*run.Result, error) {
 
 // Handed is what was done with a scan's verdicts. Each part is nil unless it was asked for.
 type Handed struct {
-	Drafts *drafts.Report `json:"drafts,omitempty"`
-	Scores *Written       `json:"written_scores,omitempty"`
+	Drafts *drafts.Report
+	Scores *Written
 }
 
 // HandOn drafts the failures and writes the scores, of as much as has been graded.

@@ -26,9 +26,9 @@ const posters = 4
 
 // Written counts scores.
 type Written struct {
-	Posted int64 `json:"posted"`
+	Posted int64
 	// Unchanged are those that an earlier scan had posted.
-	Unchanged int64 `json:"unchanged"`
+	Unchanged int64
 }
 
 // writeScores posts nothing for an error, which is no verdict.

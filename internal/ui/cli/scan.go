@@ -125,7 +125,8 @@ func (s *shell) handed(h scan.Handed, failed int) {
 		out = s.err
 	}
 	if h.Scores != nil {
-		out.Printf("%s %s posted, %d unchanged\n", report.Dim.Of("langfuse "), plain.Count(int(h.Scores.Posted), "score"), h.Scores.Unchanged)
+		posted := plain.Count(int(h.Scores.Posted), "score")
+		out.Printf("%s %s posted, %d unchanged\n", report.Dim.Of("langfuse "), posted, h.Scores.Unchanged)
 	}
 	switch {
 	case h.Drafts != nil && s.json:

@@ -58,7 +58,8 @@ func CauseRate(c *summary.Cause) string {
 	if c.Criterion != "" {
 		noun = "judged trace"
 	}
-	return fmt.Sprintf("%d of %s, %s (95%%: %s)", c.Traces, plain.Count(c.Of, noun), plain.Percent(c.Rate), Interval(c.CI95))
+	of := plain.Count(c.Of, noun)
+	return fmt.Sprintf("%d of %s, %s (95%%: %s)", c.Traces, of, plain.Percent(c.Rate), Interval(c.CI95))
 }
 
 // scanned says how a scan's traces came to be chosen and graded.
@@ -74,7 +75,7 @@ func scanned(r *summary.Run) string {
 		parts = append(parts, fmt.Sprintf("%d graded by an earlier scan, whose verdicts stand", r.Scanned.Kept))
 	}
 	if r.Scanned.Internal > 0 {
-		parts = append(parts, fmt.Sprintf("%d left out as the work of an evaluator or an experiment", r.Scanned.Internal))
+		parts = append(parts, fmt.Sprintf("%d of evaluators or experiments left out", r.Scanned.Internal))
 	}
 	return strings.Join(parts, "; ")
 }
