@@ -18,7 +18,7 @@ type Content struct {
 }
 
 // ErrContentSecret comes with bytes in which a secret is still hidden, since its value is not known.
-var ErrContentSecret = errors.New("it held a secret, and cannot be read without its value; set that variable and try again")
+var ErrContentSecret = errors.New("it held a secret whose value is not known; set that variable and try again")
 
 // NewContent holds data in memory. The caller must not change it afterwards.
 func NewContent(data []byte) Content {

@@ -18,7 +18,9 @@ func attachments() []line {
 	p.writeText("evals/ocena.yaml", "agents: {main: {command: 'wc -c', response: tostring, concurrency: 8}}\n")
 	var all []any
 	for i := range cases {
-		all = append(all, object{"id": fmt.Sprint(i), "input": question(i), "attachments": "evals/image.png", "must_match": `\d{7}`})
+		all = append(all, object{
+			"id": fmt.Sprint(i), "input": question(i), "attachments": "evals/image.png", "must_match": `\d{7}`,
+		})
 	}
 	p.write("evals/cases.jsonl", all...)
 	used := p.pass(p.weigh)

@@ -11,8 +11,8 @@ import (
 // attachmentsOf is a request's files, for a model.
 func attachmentsOf(req ocena.Request) (attachments []ocena.Attachment) {
 	for _, file := range req.Attachments {
-		content := ocena.NewContent(file.Data)
-		attachments = append(attachments, ocena.Attachment{Name: file.Name, MediaType: file.MediaType, Content: content})
+		a := ocena.Attachment{Name: file.Name, MediaType: file.MediaType, Content: ocena.NewContent(file.Data)}
+		attachments = append(attachments, a)
 	}
 	return attachments
 }

@@ -20,7 +20,8 @@ func (s *Server) CheckShown(ctx context.Context, attachments []ocena.Attachment)
 	if _, isOllama := s.ollamaContext(ctx); !isOllama {
 		return nil
 	}
-	if pdf := slices.IndexFunc(attachments, func(a ocena.Attachment) bool { return a.MediaType == ocena.MediaPDF }); pdf >= 0 {
+	pdf := slices.IndexFunc(attachments, func(a ocena.Attachment) bool { return a.MediaType == ocena.MediaPDF })
+	if pdf >= 0 {
 		return s.unshown(attachments[pdf], "Ollama does not read PDFs")
 	}
 	if s.ollamaLacksVision(ctx) {

@@ -18,7 +18,8 @@ func (turn *Turn) attach(q question, spans tree) {
 		turn.HistoryAttachments = nil
 	}
 	asked := q.message
-	if models := spans.where(func(n *node) bool { return n.Kind == Model && !n.inner }); !hasFiles(asked) && models != nil {
+	models := spans.where(func(n *node) bool { return n.Kind == Model && !n.inner })
+	if !hasFiles(asked) && models != nil {
 		if sent := ask(models[0].Input, 0); strings.Contains(sent.text, q.text) {
 			asked = sent.message
 		}

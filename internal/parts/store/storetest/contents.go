@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"os"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 func withFiles(id string, n int, files ...string) *ocena.Trial {
 	turn := ocena.Exchange{Input: "see"}
 	for _, file := range files {
-		turn.Attachments = append(turn.Attachments, ocena.Attachment{Name: "f", Content: ocena.NewContent([]byte(file))})
+		turn.Attachments = append(turn.Attachments, ocena.Attachment{Content: ocena.NewContent([]byte(file))})
 	}
 	one := trial(id, n, ocena.Pass, ocena.ByChecks, "")
 	one.Transcript = &ocena.Transcript{Turns: []ocena.Exchange{turn}}
@@ -73,4 +74,16 @@ func contents(t *testing.T, db, other Database) {
 	same(t, []string{"2"}, rows(t, db.SQL, "SELECT count(*) FROM contents"))
 	same(t, []string{"kept"}, filesOf(t, must(s.Trial(ctx, first, "labelled", 1))(t)))
 	same(t, []string{shared}, filesOf(t, must(s.Trial(ctx, second, "a", 1))(t)))
+
+	// A model call's request is stored without the image in it, and read back whole.
+	image := []byte(noise(50_000))
+	sent := withFiles("observed", 1)
+	sent.Transcript.Unanswered = []ocena.ModelCall{{
+		Request:     []byte(`{"data": "` + base64.StdEncoding.EncodeToString(image) + `"}`),
+		Attachments: []ocena.Attachment{{Content: ocena.NewContent(image)}},
+	}}
+	third := start(t, s, "third", 2)
+	check(t, errors.Join(s.Recorder(third).Save(sent), s.Flush()))
+	same(t, sent, must(s.Trial(ctx, third, "observed", 1))(t))
+	same(t, []string{"1"}, rows(t, db.SQL, "SELECT count(*) FROM transcripts WHERE octet_length(call_bodies) < 500"))
 }

@@ -14,7 +14,7 @@ import (
 	"ocena/internal/base/strict"
 )
 
-// waitingFiles holds the drafts' attachments. Like the drafts it is ignored by git, since no one has looked at them yet.
+// waitingFiles holds the drafts' attachments. Git ignores it, since no one has looked at them yet.
 const waitingFiles = "evals/drafts.jsonl.files"
 
 // keptFiles holds those of promoted drafts.
@@ -43,7 +43,8 @@ func pack(c *ocena.Case) ([]byte, error) {
 
 func (f File) writeFiles(files map[string][]byte) error {
 	for name, data := range files {
-		if err := attachment.Write(f.project(), ocena.Attachment{Path: name, Content: ocena.NewContent(data)}); err != nil {
+		file := ocena.Attachment{Path: name, Content: ocena.NewContent(data)}
+		if err := attachment.Write(f.project(), file); err != nil {
 			return err
 		}
 	}
