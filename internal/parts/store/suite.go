@@ -40,7 +40,9 @@ func (r *Run) plan(cases []ocena.Case) ([]byte, error) {
 	encoder := json.NewEncoder(&suite)
 	encoder.SetEscapeHTML(false)
 	r.Repeat, r.Repeats = 0, map[string]int{}
-	for i, c := range cases {
+	var c ocena.Case // one for all, since the encoder moves it to the heap
+	for i := range cases {
+		c = cases[i]
 		if i == 0 {
 			r.Repeat = c.Repeat
 			if err := encoder.Encode(c.Defaults); err != nil {
