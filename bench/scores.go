@@ -46,6 +46,7 @@ func scored() []line {
 	})
 	return []line{{
 		"100,000 rows with three scores", ours.String(), "100,000 cases: " + checked.String(),
-		fmt.Sprintf("%.1fx the time", ours.over(checked)), "at most 1.5x, under 400 MiB", ours.over(checked) <= 1.5 && ours.mib < 400,
+		fmt.Sprintf("%.1fx the time", ours.over(checked)),
+		"at most 1.5x, under 400 MiB", ours.over(checked) <= 1.5 && ours.mib < 400,
 	}}
 }

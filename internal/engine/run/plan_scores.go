@@ -58,7 +58,8 @@ func (s *Spec) checkCanFail() error {
 	}
 	for i := range s.cases {
 		c := &s.cases[i]
-		if len(c.Scorers()) == 0 || c.HasFreeCheck() || grade.HasGatedScore(c, s.settings.Gate.MinScores) || len(c.Criteria()) > 0 {
+		gated := grade.HasGatedScore(c, s.settings.Gate.MinScores)
+		if len(c.Scorers()) == 0 || gated || c.HasFreeCheck() || len(c.Criteria()) > 0 {
 			continue
 		}
 		name := c.ScoreNames()[0]

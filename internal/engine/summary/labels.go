@@ -116,7 +116,8 @@ func labelsFrom(cells []Confusion) *Labels {
 	}
 	labels.MacroF1 /= float64(len(names))
 	slices.SortFunc(labels.Confusions, func(a, b Confusion) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Expected, b.Expected), cmp.Compare(a.Predicted, b.Predicted))
+		return cmp.Or(cmp.Compare(b.Count, a.Count),
+			cmp.Compare(a.Expected, b.Expected), cmp.Compare(a.Predicted, b.Predicted))
 	})
 	return labels
 }

@@ -107,7 +107,9 @@ func (t *scoreTally) add(score CaseScore) {
 func (t *scoreTally) score() *Score {
 	lo, _ := t.lowest.Interval()
 	_, hi := t.highest.Interval()
-	return &Score{Kind: t.kind, Mean: t.measured.Value(), CI95: [2]float64{lo, hi}, Cases: t.measured.N, Missing: t.missing}
+	return &Score{
+		Kind: t.kind, Mean: t.measured.Value(), CI95: [2]float64{lo, hi}, Cases: t.measured.N, Missing: t.missing,
+	}
 }
 
 func scoresOf(cases []*Case) map[string]*Score {

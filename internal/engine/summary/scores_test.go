@@ -39,7 +39,9 @@ func TestAFieldCountsInTheCasesThatExpectIt(t *testing.T) {
 		scored("b", 1, ocena.Score{Missed: []string{"total"}}),
 	})
 	fields := s.Scores["s"].Fields
-	if total, tax := fields["total"], fields["tax"]; total.Mean != 0.25 || total.Cases != 2 || tax.Mean != 1 || tax.Cases != 1 {
+	total := fields["total"]
+	tax := fields["tax"]
+	if total.Mean != 0.25 || total.Cases != 2 || tax.Mean != 1 || tax.Cases != 1 {
 		t.Errorf("got %+v", fields)
 	}
 }

@@ -105,7 +105,8 @@ func (v *view) runScores() {
 	for _, name := range v.c.ScoreNames() {
 		criterion := ScoreCriterion(name)
 		// Messages name the entry, which here is the one score.
-		e := expectation{view: v, entry: &entry{key: criterion, layer: ocena.LayerCustom}, criterion: criterion, cause: criterion}
+		own := &entry{key: criterion, layer: ocena.LayerCustom}
+		e := expectation{view: v, entry: own, criterion: criterion, cause: criterion}
 		e.score(name, scorers[name])
 	}
 }
@@ -177,8 +178,10 @@ func inRange(value float64) (float64, error) {
 
 // lacks is the error of a case without the key that a score is measured against.
 func lacks(key string) error {
-	return fmt.Errorf("the case has no `%s`; add it, or take the score off this case with `skip: true` under its name", key)
+	return fmt.Errorf("the case has no `%s`; add it, %s", key, orSkip)
 }
+
+const orSkip = "or take the score off this case with `skip: true` under its name"
 
 // addScores lists a case's scores, whether or not they can fail a trial.
 func (d *definitions) addScores() {

@@ -30,7 +30,8 @@ func parseMetric(text string) (metric, error) {
 	}
 	depth, err := strconv.Atoi(written)
 	if err != nil || depth < 1 || !slices.Contains([]string{"recall", "precision", "ndcg"}, name) {
-		return metric{}, fmt.Errorf("retrieval is %s; write recall@K, precision@K, ndcg@K or mrr, as in recall@5", strict.Quote(text))
+		const advice = "write recall@K, precision@K, ndcg@K or mrr, as in recall@5"
+		return metric{}, fmt.Errorf("retrieval is %s; %s", strict.Quote(text), advice)
 	}
 	return metric{name, depth}, nil
 }
@@ -50,8 +51,7 @@ func (v *view) retrieval(written string, minimum float64) (m measured, err error
 	}
 	maps.DeleteFunc(grades, func(_ string, grade float64) bool { return grade <= 0 })
 	if len(grades) == 0 {
-		return m, errors.New("no id in `relevant` has a grade over 0, so nothing can be found; " +
-			"add one, or take the score off this case with `skip: true` under its name")
+		return m, errors.New("no id in `relevant` has a grade over 0, so nothing can be found; add one, " + orSkip)
 	}
 	retrieved := v.last().Retrieved
 	if retrieved == nil {
@@ -66,7 +66,8 @@ func (v *view) retrieval(written string, minimum float64) (m measured, err error
 	}
 	m.Value = metric.of(ids, grades)
 	if m.Value < minimum {
-		m.why = fmt.Sprintf(": retrieved %s, and relevant are %s", match.Show(ids), match.Show(slices.Sorted(maps.Keys(grades))))
+		relevant := slices.Sorted(maps.Keys(grades))
+		m.why = fmt.Sprintf(": retrieved %s, and relevant are %s", match.Show(ids), match.Show(relevant))
 	}
 	return m, nil
 }

@@ -22,8 +22,10 @@ func (v *view) scoreByScript(argv []string) (m measured, err error) {
 	}
 	var value *float64
 	verdict := strings.ToLower(strings.TrimSpace(answer.Verdict))
-	if json.Unmarshal(answer.Score, &value) != nil || value == nil || verdict != "" && verdict != "pass" && verdict != "fail" {
-		const advice = `it must print only a number such as 0.5, or {"score": 0.5, "reason": "..."}, with anything else on stderr`
+	err = json.Unmarshal(answer.Score, &value)
+	if err != nil || value == nil || verdict != "" && verdict != "pass" && verdict != "fail" {
+		const advice = `it must print only a number such as 0.5, or {"score": 0.5, "reason": "..."}, ` +
+			"with anything else on stderr"
 		return m, fmt.Errorf("script %s printed %s; %s", commandLine(argv), match.Show(string(output)), advice)
 	}
 	m.Value = *value

@@ -33,7 +33,8 @@ func score(t *testing.T, rows []scoreRow) {
 		explained := r.reason == "" ||
 			slices.ContainsFunc(verdicts, func(v ocena.Verdict) bool { return strings.Contains(v.Reason, r.reason) })
 		if math.Abs(value-r.value) > 1e-9 || sum(verdicts) != r.want || !explained {
-			t.Errorf("%s, %s on %s:\n got %v, %+v\nwant %v, %s (%s)", r.scorer, r.keys, r.turns, value, verdicts, r.value, r.want, r.reason)
+			t.Errorf("%s, %s on %s:\n got %v, %+v\nwant %v, %s (%s)",
+				r.scorer, r.keys, r.turns, value, verdicts, r.value, r.want, r.reason)
 		}
 	}
 }
@@ -77,7 +78,8 @@ func TestFieldsScores(t *testing.T) {
 		{`{"fields":".output | fromjson","min":0.5}`, expected, half, 0.5, "pass", ""},
 		{fields, `"expected":"{\"total\": 40}"`, right, 1, "pass", ""},
 		{`{"fields":"{n: (.output | length)}"}`, `"expected":{"n":2}`, `{"output":"ab"}`, 1, "pass", ""},
-		{`{"fields":".output | try fromjson catch {}"}`, `"expected":{"n":2}`, `{"output":"No."}`, 0, "fail score:s, fail score:s:n", ""},
+		{`{"fields":".output | try fromjson catch {}"}`, `"expected":{"n":2}`, `{"output":"No."}`, 0,
+			"fail score:s, fail score:s:n", ""},
 
 		{fields, expected, `{"output":"No."}`, noValue, broken, "try"},
 		{`{"fields":".output"}`, expected, right, noValue, broken, "want an object"},
@@ -107,13 +109,15 @@ func TestRetrievalScores(t *testing.T) {
 		{metric("recall@5"), `"relevant":[7,"8"]`, `{"retrieved":["7",8.0]}`, 1, "", ""},
 		{metric("recall@5"), `"relevant":"a; b,\nc"`, twice, 2.0 / 3, "", ""},
 		{metric("mrr"), `"relevant":"a"`, twice + `,{"retrieved":[]}`, 0, "", ""},
-		{`{"retrieval":"recall@2","min":0.5}`, graded, found, 1.0 / 3, "fail score:s", `s is 0.333, under its min of 0.5: retrieved ["x","b"]`},
+		{`{"retrieval":"recall@2","min":0.5}`, graded, found, 1.0 / 3, "fail score:s",
+			`s is 0.333, under its min of 0.5: retrieved ["x","b"]`},
 
 		{metric("mrr"), ``, found, noValue, broken, "no `relevant`"},
 		{metric("mrr"), `"relevant":{"x":0}`, found, noValue, broken, "grade over 0"},
 		{metric("mrr"), graded, `{"retrieved":[{"text":"A"}]}`, noValue, broken, `no "id"`},
 		{metric("mrr"), graded, found + `,{"output":"a"}`, noValue, "error retrieved:not_reported", "in turn 2"},
-		{metric("mrr"), graded, `{"unread_retrieved":"it is not a list"}`, noValue, "error retrieved:not_reported", "not a list"},
+		{metric("mrr"), graded, `{"unread_retrieved":"it is not a list"}`, noValue,
+			"error retrieved:not_reported", "not a list"},
 	})
 }
 
@@ -157,7 +161,8 @@ func TestScoresByScript(t *testing.T) {
 	})
 	grade(t, []row{
 		{`"script":["echo","{\"score\": 0.75}"]`, `{}`, "error script:error", "move it to `scores"},
-		{`"script":["echo","{\"verdict\": \"pass\", \"score\": 7}"]`, `{}`, "error script:error", "7 is not a number from 0 to 1"},
+		{`"script":["echo","{\"verdict\": \"pass\", \"score\": 7}"]`, `{}`, "error script:error",
+			"7 is not a number from 0 to 1"},
 	})
 }
 
