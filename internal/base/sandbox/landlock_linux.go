@@ -92,8 +92,8 @@ func onSpareThread(f func() error) error {
 func (b Box) allowIn(rules ruleset) error {
 	trials := resolved(b.Trials)
 	hidden := map[string]bool{trials: true}
-	for _, path := range b.Hidden {
-		hidden[resolved(path)] = true
+	for _, path := range b.hidden {
+		hidden[path] = true
 	}
 	above := map[string]bool{}
 	for path := range hidden {

@@ -22,12 +22,33 @@ const None = "none"
 type Policy struct {
 	// Wrapper, if set, is put before each command, and then alone decides what that may do.
 	Wrapper []string
-	// Writable may be changed, and Hidden may not be read. All paths are absolute.
-	Writable, Hidden []string
-	// Answers are those of the hidden paths that not even a command which names them may read.
-	Answers []string
+	// Writable may be changed. All paths are absolute.
+	Writable []string
 	// Trials is the folder of all workspaces. It is hidden, and so are the names in it.
 	Trials string
+
+	// hidden may not be read, and answers not even by a command that names them. Neither holds a link.
+	hidden, answers []string
+}
+
+// Hide closes paths to reading.
+func (p *Policy) Hide(paths ...string) {
+	for _, path := range paths {
+		p.hide(resolved(path))
+	}
+}
+
+func (p *Policy) hide(path string) {
+	if !belowAny(path, p.hidden) {
+		p.hidden = append(p.hidden, path)
+	}
+}
+
+// HideAnswer is Hide for a path that no command may be given.
+func (p *Policy) HideAnswer(path string) {
+	path = resolved(path)
+	p.hide(path)
+	p.answers = append(p.answers, path)
 }
 
 // Box is a Policy for one command.
@@ -54,16 +75,18 @@ func (p *Policy) Check() error {
 	return available()
 }
 
-// IsAnswer reports whether path is one of the Answers, or lies in one.
-func (p *Policy) IsAnswer(path string) bool {
-	return p != nil && slices.ContainsFunc(p.Answers, func(answer string) bool { return Within(path, answer) })
-}
+// IsAnswer reports whether path is an answer, or lies in one.
+func (p *Policy) IsAnswer(path string) bool { return p != nil && belowAny(resolved(path), p.answers) }
 
 // Conflict names a writable path that would lay open a hidden one, and that one.
 func (p *Policy) Conflict() (writable, hidden string) {
 	for _, writable := range p.Writable {
-		for _, hidden := range slices.Concat(p.Hidden, []string{p.Trials}) {
-			if Within(hidden, writable) || slices.Contains(p.Answers, hidden) && Within(writable, hidden) {
+		if p.IsAnswer(writable) || Within(writable, p.Trials) {
+			return writable, writable
+		}
+		dir := resolved(writable)
+		for _, hidden := range slices.Concat(p.hidden, p.answers, []string{resolved(p.Trials)}) {
+			if below(hidden, dir) {
 				return writable, hidden
 			}
 		}
@@ -117,12 +140,15 @@ func (b Box) TryWrapper(ctx context.Context) error {
 
 var denial = plain.Regexp(`(?im)^.*(permission denied|\bEACCES\b|read-only file system).*$`)
 
-// Denial is the first line of a confined command's output that says it was refused a file, if there is one.
+// Denial is a line of a confined command's output that says it was refused a file, if there is one.
 func (p *Policy) Denial(output string) string {
-	if p == nil {
+	const mostBytes, mostSearched = 300, 256 << 10
+	if p == nil || p.Wrapper != nil { // what a wrapper refuses, no setting of ours allows
 		return ""
 	}
-	const mostBytes = 300
+	if len(output) > mostSearched {
+		_, output, _ = strings.Cut(output[len(output)-mostSearched:], "\n")
+	}
 	line := strings.TrimSpace(denial().FindString(output))
 	if len(line) <= mostBytes {
 		return line
@@ -137,6 +163,10 @@ const Advice = "the sandbox hides evals/, and allows writes only to the workspac
 
 // Within reports whether path is dir or lies below it, once links are followed.
 func Within(path, dir string) bool { return below(resolved(path), resolved(dir)) }
+
+func belowAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return below(path, dir) })
+}
 
 func below(path, dir string) bool {
 	separator := string(filepath.Separator)

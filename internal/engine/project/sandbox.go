@@ -99,14 +99,13 @@ func (p *Project) hide(ctx context.Context, policy *sandbox.Policy, cases []ocen
 	slices.Sort(answers)
 	answers = slices.Compact(answers)
 	history, copies := git.Copies(ctx, p.Dir)
-	policy.Hidden = history
+	policy.Hide(history...)
 	for _, dir := range append(copies, p.Dir) {
-		policy.Hidden = append(policy.Hidden, filepath.Join(dir, Folder))
+		policy.Hide(filepath.Join(dir, Folder))
 		for _, path := range answers {
-			policy.Answers = append(policy.Answers, from(dir, p.Rel(p.Abs(path))))
+			policy.HideAnswer(from(dir, p.Rel(p.Abs(path))))
 		}
 	}
-	policy.Hidden = append(policy.Hidden, policy.Answers...)
 }
 
 // Workspaces readies the folders of one command. The agent's policy, which may be nil, is tried too.

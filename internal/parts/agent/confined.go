@@ -64,7 +64,7 @@ func noteDenial(policy *sandbox.Policy, printed string, reply *ocena.Reply, err 
 	}
 	fault, failed := errors.AsType[*ocena.Fault](err)
 	if !failed {
-		reply.Denied = policy.Denial(printed + "\n" + reply.Output)
+		reply.Denied = policy.Denial(reply.Output + "\n" + printed)
 		return
 	}
 	denied := policy.Denial(fault.Detail + "\n" + printed)

@@ -142,7 +142,8 @@ func turnLimitOf(c *ocena.Case, entry *entry) (turnLimit, bool) {
 			return turnLimit{budget: b, entry: entry, amount: b.limit(value), written: true}, true
 		}
 	}
-	return turnLimit{budget: b, entry: entry, amount: b.implicit}, b.implicit > 0
+	// Work on files takes dozens of calls when all is well.
+	return turnLimit{budget: b, entry: entry, amount: b.implicit}, b.implicit > 0 && c.Workspace == ""
 }
 
 // covers reports whether the limit applies to a turn, counted from 0.
