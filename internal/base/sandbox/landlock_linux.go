@@ -152,7 +152,8 @@ func newRuleset() (ruleset, error) {
 	if version >= versionSignals {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
 	}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
+		uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return ruleset{}, os.NewSyscallError("landlock_create_ruleset", errno)
 	}

@@ -15,7 +15,7 @@ import (
 	"ocena/internal/base/proc"
 )
 
-// None, as the sandbox setting, turns confinement off.
+// None is the sandbox setting that turns confinement off.
 const None = "none"
 
 // Policy is what all of a run's confined commands share. A nil *Policy confines nothing.

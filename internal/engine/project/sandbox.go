@@ -20,7 +20,9 @@ import (
 
 // Sandbox is how the settings confine an agent with the given settings of its own, or with none, verify.
 // It is nil where they say none. The cases and their files are what it must not read.
-func (p *Project) Sandbox(ctx context.Context, own config.Confinement, cases []ocena.Case, files []string) (*sandbox.Policy, error) {
+func (p *Project) Sandbox(
+	ctx context.Context, own config.Confinement, cases []ocena.Case, files []string,
+) (*sandbox.Policy, error) {
 	settings, err := p.Settings()
 	if err != nil {
 		return nil, err
@@ -57,7 +59,7 @@ func (p *Project) Sandbox(ctx context.Context, own config.Confinement, cases []o
 	}
 	p.hide(ctx, policy, cases, files)
 	if writable, hidden := policy.Conflict(); writable != "" {
-		const format = "writable: %s would open %s, which confined commands must not see; list only the folders that they need"
+		const format = "writable: %s would open %s, which confined commands must not see; list only what they need"
 		return nil, fmt.Errorf(format, writable, hidden)
 	}
 	return policy, nil
@@ -109,7 +111,9 @@ func (p *Project) hide(ctx context.Context, policy *sandbox.Policy, cases []ocen
 }
 
 // Workspaces readies the folders of one command. The agent's policy, which may be nil, is tried too.
-func (p *Project) Workspaces(ctx context.Context, opts workspace.Options, agent *sandbox.Policy) (*workspace.Workspaces, error) {
+func (p *Project) Workspaces(
+	ctx context.Context, opts workspace.Options, agent *sandbox.Policy,
+) (*workspace.Workspaces, error) {
 	opts.Dir = p.Dir
 	opts.Secrets = p.Secrets()
 	for _, policy := range []*sandbox.Policy{opts.Sandbox, agent} {

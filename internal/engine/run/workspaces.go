@@ -48,7 +48,8 @@ func (x *execution) openWorkspaces(ctx context.Context) (err error) {
 	if !x.hasWorkspaces() {
 		return nil
 	}
-	opts := workspace.Options{Sandbox: x.sandboxes.verify, Concurrency: x.request.Concurrency, Keep: x.request.KeepWorkspaces}
+	opts := workspace.Options{Sandbox: x.sandboxes.verify, Concurrency: x.request.Concurrency}
+	opts.Keep = x.request.KeepWorkspaces
 	x.workspaces, err = x.project.Workspaces(ctx, opts, x.sandboxes.agent)
 	if err == nil {
 		x.onClose(x.closeWorkspaces)

@@ -91,7 +91,8 @@ func (a *functionAgent) openConfined(ctx context.Context, trial ocena.Environmen
 	if err != nil {
 		a.confined.Release(1)
 		headline, _, _ := strings.Cut(err.Error(), "\n")
-		fault := &ocena.Fault{Cause: causeStart, Message: "in its sandbox, " + headline, Detail: err.Error(), Fatal: true}
+		message := "in its sandbox, " + headline
+		fault := &ocena.Fault{Cause: causeStart, Message: message, Detail: err.Error(), Fatal: true}
 		noteDenial(r.box.Policy, "", nil, fault)
 		return nil, fault
 	}

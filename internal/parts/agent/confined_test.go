@@ -19,7 +19,7 @@ func TestACommandsOwnPathsStartAtTheProject(t *testing.T) {
 		"python3|agent.py|other.py":        "python3|P/agent.py|other.py",
 		"bin/run|--config=agent.py|./test": "P/bin/run|--config=P/agent.py|P/test",
 		"node|test|.":                      "node|test|.",
-		"two words.sh":                     "P/two words.sh",
+		"./two words.sh":                   "P/two words.sh",
 		`sh|-c|cat "agent.py" > agent.py`:  `sh|-c|cat 'P/agent.py' > agent.py`,
 		`bin/run -t "mend agent.py" $X;ls`: `'P/bin/run' -t "mend agent.py" $X;ls`,
 	} {

@@ -42,7 +42,8 @@ func (globs) problems(value reflect.Value) error {
 		return errors.New(`it has only exceptions; add what they are exceptions to, such as "**"`)
 	}
 	return errors.Join(validateEach(exceptions, validateGlob), validateEach(wanted, func(glob string) error {
-		if matchesAny(exceptions, path.Clean(glob)) && !strings.Contains(glob, "**") || slices.Contains(exceptions, glob) {
+		covered := matchesAny(exceptions, path.Clean(glob)) && !strings.Contains(glob, "**")
+		if covered || slices.Contains(exceptions, glob) {
 			return fmt.Errorf("the exceptions leave nothing of %q", glob)
 		}
 		return validateGlob(glob)

@@ -75,7 +75,8 @@ func (t *trees) fixtureOf(c *ocena.Case) (*tree, error) {
 	}
 	for _, answers := range append(Answers(c), "evals") {
 		if sandbox.Within(from(t.dir, answers), location) {
-			return nil, fmt.Errorf("it holds %s, which the agent must not see; give the fixture a folder of its own", answers)
+			const format = "it holds %s, which the agent must not see; give the fixture a folder of its own"
+			return nil, fmt.Errorf(format, answers)
 		}
 	}
 	return t.get(c.Workspace)

@@ -47,7 +47,8 @@ func (t *trees) tests(v *ocena.Verify, fixture *tree) (*tests, error) {
 			failures = append(failures, fmt.Errorf(format, word))
 		}
 		inWorkspace := fixture.files[name].kind != "" || found.files[name].kind != ""
-		if inWorkspace || !(own || program && strings.Contains(name, "/")) || !isFile(location) {
+		mayBeProjects := own || program && strings.Contains(name, "/")
+		if inWorkspace || !mayBeProjects || !isFile(location) {
 			return word
 		}
 		found.scripts = append(found.scripts, location)

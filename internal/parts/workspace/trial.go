@@ -28,7 +28,8 @@ func (w *Workspaces) Open(c *ocena.Case, n int) (*Trial, error) {
 	t := &Trial{workspaces: w, key: trialKey{c.ID, n}}
 	if err := t.open(c); err != nil {
 		// The agent has not been called, so a resume may try again.
-		return nil, &ocena.Fault{Cause: "workspace:copy", Message: "cannot make the workspace: " + err.Error(), Fatal: true}
+		message := "cannot make the workspace: " + err.Error()
+		return nil, &ocena.Fault{Cause: "workspace:copy", Message: message, Fatal: true}
 	}
 	return t, nil
 }

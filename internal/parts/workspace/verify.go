@@ -35,7 +35,9 @@ var unmeasured = map[int]string{
 
 // Verify builds a folder from the case's fixture, the changes and v's files, and
 // runs v's command there. An error means that nothing was measured; there may be output all the same.
-func (w *Workspaces) Verify(ctx context.Context, c *ocena.Case, v *ocena.Verify, changes *ocena.Changes) (Result, error) {
+func (w *Workspaces) Verify(
+	ctx context.Context, c *ocena.Case, v *ocena.Verify, changes *ocena.Changes,
+) (Result, error) {
 	if err := w.verifying.Acquire(ctx, 1); err != nil {
 		return Result{}, fmt.Errorf("was cut off: %w", err)
 	}

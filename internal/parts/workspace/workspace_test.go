@@ -44,7 +44,8 @@ func folderOf(t testing.TB, texts map[string]string) string {
 // open gives the workspaces of a project, and a case whose fixture is its folder of that name.
 func open(t testing.TB, dir string, secrets *secret.Set) (*Workspaces, *ocena.Case) {
 	t.Setenv("TMPDIR", t.TempDir())
-	cases := []ocena.Case{{ID: "a", Workspace: "fixture", Checks: ocena.Checks{Verify: &ocena.Verify{Command: []string{"true"}}}}}
+	cases := []ocena.Case{{ID: "a", Workspace: "fixture"}}
+	cases[0].Verify = &ocena.Verify{Command: []string{"true"}}
 	Identify(dir, cases, func(_ *ocena.Case, problem string) { t.Fatal(problem) })
 	w, err := New(t.Context(), Options{Dir: dir, Secrets: secrets})
 	succeed(t, err)
@@ -65,21 +66,23 @@ func TestWhatIsIgnoredIsWhatGitIgnores(t *testing.T) {
 			"a/**/z\n\\#hash\n\\!bang\ntrailing  \nspace\\ \n{x,y}\nfile[0-9]\nq?\r\nclosed\n!closed/inside\n",
 		"sub/.gitignore": "!again.log\n/local\n",
 	}
-	const names = "x.log keep.log sub/x.log sub/again.log again.log top sub/top build/x sub/build/x other/build docs/a.html " +
-		"docs/deep/a.html cache/x cache/kept gen/out sub/gen/out a/z a/b/c/z a/y #hash !bang trailing space {x,y} x " +
-		"file1 filex q1 q12 closed/inside sub/local sub/deep/local local"
+	const names = "x.log keep.log sub/x.log sub/again.log again.log top sub/top build/x sub/build/x " +
+		"other/build docs/a.html docs/deep/a.html cache/x cache/kept gen/out sub/gen/out a/z a/b/c/z a/y " +
+		"#hash !bang trailing space {x,y} x file1 filex q1 q12 closed/inside sub/local sub/deep/local local"
 	for _, name := range append(strings.Fields(names), "space ") {
 		texts[name] = "text"
 	}
 	dir := folderOf(t, texts)
-	list := exec.Command("sh", "-c", `"$0" init -q && "$0" ls-files -z --others --exclude-per-directory=.gitignore`, git)
+	const script = `"$0" init -q && "$0" ls-files -z --others --exclude-per-directory=.gitignore`
+	list := exec.Command("sh", "-c", script, git)
 	list.Dir = dir
 	listed, err := list.Output()
 	succeed(t, err)
 	want := strings.Split(strings.TrimSuffix(string(listed), "\x00"), "\x00")
 	read, err := readTree(dir)
 	succeed(t, err)
-	got := slices.DeleteFunc(read.files.names(), func(name string) bool { return read.files[name].kind == ocena.EmptyFolder })
+	isEmpty := func(name string) bool { return read.files[name].kind == ocena.EmptyFolder }
+	got := slices.DeleteFunc(read.files.names(), isEmpty)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -125,7 +128,8 @@ func TestStoredChangesCannotLeadOutOfTheFolder(t *testing.T) {
 		return ocena.Change{Path: name, Status: ocena.Added, Kind: kind, Content: ocena.NewContent([]byte(outside))}
 	}
 	for _, name := range []string{"../x", outside + "/x", "a/../../x", ".", ""} {
-		if _, err := new(tree).changedBy(&ocena.Changes{Files: []ocena.Change{added(name, ocena.PlainFile)}}); err == nil {
+		changes := &ocena.Changes{Files: []ocena.Change{added(name, ocena.PlainFile)}}
+		if _, err := new(tree).changedBy(changes); err == nil {
 			t.Errorf("%q is accepted", name)
 		}
 	}

@@ -44,7 +44,8 @@ func New(ctx context.Context, opts Options, policies ...*sandbox.Policy) (*Works
 		return nil, fmt.Errorf("making a folder for workspaces: %w", err)
 	}
 	most := cmp.Or(opts.Concurrency, max(4, runtime.NumCPU()))
-	w := &Workspaces{Options: opts, trees: newTrees(opts.Dir), scratch: s, verifying: semaphore.NewWeighted(int64(most))}
+	w := &Workspaces{Options: opts, trees: newTrees(opts.Dir), scratch: s}
+	w.verifying = semaphore.NewWeighted(int64(most))
 	for _, policy := range append(policies, opts.Sandbox) {
 		if err := w.tryWrapper(ctx, policy); err != nil {
 			return nil, errors.Join(err, w.Close())

@@ -99,8 +99,10 @@ func verifyFindings(suite *Suite, found []map[Kind]string) []Finding {
 			return plain.Clip(line, 500), picked
 		})
 	}
-	add(UntouchedPasses, "the tests of %s pass on the untouched fixture", "Add a test that fails until the task is done.")
-	add(SolutionFails, "the solution does not pass in %s", "Mend the tests or the solution: as it is, no agent may be able to pass.")
+	add(UntouchedPasses, "the tests of %s pass on the untouched fixture",
+		"Add a test that fails until the task is done.")
+	add(SolutionFails, "the solution does not pass in %s",
+		"Mend the tests or the solution: as it is, no agent may be able to pass.")
 	add(VerifyError, "the tests of %s could not be run", "Mend the command, or raise verify's timeout.")
 	add(NoSolution, "nothing shows that %s can be passed", "Set solution to a folder of the files that solve the task.")
 	return e.findings
@@ -164,7 +166,9 @@ func (t tester) verdicts(ctx context.Context, c *ocena.Case, changes *ocena.Chan
 			continue
 		}
 		bare := &ocena.Case{ID: c.ID, Workspace: c.Workspace, WorkspaceHash: c.WorkspaceHash}
-		bare.Checks = ocena.Checks{Verify: checks.Verify, MustChange: checks.MustChange, MustNotChange: checks.MustNotChange}
+		bare.Verify = checks.Verify
+		bare.MustChange = checks.MustChange
+		bare.MustNotChange = checks.MustNotChange
 		verdicts = append(verdicts, t.checker.Case(ctx, bare, transcript, true)...)
 	}
 	return verdicts

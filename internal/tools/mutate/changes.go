@@ -22,7 +22,8 @@ func (s *scope) damageChanges() {
 	if changes == nil {
 		return
 	}
-	files := slices.DeleteFunc(slices.Clone(changes.Files), func(c ocena.Change) bool { return c.Kind == ocena.EmptyFolder })
+	isFolder := func(c ocena.Change) bool { return c.Kind == ocena.EmptyFolder }
+	files := slices.DeleteFunc(slices.Clone(changes.Files), isFolder)
 	for _, file := range files[:min(len(files), maxFiles)] {
 		words := fmt.Sprintf("%s, which the agent %s, is as it was before", file.Path, file.Status)
 		s.undo("undone_change:"+file.Path, words, file, func(c ocena.Change) bool { return c.Path == file.Path })
@@ -37,7 +38,8 @@ func (s *scope) undo(name, words string, file ocena.Change, undone func(ocena.Ch
 	edit := func(turns []ocena.Exchange) {
 		for i := range turns {
 			if turns[i].Changes != nil {
-				turns[i].Changes = &ocena.Changes{Files: slices.DeleteFunc(slices.Clone(turns[i].Changes.Files), undone)}
+				left := slices.DeleteFunc(slices.Clone(turns[i].Changes.Files), undone)
+				turns[i].Changes = &ocena.Changes{Files: left}
 			}
 		}
 	}
@@ -58,7 +60,9 @@ type verification struct {
 	changes *ocena.Changes
 }
 
-func (o *verifyOnce) Verify(ctx context.Context, c *ocena.Case, v *ocena.Verify, changes *ocena.Changes) (workspace.Result, error) {
+func (o *verifyOnce) Verify(
+	ctx context.Context, c *ocena.Case, v *ocena.Verify, changes *ocena.Changes,
+) (workspace.Result, error) {
 	if c != o.c {
 		o.c = c
 		o.results = map[verification]workspace.Result{}
