@@ -4,6 +4,7 @@
 #   postgres.sh start [DIR]     install Debian's if there is none, start it, print its URL
 #   postgres.sh restart [DIR]   end it as a crash would, and start it again
 #   postgres.sh stop [DIR]      stop it and delete its data
+#   postgres.sh pgbouncer       install Debian's PgBouncer if there is none; the tests start their own
 #
 # DIR holds the data. By default each checkout has its own in the temporary folder.
 set -euo pipefail
@@ -18,10 +19,15 @@ programs() {
 	[ -n "$initdb" ] && dirname "$initdb"
 }
 
-if ! bin=$(programs) && [ "${1:-}" = start ]; then
+install() {
+	local sudo
 	sudo=$([ "$(id -u)" = 0 ] || echo sudo)
 	$sudo apt-get update -qq >&2
-	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends postgresql >&2
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1" >&2
+}
+
+if ! bin=$(programs) && [ "${1:-}" = start ]; then
+	install postgresql
 	bin=$(programs)
 fi
 
@@ -61,6 +67,9 @@ start)
 	cat "$dir/log" >&2
 	exit 1
 	;;
+pgbouncer)
+	PATH=$PATH:/usr/sbin command -v pgbouncer >/dev/null || install pgbouncer
+	;;
 restart)
 	control restart --mode immediate
 	;;
@@ -71,7 +80,7 @@ stop)
 	fi
 	;;
 *)
-	echo "usage: $0 start|restart|stop [DIR]" >&2
+	echo "usage: $0 start|restart|stop [DIR], or pgbouncer" >&2
 	exit 2
 	;;
 esac

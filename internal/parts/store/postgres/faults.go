@@ -70,6 +70,11 @@ func Brief(err error) error {
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); !ok {
 		return err
 	}
+	for _, pooler := range []error{errPooledByTransaction, errNoFreeSession} {
+		if errors.Is(err, pooler) {
+			return pooler
+		}
+	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return refusal
 	}

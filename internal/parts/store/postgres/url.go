@@ -43,6 +43,7 @@ func Parse(url string) (*pgxpool.Config, error) {
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "ocena"
 	}
+	allowPooler(&conn.Config)
 	return config, nil
 }
 
