@@ -77,8 +77,10 @@ func (a *loopAgent) Open(_ context.Context, c *ocena.Case, _ ocena.Environment) 
 	if err != nil {
 		return nil, &ocena.Fault{Cause: causeMock, Message: err.Error()}
 	}
+	declared, ownNames := tools.declare()
 	return &loopSession{
-		conversation: conversation{chatAgent: a.chatAgent, tools: tools.list()},
+		conversation: conversation{chatAgent: a.chatAgent, tools: declared},
+		ownNames:     ownNames,
 		box:          tools,
 		maxSteps:     a.maxSteps,
 	}, nil
@@ -86,7 +88,9 @@ func (a *loopAgent) Open(_ context.Context, c *ocena.Case, _ ocena.Environment) 
 
 type loopSession struct {
 	conversation
-	box      toolbox
+	box toolbox
+	// ownNames has each tool's name under the one that the model knows it by.
+	ownNames map[string]string
 	maxSteps int
 	// refused is a turn whose last model call may be sent again. Going on from
 	// there keeps its tools from running twice.
@@ -123,6 +127,7 @@ func (s *loopSession) runTools(ctx context.Context, turn *modelTurn, calls []llm
 	start := time.Now()
 	results := llm.Message{Role: llm.User}
 	for _, call := range calls {
+		call.Name = cmp.Or(s.ownNames[call.Name], call.Name)
 		text, failed, err := s.box.run(ctx, call)
 		if err != nil {
 			return err

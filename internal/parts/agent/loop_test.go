@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -82,6 +84,65 @@ func TestLoopWithAnMCPServer(t *testing.T) {
 
 	_, err := New(t.Context(), looping(fakellm.New(t, obey), config.Loop{MCP: &config.MCP{Command: []string{"exit 1"}}}), Env{})
 	equal(t, errors.Is(err, ErrStart), true)
+}
+
+func TestWhatMCPAllowsReachesTheModel(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("n", 100)
+	said := func(text string, structured any) *mcp.CallToolResult {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: structured}
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "orders"}, nil)
+	for name, result := range map[string]*mcp.CallToolResult{
+		"orders.get": said("dotted", nil), "a.b": said("dot", nil), "a_b": said("line", nil), long: said("long", nil),
+		"both": said("Sunny.", map[string]int{"c": 20}), "twice": said(`{ "c": 20 }`, map[string]int{"c": 20}),
+		"wrapped": said("Sunny.", map[string]string{"result": "Sunny."}), "broken": nil,
+	} {
+		tool := &mcp.Tool{Name: name, Description: name, InputSchema: json.RawMessage(`{"type":"object"}`)}
+		server.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			if result == nil {
+				return nil, errors.New("the warehouse is closed")
+			}
+			return result, nil
+		})
+	}
+	var status atomic.Int64
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if code := int(status.Load()); code != 0 {
+			http.Error(w, `{"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":"not now"}}`, code)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	})
+	allowed := regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	model := fakellm.New(t, func(r fakellm.Request) fakellm.Reply {
+		reply := obey(r)
+		for _, tool := range r.Tools {
+			if !allowed.MatchString(tool.Name) {
+				return fakellm.Reply{Status: http.StatusBadRequest, Text: "invalid name " + tool.Name}
+			}
+			if tool.Description+" {}" == r.Prompt() {
+				reply.ToolCalls[0].Name = tool.Name
+			}
+		}
+		return reply
+	})
+	a := start(t, looping(model, config.Loop{MCP: &config.MCP{URL: address}}), "")
+	for name, want := range map[string]string{
+		"orders.get": "false dotted", "a.b": "false dot", "a_b": "false line", long: "false long",
+		"both": "false Sunny.\n{\"c\":20}", "twice": `false { "c": 20 }`, "wrapped": "false Sunny.",
+		"broken": "true the warehouse is closed",
+	} {
+		reply := ask(t, a, name+" {}")
+		equal(t, reply.Output, want)
+		equal(t, reply.ToolCalls[0].Name, name)
+	}
+	// A server that is down or refuses ocena has run no tool, so the trial is not measured.
+	for _, code := range []int{http.StatusServiceUnavailable, http.StatusUnauthorized} {
+		status.Store(int64(code))
+		refuse(t, a, "both {}", "agent:mcp")
+	}
 }
 
 func TestMocks(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/itchyny/gojq"
 
@@ -58,15 +57,6 @@ func (b toolbox) with(mocks map[string]ocena.Tool) (toolbox, error) {
 		b[name] = t
 	}
 	return b, nil
-}
-
-// list is in a fixed order, so that every run sends the same prompt.
-func (b toolbox) list() []llm.Tool {
-	var tools []llm.Tool
-	for _, name := range slices.Sorted(maps.Keys(b)) {
-		tools = append(tools, b[name].Tool)
-	}
-	return tools
 }
 
 func (b toolbox) run(ctx context.Context, call llm.ToolCall) (text string, failed bool, err error) {

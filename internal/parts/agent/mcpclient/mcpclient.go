@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,7 +104,7 @@ func (c *Client) Tools(ctx context.Context) ([]*mcp.Tool, error) {
 // not answer.
 func (c *Client) Call(ctx context.Context, name string, arguments json.RawMessage) (text string, failed bool, err error) {
 	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeInvalidParams {
+	if refusal := toolError(err); refusal != nil {
 		return refusal.Message, true, nil
 	}
 	if err != nil {
@@ -120,11 +122,47 @@ func (c *Client) Call(ctx context.Context, name string, arguments json.RawMessag
 			parts = append(parts, string(data))
 		}
 	}
-	if len(parts) == 0 && result.StructuredContent != nil {
+	if result.StructuredContent != nil {
 		data, _ := json.Marshal(result.StructuredContent)
-		parts = append(parts, string(data))
+		if !holdsJSON(parts, data) {
+			parts = append(parts, string(data))
+		}
 	}
 	return strings.Join(parts, "\n"), result.IsError, nil
+}
+
+// The SDK's codes for a call that never reached a tool.
+var errRejected, errClosing = &jsonrpc.Error{Code: -32005}, &jsonrpc.Error{Code: -32004}
+
+// toolError is the error that a tool's handler answered with, or nil if err is the connection's or the protocol's.
+func toolError(err error) *jsonrpc.Error {
+	answer, ok := errors.AsType[*jsonrpc.Error](err)
+	if !ok || answer.Code == jsonrpc.CodeInvalidParams {
+		return answer
+	}
+	protocol := []int64{jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound}
+	if slices.Contains(protocol, answer.Code) ||
+		errors.Is(err, errRejected) || errors.Is(err, errClosing) || errors.Is(err, mcp.ErrConnectionClosed) {
+		return nil
+	}
+	return answer
+}
+
+// holdsJSON reports whether a text only repeats a structured result, as most servers make one do.
+func holdsJSON(texts []string, data []byte) bool {
+	var structured any
+	_ = json.Unmarshal(data, &structured) // it was just encoded
+	// FastMCP wraps a result that is no object.
+	var wrapped any
+	if object, _ := structured.(map[string]any); len(object) == 1 {
+		wrapped = object["result"]
+	}
+	return slices.ContainsFunc(texts, func(text string) bool {
+		var value any = text
+		_ = json.Unmarshal([]byte(text), &value) // plain text stays as it is
+		return reflect.DeepEqual(value, structured) ||
+			wrapped != nil && (reflect.DeepEqual(value, wrapped) || wrapped == any(text))
+	})
 }
 
 func (c *Client) explain(what string, err error) error {
