@@ -51,6 +51,10 @@ linters:
             - pkg: ocena/internal/parts/store/sqlite
             - pkg: ocena/internal/parts/store/postgres
             - pkg: ocena/internal/engine/worker
+        clouds:
+          files: [$all, "!$test", "!**/cmd/**", "!**/ocenatest/cloud/**"]
+          deny:
+            - pkg: ocena/internal/parts/llm/cloud
         fakes:
           files: [$all, "!$test", "!**/bench/**", "!**/internal/testenv/**"]
           deny:

@@ -4,7 +4,7 @@ set -uo pipefail
 cd "$(dirname "$0")/.."
 
 # No test may reach a real model, agent, database or webhook.
-for name in $(compgen -e | grep -E '^(ANTHROPIC_|OPENAI_|AGENT_|LANGFUSE_|LF_|OCENA_(DB|WEBHOOK|TOKEN)$)'); do unset "$name"; done
+for name in $(compgen -e | grep -E '^(ANTHROPIC_|OPENAI_|AWS_|AZURE_|GOOGLE_|CLOUD_ML_|AGENT_|LANGFUSE_|LF_|OCENA_(DB|WEBHOOK|TOKEN)$)'); do unset "$name"; done
 
 OCENA_TEST_SKIPS=$(mktemp)
 export OCENA_TEST_SKIPS

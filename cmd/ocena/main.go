@@ -12,6 +12,7 @@ import (
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/worker"
+	_ "ocena/internal/parts/llm/cloud" // Bedrock, Vertex, Foundry and Azure
 	"ocena/internal/parts/store"
 	"ocena/internal/parts/store/postgres"
 	"ocena/internal/parts/store/sqlite"

@@ -9,7 +9,7 @@ import (
 // Model is a model on some server: a judge, a simulated user, or the model of
 // a chat or loop agent.
 type Model struct {
-	Provider    string          `json:"provider,omitempty" jsonschema:"anthropic, or openai for any server that speaks its API."`
+	Provider    string          `json:"provider,omitempty" jsonschema:"anthropic, bedrock, vertex, foundry, azure, or openai for any server that speaks its API."`
 	Model       string          `json:"model" jsonschema:"The exact model id."`
 	BaseURL     string          `json:"base_url,omitempty" jsonschema:"The server, if it is not the vendor's."`
 	APIKeyEnv   string          `json:"api_key_env,omitempty" jsonschema:"The environment variable that holds the key."`
@@ -20,6 +20,12 @@ type Model struct {
 	Timeout     ocena.Duration  `json:"timeout,omitempty" jsonschema:"The longest that one call may take."`
 	Concurrency int             `json:"concurrency,omitempty" jsonschema:"Pins the number of calls in flight."`
 	RPM         float64         `json:"rpm,omitempty" jsonschema:"The most requests a minute."`
+
+	API        string            `json:"api,omitempty" jsonschema:"Which of OpenAI's APIs to use: chat or responses."`
+	Headers    map[string]string `json:"headers,omitempty" jsonschema:"More headers for each request, such as a gateway's."`
+	Region     string            `json:"region,omitempty" jsonschema:"The region of bedrock or vertex."`
+	Project    string            `json:"project,omitempty" jsonschema:"The Google Cloud project of vertex."`
+	APIVersion string            `json:"api_version,omitempty" jsonschema:"The api-version of azure."`
 
 	// APIKey is the key that this server may be sent, if any.
 	APIKey string `json:"-"`

@@ -47,13 +47,18 @@ func (s *Settings) hideInProblems(problems strict.Problems) {
 // carrier returns the name of the header, variable or parameter that path sets,
 // and whether it is one of the first two, which are sent to the agent.
 func carrier(path strict.Path) (name string, sent bool) {
-	if len(path) < 4 {
+	// A section is a kind and a name, as in judges.strict, but for the one simulator.
+	section := 2
+	if under(path, "simulator") {
+		section = 1
+	}
+	if len(path) < section+2 {
 		return "", false
 	}
 	parent := strings.ToLower(path[len(path)-2])
 	sent = parent == "headers" || parent == "env"
 	isParams := func(key string) bool { return strings.EqualFold(key, "params") }
-	if sent || slices.ContainsFunc(path[2:len(path)-1], isParams) {
+	if sent || slices.ContainsFunc(path[section:len(path)-1], isParams) {
 		name = path[len(path)-1]
 	}
 	return name, sent

@@ -143,6 +143,7 @@ func (l *loader) validateModel(m *Model, path strict.Path) {
 	if !objectOrAbsent(m.Params) {
 		l.report(path.To("params"), "expected an object, such as {temperature: 0}")
 	}
+	l.headers(path, m.Headers)
 	l.positive(path, "max_tokens", "timeout", "concurrency", "rpm")
 	if m.Price != nil {
 		l.validatePrice(m.Price, path.To("price"))

@@ -69,7 +69,7 @@ func (p *Pool) Client(ctx context.Context, model config.Model) (llm.Client, erro
 	if err != nil {
 		return nil, err
 	}
-	address := ocena.Digest([]byte(model.Provider + " " + model.BaseURL + " " + model.Model))
+	address := ocena.Digest([]byte(model.Provider + model.Region + " " + model.BaseURL + " " + model.Model))
 	endpoint, err := p.Endpoint(ctx, model.Model, address, throttle.Options{
 		Name:        model.Model,
 		Concurrency: cmp.Or(p.Concurrency, model.Concurrency),

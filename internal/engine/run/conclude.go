@@ -124,7 +124,7 @@ func (x *execution) recordModels(s *summary.Summary) (err error) {
 	}
 	for _, j := range x.judges {
 		model := j.Config
-		if rate, ok := prices.With(model).Rate(model.Model); ok {
+		if rate, ok := prices.RateOf(model); ok {
 			rates[model.Model] = rate
 		}
 	}

@@ -77,6 +77,9 @@ func (s *Spec) fingerprintJudges() {
 			rung = ocena.Strict
 		}
 		text := fmt.Sprintf("prompt version: %s\neffort: %s\nparams: %s", judge.PromptVersion, m.Effort, fingerprint.Pretty(m.Params))
+		if m.API != "" {
+			text += "\napi: " + m.API
+		}
 		text += j.Guidance.Describe(suite)
 		s.addPart(fingerprint.Judge, string(rung), fingerprint.Of(m.Model, text, s.project.Secrets()))
 	}
@@ -144,7 +147,11 @@ func (s *Spec) fingerprintAgent() (watches []watch) {
 	if chat == nil {
 		return watches
 	}
-	parameters := fingerprint.Pretty(map[string]any{"effort": chat.Effort, "max_tokens": chat.MaxTokens, "params": chat.Params})
+	fields := map[string]any{"effort": chat.Effort, "max_tokens": chat.MaxTokens, "params": chat.Params}
+	if chat.API != "" {
+		fields["api"] = chat.API
+	}
+	parameters := fingerprint.Pretty(fields)
 	s.addPart(fingerprint.Model, "agent.parameters", fingerprint.Of("parameters", parameters, secrets))
 	if chat.System == "" {
 		s.addPart(fingerprint.Prompt, "agent.system", &fingerprint.Snapshot{Form: fingerprint.Files})

@@ -19,6 +19,7 @@ import (
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/review"
 	"ocena/internal/engine/source"
+	"ocena/internal/parts/llm/provider"
 	"ocena/internal/parts/store"
 )
 
@@ -218,6 +219,11 @@ func (s *Spec) findJudges(all []ocena.Case) error {
 	}
 	if err != nil {
 		return &NeedsJudge{fmt.Errorf("case %s has a rubric: %w; --checks-only sets rubrics aside", s.cases[first].ID, err)}
+	}
+	for _, j := range ladder {
+		if s.request.Batch && !j.HasBatches() {
+			return provider.NoBatches(j.Model)
+		}
 	}
 	s.labels, err = review.ProjectQuestions(s.project, all)
 	if err != nil {

@@ -89,7 +89,7 @@ func (a adapter[T]) concurrencyOf(target any) int {
 }
 
 func modelEndpoint(m config.Model) string {
-	return "model " + cmp.Or(hostAndPath(m.BaseURL), m.Provider) + " " + m.Model
+	return "model " + cmp.Or(hostAndPath(m.BaseURL), m.Provider+m.Region) + " " + m.Model
 }
 
 // hostAndPath names an address. Its path, which may hold a secret, is hashed.

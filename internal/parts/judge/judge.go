@@ -106,6 +106,9 @@ func identify(m config.Model) string {
 	if m.Effort != "" {
 		id += " effort=" + m.Effort
 	}
+	if m.API != "" {
+		id += " api=" + m.API
+	}
 	if len(m.Params) > 0 {
 		id += " params=" + ocena.Digest([]byte(readable(m.Params)))[:12] // they may hold a secret
 	}

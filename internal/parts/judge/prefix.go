@@ -24,7 +24,7 @@ type prefixes struct {
 // criteria to come. A write costs a quarter more, so it is made only where the prefix
 // is long enough to be cached. The caller must call the result once it has its answer.
 func (j *Judge) markPrefixes(ctx context.Context, req *llm.Request, p prompt, siblings []ocena.Criterion) func() {
-	rate, _ := j.prices.Rate(j.model.Model)
+	rate, _ := j.prices.RateOf(j.model)
 	var releases []func()
 	// Every caller takes the prefixes shortest first, so no two can wait for each other.
 	cached := func(prefix string, reused func() bool) bool {

@@ -93,7 +93,7 @@ func firstAlone(call ClientFunc) ClientFunc {
 
 // Require is the error of putting a budget on a model that has no price.
 func (p Prices) Require(m config.Model) error {
-	if _, ok := p.With(m).Rate(m.Model); ok {
+	if _, ok := p.RateOf(m); ok {
 		return nil
 	}
 	return fmt.Errorf("a budget cannot be kept without a price for %s; add `price: {input: ..., output: ...}` to its "+

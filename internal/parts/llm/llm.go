@@ -179,6 +179,8 @@ const (
 	CauseTooLarge    = "model:too_large"
 	CauseExpired     = "model:expired"
 	CauseCancelled   = "model:cancelled"
+	// CauseQueueFull is that of a batch with more tokens than the vendor will still queue.
+	CauseQueueFull = "model:queue_full"
 )
 
 // Blame renames a Client's fault for the part that the model played, so that

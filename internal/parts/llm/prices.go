@@ -2,28 +2,12 @@ package llm
 
 import (
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"maps"
-	"regexp"
-	"sync"
 
 	"ocena"
 	"ocena/internal/base/config"
 )
-
-//go:embed prices.json
-var pricesJSON []byte
-
-var table = sync.OnceValue(func() map[string]Rate {
-	var rates map[string]Rate
-	if err := json.Unmarshal(pricesJSON, &rates); err != nil {
-		panic("prices.json: " + err.Error())
-	}
-	return rates
-})
-
-var dateSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[-@]20\d\d-?\d\d-?\d\d$`) })
 
 // Rate is what a model charges.
 type Rate struct {
@@ -56,11 +40,16 @@ func (p Prices) With(m config.Model) Prices {
 }
 
 // Rate looks a model up by its id, and then by its id without a date.
-func (p Prices) Rate(model string) (Rate, bool) {
-	undated := dateSuffix().ReplaceAllString(model, "")
-	builtIn, known := table()[undated]
-	for _, id := range []string{model, undated} {
-		if price, ok := p[id]; ok {
+func (p Prices) Rate(model string) (Rate, bool) { return p.rateAt(config.Model{}, model) }
+
+// RateOf is the rate of a model in the settings.
+func (p Prices) RateOf(m config.Model) (Rate, bool) { return p.With(m).rateAt(m, m.Model) }
+
+// rateAt is the rate of an id where m is served.
+func (p Prices) rateAt(m config.Model, id string) (Rate, bool) {
+	builtIn, known := listed(id, sellers(m)...)
+	for _, name := range []string{id, undated(id)} {
+		if price, ok := p[name]; ok {
 			return Rate{Price: price, MinCached: builtIn.MinCached}, true
 		}
 	}
@@ -79,9 +68,12 @@ func (p Prices) Cost(model string, u ocena.Usage) ocena.Cost {
 // Charge prices a reply from m: by m's own price, else as the model that
 // answered, else as the one that was asked for.
 func (p Prices) Charge(m config.Model, resp Response) ocena.Cost {
-	rate, ok := p.Rate(resp.Model)
-	if _, set := p[m.Model]; set || !ok || m.Price != nil {
-		rate, ok = p.With(m).Rate(m.Model)
+	rate, ok := p.rateAt(m, resp.Model)
+	asked, known := p.RateOf(m)
+	_, set := p[m.Model]
+	// Bedrock's id tells the region's price, and the id that answers does not.
+	if set || !ok || m.Price != nil || (known && m.Provider == config.Bedrock) {
+		rate, ok = asked, known
 	}
 	if free := rate.Input == 0 && rate.Output == 0; !ok || (resp.Usage.Total() == 0 && !free) {
 		return ocena.Cost{Unknown: true}
@@ -101,15 +93,21 @@ func (p Prices) WorstCase(m config.Model, req Request) ocena.Cost {
 	for _, message := range req.Messages {
 		prompt += len(message.Native) + AttachmentTokens(message.Attachments).Most
 	}
-	return p.With(m).Dearest(m.Model, prompt, cmp.Or(req.MaxTokens, m.MaxTokens, DefaultMaxTokens))
+	rate, known := p.RateOf(m)
+	return ocena.Cost{USD: rate.dearest(prompt, cmp.Or(req.MaxTokens, m.MaxTokens, DefaultMaxTokens)), Unknown: !known}
 }
 
 // Dearest is WorstCase for a prompt of so many bytes, and a reply of so many tokens.
 func (p Prices) Dearest(model string, bytes, reply int) ocena.Cost {
+	rate, known := p.Rate(model)
+	return ocena.Cost{USD: rate.dearest(bytes, reply), Unknown: !known}
+}
+
+func (r Rate) dearest(bytes, reply int) float64 {
 	const framing = 1024 // what a vendor adds to describe tools and schemas
-	fresh := p.Cost(model, ocena.Usage{Input: bytes + framing, Output: reply})
-	written := p.Cost(model, ocena.Usage{CacheWrite: bytes + framing, Output: reply})
-	return ocena.Cost{USD: max(fresh.USD, written.USD), Unknown: fresh.Unknown}
+	fresh := r.cost(ocena.Usage{Input: bytes + framing, Output: reply})
+	written := r.cost(ocena.Usage{CacheWrite: bytes + framing, Output: reply})
+	return max(fresh.USD, written.USD)
 }
 
 func (r Rate) cost(u ocena.Usage) ocena.Cost {

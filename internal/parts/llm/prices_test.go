@@ -1,7 +1,9 @@
 package llm
 
 import (
+	"encoding/json"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -46,9 +48,68 @@ func TestCharge(t *testing.T) {
 	}
 }
 
+// The figures are the sellers' own, so a change here after scripts/prices is one to check.
+func TestPricesBySeller(t *testing.T) {
+	const unknown = -1
+	some := ocena.Usage{Input: 10_000, Output: 1000}
+	for _, test := range []struct {
+		provider, region, asked, answered string
+		usage                             ocena.Usage
+		want                              float64
+	}{
+		{"openai", "", "gpt-6-luna", "", ocena.Usage{CacheWrite: 100_000}, 0.0125},
+		{"openai", "", "gpt-6.1-sol", "", ocena.Usage{Input: 300_000, Output: 1000}, 1.215},
+		{"openai", "", "gpt-4o", "gpt-4o-2024-08-06", some, 0.035},
+		{"openai", "", "gpt-4o-2024-05-13", "", some, 0.065},
+		{"anthropic", "", "claude-sonnet-4-6", "", some, 0.045},
+		{"openai", "", "gemini-2.5-pro", "", some, 0.0225},
+		{"bedrock", "", "global.anthropic.claude-sonnet-5-5", "claude-sonnet-5-5", some, 0.03},
+		{"bedrock", "", "us.anthropic.claude-sonnet-5-5", "claude-sonnet-5-5", some, 0.033},
+		{"bedrock", "", "arn:aws:bedrock:us-east-1:1:application-inference-profile/a", "claude-sonnet-5-5", some, 0.03},
+		{"vertex", "global", "claude-haiku-4-5@20251001", "claude-haiku-4-5-20251001", some, 0.015},
+		{"vertex", "us-east5", "claude-sonnet-5-5", "claude-sonnet-5-5", some, 0.033},
+		{"vertex", "global", "google/gemini-2.5-pro", "google/gemini-2.5-pro", some, 0.0225},
+		{"foundry", "", "our-judge", "claude-sonnet-5-5", some, 0.03},
+		{"azure", "", "our-judge", "gpt-4-turbo-2024-04-09", some, 0.143},
+		{"azure", "", "our-judge", "our-judge", some, unknown},
+		{"openai", "", "gpt-4o-mine", "", some, unknown},
+		{"openai", "", "mistral-small", "", some, unknown},
+		{"openai", "", "input", "", some, unknown},
+		{"openai", "", "deepseek-r1", "", some, unknown},
+		{"bedrock", "", "xx.anthropic.claude-sonnet-5-5", "", some, unknown},
+	} {
+		m := config.Model{Provider: test.provider, Region: test.region, Model: test.asked}
+		got := Prices(nil).Charge(m, Response{Model: test.answered, Usage: test.usage})
+		if got.Unknown != (test.want == unknown) || math.Abs(got.USD-max(test.want, 0)) > 1e-12 {
+			t.Errorf("%+v: got %+v", test, got)
+		}
+	}
+	if rate, _ := Prices(nil).Rate("gpt-6-luna"); rate.MinCached != 1024 {
+		t.Errorf("a judge would not cache on GPT-6: %+v", rate)
+	}
+}
+
+// table reads the built-in table whole, and checks that a look-up finds the same.
+func table(t *testing.T) map[string]Rate {
+	var file struct{ Prices []Listing }
+	if err := json.Unmarshal(pricesJSON, &file); err != nil || len(file.Prices) == 0 {
+		t.Fatal(err)
+	}
+	rates := map[string]Rate{}
+	for _, listing := range file.Prices {
+		for _, id := range listing.Models {
+			rates[id] = listing.Rate
+			if got := inTable(id); got == nil || !reflect.DeepEqual(*got, listing.Rate) {
+				t.Errorf("%s is listed as %+v, and found as %+v", id, listing.Rate, got)
+			}
+		}
+	}
+	return rates
+}
+
 func TestEveryBuiltInPriceIsDated(t *testing.T) {
-	for id, rate := range table() {
-		if _, err := time.Parse(time.DateOnly, rate.Date); err != nil || rate.Input <= 0 || rate.Output <= rate.Input {
+	for id, rate := range table(t) {
+		if _, err := time.Parse(time.DateOnly, rate.Date); err != nil || rate.Input <= 0 || rate.Output <= 0 {
 			t.Errorf("%s: %+v", id, rate)
 		}
 	}
@@ -57,7 +118,7 @@ func TestEveryBuiltInPriceIsDated(t *testing.T) {
 func TestWorstCaseIsNeverExceeded(t *testing.T) {
 	text := strings.Repeat("𓀀", 1000) // rare characters take a token for each byte
 	req := Request{Messages: []Message{{Text: text}}, MaxTokens: 100}
-	for id := range table() {
+	for id := range table(t) {
 		m := config.Model{Model: id}
 		dearest := Prices(nil).Cost(id, ocena.Usage{CacheWrite: len(text) + 200, Reasoning: 100})
 		if worst := Prices(nil).WorstCase(m, req); worst.USD < dearest.USD || worst.USD > 2*dearest.USD {

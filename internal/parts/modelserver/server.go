@@ -35,10 +35,10 @@ type Server struct {
 	contextLength atomic.Int64
 }
 
-// New returns nil for a vendor's own server. It sends nothing.
+// New returns nil for a vendor's own server, and for a cloud's. It sends nothing.
 func New(m config.Model) *Server {
 	base, err := url.Parse(strings.TrimRight(m.BaseURL, "/"))
-	if err != nil || base.Host == "" {
+	if err != nil || base.Host == "" || m.InCloud() {
 		return nil
 	}
 	s := &Server{model: m, api: base}
@@ -88,6 +88,9 @@ func (s *Server) send(ctx context.Context, method string, address *url.URL, body
 	req.Header.Set("Content-Type", "application/json")
 	if s.model.APIKey != "" {
 		req.Header.Set("Authorization", "Bearer "+s.model.APIKey)
+	}
+	for name, value := range s.model.Headers {
+		req.Header.Set(name, value)
 	}
 	res, err := client.Do(req)
 	if err != nil {

@@ -16,10 +16,13 @@ type batch struct {
 	created      time.Time
 	metadata     map[string]string
 	items        int
+	// refused batches had more items than the queue takes.
+	refused bool
 }
 
 type item struct {
 	CustomID     string `json:"custom_id"`
+	URL          string
 	Params, Body json.RawMessage
 }
 
@@ -38,6 +41,13 @@ func (s *Server) HoldBatches(hold bool) {
 	s.held = hold
 }
 
+// LimitQueue fails each of OpenAI's batches that has that many items or more, for its tokens. 0 is no limit.
+func (s *Server) LimitQueue(items int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queue = items
+}
+
 func (s *Server) routeBatches(mux *http.ServeMux) {
 	mux.HandleFunc("POST /messages/batches", func(w http.ResponseWriter, r *http.Request) {
 		var req struct{ Requests []item }
@@ -48,6 +58,7 @@ func (s *Server) routeBatches(mux *http.ServeMux) {
 	mux.HandleFunc("POST /batches", func(w http.ResponseWriter, r *http.Request) {
 		var req struct {
 			File     string `json:"input_file_id"`
+			Endpoint string
 			Metadata map[string]string
 		}
 		_ = json.NewDecoder(r.Body).Decode(&req)
@@ -55,9 +66,15 @@ func (s *Server) routeBatches(mux *http.ServeMux) {
 		for line := range bytes.Lines(s.file(req.File)) {
 			var it item
 			_ = json.Unmarshal(line, &it)
-			items = append(items, it)
+			if it.URL == req.Endpoint {
+				items = append(items, it)
+			}
 		}
-		s.create(w, r, openai, items, req.Metadata)
+		d := openai
+		if req.Endpoint == "/v1/responses" {
+			d = responses
+		}
+		s.create(w, r, d, items, req.Metadata)
 	})
 	for path, d := range map[string]dialect{"/messages/batches": anthropic, "/batches": openai} {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) {
@@ -112,16 +129,22 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request, d dialect, items
 		http.Error(w, "a batch needs items, each with its own custom_id of at most 64 characters", http.StatusBadRequest)
 		return
 	}
+	s.mu.Lock()
+	refused := s.queue > 0 && len(items) >= s.queue
+	s.mu.Unlock()
+	if refused {
+		items = nil
+	}
 	lines := map[string][]string{} // by the ending of the file's id
 	for _, it := range items {
-		reply := s.answer(d, Request{Batched: true, Header: r.Header, Body: append(it.Params, it.Body...)})
+		reply := s.answer(d, Request{Batched: true, URL: it.URL, Header: r.Header, Body: append(it.Params, it.Body...)})
 		file, line := result(d, reply)
 		line["custom_id"] = it.CustomID
 		lines[file] = append(lines[file], encode(line)+"\n")
 	}
 	s.mu.Lock()
 	id := fmt.Sprintf("batch_%d", len(s.batches)+1)
-	s.batches = append(s.batches, &batch{id, d.name, time.Now(), metadata, len(items)})
+	s.batches = append(s.batches, &batch{id, d.name, time.Now(), metadata, len(items), refused})
 	for file, lines := range lines {
 		for _, line := range slices.Backward(lines) {
 			s.files[id+file] = append(s.files[id+file], line...)
@@ -164,6 +187,10 @@ func (s *Server) describe(d dialect, id string) []object {
 		o := object{"id": b.id, "created_at": b.created, "processing_status": ended, "request_counts": object{"processing": b.items - done, "succeeded": done}}
 		if d.name == openai.name {
 			o = object{"id": b.id, "created_at": b.created.Unix(), "status": completed, "metadata": b.metadata, "request_counts": object{"total": b.items, "completed": done}}
+			if b.refused {
+				problem := object{"code": "token_limit_exceeded", "message": "Enqueued token limit reached."}
+				o["status"], o["errors"] = "failed", object{"object": "list", "data": []object{problem}}
+			}
 			for key, file := range map[string]string{"output_file_id": b.id, "error_file_id": b.id + "-errors"} {
 				if !s.held && s.files[file] != nil {
 					o[key] = file

@@ -39,8 +39,10 @@ type Request struct {
 	Provider string
 	Model    string
 	Batched  bool
-	Header   http.Header
-	Body     json.RawMessage
+	// URL is the path and query of a call, or an item's own.
+	URL    string
+	Header http.Header
+	Body   json.RawMessage
 }
 
 // Prompt is the text of the last message.
@@ -109,6 +111,7 @@ type Server struct {
 	batches  []*batch
 	files    map[string][]byte
 	held     bool
+	queue    int
 }
 
 // New starts a server.
@@ -117,7 +120,9 @@ func New(t testing.TB, script Script) *Server {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /messages", s.complete(anthropic))
 	mux.HandleFunc("POST /chat/completions", s.complete(openai))
+	mux.HandleFunc("POST /responses", s.complete(responses))
 	s.routeBatches(mux)
+	s.routeClouds(mux)
 	mux.Handle("/v1/", http.StripPrefix("/v1", mux))
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
@@ -128,9 +133,18 @@ func New(t testing.TB, script Script) *Server {
 	return s
 }
 
-// Model is the settings of a model on this server.
+// Model is the settings of a model on this server. The provider may also be "responses", for
+// OpenAI's through that API. It has a key, so no cloud's SDK looks for credentials.
 func (s *Server) Model(provider, id string) config.Model {
-	return config.Model{Provider: provider, Model: id, BaseURL: s.URL + "/v1", APIKey: Key}
+	m := config.Model{Provider: provider, Model: id, BaseURL: s.URL + "/v1", APIKey: Key}
+	if provider == config.ResponsesAPI {
+		m.Provider, m.API = config.OpenAI, provider
+	}
+	if m.InCloud() {
+		m.BaseURL, m.APIKeyEnv = s.URL, "MADE_UP_KEY"
+		m.Region, m.Project = "us-east-1", "made-up"
+	}
+	return m
 }
 
 // Requests lists the calls so far, with the items of batches.
@@ -158,7 +172,7 @@ type object = map[string]any
 func (s *Server) complete(d dialect) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		reply := s.answer(d, Request{Header: r.Header, Body: body})
+		reply := s.answer(d, Request{URL: r.RequestURI, Model: r.PathValue("model"), Header: r.Header, Body: body})
 		if reply.Drop {
 			panic(http.ErrAbortHandler)
 		}
@@ -241,7 +255,7 @@ func (c content) message(role string) llm.Message {
 	var text strings.Builder
 	for _, block := range c {
 		switch block.Type {
-		case "text":
+		case "text", "input_text", "output_text":
 			text.WriteString(block.Text)
 			if block.CacheControl != nil || block.Breakpoint != nil {
 				m.CachePrefixes = append(m.CachePrefixes, text.Len())

@@ -3,6 +3,8 @@ package fakellm
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"strings"
 
 	"ocena/internal/parts/llm"
 )
@@ -55,9 +57,13 @@ func readOpenAI(body []byte, into *Request) error {
 		ResponseFormat struct {
 			JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
 		} `json:"response_format"`
+		Effort             string                `json:"reasoning_effort"`
 		PromptCacheOptions struct{ Mode string } `json:"prompt_cache_options"`
 	}
 	err := json.Unmarshal(body, &req)
+	if newer := strings.HasPrefix(req.Model, "gpt-5.6") || strings.HasPrefix(req.Model, "gpt-6"); newer && req.Tools != nil && req.Effort != "none" {
+		return errors.New("function tools with reasoning_effort are not supported in /v1/chat/completions; use /v1/responses")
+	}
 	into.Model, into.MaxTokens = req.Model, cmp.Or(req.MaxCompletionTokens, req.MaxTokens)
 	into.Schema, into.ExplicitCache = req.ResponseFormat.JSONSchema.Schema, req.PromptCacheOptions.Mode == "explicit"
 	for _, tool := range req.Tools {

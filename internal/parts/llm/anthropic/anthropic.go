@@ -27,21 +27,24 @@ type Client struct {
 
 // New returns a client for m. It reads nothing from the environment.
 func New(m config.Model) (*Client, error) {
-	base := cmp.Or(m.BaseURL, "https://api.anthropic.com")
-	server, err := wire.NewServer(m, base, "ANTHROPIC_API_KEY")
+	server, err := wire.NewServer(m, "https://api.anthropic.com")
 	if err != nil {
 		return nil, err
 	}
-	options := []option.RequestOption{
-		// The SDK adds /v1 itself, unlike OpenAI's.
-		option.WithBaseURL(strings.TrimSuffix(strings.TrimRight(base, "/"), "/v1") + "/"),
-		option.WithHTTPClient(server), option.WithMaxRetries(0), option.WithoutOpenTelemetry(),
-	}
+	// The SDK adds /v1 itself, unlike OpenAI's.
+	base := strings.TrimSuffix(server.Base, "/v1") + "/"
+	options := []option.RequestOption{option.WithBaseURL(base), option.WithHTTPClient(server)}
 	if m.APIKey != "" {
 		options = append(options, option.WithAPIKey(m.APIKey))
 	}
+	return With(m, server, options...), nil
+}
+
+// With returns a client whose options say where m is, and send each request by way of server.
+func With(m config.Model, server *wire.Server, options ...option.RequestOption) *Client {
+	options = append(options, option.WithMaxRetries(0), option.WithoutOpenTelemetry())
 	// A service made on its own has none of NewClient's environment defaults.
-	return &Client{m, server, sdk.NewMessageService(options...)}, nil
+	return &Client{m, server, sdk.NewMessageService(options...)}
 }
 
 // Complete sends req once.

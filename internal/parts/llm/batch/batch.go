@@ -41,8 +41,10 @@ type Client struct {
 	api   llm.Batcher
 	scope string
 
-	flushing sync.Mutex // guards batches once they are loaded
+	flushing sync.Mutex // guards batches once they are loaded, and room
 	batches  []*record
+	// room is the most items to have in the vendor's queue, or 0 if that has never been full.
+	room int
 
 	mu       sync.Mutex
 	loaded   bool
@@ -87,6 +89,9 @@ func New(api llm.Batcher, opts Options) (*Client, error) {
 		}
 	}
 	settings := ocena.Digest(fmt.Appendf(nil, "%q %q %q %q %d %s", m.Provider, m.BaseURL, m.Model, m.Effort, m.MaxTokens, m.Params))
+	if m.API != "" {
+		settings += "/" + m.API
+	}
 	return &Client{
 		Options: opts, api: api, scope: "batch/" + opts.Name + "/" + settings,
 		waiting: map[string]bool{}, answers: map[string]*answer{}, faults: map[string]*ocena.Fault{}, failures: map[string]int{},

@@ -17,6 +17,7 @@ import (
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/llm"
 	"ocena/internal/parts/llm/batch"
+	_ "ocena/internal/parts/llm/cloud"
 	"ocena/internal/parts/llm/provider"
 	"ocena/internal/testenv/fakellm"
 )
@@ -54,7 +55,7 @@ type run struct {
 const price = 0.01
 
 func eachVendor(t *testing.T, script fakellm.Script, test func(r *run)) {
-	for _, vendor := range []string{"anthropic", "openai"} {
+	for _, vendor := range []string{"anthropic", "openai", "responses", "azure"} {
 		t.Run(vendor, func(t *testing.T) {
 			t.Parallel()
 			server := fakellm.New(t, func(req fakellm.Request) fakellm.Reply {
@@ -172,6 +173,45 @@ func TestUnorderedRepliesAreMatchedAtHalfPrice(t *testing.T) {
 		if req := r.server.Requests()[0]; !req.Batched || req.Schema == nil {
 			r.Errorf("got %+v", req)
 		}
+	})
+}
+
+func TestABatchTooLargeForTheQueueIsSplit(t *testing.T) {
+	eachVendor(t, byAnswer, func(r *run) {
+		if r.model.Provider == config.Anthropic {
+			return // it limits requests, and answers 429
+		}
+		const answers = "a b c d BAD f g h i"
+		r.server.LimitQueue(1)
+		_, usd, err := r.start(nil).finish(strings.Fields(answers)...)
+		if fault, ok := errors.AsType[*ocena.Fault](err); !ok || !fault.Fatal || !strings.Contains(fault.Message, "resume") || usd != 0 {
+			r.Errorf("a queue with no room gave %v for $%v", err, usd)
+		}
+		r.sent(4, 0) // of 9, 4, 2 and 1
+
+		r.server.LimitQueue(4)
+		r.start(nil).expect(answers, "pass pass pass pass fail:rubric:1 pass pass pass pass", 9)
+		if r.server.Calls() != 9 {
+			r.Errorf("%d requests were answered", r.server.Calls())
+		}
+	})
+}
+
+// unqueued refuses a batch of several items as it is created, as Azure does.
+type unqueued struct{ llm.Batcher }
+
+func (u unqueued) Create(ctx context.Context, tag string, items [][]byte) (string, error) {
+	if len(items) > 1 {
+		return "", &ocena.Fault{Cause: llm.CauseQueueFull}
+	}
+	return u.Batcher.Create(ctx, tag, items)
+}
+
+func TestABatchThatIsNotEvenCreatedIsSplit(t *testing.T) {
+	eachVendor(t, byAnswer, func(r *run) {
+		r.wrap = func(api llm.Batcher) llm.Batcher { return unqueued{api} }
+		r.start(nil).expect("a BAD c", "pass fail:rubric:1 pass", 3)
+		r.sent(3, 3)
 	})
 }
 
@@ -333,7 +373,7 @@ func TestServerWithoutBatches(t *testing.T) {
 
 func TestBatchFailsAsAWhole(t *testing.T) {
 	for status, want := range map[string]string{
-		`"failed","errors":{"data":[{"code":"token_limit_exceeded","message":"too many tokens are enqueued"}]}`: "error:judge:rejected",
+		`"failed","errors":{"data":[{"code":"invalid_request","message":"a line is not valid"}]}`: "error:judge:rejected",
 		`"cancelled"`: "error:judge:cancelled",
 		`"expired"`:   "error:judge:expired",
 	} {

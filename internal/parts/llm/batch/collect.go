@@ -104,12 +104,24 @@ func (c *Client) collect(ctx context.Context, b *record, got results) (spent flo
 	if err := c.put(ctx, c.repliesKey(b), got.replies); err != nil {
 		return 0, err
 	}
+	var stuck error
+	refusal := got.faults[""]
+	full := refusal != nil && refusal.Cause == llm.CauseQueueFull
+	switch {
+	case full:
+		stuck = c.shrink(len(b.Items), refusal)
+	case c.room > 0: // the queue may have been full of other people's batches
+		c.room = max(c.room, 2*len(b.Items))
+	}
 	c.mu.Lock()
 	c.offer(b, got.replies, false)
 	for key, worst := range b.Items {
 		delete(c.waiting, key)
 		if resp, ok := got.replies[key]; ok {
 			spent += c.Prices.Spent(c.Model, resp, nil, worst)
+			continue
+		}
+		if full {
 			continue
 		}
 		fault := *cmp.Or(got.faults[key], got.faults[""], llm.Expired())
@@ -124,7 +136,7 @@ func (c *Client) collect(ctx context.Context, b *record, got results) (spent flo
 	}
 	c.mu.Unlock()
 	b.Items, b.Collected = nil, true
-	return spent, c.save(ctx)
+	return spent, errors.Join(stuck, c.save(ctx))
 }
 
 func transient(f *ocena.Fault) bool { return !f.Fatal && (f.Unsent || f.Overload) }

@@ -15,8 +15,8 @@ import (
 )
 
 // Flush collects the batches that an earlier process left open, submits what is
-// queued, and waits for that too. Requests that expired, failed in passing or
-// did not fit the budget are deferred again when they are next asked.
+// queued, and waits for that too. Requests that expired, failed in passing, or did
+// not fit the budget or the vendor's queue are deferred again when they are next asked.
 //
 // It returns budget.ErrSpent if not one request fits. After any error or
 // interrupt, a Client on the same State goes on without submitting twice.
@@ -48,7 +48,15 @@ func (c *Client) Flush(ctx context.Context, progress func(Progress)) error {
 	defer func() { settle(spent) }()
 	for len(items) > 0 {
 		n := c.fit(items)
-		if err := c.submit(ctx, items[:n]); err != nil {
+		err := c.submit(ctx, items[:n])
+		if fault, ok := errors.AsType[*ocena.Fault](err); ok && fault.Cause == llm.CauseQueueFull {
+			c.forget(items)
+			if err := c.shrink(n, fault); err != nil {
+				return err
+			}
+			break
+		}
+		if err != nil {
 			c.forget(items)
 			return err
 		}
@@ -58,13 +66,27 @@ func (c *Client) Flush(ctx context.Context, progress func(Progress)) error {
 	return err
 }
 
-// takeAffordable takes from the queue as much as the budget can surely pay for.
+// shrink halves the next batch after the vendor's queue had no room for n items. The
+// vendor charges nothing for that. It is an error once there is nothing left to halve.
+func (c *Client) shrink(n int, refusal *ocena.Fault) error {
+	c.room = n / 2
+	if c.room > 0 {
+		return nil
+	}
+	return &ocena.Fault{Cause: refusal.Cause, Fatal: true, Detail: refusal.Detail, Message: "the batch queue has no room " +
+		"for even one request; resume once the account's other batches have ended. " + refusal.Message}
+}
+
+// takeAffordable takes from the queue as much as the budget can surely pay for, and the vendor has room for.
 func (c *Client) takeAffordable(ctx context.Context) ([]item, func(float64), error) {
 	c.mu.Lock()
 	items := c.queue
 	c.mu.Unlock()
 	if len(items) == 0 {
 		return nil, func(float64) {}, nil
+	}
+	if c.room > 0 {
+		items = items[:min(len(items), c.room)]
 	}
 	for {
 		var worst float64
@@ -156,6 +178,9 @@ func (c *Client) submit(ctx context.Context, items []item) error {
 }
 
 func (c *Client) explain(fault *ocena.Fault) *ocena.Fault {
+	if fault.Cause == llm.CauseQueueFull {
+		return fault
+	}
 	explained := *fault
 	explained.Fatal, explained.Message = true, "cannot submit a batch: "+fault.Message
 	if fault.Cause == llm.CauseNotFound {

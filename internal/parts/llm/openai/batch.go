@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -15,18 +17,18 @@ import (
 	"ocena/internal/parts/llm"
 )
 
-const (
-	endpoint = "/v1/chat/completions"
-	tagKey   = "ocena"
-)
+const tagKey = "ocena"
+
+// batched is the API of every item, since a batch has one. Only judges batch, and they have no tools.
+func (c *Client) batched() api { return c.apiFor(llm.Request{}) }
 
 // Capacity leaves a margin under the API's 200 MB for the line ends.
 func (c *Client) Capacity() (items, bytes int) { return 50_000, 195_000_000 }
 
 // Encode writes one line of a batch's input file.
 func (c *Client) Encode(id string, req llm.Request) ([]byte, error) {
-	body, err := c.encode(req)
-	return fmt.Appendf(nil, `{"custom_id":%q,"method":"POST","url":%q,"body":%s}`, id, endpoint, body), err
+	body, err := c.batched().encode(c, req)
+	return fmt.Appendf(nil, `{"custom_id":%q,"method":"POST","url":%q,"body":%s}`, id, c.batched().path, body), err
 }
 
 // Create uploads the items as a file, and starts a batch on it.
@@ -37,13 +39,25 @@ func (c *Client) Create(ctx context.Context, tag string, items [][]byte) (id str
 		if err != nil || file == nil {
 			return err
 		}
-		batch, err := c.batches.New(ctx, sdk.BatchNewParams{InputFileID: file.ID, Endpoint: endpoint, CompletionWindow: "24h", Metadata: map[string]string{tagKey: tag}})
+		batch, err := c.batches.New(ctx, sdk.BatchNewParams{
+			InputFileID: file.ID, Endpoint: sdk.BatchNewParamsEndpoint(c.batched().path),
+			CompletionWindow: "24h", Metadata: map[string]string{tagKey: tag},
+		})
 		if err == nil && batch != nil {
 			id = batch.ID
 		}
 		return err
 	})
-	return id, err
+	return id, queueFull(err)
+}
+
+// queueFull marks the refusal of a batch for the tokens that it would add to the model's queue.
+// OpenAI fails such a batch, and Azure does not create it.
+func queueFull(err error) error {
+	if fault, ok := errors.AsType[*ocena.Fault](err); ok && strings.Contains(fault.Detail, `"token_limit_exceeded"`) {
+		return &ocena.Fault{Cause: llm.CauseQueueFull, Message: fault.Message, Detail: fault.Detail}
+	}
+	return err
 }
 
 // Recent lists batches, newest first.
@@ -103,7 +117,7 @@ func (c *Client) Results(ctx context.Context, id string, each func(string, llm.R
 	case batch.Status == "cancelled":
 		each("", llm.Response{}, llm.Cancelled())
 	case batch.Status == "failed" && len(batch.Errors.Data) > 0:
-		each("", llm.Response{}, c.server.Refusal(400, []byte(batch.Errors.Data[0].RawJSON())))
+		each("", llm.Response{}, queueFull(c.server.Refusal(400, []byte(batch.Errors.Data[0].RawJSON()))))
 	}
 	return nil
 }
@@ -142,7 +156,7 @@ type result struct {
 func (c *Client) result(item result) (llm.Response, error) {
 	switch {
 	case item.Response != nil && item.Response.StatusCode == 200:
-		return c.decode(item.Response.Body)
+		return c.batched().decode(c, item.Response.Body)
 	case item.Response != nil:
 		return llm.Response{}, c.server.Refusal(item.Response.StatusCode, item.Response.Body)
 	case item.Error.Code == "batch_expired":

@@ -56,6 +56,11 @@ func TestFaults(t *testing.T) {
 		"overloaded":         {reply{Status: 529}, ocena.Fault{Cause: llm.CauseUnavailable, Overload: true, Unsent: true}, ""},
 		"crash":              {reply{Status: 500, Body: "<html>\n  oops</html>"}, ocena.Fault{Cause: llm.CauseUnavailable, Overload: true}, "500: <html> oops"},
 		"dropped":            {reply{Drop: true}, ocena.Fault{Cause: llm.CauseUnreachable, Overload: true}, "broke off"},
+		"flagged":            {reply{Status: 403, Body: `{"error":{"code":403,"message":"no","metadata":{"reasons":["violence"],"flagged_input":"billing_"}}}`}, ocena.Fault{Cause: llm.CauseRejected}, "content filter"},
+		"forbidden":          {reply{Status: 403, Body: `{"error":{"code":403,"message":"no","metadata":{}}}`}, ocena.Fault{Cause: llm.CauseAuth, Fatal: true}, "check the key"},
+		"the other API":      {reply{Status: 404, Text: "This model is only supported in v1/responses"}, ocena.Fault{Cause: llm.CauseRejected, Fatal: true}, "api: responses"},
+		"Bedrock's model":    {reply{Status: 400, Body: `{"message":"The provided model identifier is invalid."}`}, ocena.Fault{Cause: llm.CauseNotFound, Fatal: true}, "model id"},
+		"too long, Bedrock":  {reply{Status: 400, Body: `{"message":"Input is too long for requested model."}`}, truncated, ""},
 		"bad request":        {reply{Status: 400, Text: "unknown field"}, ocena.Fault{Cause: llm.CauseRejected}, "unknown field"},
 		"too long":           {reply{Status: 400, Text: "prompt is too long: 250000 tokens > 200000 maximum"}, truncated, "larger context"},
 		"too long, llama":    {reply{Status: 400, Body: `{"error":{"code":400,"message":"no","type":"exceed_context_size_error"}}`}, truncated, ""},
@@ -67,7 +72,7 @@ func TestFaults(t *testing.T) {
 	eachProvider(t, func(t *testing.T, name string) {
 		for title, test := range tests {
 			server := fakellm.New(t, fakellm.InTurn(test.reply))
-			got := *faultOf(t, server.Model(name, "m"))
+			got := *faultOf(t, server.Model(name, claude))
 			if !strings.Contains(got.Message, test.says) || strings.Contains(got.Message+got.Detail, fakellm.Key) {
 				t.Errorf("%s: the fault says %q, with the detail %q", title, got.Message, got.Detail)
 			}
@@ -91,7 +96,7 @@ func TestErrorInsideASuccess(t *testing.T) {
 
 func TestDeadlineCoversTheBody(t *testing.T) {
 	eachProvider(t, func(t *testing.T, name string) {
-		m := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Hang: true})).Model(name, "m")
+		m := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Hang: true})).Model(name, claude)
 		m.Timeout = ocena.Duration(100 * time.Millisecond)
 		if fault := faultOf(t, m); fault.Cause != llm.CauseTimeout || !fault.Overload || fault.Unsent {
 			t.Errorf("got %#v", fault)
@@ -103,7 +108,7 @@ func TestCancellationIsNotAFault(t *testing.T) {
 	eachProvider(t, func(t *testing.T, name string) {
 		ctx, cancel := context.WithCancel(t.Context())
 		server := fakellm.New(t, func(fakellm.Request) fakellm.Reply { cancel(); return fakellm.Reply{Hang: true} })
-		client, _ := provider.New(server.Model(name, "m"))
+		client, _ := provider.New(server.Model(name, claude))
 		if _, err := client.Complete(ctx, hello); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
@@ -114,8 +119,9 @@ func TestRefusedConnectionIsUnsent(t *testing.T) {
 	eachProvider(t, func(t *testing.T, name string) {
 		closed := httptest.NewServer(nil)
 		closed.Close()
-		url := strings.Replace(closed.URL, "//", "//user:made-up-password@", 1) + "/made-up-path"
-		fault := faultOf(t, config.Model{Provider: name, Model: "m", BaseURL: url})
+		m := fakellm.New(t, nil).Model(name, claude)
+		m.BaseURL = strings.Replace(closed.URL, "//", "//user:made-up-password@", 1) + "/made-up-path"
+		fault := faultOf(t, m)
 		if fault.Cause != llm.CauseUnreachable || !fault.Unsent || strings.Contains(fault.Message, "made-up") {
 			t.Errorf("got %#v", fault)
 		}

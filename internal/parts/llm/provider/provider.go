@@ -11,26 +11,43 @@ import (
 	"ocena/internal/parts/llm/openai"
 )
 
-// New returns a client that sends each request to m once.
-func New(m config.Model) (llm.Client, error) { return open(m) }
+// OpenCloud is set by importing the package cloud, so that a program links the clouds' SDKs only by choice.
+var OpenCloud func(config.Model) (llm.Client, error)
 
-// NewBatcher returns the batch API of m's server. Whether the server has one
-// shows only when a batch is submitted.
-func NewBatcher(m config.Model) (llm.Batcher, error) { return open(m) }
-
-type vendor interface {
-	llm.Client
-	llm.Batcher
+// NewBatcher returns the batch API of m's server. Whether a server that
+// imitates a vendor has one shows only when a batch is submitted.
+func NewBatcher(m config.Model) (llm.Batcher, error) {
+	client, err := New(m)
+	if err != nil {
+		return nil, err
+	}
+	batcher, ok := client.(llm.Batcher)
+	if !ok || !m.HasBatches() {
+		return nil, NoBatches(m)
+	}
+	return batcher, nil
 }
 
-func open(m config.Model) (v vendor, err error) {
-	switch m.Provider {
-	case "anthropic":
+// NoBatches is the error of asking for batches where there are none.
+func NoBatches(m config.Model) error {
+	return fmt.Errorf("%s is on %s, and only anthropic, openai and azure take batches; run without --batch",
+		m.Model, m.Provider)
+}
+
+// New returns a client that sends each request to m once.
+func New(m config.Model) (v llm.Client, err error) {
+	switch {
+	case m.Provider == config.Anthropic:
 		v, err = anthropic.New(m)
-	case "openai":
+	case m.Provider == config.OpenAI:
 		v, err = openai.New(m)
-	default:
+	case !m.InCloud():
 		err = fmt.Errorf("%s has the provider %q; use anthropic, or openai for any server that speaks its API", m.Model, m.Provider)
+	case OpenCloud == nil:
+		err = fmt.Errorf("%s is on %s, whose SDK is not in this program; add `import _ \"ocena/ocenatest/cloud\"`",
+			m.Model, m.Provider)
+	default:
+		v, err = OpenCloud(m)
 	}
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
@@ -10,14 +11,19 @@ import (
 	"ocena"
 	"ocena/internal/base/config"
 	"ocena/internal/parts/llm"
+	_ "ocena/internal/parts/llm/cloud"
 	"ocena/internal/parts/llm/provider"
 	"ocena/internal/testenv/fakellm"
 )
 
+// claude is an id for which Bedrock and Vertex speak Anthropic's API.
+const claude = "claude-anthropic.m"
+
 var hello = llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "hello"}}}
 
+// eachProvider gives a test each provider, and the Responses API as one more.
 func eachProvider(t *testing.T, test func(t *testing.T, name string)) {
-	for _, name := range []string{"anthropic", "openai"} {
+	for _, name := range []string{"anthropic", "openai", "responses", "bedrock", "vertex", "foundry", "azure"} {
 		t.Run(name, func(t *testing.T) { test(t, name) })
 	}
 }
@@ -51,7 +57,7 @@ func TestRequestAndReplyArriveWhole(t *testing.T) {
 			Tools:     []llm.Tool{{Name: "look", Description: "Looks.", Parameters: json.RawMessage(`{"type":"object","required":["id"]}`)}},
 			MaxTokens: 64_000,
 		}
-		resp := mustComplete(t, server.Model(name, "m"), req)
+		resp := mustComplete(t, server.Model(name, claude), req)
 		if diff := cmp.Diff(req, server.Requests()[0].Request); diff != "" {
 			t.Errorf("the server read another request:\n%s", diff)
 		}
@@ -66,13 +72,13 @@ func TestToolLoopRoundTrips(t *testing.T) {
 		calls := []llm.ToolCall{{ID: "a", Name: "look", Arguments: json.RawMessage(`{"id":12345678901234567890}`)}, {ID: "b", Name: "ping", Arguments: json.RawMessage(`{}`)}}
 		server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Thinking: "I should look", Text: "One moment.", ToolCalls: calls}, fakellm.Reply{Text: "done"}))
 		req := llm.Request{Messages: hello.Messages, Tools: []llm.Tool{{Name: "ping"}}}
-		first := mustComplete(t, server.Model(name, "m"), req)
+		first := mustComplete(t, server.Model(name, claude), req)
 		if first.Stop != llm.StopTools || !cmp.Equal(first.ToolCalls, calls) {
 			t.Fatalf("got %+v", first)
 		}
 		results := llm.Message{Role: llm.User, ToolResults: []llm.ToolResult{{CallID: "a", Content: "found"}, {CallID: "b"}}}
 		req.Messages = append(req.Messages, first.Message, results)
-		mustComplete(t, server.Model(name, "m"), req)
+		mustComplete(t, server.Model(name, claude), req)
 
 		sent := server.Requests()[1]
 		want := []llm.Message{hello.Messages[0], {Role: llm.Assistant, Text: "One moment.", ToolCalls: calls}, results}
@@ -83,7 +89,10 @@ func TestToolLoopRoundTrips(t *testing.T) {
 			t.Errorf("a tool without parameters was declared as %s", sent.Tools[0].Parameters)
 		}
 		const thinking = `[{"signature":"signed","thinking":"I should look","type":"thinking"},`
-		if name == "anthropic" && !strings.Contains(string(sent.Body), thinking) {
+		if name == "responses" && !strings.Contains(string(sent.Body), `"encrypted_content":"sealed I should look"`) {
+			t.Errorf("the reasoning did not come back: %s", sent.Body)
+		}
+		if sent.Provider == "anthropic" && !strings.Contains(string(sent.Body), thinking) {
 			t.Errorf("the thinking block did not come back first and untouched: %s", sent.Body)
 		}
 	})
@@ -92,8 +101,11 @@ func TestToolLoopRoundTrips(t *testing.T) {
 func TestStopReasons(t *testing.T) {
 	eachProvider(t, func(t *testing.T, name string) {
 		for _, stop := range []llm.Stop{llm.StopEnd, llm.StopMaxTokens, llm.StopRefusal, llm.StopContext, llm.StopOther} {
+			if name == "responses" && stop == llm.StopContext {
+				continue // it refuses the request instead
+			}
 			server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Stop: stop}))
-			if got := mustComplete(t, server.Model(name, "m"), hello).Stop; got != stop {
+			if got := mustComplete(t, server.Model(name, claude), hello).Stop; got != stop {
 				t.Errorf("got %q, want %q", got, stop)
 			}
 		}
@@ -102,32 +114,38 @@ func TestStopReasons(t *testing.T) {
 
 func TestAReplyThatNamesNoStopReasonHasEnded(t *testing.T) {
 	eachProvider(t, func(t *testing.T, name string) {
-		body := `{"content": [{"type": "text", "text": "hi"}], "choices": [{"message": {"content": "hi"}}]}`
+		body := `{"content": [{"type": "text", "text": "hi"}], "choices": [{"message": {"content": "hi"}}],
+			"output": [{"type": "message", "content": [{"type": "output_text", "text": "hi"}]}]}`
 		server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Body: body}))
-		if got := mustComplete(t, server.Model(name, "m"), hello); got.Stop != llm.StopEnd || got.Text != "hi" {
+		if got := mustComplete(t, server.Model(name, claude), hello); got.Stop != llm.StopEnd || got.Text != "hi" {
 			t.Errorf("got %+v", got)
 		}
 	})
 }
 
 func TestEnvironmentNeverReachesAServer(t *testing.T) {
-	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE", "OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"} {
+	for _, name := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE", "OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID",
+		"AWS_BEARER_TOKEN_BEDROCK", "ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_RESOURCE", "AZURE_OPENAI_API_KEY"} {
 		t.Setenv(name, "from-the-environment")
 	}
 	other := fakellm.New(t, fakellm.InTurn(fakellm.Reply{}))
-	for _, vendor := range []string{"ANTHROPIC", "OPENAI"} {
+	for _, vendor := range []string{"ANTHROPIC", "OPENAI", "ANTHROPIC_BEDROCK"} {
 		t.Setenv(vendor+"_CUSTOM_HEADERS", "X-Private: from-the-environment")
 		t.Setenv(vendor+"_BASE_URL", other.URL)
 	}
 	eachProvider(t, func(t *testing.T, name string) {
 		server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{}))
-		m := server.Model(name, "m")
+		m := server.Model(name, claude)
 		mustComplete(t, m, hello)
-		m.APIKey = ""
-		mustComplete(t, m, hello)
-		for i, want := range []string{"Bearer " + fakellm.Key, ""} {
-			header := server.Requests()[i].Header
-			if all, _ := json.Marshal(header); header.Get("Authorization") != want || strings.Contains(string(all), "from-the-environment") {
+		if !m.InCloud() { // whose SDK would look for credentials
+			m.APIKey = ""
+			mustComplete(t, m, hello)
+		}
+		keyHeader := map[string]string{"foundry": "X-Api-Key", "azure": "Api-Key"}[name]
+		for i, req := range server.Requests() {
+			want, header := []string{fakellm.Key, ""}[i], req.Header
+			key := header.Get(keyHeader) + strings.TrimPrefix(header.Get("Authorization"), "Bearer ")
+			if all, _ := json.Marshal(header); key != want || strings.Contains(string(all), "from-the-environment") {
 				t.Errorf("request %d had the headers %s", i, all)
 			}
 		}
@@ -148,8 +166,18 @@ func TestFieldsSuitTheServer(t *testing.T) {
 		{provider: "openai", model: "gpt-5-mini", req: cached, want: `{"model":"gpt-5-mini","max_completion_tokens":9,"messages":[{"role":"user","content":"ab"}]}`},
 		{provider: "openai", model: "gpt-5.6-luna", req: cached, want: `{"model":"gpt-5.6-luna","max_completion_tokens":9,"prompt_cache_options":{"mode":"explicit"},
 			"messages":[{"role":"user","content":[{"type":"text","text":"a","prompt_cache_breakpoint":{"mode":"explicit"}},{"type":"text","text":"b"}]}]}`},
-		{provider: "openai", model: "gpt-5.6-luna", req: tools, want: `{"model":"gpt-5.6-luna","max_completion_tokens":4096,"reasoning_effort":"none","messages":[{"role":"user","content":"hello"}],
+		{provider: "openai", model: "gpt-5.6-luna", effort: "none", req: tools, want: `{"model":"gpt-5.6-luna","max_completion_tokens":4096,"reasoning_effort":"none","messages":[{"role":"user","content":"hello"}],
 			"tools":[{"type":"function","function":{"name":"t","parameters":{"type":"object","properties":{}}}}]}`},
+		{provider: "openai", model: "gpt-6.1-sol", effort: "high", req: tools, want: `{"model":"gpt-6.1-sol","store":false,"max_output_tokens":4096,
+			"reasoning":{"effort":"high"},"include":["reasoning.encrypted_content"],"input":[{"role":"user","content":[{"type":"input_text","text":"hello"}]}],
+			"tools":[{"type":"function","name":"t","strict":false,"parameters":{"type":"object","properties":{}}}]}`},
+		{provider: "responses", model: "gpt-6-luna", req: cached, want: `{"model":"gpt-6-luna","store":false,"max_output_tokens":16,"prompt_cache_options":{"mode":"explicit"},
+			"input":[{"role":"user","content":[{"type":"input_text","text":"a","prompt_cache_breakpoint":{"mode":"explicit"}},{"type":"input_text","text":"b"}]}]}`},
+		{provider: "responses", model: "gpt-4.1", req: schema, want: `{"model":"gpt-4.1","store":false,"max_output_tokens":4096,
+			"text":{"format":{"type":"json_schema","name":"reply","strict":true,"schema":{"type":"object"}}},
+			"input":[{"role":"user","content":[{"type":"input_text","text":"hello"}]}]}`},
+		{provider: "azure", model: "gpt-6-luna", req: cached, want: `{"model":"gpt-6-luna","max_completion_tokens":9,"messages":[{"role":"user","content":"ab"}]}`},
+		{provider: "openai", model: "gpt-35-turbo", req: cached, want: `{"model":"gpt-35-turbo","max_tokens":9,"messages":[{"role":"user","content":"ab"}]}`},
 		{provider: "openai", model: "m", req: schema, want: `{"model":"m","max_tokens":4096,"messages":[{"role":"user","content":"hello"}],
 			"response_format":{"type":"json_schema","json_schema":{"name":"reply","strict":true,"schema":{"type":"object"}}}}`},
 		{provider: "openai", model: "m", params: `{"temperature":0,"response_format":null}`, req: schema, want: `{"model":"m","max_tokens":4096,"temperature":0,"messages":[{"role":"user","content":"hello"}]}`},
@@ -214,10 +242,94 @@ func TestDialectsOfOpenAI(t *testing.T) {
 	}
 }
 
+func TestReasoningGoesBackInAToolLoop(t *testing.T) {
+	for _, field := range []string{`"reasoning_content":"I should look"`, `"reasoning_details":[{"type":"reasoning.encrypted","data":"x"}]`} {
+		body := `{"choices":[{"message":{` + field + `,"tool_calls":[{"id":"a","function":{"name":"look","arguments":"{}"}}]}}]}`
+		server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{Body: body}))
+		first := mustComplete(t, server.Model("openai", "m"), hello)
+		mustComplete(t, server.Model("openai", "m"), llm.Request{Messages: []llm.Message{first.Message}})
+		if sent := string(server.Requests()[1].Body); !strings.Contains(sent, field) || strings.Count(sent, `"reasoning_`) != 1 {
+			t.Errorf("%s came back as %s", field, sent)
+		}
+	}
+}
+
+func TestRepliesOfTheResponsesAPI(t *testing.T) {
+	const said = `{"type":"message","content":[{"type":"output_text","text":"yes"}]}`
+	for body, want := range map[string]string{
+		`{"status":"completed","output":[{"type":"reasoning","id":"rs"},` + said + `,` + said + `]}`:         "end yes\n\nyes",
+		`{"status":"completed","output":[{"type":"message","content":[{"type":"refusal","refusal":"no"}]}]}`: "refusal ",
+		`{"status":"in_progress","output":[` + said + `]}`:                                                   "other yes",
+		`{"status":"failed","output":[` + said + `]}`:                                                        "other yes",
+		`{"status":"failed","error":{"code":"server_error"},"output":[` + said + `]}`:                        llm.CauseUnavailable,
+		`{"status":"failed","error":{"code":"rate_limit_exceeded"},"output":[]}`:                             llm.CauseRateLimit,
+		`{"status":"failed","error":{"code":"invalid_prompt"},"output":[]}`:                                  llm.CauseRejected,
+		`{"status":"completed","output":[` + said + `,{"type":"mcp_call","name":"refund"}]}`:                 llm.CauseMalformed,
+		`{"status":"completed","output":[{"type":"message","content":[{"type":"new","text":"a"}]}]}`:         llm.CauseMalformed,
+		`{"status":"completed","output":[{"type":"message","content":"yes"}]}`:                               llm.CauseMalformed,
+	} {
+		resp, err := complete(t, fakellm.New(t, fakellm.InTurn(fakellm.Reply{Body: body})).Model("responses", "m"), hello)
+		got := string(resp.Stop) + " " + resp.Text
+		if fault, ok := errors.AsType[*ocena.Fault](err); ok {
+			got = fault.Cause
+		}
+		if got != want || strings.Contains(string(resp.Native), "reasoning") {
+			t.Errorf("%s gave %q and keeps %s, want %q", body, got, resp.Native, want)
+		}
+	}
+}
+
+func TestAttachmentsAndCachedPrefixesReachEveryProvider(t *testing.T) {
+	req := llm.Request{System: "rules", CacheSystem: true, ExplicitCache: true, Messages: []llm.Message{{
+		Role: llm.User, Text: "ab", CachePrefixes: []int{1}, Attachments: []ocena.Attachment{
+			{Name: "a.png", MediaType: "image/png", Content: ocena.NewContent([]byte("pixels"))},
+			{Name: "b.pdf", MediaType: ocena.MediaPDF, Content: ocena.NewContent([]byte("papers"))},
+			{Name: "c.txt", MediaType: ocena.MediaText, Content: ocena.NewContent([]byte("words"))},
+		},
+	}}}
+	eachProvider(t, func(t *testing.T, name string) {
+		server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{}))
+		model := claude
+		if name == "openai" || name == "responses" {
+			model = "gpt-6-luna"
+		}
+		mustComplete(t, server.Model(name, model), req)
+		sent := server.Requests()[0]
+		for _, want := range []string{"cGl4ZWxz", "image/png", "cGFwZXJz", "application/pdf", "words"} {
+			if !strings.Contains(string(sent.Body), want) {
+				t.Errorf("no %s in %s", want, sent.Body)
+			}
+		}
+		if cached := sent.CacheSystem && len(sent.Messages[0].CachePrefixes) == 1; cached != (name != "azure") {
+			t.Errorf("sent %s", sent.Body)
+		}
+	})
+}
+
+func TestAGatewayGetsItsPathQueryAndHeaders(t *testing.T) {
+	const token = "made-up-gateway-token"
+	eachProvider(t, func(t *testing.T, name string) {
+		server := fakellm.New(t, fakellm.InTurn(fakellm.Reply{}, fakellm.Reply{Status: 401, Text: "bad " + token}))
+		m := server.Model(name, claude)
+		m.BaseURL = strings.Replace(m.BaseURL, server.URL, server.URL+"/gateway", 1) + "?api-version=2030-01-01"
+		m.Headers = map[string]string{"x-gateway-key": token}
+		mustComplete(t, m, hello)
+		sent := server.Requests()[0]
+		if !strings.HasPrefix(sent.URL, "/gateway/") || !strings.HasSuffix(sent.URL, "?api-version=2030-01-01") ||
+			sent.Header.Get("X-Gateway-Key") != token {
+			t.Errorf("got %s with %v", sent.URL, sent.Header)
+		}
+		if fault := faultOf(t, m); strings.Contains(fault.Message+fault.Detail, token) {
+			t.Errorf("got %#v", fault)
+		}
+	})
+}
+
 func TestBadSettingsAreRefused(t *testing.T) {
 	for want, m := range map[string]config.Model{
 		"provider":     {Provider: "ollama", Model: "m"},
 		"base_url":     {Provider: "openai", Model: "m", BaseURL: "localhost:11434"},
+		"https://":     {Provider: "azure", Model: "m", BaseURL: "http://azure.invalid", APIKey: "k"},
 		"a line break": {Provider: "anthropic", Model: "m", APIKey: "made-up\nkey"},
 	} {
 		if client, err := provider.New(m); client != nil || err == nil || !strings.Contains(err.Error(), want) {

@@ -17,6 +17,8 @@ import (
 type problem struct {
 	message string
 	codes   string // its type and codes, for matching
+	// flagged means that a gateway's moderation or guardrail refused this one prompt.
+	flagged bool
 }
 
 // maxNesting bounds the errors inside errors, since each level reads all that it holds.
@@ -30,6 +32,7 @@ func readProblem(body []byte, depth int) problem {
 	var e struct {
 		Error                                json.RawMessage
 		Message, Detail, Type, Code, Details any
+		Metadata                             any
 	}
 	if json.Unmarshal(body, &e) != nil {
 		var text string
@@ -43,7 +46,14 @@ func readProblem(body []byte, depth int) problem {
 	}
 	message, _ := e.Message.(string)
 	detail, _ := e.Detail.(string)
-	return problem{cmp.Or(message, detail, string(body)), fmt.Sprint(e.Type, " ", e.Code, " ", e.Details)}
+	metadata, _ := e.Metadata.(map[string]any)
+	return problem{
+		message: cmp.Or(message, detail, string(body)),
+		codes:   fmt.Sprint(e.Type, " ", e.Code, " ", e.Details),
+		flagged: metadata["reasons"] != nil || metadata["flagged_input"] != nil ||
+			holdsAny(fmt.Sprint(metadata["error_type"]), "content_policy_violation", "refusal") ||
+			holdsAny(message, "input was flagged", "request blocked:"),
+	}
 }
 
 func holdsAny(text string, parts ...string) bool {
@@ -57,6 +67,11 @@ func (s *Server) Refusal(status int, body []byte) *ocena.Fault {
 	fault := &ocena.Fault{Cause: llm.CauseRejected, Detail: s.excerpt(body)}
 	advice := ""
 	switch {
+	case status == http.StatusForbidden && p.flagged:
+		advice = "a content filter refused this prompt"
+	case status/100 == 4 && holdsAny(p.message, "v1/responses"):
+		fault.Fatal = true
+		advice = "set `api: responses` for this model"
 	case status == http.StatusPaymentRequired,
 		holdsAny(p.codes, "insufficient_quota", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit", "billing_", "perday"),
 		status == http.StatusBadRequest && holdsAny(p.message, "credit balance is too low", "specified api usage limits"):
@@ -65,18 +80,20 @@ func (s *Server) Refusal(status int, body []byte) *ocena.Fault {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden,
 		status == http.StatusBadRequest && holdsAny(p.message, "api key not valid", "valid api key", "api key expired"):
 		fault.Cause, fault.Fatal = llm.CauseAuth, true
-		advice = "check the key in " + cmp.Or(s.model.APIKeyEnv, s.keyEnv)
-		if s.model.APIKey == "" {
-			advice = "no key was sent: name its variable in api_key_env"
-		}
+		advice = s.authAdvice()
+	case status == http.StatusProxyAuthRequired:
+		fault.Cause, fault.Fatal = llm.CauseAuth, true
+		advice = "check the user and password in HTTP_PROXY"
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,
-		status/100 == 3, holdsAny(p.codes, "model_not_found"):
+		status/100 == 3, holdsAny(p.codes, "model_not_found"),
+		holdsAny(p.message, "model identifier is invalid", "with on-demand throughput"): // Bedrock
 		fault.Cause, fault.Fatal = llm.CauseNotFound, true
 		advice = "check the model id and base_url"
 	case status == http.StatusTooManyRequests:
 		fault.Cause, fault.Overload, fault.Unsent, fault.Limited = llm.CauseRateLimit, true, true, true
 	case status == http.StatusRequestEntityTooLarge, holdsAny(p.codes, "context_length_exceeded", "exceed_context_size"),
-		holdsAny(p.message, "prompt is too long", "context length", "context size", "context window", "maximum model length", "exceeds the maximum number of tokens"):
+		holdsAny(p.message, "prompt is too long", "input is too long", "context length", "context size",
+			"context window", "maximum model length", "exceeds the maximum number of tokens"):
 		fault.Cause = llm.CauseTruncated
 		advice = "the prompt does not fit: give the server a larger context or use another model"
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
@@ -91,6 +108,18 @@ func (s *Server) Refusal(status int, body []byte) *ocena.Fault {
 	return fault
 }
 
+func (s *Server) authAdvice() string {
+	switch {
+	case s.model.APIKey != "":
+		return "check the key in " + s.model.KeyVariable()
+	case s.model.InCloud():
+		return "check that your cloud credentials are current, and may call this model"
+	case len(s.model.Headers) > 0:
+		return "check its headers, or name a key's variable in api_key_env"
+	}
+	return "no key was sent: name its variable in api_key_env"
+}
+
 // Malformed is the fault of a 2xx reply that is not a model's message.
 func (s *Server) Malformed(body []byte) *ocena.Fault {
 	return &ocena.Fault{
@@ -102,7 +131,7 @@ func (s *Server) Malformed(body []byte) *ocena.Fault {
 
 // excerpt is the start of a body, without the key, which some servers echo.
 func (s *Server) excerpt(body []byte) string {
-	if key := s.model.APIKey; len(key) >= 8 { // a shorter one is a placeholder, such as "ollama"
+	if key := s.model.APIKey; len(key) >= shortestKey {
 		body = bytes.ReplaceAll(body, []byte(key), []byte("[key]"))
 	}
 	return strings.ToValidUTF8(string(body[:min(len(body), 4096)]), "")

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,12 +16,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	"ocena"
-	"ocena/internal/base/config"
-	"ocena/internal/base/throttle"
 	"ocena/internal/parts/llm"
 )
 
@@ -30,63 +28,6 @@ const (
 	// transferTimeout allows for a batch of 256 MB.
 	transferTimeout = 30 * time.Minute
 )
-
-var httpClient = sync.OnceValue(func() *http.Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 512, 128
-	transport.DialContext = throttle.Dial
-	return &http.Client{
-		Transport: transport,
-		// Following a redirect would hand the prompt, and perhaps the key, to a server that nobody configured.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-})
-
-type transportKey struct{}
-
-// Through is ctx for calls that go through a wrapper of the usual transport.
-func Through(ctx context.Context, wrap func(http.RoundTripper) http.RoundTripper) context.Context {
-	return context.WithValue(ctx, transportKey{}, wrap)
-}
-
-// Server is the endpoint of one model. An SDK uses it as its HTTP client.
-type Server struct {
-	model config.Model
-	// Host names the server in messages, without the secrets that a URL can hold.
-	Host   string
-	keyEnv string
-}
-
-// NewServer describes m at baseURL. keyEnv is where the vendor's key is usually found.
-func NewServer(m config.Model, baseURL, keyEnv string) (*Server, error) {
-	u, err := url.Parse(baseURL)
-	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-		return nil, fmt.Errorf("the base_url of %s is not an http or https URL, such as http://localhost:11434/v1", m.Model)
-	}
-	if strings.ContainsFunc(m.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return nil, fmt.Errorf("the key in %s holds a line break or another character that no key has", cmp.Or(m.APIKeyEnv, keyEnv))
-	}
-	return &Server{model: m, Host: u.Host, keyEnv: keyEnv}, nil
-}
-
-// Do sends a request once. A status other than 2xx is returned as a fault.
-func (s *Server) Do(req *http.Request) (*http.Response, error) {
-	client := *httpClient()
-	if wrap, ok := req.Context().Value(transportKey{}).(func(http.RoundTripper) http.RoundTripper); ok {
-		client.Transport = wrap(client.Transport)
-	}
-	res, err := client.Do(req)
-	if err != nil || res.StatusCode/100 == 2 {
-		return res, err
-	}
-	defer res.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10)) // the status alone says enough
-	fault := s.Refusal(res.StatusCode, body)
-	if fault.Overload {
-		fault.RetryAfter = RetryAfter(res.Header)
-	}
-	return nil, fault
-}
 
 // Complete runs send, which makes one call through an SDK, and decodes its body.
 func (s *Server) Complete(ctx context.Context, send func(context.Context) (*http.Response, error), decode func([]byte) (llm.Response, error)) (llm.Response, error) {
@@ -148,6 +89,12 @@ func (s *Server) within(ctx context.Context, timeout time.Duration, call func(co
 	case is[*http.MaxBytesError](err):
 		fault.Cause = llm.CauseTooLarge
 		fault.Message = fmt.Sprintf("the reply from %s is over the limit of %d MiB", s.Host, ocena.MaxReplyBytes>>20)
+	case is[x509.UnknownAuthorityError](err):
+		fault.Unsent, fault.Fatal = true, true
+		fault.Message += "; if your company has its own certificate authority, name its PEM file in SSL_CERT_FILE"
+	case op != nil && op.Op == "proxyconnect":
+		fault.Unsent = true
+		fault.Message += "; check the proxy in HTTPS_PROXY or HTTP_PROXY"
 	case is[*tls.CertificateVerificationError](err), errors.Is(err, http.ErrSchemeMismatch), dns != nil && dns.IsNotFound:
 		fault.Unsent, fault.Fatal = true, true
 		fault.Message += "; check base_url"

@@ -264,6 +264,26 @@ tests: [{vars: {api_key: hush10}}]`)
 	equal(t, len(mustLoad(t, c).Agents), 3)
 }
 
+func TestWhatAModelRefusesIsLeftOut(t *testing.T) {
+	c := convert(t, `
+providers:
+  - {id: "openai:gpt-5.6-luna", config: {temperature: 0, seed: 1}}
+  - {id: "openai:o3", config: {temperature: 0, top_p: 1}}
+  - {id: "openrouter:openai/gpt-6-luna", config: {temperature: 0}}
+  - {id: "anthropic:messages:claude-opus-5-5", config: {temperature: 0, top_k: 1}}
+  - {id: "openai:responses:gpt-4.1", config: {temperature: 0, seed: 1, headers: {X-Team: a, X-Api-Key: hush}}}
+  - {id: "ollama:chat:gpt-oss", config: {temperature: 0}}
+tests: [{vars: {prompt: a}}]`)
+	var got []string
+	for _, agent := range mustLoad(t, c).Agents {
+		got = append(got, agent.Chat().API+string(agent.Chat().Params)+agent.Chat().Headers["X-Team"])
+	}
+	equal(t, got, []string{`{"seed":1}`, "", "", "", `responses{"temperature":0}a`, `{"temperature":0}`})
+	if all, _ := json.Marshal(c); strings.Count(string(all), "is left out") != 7 || strings.Contains(string(all), "hush") {
+		t.Errorf("got %s", all)
+	}
+}
+
 func TestBadInputIsRefusedByPlace(t *testing.T) {
 	many := "[" + strings.Repeat("a, ", 200) + "a]"
 	for text, want := range map[string]string{

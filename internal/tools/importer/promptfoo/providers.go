@@ -16,6 +16,8 @@ import (
 type provider struct {
 	name       string
 	chat, http [][2]string
+	// responses is set for a model that is asked through OpenAI's Responses API.
+	responses bool
 }
 
 // vendors are the prefixes of ids whose servers speak an API that ocena does.
@@ -46,10 +48,12 @@ func (c *converter) readProvider(v value) {
 	}
 	isHTTP := id == "http" || id == "https" || strings.HasPrefix(id, "http://") || strings.HasPrefix(id, "https://")
 	vendor, model, _ := strings.Cut(id, ":")
-	if api, rest, _ := strings.Cut(model, ":"); slices.Contains([]string{"chat", "messages", "responses"}, api) {
+	api, rest, _ := strings.Cut(model, ":")
+	if slices.Contains([]string{"chat", "messages", "responses"}, api) {
 		model = rest
 	}
 	p := provider{name: cmp.Or(slug(v.get("label").Text), slug(model), slug(vendor), "agent")}
+	p.responses = vendor == "openai" && api == "responses"
 	if isHTTP && !v.get("label").set() {
 		p.name = "http" // an address may hold a key
 	}
@@ -84,6 +88,17 @@ func (c *converter) readProvider(v value) {
 // params are the keys of a model's config that are fields of its request.
 var params = []string{"temperature", "top_p", "top_k", "seed", "stop", "stop_sequences", "frequency_penalty", "presence_penalty", "response_format", "thinking"}
 
+var reasoningModel = plain.Regexp(`(?:^|/)(?:o[1-9]|gpt-[5-9]|codex-mini)`)
+
+// refuses reports whether a model answers one of params with 400. promptfoo leaves those out, or words them otherwise.
+func (p *provider) refuses(vendor, model, key string) bool {
+	sampling := key == "temperature" || key == "top_p" || key == "top_k"
+	if p.responses && key != "temperature" && key != "top_p" {
+		return true
+	}
+	return sampling && (vendor == "anthropic" || reasoningModel().MatchString(model))
+}
+
 func (c *converter) modelProvider(p *provider, prefix, model string, settings value) error {
 	api, _, _ := strings.Cut(model, ":")
 	model = cmp.Or(model, settings.get("model").Text)
@@ -97,7 +112,7 @@ func (c *converter) modelProvider(p *provider, prefix, model string, settings va
 		return err
 	}
 	var tokens, effort string
-	var more []strict.Node
+	var more, headers []strict.Node
 	for _, v := range settings.members() {
 		n, _ := v.number()
 		variable := onlyVariable().FindStringSubmatch(v.Text)
@@ -120,6 +135,16 @@ func (c *converter) modelProvider(p *provider, prefix, model string, settings va
 			tokens = fmt.Sprint(int(n))
 		case v.Key == "reasoning_effort" && v.isText():
 			effort = quoted(v.Text)
+		case v.Key == "headers":
+			for _, header := range v.members() {
+				text, err := c.header(p, header)
+				if err != nil {
+					return err
+				}
+				headers = append(headers, header.withText(text).Node)
+			}
+		case slices.Contains(params, v.Key) && p.refuses(vendor.provider, model, v.Key):
+			c.list(v, "provider", p.name, "config."+v.Key+" is left out, as this model's API refuses it")
 		case slices.Contains(params, v.Key) && !unfinished().Match(v.JSON()):
 			more = append(more, v.Node)
 		default:
@@ -127,7 +152,10 @@ func (c *converter) modelProvider(p *provider, prefix, model string, settings va
 		}
 	}
 	p.chat = [][2]string{{"provider", vendor.provider}, {"model", quoted(model)}, {"base_url", quoted(vendor.baseURL)}, {"api_key_env", quoted(vendor.keyEnv)},
-		{"max_tokens", tokens}, {"effort", effort}, {"params", object(more)}}
+		{"max_tokens", tokens}, {"effort", effort}, {"params", object(more)}, {"headers", object(headers)}}
+	if p.responses {
+		p.chat = append(p.chat, [2]string{"api", "responses"})
+	}
 	return nil
 }
 

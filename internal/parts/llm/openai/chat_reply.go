@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"ocena"
@@ -13,7 +14,6 @@ import (
 
 // completion is a reply in any server's dialect. The SDK's type would pass off
 // a field of another shape as empty, and an empty answer can pass a check.
-// Reasoning, whether in `reasoning` or `reasoning_content`, is left unread.
 type completion struct {
 	Model   string
 	Error   *struct{ Code any }
@@ -23,9 +23,18 @@ type completion struct {
 			Content   content
 			Refusal   string
 			ToolCalls []toolCall `json:"tool_calls"`
+			// DeepSeek wants the first back in a tool loop, and OpenRouter the second.
+			ReasoningContent json.RawMessage `json:"reasoning_content"`
+			ReasoningDetails json.RawMessage `json:"reasoning_details"`
 		}
 	}
 	Usage usage
+}
+
+// nativeChat is what a server must be sent back with its message.
+type nativeChat struct {
+	// Reasoning holds fields of the message, and Calls each call's extra_content by its id.
+	Reasoning, Calls map[string]json.RawMessage `json:",omitempty"`
 }
 
 type toolCall struct {
@@ -58,16 +67,20 @@ func (c *content) UnmarshalJSON(data []byte) error {
 }
 
 type usage struct {
-	Prompt     int `json:"prompt_tokens"`
-	Completion int `json:"completion_tokens"`
-	Total      int `json:"total_tokens"`
-	PromptHas  struct {
-		Read    int `json:"cached_tokens"`
-		Written int `json:"cache_write_tokens"`
-	} `json:"prompt_tokens_details"`
-	CompletionHas struct {
-		Reasoning int `json:"reasoning_tokens"`
-	} `json:"completion_tokens_details"`
+	Prompt        int           `json:"prompt_tokens"`
+	Completion    int           `json:"completion_tokens"`
+	Total         int           `json:"total_tokens"`
+	PromptHas     inputDetails  `json:"prompt_tokens_details"`
+	CompletionHas outputDetails `json:"completion_tokens_details"`
+}
+
+type inputDetails struct {
+	Read    int `json:"cached_tokens"`
+	Written int `json:"cache_write_tokens"`
+}
+
+type outputDetails struct {
+	Reasoning int `json:"reasoning_tokens"`
 }
 
 // split undoes OpenAI's totals, which include their details. Some servers count
@@ -93,7 +106,7 @@ var stops = map[string]llm.Stop{
 	"length": llm.StopMaxTokens, "model_length": llm.StopContext, "content_filter": llm.StopRefusal,
 }
 
-func (c *Client) decode(body []byte) (llm.Response, error) {
+func (c *Client) decodeChat(body []byte) (llm.Response, error) {
 	var reply completion
 	err := json.Unmarshal(body, &reply)
 	if err == nil && reply.Error != nil { // gateways report their upstream's errors with a 200
@@ -111,7 +124,12 @@ func (c *Client) decode(body []byte) (llm.Response, error) {
 		Model:   cmp.Or(reply.Model, c.model.Model),
 		Usage:   reply.Usage.split(),
 	}
-	extras := map[string]json.RawMessage{}
+	native := nativeChat{Calls: map[string]json.RawMessage{}, Reasoning: map[string]json.RawMessage{
+		"reasoning_content": choice.Message.ReasoningContent, "reasoning_details": choice.Message.ReasoningDetails,
+	}}
+	maps.DeleteFunc(native.Reasoning, func(_ string, value json.RawMessage) bool {
+		return value == nil || string(value) == "null"
+	})
 	for _, call := range choice.Message.ToolCalls {
 		if call.ID == "" {
 			call.ID = "call_" + rand.Text()
@@ -122,17 +140,11 @@ func (c *Client) decode(body []byte) (llm.Response, error) {
 		}
 		resp.ToolCalls = append(resp.ToolCalls, llm.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: wire.Arguments(arguments)})
 		if call.Extra != nil {
-			extras[call.ID] = call.Extra
+			native.Calls[call.ID] = call.Extra
 		}
 	}
-	if len(extras) > 0 {
-		resp.Native, _ = json.Marshal(extras)
+	if len(native.Calls)+len(native.Reasoning) > 0 {
+		resp.Native, _ = json.Marshal(native)
 	}
-	switch {
-	case resp.Refusal != "":
-		resp.Stop = llm.StopRefusal
-	case resp.Stop == llm.StopEnd && len(resp.ToolCalls) > 0: // some servers say "stop" here
-		resp.Stop = llm.StopTools
-	}
-	return resp, nil
+	return settleStop(resp), nil
 }
