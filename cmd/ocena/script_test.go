@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -70,6 +71,9 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+	if args[1] == "ocena" && slices.Contains(args, "--json") && !gjson.Valid(ts.ReadFile("stdout")) {
+		ts.Fatalf("under --json, stdout is not one JSON value")
 	}
 }
 

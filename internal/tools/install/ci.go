@@ -8,13 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/engine/project"
+	"ocena/internal/base/plain"
 )
 
-// CI is an evaluation stage.
+// CI is a job that runs the gate. It takes ocena from Archive, else from Pin, else from Source.
 type CI struct {
 	// Top is the repository's top, and Folder the project's, from there.
 	Top, Folder string
+	// Archive is the URL of a release for Linux, and SHA256 its checksum.
+	Archive, SHA256 string
+	Pin             *Pin
 	// Source is a git URL of ocena's own repository, and Revision what to build.
 	// The job's variable OCENA_SOURCE comes before it, so it may be empty.
 	Source, Revision string
@@ -22,29 +25,46 @@ type CI struct {
 	Branch string
 	// Variables are the names of those that the settings read.
 	Variables []string
-	// Args go to `ocena run`.
+	// Args go to `ocena ci`.
 	Args []string
 }
 
-// Name tells the jobs and artifacts of a repository's projects apart.
-func (c CI) Name() string {
-	if c.Folder == "." {
+// NameOf tells the jobs, caches and comments of a repository's projects apart.
+func NameOf(folder string) string {
+	if folder == "." {
 		return "ocena"
 	}
-	return UnitName(strings.ReplaceAll(c.Folder, "/", "-"))
+	return UnitName(strings.ReplaceAll(folder, "/", "-"))
 }
 
-// Ocena begins a command line.
-func (c CI) Ocena() string { return `"$OCENA_WORK"/bin/` + shellWords(ocenaIn(c.Folder)) }
+// Name is the job's.
+func (c CI) Name() string { return NameOf(c.Folder) }
 
-// Accepted is the accepted baseline's path, as a word for a shell.
-func (c CI) Accepted() string {
-	return shellWords([]string{path.Join(".", c.Folder, project.Folder, project.BaselineFile)})
+// Builds reports whether the job compiles ocena from Source.
+func (c CI) Builds() bool { return c.Archive == "" && c.Pin == nil }
+
+// Runtime is python or node, or empty if the job needs neither for ocena.
+func (c CI) Runtime() string {
+	if c.Pin == nil {
+		return ""
+	}
+	return c.Pin.Runtime
 }
 
-// Origin is the Source and the Revision, as words for a shell.
-func (c CI) Origin() [2]string {
-	return [2]string{shellWords([]string{c.Source}), shellWords([]string{c.Revision})}
+// NeedsGo reports whether anything in the job compiles ocena.
+func (c CI) NeedsGo() bool { return c.Builds() || c.Pin != nil && c.Pin.NeedsGo }
+
+// Bin is the folder of the job's ocena, as a word for a shell at the repository's top.
+func (c CI) Bin() string {
+	if c.Pin == nil {
+		return `"$OCENA_WORK/bin"`
+	}
+	return `"$PWD"/` + plain.ShellQuote(path.Join(c.Pin.Folder, c.Pin.Bin))
+}
+
+// Command names ocena by its path, so that the job fails rather than run another that the machine has.
+func (c CI) Command() string {
+	return c.Bin() + "/" + shellWords(ocenaIn(c.Folder)) + strings.TrimRight(` ci --out "$OCENA_WORK" `+shellWords(c.Args), " ")
 }
 
 // GitHub is a workflow.
@@ -55,23 +75,57 @@ func (c CI) GitLab() (File, error) { return c.file(gitlabFolder, "gitlab.yml") }
 
 const gitlabFolder = ".gitlab/ci"
 
-// GitLabInclude is the least .gitlab-ci.yml that runs the jobs.
+// GitLabInclude is the least .gitlab-ci.yml that runs the jobs, once for each commit.
 func (c CI) GitLabInclude() File {
-	return File{Path: filepath.Join(c.Top, ".gitlab-ci.yml"),
-		Text: "stages: [build, test, evaluate, deploy]\ninclude:\n  - local: " + gitlabFolder + "/" + c.Name() + ".yml\n"}
+	return File{Path: filepath.Join(c.Top, ".gitlab-ci.yml"), Text: `stages: [build, test, evaluate, deploy]
+include:
+  - local: ` + gitlabFolder + "/" + c.Name() + `.yml
+# One pipeline for a commit, with all the jobs in it: a merge request goes by its own pipeline alone.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - if: $CI_MERGE_REQUEST_IID || $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
+`}
 }
 
 func (c CI) file(folder, template string) (File, error) {
-	if address, err := url.Parse(c.Source); err == nil && address.User != nil {
-		if _, password := address.User.Password(); password || strings.HasPrefix(address.Scheme, "http") {
-			return File{}, errors.New("--source holds a credential, which would be committed; leave it out, and give the job the whole URL as the secret OCENA_SOURCE")
-		}
-	}
-	if strings.HasPrefix(c.Revision, "-") {
-		return File{}, errors.New("--revision must be a commit, a tag or a branch")
-	}
-	if err := onePlainLine(slices.Concat([]string{c.Folder, c.Source, c.Revision, c.Branch}, c.Args)...); err != nil {
+	if err := c.validate(); err != nil {
 		return File{}, err
 	}
 	return newFile(filepath.Join(c.Top, folder, c.Name()+".yml"), c.Folder, template, c)
+}
+
+var checksum = plain.Regexp(`^[0-9a-fA-F]{64}$`)
+
+func (c CI) validate() error {
+	archive, err := url.Parse(c.Archive)
+	isArchive := err == nil && strings.HasPrefix(archive.Scheme, "http") && strings.HasSuffix(archive.Path, ".tar.gz")
+	switch {
+	case hasCredential(c.Source):
+		return errors.New("--source holds a credential, which would be committed; " +
+			"leave it out, and give the job the whole URL as the secret OCENA_SOURCE")
+	case hasCredential(c.Archive):
+		return errors.New("--archive holds a credential, which would be committed; give a URL that needs none")
+	case c.Archive != "" && !isArchive:
+		return errors.New("--archive must be the http or https URL of a release's .tar.gz for Linux")
+	case c.Archive != "" && !checksum().MatchString(c.SHA256):
+		return errors.New("--sha256 must be the archive's 64 hex digits, as the release's checksums.txt has them")
+	case strings.HasPrefix(c.Revision, "-"):
+		return errors.New("--revision must be a commit, a tag or a branch")
+	}
+	words := []string{c.Folder, c.Archive, c.Source, c.Revision, c.Branch}
+	if c.Pin != nil {
+		words = append(words, c.Pin.File)
+	}
+	return onePlainLine(slices.Concat(words, c.Args)...)
+}
+
+func hasCredential(text string) bool {
+	address, err := url.Parse(text)
+	if err != nil || address.User == nil {
+		return false
+	}
+	_, password := address.User.Password()
+	return password || strings.HasPrefix(address.Scheme, "http")
 }

@@ -1,267 +1,219 @@
 package install
 
 import (
-	"errors"
-	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
 
-	"ocena/internal/testenv"
+	"ocena/internal/testenv/fakellm"
+	"ocena/internal/testenv/forge"
 )
 
-// site is a repository whose project is in a folder with a space, and whose
-// agent says what $SAYS does.
-type site struct {
-	*testing.T
-	top string
-}
-
-// sh runs a script as CI runners do, and returns its output and exit code.
-func (s site) sh(dir, script string, env ...string) (string, int) {
-	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)
-	cmd.Dir, cmd.Env = dir, testenv.Environ(env...)
-	out, err := cmd.CombinedOutput()
-	if _, ran := errors.AsType[*exec.ExitError](err); !ran {
-		must(s.T, err)
-	}
-	return string(out), cmd.ProcessState.ExitCode()
-}
-
-func (s site) do(dir, script string, env ...string) string {
-	s.Helper()
-	out, code := s.sh(dir, script, env...)
-	if code != 0 {
-		s.Fatalf("%s\nexit code %d:\n%s", script, code, out)
-	}
-	return out
-}
-
-func read(path string) string {
-	data, _ := os.ReadFile(path)
-	return string(data)
-}
-
-const commitAll = "git init -q -b main; git add -A; git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm first"
-
-// installed runs `ocena install`, and decodes the file that it writes. Compiling
-// a clone of ocena takes long, so the source is a stand-in that starts the real
-// binary, unless OCENA_TEST_SOURCE names a git URL.
-func installed(t *testing.T, kind, path string, into any) site {
-	testenv.Program(t, "bash")
-	s, source := site{t, t.TempDir()}, os.Getenv("OCENA_TEST_SOURCE")
-	if source == "" {
-		dir := filepath.Join(t.TempDir(), "it's ocena")
-		write(t, filepath.Join(dir, "go.mod"), "module ocena\n\ngo 1.21\n")
-		write(t, filepath.Join(dir, "cmd", "ocena", "main.go"), fmt.Sprintf(`package main
-			import ("os"; "syscall")
-			func main() { panic(syscall.Exec(%q, os.Args, os.Environ())) }`, testenv.Binary(t)))
-		s.do(dir, commitAll)
-		source = "file://" + dir
-	}
-	evals := filepath.Join(s.top, "my app", "evals")
-	write(t, filepath.Join(evals, "..", "agent"), "#!/bin/sh\n"+`echo "{\"output\": \"$WORDS\"}"`)
-	write(t, filepath.Join(evals, "ocena.yaml"), `agents: {main: {command: [./agent], env: {WORDS: "${SAYS}"}}}`)
-	write(t, filepath.Join(evals, "cases.jsonl"), `{"id": "greets", "input": "Hi", "must_include": ["hello"]}`)
-	s.do(s.top, `git init -q -b main; "$OCENA" -C "my app" install `+kind+` --source "$SOURCE" --revision HEAD -- --repeat 3; `+commitAll,
-		"OCENA="+testenv.Binary(t), "SOURCE="+source)
-	must(t, yaml.Unmarshal([]byte(read(filepath.Join(s.top, path))), into))
-	return s
-}
-
-// pipeline runs the generated jobs once, in a fresh clone. It is given the
-// baseline that the service holds, if any, and returns the one that the jobs left.
-type pipeline func(says string, onDefault, accept bool, baseline string) (code int, reports, next string)
-
-// story is what must hold of both services.
-func story(t *testing.T, s site, run pipeline) {
-	var baseline string
-	for _, step := range []struct {
-		says              string
-		onDefault, accept bool
-		code              int
-		replaces          bool
-		summary           []string
-	}{
-		{"Go away", true, false, 1, false, []string{"no baseline yet", "FAIL greets"}},
-		{"Hello", true, false, 0, true, []string{"no baseline yet", "3/3 pass"}},
-		{"Hello", false, false, 0, false, []string{"last good run"}},
-		{"Go away", true, false, 1, false, []string{"exit code 1", "last good run", "broke"}},
-		{`"`, true, false, 3, false, []string{"exit code 3"}},
-		{"", true, false, 2, false, []string{"exit code 2"}},
-		{`"`, true, true, 3, false, []string{"cannot be accepted"}},
-		{"Go away", true, true, 0, true, []string{"accepted by hand"}},
-	} {
-		code, reports, next := run(step.says, step.onDefault, step.accept, baseline)
-		summary := read(filepath.Join(reports, "summary.md"))
-		if code != step.code || (next != "") != step.replaces {
-			t.Fatalf("%+v: exit code %d, and a baseline of %d bytes\n%s", step, code, len(next), summary)
+// installed commits a site with the service's job. Its agent's model repeats the prompt, and its judge passes all.
+func installed(t *testing.T, on service, release func(site) string) (runner, *fakellm.Server) {
+	model := fakellm.New(t, func(r fakellm.Request) fakellm.Reply {
+		if r.Model == "judge" {
+			return fakellm.Pass()
 		}
-		if wantIn(t, summary, step.summary...); code != 2 {
-			wantIn(t, read(filepath.Join(reports, "junit.xml")), "greets")
-			wantIn(t, read(filepath.Join(reports, "report.html")), "greets")
-			wantIn(t, read(filepath.Join(reports, "run.json")), `"git_dirty": false`)
-		}
-		if next != "" {
-			baseline = next
-		}
-	}
-
-	// The service now holds a run that failed, and the accepted baseline comes before it.
-	s.do(s.top, `"$OCENA" -C "my app" accept; `+commitAll, "OCENA="+testenv.Binary(t), "SAYS=Hello")
-	for _, byHand := range []bool{false, true} {
-		code, reports, _ := run("Go away", false, byHand, baseline)
-		if code != 1 {
-			t.Errorf("a broken case ended with exit code %d against the accepted baseline", code)
-		}
-		wantIn(t, read(filepath.Join(reports, "summary.md")), "the accepted one", "broke")
-	}
+		return fakellm.Reply{Text: r.Prompt()}
+	})
+	s := newSite(t, model.URL)
+	s.ocena("install " + on.name + " " + release(s))
+	s.do(s.top, commitAll)
+	return runner{s, forge.New(t, on.forge), t.TempDir(), []string{"OPENAI_BASE_URL=" + model.URL + "/v1"}}, model
 }
 
-// The newest artifact is a fork's, the next is a branch's, and the third has expired.
-const fakeGH = `#!/bin/sh
-artifact() { echo "{\"expired\": $1, \"created_at\": \"2030-01-0$2T00:00:00Z\", \"workflow_run\": {\"id\": $2, \"head_branch\": \"$3\", \"repository_id\": 1, \"head_repository_id\": $4}}"; }
-case "$1 $2 $3" in
-"api repos/team/app/actions/artifacts?name=ocena-my-app-baseline&"*)
-  [ -z "$DOWN" ] || exit 1
-  echo "{\"artifacts\": [$(artifact false 9 main 2), $(artifact false 8 other 1), $(artifact true 7 main 1)"
-  [ -s "$HELD" ] && echo ", $(artifact false 6 main 1), $(artifact false 5 main 1)"
-  echo "]}" ;;
-"run download 6") mkdir -p "$9" && cp "$HELD" "$9/baseline.jsonl" ;;
-*) exit 1 ;;
-esac
-`
-
-func TestGitHub(t *testing.T) {
+func eachService(t *testing.T, test func(*testing.T, service)) {
 	t.Parallel()
-	testenv.Program(t, "jq")
-	var workflow struct {
-		Jobs map[string]struct {
-			Steps []struct {
-				Name, If, Run string
-				Env           map[string]string
-			}
-		}
+	for _, on := range services {
+		t.Run(on.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, on)
+		})
 	}
-	const path = ".github/workflows/ocena-my-app.yml"
-	s := installed(t, "github", path, &workflow)
-	t.Run("actionlint", func(t *testing.T) {
-		site{t, s.top}.do(s.top, `"$LINT" `+path, "LINT="+testenv.Program(t, "actionlint"))
-	})
-	tools, cache := t.TempDir(), t.TempDir()
-	write(t, filepath.Join(tools, "gh"), fakeGH)
+}
 
-	run := func(says string, onDefault, accept bool, baseline string, more ...string) (code int, reports, next string) {
-		temp, clone := t.TempDir(), t.TempDir()
-		s.do(s.top, `git clone -q . "$TO"; mkdir "$WORK"; ln -s "$CACHE" "$WORK/bin"`, "TO="+clone, "WORK="+temp+"/ocena", "CACHE="+cache)
-		write(t, temp+"/held", baseline)
-		values := map[string]string{"SAYS": says, "ON_DEFAULT_BRANCH": fmt.Sprint(onDefault), "OCENA_ACCEPT": fmt.Sprint(accept)}
-		for _, step := range workflow.Jobs["evaluate"].Steps {
-			if strings.Contains(step.Run, "${{") {
-				t.Errorf("%s puts an expression into its script", step.Name)
-			}
-			_, uncached := os.Stat(cache + "/ocena")
-			if step.Run == "" || code != 0 && step.If != "${{ !cancelled() }}" || strings.Contains(step.If, "cache-hit") && uncached == nil {
-				continue
-			}
-			env := append(strings.Split(strings.TrimSpace(read(temp+"/env")), "\n"), "PATH="+tools+":"+os.Getenv("PATH"), "HELD="+temp+"/held", "DEFAULT_BRANCH=main",
-				"RUNNER_TEMP="+temp, "GITHUB_ENV="+temp+"/env", "GITHUB_OUTPUT="+temp+"/output", "GITHUB_STEP_SUMMARY="+temp+"/summary", "GITHUB_REPOSITORY=team/app")
-			for name, value := range step.Env {
-				if strings.Contains(value, "${{") {
-					env = append(env, name+"="+values[name])
+func TestEachReleaseGivesAValidJobThatRuns(t *testing.T) {
+	eachService(t, func(t *testing.T, on service) {
+		for name, release := range releases {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				r, _ := installed(t, on, release)
+				if o := on.run(r, on.file, event{}); o.code != 0 || !strings.Contains(o.log, "1/1 pass") {
+					t.Errorf("exit code %d\n%s", o.code, o.log)
 				}
-			}
-			if out, exit := s.sh(clone, step.Run, append(env, more...)...); exit != 0 {
-				t.Logf("%s: exit code %d\n%s", step.Name, exit, out)
-				code = exit
-			}
+				if builds := strings.Contains(read(filepath.Join(r.top, on.file)), "go build"); builds != (name == "source") {
+					t.Errorf("the job compiles: %t", builds)
+				}
+				on.validator(r.site, on.file)
+			})
 		}
-		if reports = temp + "/ocena/reports"; read(temp+"/summary") != read(reports+"/summary.md") {
-			t.Errorf("the job's summary is %q", read(temp+"/summary"))
-		}
-		return code, reports, read(temp + "/ocena/next/baseline.jsonl")
-	}
-	story(t, s, func(says string, onDefault, accept bool, baseline string) (int, string, string) {
-		return run(says, onDefault, accept, baseline)
 	})
-	if code, _, next := run("Hello", true, false, "", "DOWN=1"); code == 0 || next != "" {
-		t.Error("an outage of the API was taken for a first run")
-	}
+}
+
+func TestARequestFromFirstRunToMerge(t *testing.T) {
+	eachService(t, func(t *testing.T, on service) {
+		r, model := installed(t, on, archive)
+		// job pushes a commit, and gives what the job left and the calls that it made to each model.
+		job := func(e event, code int) (o outcome, agentCalls, judgeCalls int) {
+			t.Helper()
+			r.do(r.top, commitAll)
+			agentCalls, judgeCalls = model.Calls("agent"), model.Calls("judge")
+			if o = on.run(r, on.file, e); o.code != code {
+				t.Fatalf("exit code %d, want %d\n%s", o.code, code, o.log)
+			}
+			return o, model.Calls("agent") - agentCalls, model.Calls("judge") - judgeCalls
+		}
+		comment := func(parts ...string) string {
+			t.Helper()
+			own := r.forge.Own()
+			if len(own) != 1 {
+				t.Fatalf("the job has %d comments", len(own))
+			}
+			wantIn(t, own[0], parts...)
+			return own[0]
+		}
+		request := event{request: true}
+
+		// The first run has no baseline, no cache and no request.
+		o, _, _ := job(event{}, 0)
+		wantIn(t, o.report("junit.xml"), "greets")
+		wantIn(t, o.report("report.html"), "greets")
+		wantIn(t, o.report("run.json"), `"git_dirty": false`)
+		if len(r.forge.Own()) > 0 {
+			t.Error("a push has a comment")
+		}
+		r.ocena("accept", append(r.machine, "SHOP_KEY=made-up")...)
+		if _, agent, judge := job(event{}, 0); agent != 1 || judge != 0 {
+			t.Errorf("the default branch made %d live calls, and asked the judge %d times", agent, judge)
+		}
+
+		r.do(r.top, "git checkout -q -b feature")
+		if _, agent, judge := job(request, 0); agent+judge != 0 {
+			t.Errorf("a request that changes nothing made %d and %d calls", agent, judge)
+		}
+		comment("the gate holds", "abcdef1", "https://example.com/")
+
+		write(t, r.path("prompt.txt"), "Go away @team\n/merge\n<img src=x>")
+		job(request, 1)
+		comment("the gate fails", "| broke | `greets` |", "Go away")
+
+		// The gate goes by the request's own baseline, and the comment says what that gives up.
+		r.ocena("accept --worse", append(r.machine, "SHOP_KEY=made-up")...)
+		job(request, 0)
+		comment("the gate holds", "asks less", "| `10/10 pass` | `0/10 pass` |")
+
+		r.do(r.top, "git checkout -q main -- .")
+		job(request, 0)
+		if text := comment("the gate holds"); strings.Contains(text, "asks less") {
+			t.Errorf("the baseline is as it was:\n%s", text)
+		}
+
+		// The cache holds all that would make the fork's job pass.
+		o, _, _ = job(event{request: true, fork: true, withoutSecrets: true}, 2)
+		wantIn(t, o.log, "the suite was not measured", "comes from a fork", "SHOP_KEY", "comment was not written")
+		wantIn(t, o.report("summary.md"), "the suite was not measured", "comes from a fork", "SHOP_KEY")
+		if _, agent, judge := job(event{request: true, fork: true}, 0); agent != 1 || judge != 1 {
+			t.Errorf("a fork's job took answers from the cache: %d and %d calls", agent, judge)
+		}
+
+		// A run that cannot start replaces the green comment.
+		write(t, r.path("evals/cases.jsonl"), "{")
+		job(request, 2)
+		comment("the suite was not measured", "cases.jsonl:1")
+		r.do(r.top, "git checkout -q main -- .")
+
+		// Neither an outage nor a damaged cache changes the result.
+		r.forge.Refuse(http.StatusInternalServerError)
+		write(t, filepath.Join(r.cache, "results.db"), "not a database, but long enough to be read as one's header")
+		o, _, _ = job(request, 0)
+		wantIn(t, o.log, "HTTP 500", "cached database is replaced")
+		write(t, r.path("prompt.txt"), "Go away")
+		job(request, 1)
+	})
+}
+
+func TestAnArchiveWithAnotherChecksumIsNotRun(t *testing.T) {
+	eachService(t, func(t *testing.T, on service) {
+		r, model := installed(t, on, func(s site) string {
+			flags := archive(s)
+			return flags[:len(flags)-64] + strings.Repeat("0", 64)
+		})
+		if o := on.run(r, on.file, event{}); o.code == 0 || model.Calls() > 0 || !strings.Contains(o.log, "FAILED") {
+			t.Errorf("exit code %d\n%s", o.code, o.log)
+		}
+	})
 }
 
 func TestWithoutASourceTheJobAsksForItsVariable(t *testing.T) {
-	t.Parallel()
-	testenv.Program(t, "bash")
-	s, source := site{t, t.TempDir()}, t.TempDir()
-	write(t, filepath.Join(source, "go.mod"), "module ocena\n")
-	s.do(source, commitAll)
-	write(t, filepath.Join(s.top, "evals", "ocena.yaml"), "agents: {main: {command: [./agent]}}")
-	wantIn(t, s.do(s.top, `"$OCENA" install github --revision HEAD; "$OCENA" install gitlab`, "OCENA="+testenv.Binary(t)), "variable OCENA_SOURCE")
-
-	const path = ".github/workflows/ocena.yml"
-	var workflow struct {
-		Jobs map[string]struct{ Steps []struct{ Run string } }
-	}
-	text := read(filepath.Join(s.top, path))
-	must(t, yaml.Unmarshal([]byte(text), &workflow))
-	wantIn(t, text, "vars.OCENA_SOURCE")
-	fetch, temp := workflow.Jobs["evaluate"].Steps[1].Run, t.TempDir()
-	env := []string{"RUNNER_TEMP=" + temp, "GITHUB_ENV=" + temp + "/env", "GITHUB_OUTPUT=" + temp + "/output"}
-	if out, code := s.sh(s.top, fetch, append(env, "OCENA_SOURCE=")...); code != 2 || !strings.Contains(out, "set the CI variable") {
-		t.Errorf("exit code %d:\n%s", code, out)
-	}
-	s.do(s.top, fetch, append(env, "OCENA_SOURCE="+source)...)
-	wantIn(t, read(temp+"/output"), "commit="+s.do(source, "git rev-parse HEAD"))
-	s.do(s.top, `"$LINT" `+path, "LINT="+testenv.Program(t, "actionlint"))
+	eachService(t, func(t *testing.T, on service) {
+		r, _ := installed(t, on, func(site) string { return "" })
+		if o := on.run(r, on.file, event{}); o.code != 2 || !strings.Contains(o.log, "set the CI variable") {
+			t.Errorf("exit code %d\n%s", o.code, o.log)
+		}
+		on.validator(r.site, on.file)
+	})
 }
 
-func TestGitLab(t *testing.T) {
+// The first release wrote testdata/earlier.yml, whose script hands the baseline on as a file.
+func TestAnEarlierJobStillWorksAndCanBeReplaced(t *testing.T) {
 	t.Parallel()
-	testenv.Program(t, "curl")
-	var jobs map[string]struct {
-		Script    []string
-		Artifacts struct {
-			When  string
-			Paths []string
+	r, _ := installed(t, services[1], archive)
+	earlier := read("testdata/earlier.yml")
+	var jobs map[string]struct{ Script []string }
+	must(t, yaml.Unmarshal([]byte(earlier), &jobs))
+	work := filepath.Join(r.top, "ocena-ci")
+	r.launcher(filepath.Join(work, "bin", "ocena"))
+	job := func(want int, summary string) {
+		t.Helper()
+		log, code := r.sh(r.top, jobs["ocena-my-app"].Script[0], append(r.machine,
+			"CI_PROJECT_DIR="+r.top, "CI_DEFAULT_BRANCH=main", "CI_COMMIT_BRANCH=main", "SHOP_KEY=made-up")...)
+		if code != want || !strings.Contains(log, summary) {
+			t.Fatalf("exit code %d\n%s", code, log)
 		}
 	}
-	s := installed(t, "gitlab", ".gitlab/ci/ocena-my-app.yml", &jobs)
-	wantIn(t, read(filepath.Join(s.top, ".gitlab-ci.yml")), "evaluate", "local: .gitlab/ci/ocena-my-app.yml")
-	prepare, evaluate, builder := jobs["ocena-my-app-prepare"], jobs["ocena-my-app"], t.TempDir()
-	if evaluate.Artifacts.When != "always" {
-		t.Error("a failed job keeps no reports")
-	}
-	run := func(says string, onDefault, accept bool, baseline string) (code int, reports, next string) {
-		api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			switch {
-			case baseline == "down", r.RequestURI != "/projects/1/jobs/artifacts/team%2Fmain/raw/ocena-ci/next/baseline.jsonl?job=ocena-my-app&job_token=made-up":
-				http.Error(w, "no", http.StatusForbidden)
-			case baseline == "":
-				http.NotFound(w, r)
-			default:
-				fmt.Fprint(w, baseline)
-			}
-		}))
-		defer api.Close()
-		clone, branch := t.TempDir(), map[bool]string{true: "team/main", false: "feature"}[onDefault]
-		env := []string{"CI_API_V4_URL=" + api.URL, "CI_PROJECT_ID=1", "CI_JOB_TOKEN=made-up", "CI_DEFAULT_BRANCH=team/main", "CI_COMMIT_BRANCH=" + branch,
-			"SAYS=" + says, "OCENA_ACCEPT=" + fmt.Sprint(accept)}
-		out, code := s.sh(builder, strings.Join(prepare.Script, "\n"), append(env, "CI_PROJECT_DIR="+builder)...)
-		if code == 0 {
-			s.do(s.top, `git clone -q . "$TO"; tar -C "$FROM" -c `+strings.Join(prepare.Artifacts.Paths, " ")+` | tar -C "$TO" -x`, "TO="+clone, "FROM="+builder)
-			out, code = s.sh(clone, strings.Join(evaluate.Script, "\n"), append(env, "CI_PROJECT_DIR="+clone)...)
+	job(0, "no baseline yet")
+	must(t, os.Rename(filepath.Join(work, "next"), filepath.Join(work, "baseline")))
+	write(t, r.path("prompt.txt"), "Go away")
+	job(1, "broke")
+	write(t, r.path("evals/cases.jsonl"), "{")
+	job(2, "exit code 2")
+
+	write(t, filepath.Join(r.top, services[1].file), earlier)
+	wantIn(t, r.ocena("install gitlab"), "wrote", "ocena accept")
+}
+
+func TestFindPin(t *testing.T) {
+	for _, test := range []struct{ file, text, beside, want string }{
+		{"requirements.txt", "requests\nocena==1.2.3\n", "", "-r requirements.txt"},
+		{"requirements.txt", "ocena\r\n", "", "-r requirements.txt"},
+		{"requirements/dev.txt", "ocena @ https://example.com/ocena-1-py3-none-any.whl#sha256=0", "requirements.txt",
+			"-r requirements.txt -r requirements/dev.txt"},
+		{"requirements.txt", "ocena @ git+https://example.com/ocena@abc", "", "with Go"},
+		{"requirements.txt", "# ocena==1\nocena-helpers==2\nmy-ocena\n", "", ""},
+		{"pyproject.toml", "[dependency-groups]\ndev = [\"pytest\", \"ocena>=1\"]", "uv.lock", "--locked"},
+		{"pyproject.toml", "[tool.poetry.dependencies]\nocena = {git = \"https://example.com/o\"}", "poetry.lock", "with Go"},
+		{"pyproject.toml", "[project]\nname = \"ocena\"\ndescription = \"Tested with ocena\"", "", ""},
+		{"pyproject.toml", "[tool.poe.tasks]\nevals = \"ocena run\"", "", ""},
+		{"package.json", `{"devDependencies": {"ocena": "^1.2.3"}}`, "package-lock.json", "npm ci"},
+		{"package.json", `{"optionalDependencies": {"ocena-linux-x64": "file:o.tgz"}}`, "pnpm-lock.yaml", "pnpm"},
+		{"package.json", `{"scripts": {"ocena": "ocena run --repeat 3"}}`, "", ""},
+	} {
+		top := t.TempDir()
+		write(t, filepath.Join(top, test.file), test.text)
+		if test.beside != "" {
+			write(t, filepath.Join(top, test.beside), "")
 		}
-		t.Logf("exit code %d\n%s", code, out)
-		return code, clone + "/ocena-ci/reports", read(clone + "/ocena-ci/next/baseline.jsonl")
-	}
-	story(t, s, run)
-	if code, _, next := run("Hello", true, false, "down"); code != 3 || next != "" {
-		t.Errorf("a refusal by the API gives exit code %d", code)
+		got := ""
+		if pin := FindPin(top, "apps/shop"); pin != nil {
+			got = strings.Join(pin.Install, "; ") + map[bool]string{true: " with Go"}[pin.NeedsGo]
+		}
+		if !strings.Contains(got, test.want) || test.want == "" && got != "" {
+			t.Errorf("%s: %q gives %q", test.file, test.text, got)
+		}
 	}
 }

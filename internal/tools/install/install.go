@@ -1,5 +1,5 @@
 // Package install makes the files that run ocena without a person: a pre-push
-// hook, systemd units and CI jobs.
+// hook, systemd units, CI jobs and a coding assistant's skill.
 package install
 
 import (
@@ -37,12 +37,12 @@ type File struct {
 	edited bool
 }
 
-// newFile renders a template, and marks the text below any #! line.
+// newFile renders a template, and marks the text below any #! line, or within its front matter.
 func newFile(path, project, name string, data any) (File, error) {
 	body, err := render(name, data)
 	f := File{Path: path, project: project, executable: strings.HasPrefix(body, "#!")}
 	at := 0
-	if f.executable {
+	if f.executable || strings.HasPrefix(body, "---\n") {
 		at = strings.IndexByte(body, '\n') + 1
 	}
 	f.Text = body[:at] + f.markOf(body) + body[at:]
@@ -117,7 +117,7 @@ func render(name string, data any) (string, error) {
 	set := template.New("").Delims("[[", "]]")
 	var out strings.Builder
 	_, err := set.Funcs(template.FuncMap{
-		"sh": shellWords, "exec": execWords, "unit": unitWord, "literal": unitLiteral,
+		"sh": shellWords, "quote": plain.ShellQuote, "exec": execWords, "unit": unitWord, "literal": unitLiteral,
 		"include": func(name string, spaces int) (string, error) {
 			text, err := render(name, data)
 			indent := strings.Repeat(" ", spaces)

@@ -22,13 +22,21 @@ func RequireProject(p *project.Project) error {
 	return err
 }
 
-// Describe fills in what a CI stage needs to know of the project.
-func (ci *CI) Describe(ctx context.Context, p *project.Project) {
-	var err error
-	ci.Top, ci.Folder, err = git.Locate(ctx, p.Dir)
+// Locate gives the repository's top, and the project's folder from there.
+func Locate(ctx context.Context, p *project.Project) (top, folder string) {
+	top, folder, err := git.Locate(ctx, p.Dir)
 	if err != nil {
 		p.Warn(p.Dir + " is in no git working tree, so it is taken for the repository's top")
-		ci.Top, ci.Folder = p.Dir, "."
+		return p.Dir, "."
+	}
+	return top, folder
+}
+
+// Describe fills in what a CI job needs to know of the project. It looks for a pin unless told where ocena is.
+func (ci *CI) Describe(ctx context.Context, p *project.Project) {
+	ci.Top, ci.Folder = Locate(ctx, p)
+	if ci.Archive == "" && ci.Source == "" && ci.Revision == "" {
+		ci.Pin = FindPin(ci.Top, ci.Folder)
 	}
 	ci.Branch = cmp.Or(ci.Branch, defaultBranch(ctx, ci.Top))
 	ci.Variables = Variables(p)

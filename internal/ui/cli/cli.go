@@ -81,12 +81,13 @@ func register(parent string, build func(*shell) *cobra.Command) {
 var parents = map[string]string{
 	"import":  "Turn traces or another tool's tests into drafts, or add an exported run",
 	"judge":   "Measure the judge against labels, a stricter judge and known biases",
-	"install": "Set up a hook, a nightly timer or a CI stage",
+	"install": "Set up a hook, a nightly timer, a CI job or a coding assistant's skill",
 }
 
 // Main runs one command line, and returns its exit code.
 func Main(ctx context.Context, env Env) int {
-	s := &shell{env: env, buffer: bufio.NewWriterSize(env.Stdout, 64<<10)}
+	stdout := &watchedWriter{Writer: env.Stdout}
+	s := &shell{env: env, buffer: bufio.NewWriterSize(stdout, 64<<10)}
 	s.out, s.err = s.printer(s.buffer, env.Stdout), s.printer(env.Stderr, env.Stderr)
 	root := s.root()
 	root.SetArgs(env.Args)
@@ -100,7 +101,10 @@ func Main(ctx context.Context, env Env) int {
 	code := s.explain(ctx, err)
 	if lost != nil && code == 0 {
 		s.explain(ctx, lost)
-		return gate.Undecided
+		err, code = lost, gate.Undecided
+	}
+	if code != 0 && !stdout.used && s.wantsJSON() {
+		s.errorJSON(ctx, err, code)
 	}
 	return code
 }
@@ -112,11 +116,15 @@ func (s *shell) explain(ctx context.Context, err error) int {
 	case ctx.Err() != nil:
 		s.err.Printf("ocena: interrupted\n")
 	default:
-		// An error quotes a URL that was typed in the wrong place, as in `ocena worker postgres://...`.
-		message := secret.URLPasswords(s.env.Args).Hide(err.Error())
-		s.err.Block("", "ocena: "+strings.ReplaceAll(message, "\n", "\n       "))
+		s.err.Block("", "ocena: "+strings.ReplaceAll(s.hide(err.Error()), "\n", "\n       "))
 	}
 	return exitCode(ctx, err)
+}
+
+// hide is for an error's text, which may quote a URL that was typed in the wrong place, as in
+// `ocena worker postgres://...`.
+func (s *shell) hide(text string) string {
+	return s.err.Secrets.Hide(secret.URLPasswords(s.env.Args).Hide(text))
 }
 
 // exitCode is the one place where errors become exit codes.

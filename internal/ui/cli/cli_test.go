@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
 	"ocena/internal/engine/gate"
 )
 
@@ -78,4 +81,20 @@ func TestAPasswordInAMisplacedURLIsHidden(t *testing.T) {
 			t.Errorf("got %s", stderr)
 		}
 	}
+}
+
+func TestEveryCommandsErrorIsJSON(t *testing.T) {
+	var visit func(*cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		var stdout strings.Builder
+		code, _ := execute(t, &stdout, append(strings.Fields(cmd.CommandPath())[1:], "--zzzzzz", "--json")...)
+		got := gjson.Get(stdout.String(), "error.exit_code").Int()
+		if code != exitUsage || got != exitUsage || !gjson.Valid(stdout.String()) {
+			t.Errorf("%s: exit code %d: %s", cmd.CommandPath(), code, &stdout)
+		}
+		for _, sub := range cmd.Commands() {
+			visit(sub)
+		}
+	}
+	visit(Root())
 }

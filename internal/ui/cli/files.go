@@ -21,7 +21,7 @@ import (
 
 // reportFiles are the files that a run is written to, besides the terminal.
 type reportFiles struct {
-	junit, html, markdown string
+	junit, html, markdown, json string
 	// dryRun only estimates the run, and so writes nothing.
 	dryRun bool
 }
@@ -47,7 +47,11 @@ func reportPath(into *string) parsed {
 // no calls, and a run that dies leaves no older, greener report behind.
 func (f *reportFiles) clear() error {
 	nothing := func(io.Writer) error { return nil }
-	return errors.Join(writeFile(f.junit, nothing), writeFile(f.html, nothing), writeFile(f.markdown, nothing))
+	var err error
+	for _, path := range []string{f.junit, f.html, f.markdown, f.json} {
+		err = errors.Join(err, writeFile(path, nothing))
+	}
+	return err
 }
 
 // deliver writes runs as JSON and to files. Several runs stand side by side, and make a JSON list.
@@ -56,16 +60,21 @@ func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, 
 	if several {
 		lineup = diff.LineupOf(runs)
 	}
+	asJSON := func(w io.Writer) error {
+		out := report.Printer{Out: w, Secrets: s.project.Secrets()}
+		if several {
+			return out.JSON(report.RunsJSON(runs, lineup))
+		}
+		return out.FullJSON(runs[0])
+	}
 	var err error
 	switch {
-	case s.json && several:
-		err = s.out.JSON(report.RunsJSON(runs, lineup))
 	case s.json:
-		err = s.out.FullJSON(runs[0])
+		err = asJSON(s.buffer)
 	case len(runs) > 1:
 		s.out.Figures(report.SideBySide(lineup))
 	}
-	return errors.Join(err, writeFile(files.markdown, func(w io.Writer) error {
+	return errors.Join(err, writeFile(files.json, asJSON), writeFile(files.markdown, func(w io.Writer) error {
 		return report.RunsMarkdown(w, s.project.Secrets(), runs, lineup)
 	}), writeFile(files.junit, func(w io.Writer) error {
 		return report.JUnit(w, secret.HideIn(s.project.Secrets(), runs)...)

@@ -15,7 +15,7 @@ import (
 // groups list the commands by task, in the order in which a project needs them.
 var groups = []struct{ title, commands string }{
 	{"Make cases", "init add import scan promote"},
-	{"Run them", "run accept regrade install worker"},
+	{"Run them", "run accept regrade install ci worker"},
 	{"Read the results", "show history diff bisect serve"},
 	{"Keep the judge and the suite honest", "review judge mutate health"},
 	{"Look after the database", "export prune"},

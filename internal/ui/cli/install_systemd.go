@@ -39,7 +39,7 @@ With --scan they scan traffic instead, and what follows -- is for "ocena scan".`
 			if n.Scan != "" {
 				return scanFlags(cmd, n.Scan, args)
 			}
-			return runFlags(cmd, args)
+			return flagsOf(runCommand)(cmd, args)
 		},
 	}
 	cmd.Flags().Var(word(&n.Scan), "scan", "scan the traces of this `SOURCE`, langfuse or otlp, with units of their own")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ocena/internal/engine/gate"
+	"ocena/internal/tools/ci"
 	"ocena/internal/tools/webhook"
 	"ocena/internal/ui/report"
 )
@@ -31,7 +32,8 @@ func (s *shell) notifying(cmd *cobra.Command) *cobra.Command {
 // notify tells the webhook of a run that ended with this error, if any. It only
 // ever warns; of a missing webhook, only if one is expected.
 func (s *shell) notify(ctx context.Context, ended error, expected bool) {
-	alert := report.Alert{Project: filepath.Base(s.project.Dir), Exit: exitCode(ctx, ended), Link: s.jobLink()}
+	alert := report.Alert{Project: filepath.Base(s.project.Dir), Exit: exitCode(ctx, ended)}
+	alert.Link = ci.Link(s.env.Getenv)
 	if alert.Exit == gate.Holds || alert.Exit == gate.Interrupted {
 		return
 	}
@@ -43,13 +45,4 @@ func (s *shell) notify(ctx context.Context, ended error, expected bool) {
 	if err := webhook.Send(ctx, s.project, alert); err != nil && (expected || !errors.Is(err, webhook.ErrNotSet)) {
 		s.warn("the webhook was not told: " + err.Error())
 	}
-}
-
-// jobLink is the page of the CI job that this is, if any.
-func (s *shell) jobLink() string {
-	get := s.env.Getenv
-	if id := get("GITHUB_RUN_ID"); id != "" {
-		return get("GITHUB_SERVER_URL") + "/" + get("GITHUB_REPOSITORY") + "/actions/runs/" + id
-	}
-	return get("CI_JOB_URL")
 }

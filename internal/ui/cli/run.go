@@ -40,18 +40,24 @@ so point ocena at a test environment. RUN goes only with --resume.`,
 			return s.run(cmd.Context(), opts, agents, files)
 		},
 	}
-	gradingFlags(cmd, &opts, &files)
-	distributedFlags(cmd, &opts)
+	runningFlags(cmd, &opts, &agents, &files)
 	flags := cmd.Flags()
-	flags.Var(words(&agents), "agent", "run the agent of this `NAME`; give it again for a run of each")
-	flags.Var(word(&opts.Answers), "answers", "grade the recorded answers in `FILE` instead of calling an agent")
-	flags.Var(count(&opts.Repeat), "repeat", "try each case at least `N` times")
-	flags.Var(count(&opts.Sample), "sample", "select `N` cases from across the tags, the same ones each time")
 	flags.BoolVar(&opts.Resume, "resume", false, "go on with a run that stopped, calling the agent only for what is missing")
-	flags.BoolVar(&opts.Replay, "replay", false, "answer the model calls that have not changed from the last 7 days' runs (needs observe)")
 	flags.BoolVar(&opts.KeepWorkspaces, "keep-workspaces", false, "leave the workspaces of trials that do not pass, to look at")
 	flags.BoolVar(&opts.Failed, "failed", false, "select the cases that did not pass in the last run")
 	return s.notifying(s.jsonFlag(cmd))
+}
+
+// runningFlags are those that run and ci share.
+func runningFlags(cmd *cobra.Command, opts *run.Request, agents *[]string, files *reportFiles) {
+	gradingFlags(cmd, opts, files)
+	distributedFlags(cmd, opts)
+	flags := cmd.Flags()
+	flags.Var(words(agents), "agent", "run the agent of this `NAME`; give it again for a run of each")
+	flags.Var(word(&opts.Answers), "answers", "grade the recorded answers in `FILE` instead of calling an agent")
+	flags.Var(count(&opts.Repeat), "repeat", "try each case at least `N` times")
+	flags.Var(count(&opts.Sample), "sample", "select `N` cases from across the tags, the same ones each time")
+	flags.BoolVar(&opts.Replay, "replay", false, "answer the model calls that have not changed from the last 7 days' runs (needs observe)")
 }
 
 // gradingFlags are those that run and regrade share.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -15,7 +16,7 @@ import (
 // that many cases cannot push out what changed underneath.
 const (
 	markdownBytes = 1000_000
-	tableBytes    = 400_000
+	tablePercent  = 40
 	cellBytes     = 400
 )
 
@@ -26,12 +27,16 @@ type markdown struct {
 	printer *Printer
 	text    strings.Builder
 	cut     bool
+	// limit is the most bytes, if that is not markdownBytes.
+	limit int
 }
+
+func (m *markdown) room() int { return cmp.Or(m.limit, markdownBytes) }
 
 // add drops a whole piece that does not fit, so that no fence stays open.
 func (m *markdown) add(format string, args ...any) {
 	piece := fmt.Sprintf(format, args...)
-	if m.cut = m.cut || m.text.Len()+len(piece) > markdownBytes; !m.cut {
+	if m.cut = m.cut || m.text.Len()+len(piece) > m.room(); !m.cut {
 		m.text.WriteString(piece)
 	}
 }
@@ -96,7 +101,7 @@ func (m *markdown) table(rows [][]string, own int) {
 	m.add("\n| %s |\n|%s\n", strings.Join(rows[0], " | "), strings.Repeat("---|", len(rows[0])))
 	start := m.text.Len()
 	for i, row := range rows[1:] {
-		if m.text.Len()-start > tableBytes {
+		if m.text.Len()-start > m.room()*tablePercent/100 {
 			m.add("\n%d more rows are left out for size.\n", len(rows)-1-i)
 			return
 		}

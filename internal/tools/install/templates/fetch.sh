@@ -1,5 +1,5 @@
 [[- if .Source]]
-source=[[index .Origin 0]]
+source=[[quote .Source]]
 git clone --quiet -- "${OCENA_SOURCE:-$source}" "$OCENA_WORK/source"
 [[- else]]
 if [ -z "${OCENA_SOURCE:-}" ]; then
@@ -8,5 +8,5 @@ if [ -z "${OCENA_SOURCE:-}" ]; then
 fi
 git clone --quiet -- "$OCENA_SOURCE" "$OCENA_WORK/source"
 [[- end]]
-git -C "$OCENA_WORK/source" checkout --quiet [[index .Origin 1]] --
+git -C "$OCENA_WORK/source" checkout --quiet [[quote .Revision]] --
 commit=$(git -C "$OCENA_WORK/source" rev-parse HEAD)

@@ -5,17 +5,12 @@ on:
   push:
     branches: [ [[- printf "%q" .Branch -]] ]
   workflow_dispatch:
-    inputs:
-      accept:
-        description: Accept this run's failures; on the default branch it becomes the baseline
-        type: boolean
-        default: false
 
 permissions:
   contents: read
-  actions: read
+  pull-requests: write
 
-# One run at a time on a branch, so that an older one never replaces a newer baseline.
+# An older commit's job must not replace a newer one's comment.
 concurrency:
   group: [[.Name]]-${{ github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
@@ -27,82 +22,82 @@ defaults:
 jobs:
   evaluate:
     runs-on: ubuntu-latest
-    env:
-      DEFAULT_BRANCH: [[printf "%q" .Branch]]
     steps:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
           persist-credentials: false
-
-      - name: Fetch ocena's source
-        id: source
-        env:
-          OCENA_SOURCE: ${{ secrets.OCENA_SOURCE || vars.OCENA_SOURCE }}
-        run: |
-          OCENA_WORK="$RUNNER_TEMP/ocena"
-          [[include "fetch.sh" 10]]
-          echo "OCENA_WORK=$OCENA_WORK" >>"$GITHUB_ENV"
-          echo "commit=$commit" >>"$GITHUB_OUTPUT"
-      - uses: actions/cache@v4
-        id: cache
+[[- if eq .Runtime "python"]]
+      - uses: actions/setup-python@v6
         with:
-          path: ${{ runner.temp }}/ocena/bin
-          key: ocena-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.commit }}
+          python-version: "3.13"
+[[- else if eq .Runtime "node"]]
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+[[- end]]
+[[- if .NeedsGo]]
       - uses: actions/setup-go@v6
         with:
           go-version: stable
           cache: false
-      - name: Build ocena
-        if: steps.cache.outputs.cache-hit != 'true'
+[[- end]]
+[[- if .Builds]]
+      - name: Fetch ocena's source
+        id: source
         env:
+          OCENA_WORK: ${{ runner.temp }}/ocena
+          OCENA_SOURCE: ${{ secrets.OCENA_SOURCE || vars.OCENA_SOURCE }}
+        run: |
+          [[include "fetch.sh" 10]]
+          echo "commit=$commit" >>"$GITHUB_OUTPUT"
+      - uses: actions/cache@v5
+        id: binary
+        if: ${{ !github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository }}
+        with:
+          path: ${{ runner.temp }}/ocena/bin
+          key: ocena-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.commit }}
+      - name: Build ocena
+        if: steps.binary.outputs.cache-hit != 'true'
+        env:
+          OCENA_WORK: ${{ runner.temp }}/ocena
           CGO_ENABLED: "0"
         run: |
           [[include "build.sh" 10]]
-
-      - name: Fetch the baseline
-        env:
-          GH_TOKEN: ${{ github.token }}
-        # A fork's branch may have the default branch's name, so the repository is checked too.
+[[- else if .Pin]]
+      - name: Install the dependencies, ocena among them
         run: |
-          run=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=[[.Name]]-baseline&per_page=100" | jq -r '
-            .artifacts | map(select(.expired | not) | select(.workflow_run
-              | .head_branch == env.DEFAULT_BRANCH and .head_repository_id == .repository_id))
-            | max_by(.created_at) | .workflow_run.id // empty')
-          if [ -n "$run" ]; then
-            gh run download "$run" --repo "$GITHUB_REPOSITORY" --name [[.Name]]-baseline --dir "$OCENA_WORK/baseline"
-          fi
+          [[include "pinned.sh" 10]]
+          echo [[.Bin]] >>"$GITHUB_PATH"
+[[- else]]
+      - name: Install ocena
+        env:
+          OCENA_WORK: ${{ runner.temp }}/ocena
+        run: |
+          [[include "pinned.sh" 10]]
+[[- end]]
 
-      # Install your agent's dependencies here.
+      # Install [[if .Pin]]whatever else your agent needs[[else]]your agent's dependencies[[end]] here.
 
+      - name: Cache verdicts and model calls
+        uses: actions/cache@v5
+        with:
+          path: ${{ runner.temp }}/ocena/cache
+          key: [[.Name]]/results/${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: [[.Name]]/results/
       - name: Evaluate
         env:
-          ON_DEFAULT_BRANCH: ${{ github.event_name != 'pull_request' && github.ref == format('refs/heads/{0}', env.DEFAULT_BRANCH) }}
-          OCENA_ACCEPT: ${{ inputs.accept }}
+          OCENA_WORK: ${{ runner.temp }}/ocena
+          OCENA_COMMENT_TOKEN: ${{ github.token }}
 [[- range .Variables]]
           [[.]]: ${{ secrets.[[.]] || vars.[[.]] }}
 [[- end]]
         run: |
-          [[include "evaluate.sh" 10]]
-
-      - name: Write the summary
-        if: ${{ !cancelled() }}
-        run: |
-          if [ -f "$OCENA_WORK/reports/summary.md" ]; then
-            head -c 1000000 "$OCENA_WORK/reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
-          fi
+          [[.Command]]
       - name: Keep the reports
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: [[.Name]]-reports
           path: ${{ runner.temp }}/ocena/reports
-          overwrite: true
-      # Only a good run of the default branch has written one.
-      - name: Keep the baseline
-        uses: actions/upload-artifact@v4
-        with:
-          name: [[.Name]]-baseline
-          path: ${{ runner.temp }}/ocena/next
-          if-no-files-found: ignore
           overwrite: true

@@ -1,6 +1,14 @@
+[[- define "rules"]]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
+  interruptible: true
+[[- end]]
+[[- if .Builds -]]
 [[.Name]]-prepare:
   stage: evaluate
   image: golang:1.26
+  [[- template "rules"]]
   inherit:
     default: [tags]
   dependencies: []
@@ -8,13 +16,13 @@
     GIT_STRATEGY: none
     CGO_ENABLED: "0"
   cache:
-    key: ocena-binary
+    key: ocena-binary-$CI_MERGE_REQUEST_SOURCE_PROJECT_ID
     paths: [ocena-cache/]
   script:
     - |
       OCENA_WORK="$CI_PROJECT_DIR/ocena-ci"
       rm -rf "$OCENA_WORK"
-      mkdir -p "$OCENA_WORK/bin" "$OCENA_WORK/baseline"
+      mkdir -p "$OCENA_WORK/bin"
       [[include "fetch.sh" 6]]
       cached="$CI_PROJECT_DIR/ocena-cache/$commit-$(uname -m)"
       if [ -f "$cached" ]; then
@@ -25,36 +33,46 @@
         mkdir "$CI_PROJECT_DIR/ocena-cache"
         cp "$OCENA_WORK/bin/ocena" "$cached"
       fi
-    # GitLab answers from the default branch's last successful pipeline.
-    - |
-      baseline="$OCENA_WORK/baseline/baseline.jsonl"
-      branch=$(printf %s "$CI_DEFAULT_BRANCH" | sed 's|/|%2F|g')
-      status=$(curl --silent --show-error --location --retry 3 --max-time 600 --output "$baseline" --write-out '%{http_code}' \
-        "$CI_API_V4_URL/projects/$CI_PROJECT_ID/jobs/artifacts/$branch/raw/ocena-ci/next/baseline.jsonl?job=[[.Name]]&job_token=$CI_JOB_TOKEN")
-      case "$status" in
-        200) ;;
-        404) rm -f "$baseline" ;;
-        *) echo "cannot fetch the baseline: GitLab answered HTTP $status" >&2; exit 3 ;;
-      esac
   artifacts:
-    paths: [ocena-ci/bin/, ocena-ci/baseline/]
+    paths: [ocena-ci/bin/]
     expire_in: 1 day
 
+[[end -]]
 [[.Name]]:
   stage: evaluate
-  # Any Linux image with git and your agent's dependencies will do.
-  image: golang:1.26
+  # Any Linux image with git[[if .Archive]], curl[[end]] and what your agent needs will do.
+  image: [[if eq .Runtime "node"]]node:24[[else]]python:3.13[[end]]
+  [[- template "rules"]]
+[[- if .Builds]]
   needs: [ [[- .Name]]-prepare]
+[[- end]]
+  variables:
+    GIT_DEPTH: "0"
+  cache:
+    key: [[.Name]]-results-$CI_COMMIT_REF_SLUG-$CI_MERGE_REQUEST_IID
+    paths: [ocena-ci/cache/]
   script:
     - |
       OCENA_WORK="$CI_PROJECT_DIR/ocena-ci"
+[[- if .Pin]]
+[[- if .NeedsGo]]
+      command -v go || (apt-get update -qq && apt-get install -y -qq golang-go)
+      export GOTOOLCHAIN=auto
+[[- end]]
+      [[include "pinned.sh" 6]]
+      export PATH=[[.Bin]]:"$PATH"
+[[- else]]
+[[- if .Archive]]
+      [[include "pinned.sh" 6]]
+[[- end]]
       echo '*' >"$OCENA_WORK/.gitignore"
-      ON_DEFAULT_BRANCH=false
-      if [ "${CI_COMMIT_BRANCH:-}" = "$CI_DEFAULT_BRANCH" ]; then ON_DEFAULT_BRANCH=true; fi
-      [[include "evaluate.sh" 6]]
+[[- end]]
+    # Install [[if .Pin]]whatever else your agent needs[[else]]your agent's dependencies[[end]] here.
+    - |
+      [[.Command]]
   artifacts:
     when: always
     expose_as: [[.Name]] reports
-    paths: [ocena-ci/reports/, ocena-ci/next/]
+    paths: [ocena-ci/reports/]
     reports:
       junit: ocena-ci/reports/junit.xml
