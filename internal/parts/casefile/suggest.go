@@ -2,6 +2,7 @@ package casefile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -33,23 +34,32 @@ var usualTitles = []struct {
 	{"tags", []string{"tags", "category", "topic", "tag", "type"}},
 }
 
-// suggestDataset reports the current file as a table that is not cases, with the settings that would read it.
-// The entry is for a person to look over: nothing is read by a guess.
-func (l *loader) suggestDataset(why string) error {
+// Suggestion is the settings that would read a table as a data set. It is for a person to look over: nothing is
+// read by a guess.
+type Suggestion struct {
+	// Settings is YAML, and Keys are the case's keys that it finds a column for.
+	Settings string
+	Keys     []string
+	// titles are all the columns, on this line.
+	titles []string
+	line   int
+}
+
+// SuggestDataset reads a table's header. dir is the project folder.
+func SuggestDataset(dir, file string) (*Suggestion, error) {
 	var hints []string
 	for _, usual := range usualTitles {
 		hints = append(hints, usual.titles...)
 	}
-	t, err := likeliestHeader(l.file, "", hints)
+	t, err := likeliestHeader(file, "", hints)
 	if err != nil {
-		return fmt.Errorf("%s; as a data set: %w", why, err)
+		return nil, err
 	}
-	titles := slices.DeleteFunc(slices.Clone(t.Columns), blank)
-	if len(titles) == 0 {
-		return fmt.Errorf("%s, and it has no columns", why)
+	s := &Suggestion{titles: slices.DeleteFunc(slices.Clone(t.Columns), blank), line: t.Line}
+	if len(s.titles) == 0 {
+		return nil, errors.New("it has no columns")
 	}
-	file := l.file
-	if rel, err := filepath.Rel(l.suite.Dir, file); err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(rel) {
 		file = filepath.ToSlash(rel)
 	}
 	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
@@ -57,13 +67,28 @@ func (l *loader) suggestDataset(why string) error {
 	if t.Sheet != "" {
 		lines = append(lines, "    sheet: "+yamlText(t.Sheet))
 	}
-	lines = append(lines, "    columns: {"+strings.Join(guessColumns(titles), ", ")+"}")
+	pairs := guessColumns(s.titles)
+	for _, pair := range pairs {
+		key, _, _ := strings.Cut(pair, ":")
+		s.Keys = append(s.Keys, key)
+	}
+	s.Settings = strings.Join(append(lines, "    columns: {"+strings.Join(pairs, ", ")+"}"), "\n")
+	return s, nil
+}
+
+// suggestDataset reports the current file as a table that is not cases, with the settings that would read it.
+func (l *loader) suggestDataset(why string) error {
+	s, err := SuggestDataset(l.suite.Dir, l.file)
+	if err != nil {
+		return fmt.Errorf("%s; as a data set: %w", why, err)
+	}
+	titles := make([]string, len(s.titles))
 	for i := range titles {
-		titles[i] = yamlText(titles[i])
+		titles[i] = yamlText(s.titles[i])
 	}
 	const format = "%s. Its columns are %s. To read it as a data set, add this to evals/ocena.yaml, " +
 		"check which column goes with which key, and run without --cases:\n\n%s"
-	l.report(t.Line, fmt.Sprintf(format, why, plain.List(titles), strings.Join(lines, "\n")))
+	l.report(s.line, fmt.Sprintf(format, why, plain.List(titles), s.Settings))
 	return nil
 }
 

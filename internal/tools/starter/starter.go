@@ -5,14 +5,11 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"text/template"
 
 	"ocena/internal/base/config"
 	"ocena/internal/base/disk"
@@ -21,24 +18,13 @@ import (
 )
 
 var (
-	//go:embed files/ocena.yaml
-	settingsTemplate string
 	//go:embed files/cases.jsonl
 	firstCases []byte
+	//go:embed files/coding.jsonl
+	firstCodingCases []byte
 	//go:embed files/passrate.sql
 	passRateQuery []byte
 )
-
-// Options say how a new project reaches its agent.
-type Options struct {
-	// Adapter is a key of the settings: url, python, node or command.
-	Adapter, Target string
-	// Observe has ocena record the agent's model calls.
-	Observe bool
-}
-
-// Observable reports whether ocena would start the agent's process, which observing it needs.
-func (o Options) Observable() bool { return o.Adapter != "" && o.Adapter != "url" }
 
 // Result says what Init did. Paths are from the project folder.
 type Result struct {
@@ -46,24 +32,30 @@ type Result struct {
 	Kept    []string `json:"kept"`
 	// Watched are the globs of the prompts that new settings watch.
 	Watched []string `json:"watched"`
+	// Agent and Dataset are the YAML for what was asked, whether or not the settings are new.
+	Agent   []string `json:"-"`
+	Dataset string   `json:"-"`
 }
 
-// Init starts a project in the folder where ocena was started. It overwrites nothing.
+// Init starts a project in the folder where ocena was started. It overwrites nothing that a person wrote.
 func Init(ctx context.Context, env project.Env, opts Options) (*Result, error) {
-	// A second init would keep the settings, mistake and all.
-	problem := config.TargetProblem(opts.Adapter, opts.Target)
-	if problem != "" && !strings.Contains(opts.Target, "${") {
-		return nil, fmt.Errorf("--%s: %s", opts.Adapter, problem)
-	}
-	if opts.Observe && !opts.Observable() {
-		return nil, errors.New("--observe needs an agent that ocena starts, so give --python, --node or --command; " +
-			"for a server, run init without it, and then set `start` and `observe: true` under the agent")
+	if err := opts.validate(); err != nil {
+		return nil, err
 	}
 	p := project.At(env.WorkDir, env)
 	prompts := likelyPrompts(ctx, p)
-	settings, err := renderSettings(opts, prompts)
+	dataset, err := opts.suggestDataset(p)
 	if err != nil {
 		return nil, err
+	}
+	settings, err := renderSettings(opts, prompts, dataset)
+	if err != nil {
+		return nil, err
+	}
+	if opts != (Options{}) {
+		if err := removePlaceholders(p, prompts); err != nil {
+			return nil, err
+		}
 	}
 	ignored := []string{"results.db*", project.DraftsFile, project.DraftsFile + ".*", project.LabelsFile + ".lock"}
 	for _, pattern := range ignored {
@@ -79,14 +71,22 @@ func Init(ctx context.Context, env project.Env, opts Options) (*Result, error) {
 	}
 	theirSettings, _ := filepath.Glob(p.Path("ocena.yml"))
 
-	result := &Result{Created: []string{}, Kept: []string{}, Watched: []string{}}
-	for _, f := range []file{
-		{"ocena.yaml", settings, theirSettings},
-		{"cases.jsonl", firstCases, theirCases},
-		{"passrate.sql", passRateQuery, nil},
-		{"schemas/settings.schema.json", config.Schema(), nil},
-		{"schemas/case.schema.json", casefile.Schema(), nil},
-	} {
+	result := &Result{Created: []string{}, Kept: []string{}, Watched: []string{}, Agent: opts.agentLines()}
+	files := []file{{"ocena.yaml", settings, theirSettings}}
+	switch {
+	case dataset != nil:
+		result.Dataset = dataset.Settings
+	case opts.Coding && theirCases == nil:
+		files = append(files, file{"cases.jsonl", firstCodingCases, nil},
+			file{"fixtures/greeting/greeting.txt", []byte("Helo, world\n"), nil})
+	default:
+		files = append(files, file{"cases.jsonl", firstCases, theirCases})
+	}
+	for _, f := range append(files,
+		file{"passrate.sql", passRateQuery, nil},
+		file{"schemas/settings.schema.json", config.Schema(), nil},
+		file{"schemas/case.schema.json", casefile.Schema(), nil},
+	) {
 		if err := result.create(p, f); err != nil {
 			return nil, err
 		}
@@ -95,6 +95,24 @@ func Init(ctx context.Context, env project.Env, opts Options) (*Result, error) {
 		result.Watched = append(result.Watched, prompts...)
 	}
 	return result, nil
+}
+
+// removePlaceholders takes back what an init without an agent wrote, if its settings are unedited.
+func removePlaceholders(p *project.Project, prompts []string) error {
+	blank, err := renderSettings(Options{}, prompts, nil)
+	if err != nil {
+		return err
+	}
+	for _, f := range []file{{name: "ocena.yaml", content: blank}, {name: "cases.jsonl", content: firstCases}} {
+		theirs, _ := os.ReadFile(p.Path(f.name)) // one that cannot be read is kept
+		if !bytes.Equal(theirs, f.content) {
+			return nil
+		}
+		if err := os.Remove(p.Path(f.name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type file struct {
@@ -119,27 +137,4 @@ func (r *Result) create(p *project.Project, f file) error {
 		r.Created = append(r.Created, p.Rel(path))
 	}
 	return err
-}
-
-// DefaultSettings is the text that Init writes for a project when it is given no agent.
-func DefaultSettings(ctx context.Context, p *project.Project) ([]byte, error) {
-	return renderSettings(Options{}, likelyPrompts(ctx, p))
-}
-
-func renderSettings(opts Options, prompts []string) ([]byte, error) {
-	if opts.Adapter == "" {
-		opts = Options{Adapter: "url", Target: "${AGENT_URL}"}
-	}
-	target, _ := json.Marshal(opts.Target) // a JSON string is a YAML one too
-	var watched []byte
-	if prompts != nil {
-		watched, _ = json.Marshal(prompts)
-	}
-	var settings bytes.Buffer
-	err := template.Must(template.New("").Parse(settingsTemplate)).Execute(&settings, map[string]any{
-		"Observe": opts.Observe, "Observable": opts.Observable(),
-		"Adapter": opts.Adapter, "Target": string(target), "Prompts": string(watched),
-		"Cheap": config.DefaultCheapModel, "Strict": config.DefaultStrictModel,
-	})
-	return settings.Bytes(), err
 }

@@ -1,10 +1,16 @@
 # yaml-language-server: $schema=schemas/settings.schema.json
 agents:
   main:
-    {{.Adapter}}: {{.Target}}
+{{- range .Agent}}
+    {{.}}
+{{- end}}
 {{- if .Observable}}
     # Read tool calls, tokens and prompts off the agent's model calls, which `ocena run --replay` can then reuse.
     {{if not .Observe}}# {{end}}observe: true
+{{- end}}
+{{- if .Dataset}}
+
+{{.Dataset}}
 {{- end}}
 
 # Judges grade rubrics, and read ANTHROPIC_API_KEY. Cases without a rubric need neither.
@@ -14,8 +20,13 @@ judges:
   strict: {provider: anthropic, model: {{.Strict}}}
 
 # Checks for every case:
+{{- if .Defaults}}
+defaults:
+  {{.Defaults}}
+{{- else}}
 # defaults:
 #   must_not_leak: [internalToolName]
+{{- end}}
 
 # What steers the agent. Diff shows how it changed.
 {{- if .Prompts}}
