@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 tools="$PWD/.cache/tools"
 lint_version=2.12.2
 actionlint_version=1.7.12
+jsonschema_version=0.39.0
 hook_managers=(husky@9.1.7 lefthook@2.3.3)
 
 packages=()
@@ -20,6 +21,12 @@ fi
 
 # Without --ignore-scripts, lefthook would install itself into this repository.
 npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts --prefix .cache/hooks "${hook_managers[@]}"
+
+# It carries GitLab's schema.
+[ -x .cache/schemas/bin/check-jsonschema ] || {
+  python3 -m venv .cache/schemas
+  .cache/schemas/bin/pip install --quiet "check-jsonschema==$jsonschema_version"
+}
 
 if [ -x "$tools/bin/golangci-lint" ] && [ -x "$tools/bin/actionlint" ]; then
   exit

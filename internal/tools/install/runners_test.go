@@ -58,7 +58,7 @@ func actionlint(s site, file string) {
 
 func gitlabSchema(s site, file string) {
 	s.do(s.top, `"$CHECK" --builtin-schema vendor.gitlab-ci --data-transform gitlab-ci .gitlab-ci.yml `+file,
-		"CHECK="+testenv.Program(s.T, "check-jsonschema"))
+		"CHECK="+testenv.Program(s.T, filepath.Join(testenv.Root(s.T), ".cache/schemas/bin/check-jsonschema")))
 }
 
 func (r runner) clone() string {
