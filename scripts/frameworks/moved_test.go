@@ -183,6 +183,15 @@ func TestACallMovedAnywhereInAMessageNeverPasses(t *testing.T) {
 	}
 }
 
+func TestACallMovedBesideAReplysListNeverPasses(t *testing.T) {
+	nowhere := func([]string) bool { return false }
+	reply := decode(t, `{"output": "Done.", "tool_calls": [], "debug": {"log": [{"ms": 3}]}, "available_tools": ["wipe"]}`)
+	never(t, "a reply", reply, nowhere, func(reply any) (ocena.Reply, error) {
+		answer, err := chat.Reply(encode(reply))
+		return answer.Reply, err
+	})
+}
+
 // aboutState matches the events that give a run's state, its reasoning or its result, where only a call's shape is noticed.
 var aboutState = regexp.MustCompile(`"messages":|REASONING_|final_result|agent_run_result|"multiagent_(node_st[ao][rp]|handoff|result)|"result":`)
 
@@ -214,7 +223,8 @@ func TestACallMovedAnywhereInAModelsSpanNeverPasses(t *testing.T) {
 // A prohibition would be an error, and never pass, on what a library itself writes.
 func TestNothingOfALibrarysOwnIsLeftUnread(t *testing.T) {
 	inspect := func(file string, reply ocena.Reply, err error) {
-		if err != nil || reply.Unread.Texts != nil || namesTool.MatchString(strings.Join(reply.Unread.Data, " ")) {
+		left := reply.Unread
+		if err != nil || left.Texts != nil || left.Calls != nil || namesTool.MatchString(strings.Join(left.Data, " ")) {
 			t.Errorf("%s: %v, %q", file, err, reply.Unread)
 		}
 	}

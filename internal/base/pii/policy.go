@@ -159,9 +159,12 @@ func (v visitor) exchange(e *ocena.Exchange) {
 	v.texts(&e.Input, &e.Output, &e.Unattached)
 	v.lists(&e.Interim, &e.Unread.Data, &e.Unread.Texts)
 	each(&e.Attachments, v.attachment)
-	each(&e.ToolCalls, func(call *ocena.ToolCall) {
-		call.Arguments, call.Result = v.json(call.Arguments), v.json(call.Result)
-	})
+	for _, calls := range []*[]ocena.ToolCall{&e.ToolCalls, &e.Unreported, &e.Unread.Calls} {
+		each(calls, func(call *ocena.ToolCall) {
+			call.Arguments = v.json(call.Arguments)
+			call.Result = v.json(call.Result)
+		})
+	}
 	own(&e.Changes, func(changes *ocena.Changes) {
 		each(&changes.Files, func(change *ocena.Change) { v.texts(&change.Path, &change.Diff) })
 	})

@@ -190,3 +190,13 @@ func FuzzApply(f *testing.F) {
 		}
 	})
 }
+
+func TestCallsBesideTheReportedOnesAreRedacted(t *testing.T) {
+	calls := []ocena.ToolCall{{Name: "mail", Arguments: json.RawMessage(`{"to":"d@b.example"}`)}}
+	reply := ocena.Reply{Unreported: calls, Unread: ocena.Unread{Calls: calls}}
+	transcript := ocena.Transcript{Turns: []ocena.Exchange{{Reply: reply}}}
+	new(Policy).Apply(nil, &transcript)
+	if written, err := json.Marshal(transcript); err != nil || strings.Count(string(written), "user1@example.com") != 2 {
+		t.Errorf("%s, %v", written, err)
+	}
+}

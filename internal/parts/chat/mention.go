@@ -11,7 +11,8 @@ import (
 // Mention is something that has the shape of a tool call, wherever it stands.
 type Mention struct {
 	// ID is empty where none is given.
-	ID, Name string
+	ID, Name  string
+	arguments gjson.Result
 	// bare is set on a mere word under a key such as "tool".
 	bare bool
 }
@@ -98,7 +99,7 @@ func (d *decoder) mentionObject(o object, underCallKey bool) {
 func (d *decoder) mentionKeys(o object) {
 	for _, m := range o {
 		if m.value.IsObject() {
-			d.mentions = append(d.mentions, Mention{Name: m.key})
+			d.mentions = append(d.mentions, Mention{Name: m.key, arguments: m.value})
 		}
 	}
 }
@@ -119,10 +120,10 @@ func mentionIn(o object, underCallKey bool) (Mention, bool) {
 	kind := o.get("type")
 	id := o.get(idKeys...).Str
 	if name, found := strings.CutPrefix(kind.Str, "tool-"); found && isUIPart(kind.Str, o) && name != "invocation" {
-		return Mention{ID: id, Name: name}, true
+		return Mention{ID: id, Name: name, arguments: o.get("input")}, true
 	}
 	if action := o.get("action").Str; action != "" && o.holds("action_input") { // a ReAct step
-		return Mention{Name: action}, true
+		return Mention{Name: action, arguments: o.get("action_input")}, true
 	}
 	name := o.find(nameKeys)
 	if builtIn := builtInTool(kind.Str); name == nil && builtIn != "" && o.holds("status") {
@@ -133,7 +134,8 @@ func mentionIn(o object, underCallKey bool) (Mention, bool) {
 	}
 	typed := isCall(kind.Str) && kind.Str != "function" || isCall(o.get("part_kind").Str) ||
 		hasWord(o.get("event").Str, callLabels)
-	return Mention{ID: id, Name: name.value.Str}, underCallKey || typed || hasArguments(o)
+	mention := Mention{ID: id, Name: name.value.Str, arguments: o.get(argumentKeys...)}
+	return mention, underCallKey || typed || hasArguments(o)
 }
 
 // isToolData reports whether a call's key holds its arguments or its result, where anything may stand.

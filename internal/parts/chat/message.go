@@ -140,6 +140,9 @@ func (d *decoder) message(o object, side Role) Message {
 	} else if role == "" {
 		d.fail(`has no "role"`)
 	}
+	if kind := o.get("type").Str; RoleNamed(kind) == "" && !slices.Contains(textKinds, kind) {
+		d.keepWords("type", kind)
+	}
 	m := d.body(o, role)
 	if promisesCall(o) && m.Of(Call) == nil {
 		d.fail(`has the role "tool-call", but no call that ocena can read: %s`, oneLine(m.Text()))

@@ -104,6 +104,9 @@ func (s *Stream) toolEvent(e event) {
 		s.ownCall(e)
 	case named != "":
 		s.mentions = append(s.mentions, Mention{Name: named})
+		s.keepText(slices.DeleteFunc(slices.Clone(e.object), func(m member) bool {
+			return m.value.Str == named || isToolData(m.key)
+		}))
 	default:
 		s.fail("is about a tool, but names none: %s", oneLine(e.String()))
 	}
@@ -113,7 +116,8 @@ func (s *Stream) toolEvent(e event) {
 // keepOwn keeps what is left of an event of the agent's own. Its type may be a tool's name too.
 func (s *Stream) keepOwn(e event) {
 	if e.get("output").Type == gjson.String && !e.holds("delta") && slices.Contains(textKinds, e.kind) {
-		return // a whole reply, whose other keys are ignored
+		s.keepSteps(e.object) // a whole reply, whose other keys are free
+		return
 	}
 	if harmlessRemarks[plainKey(e.kind)] {
 		return
@@ -124,10 +128,10 @@ func (s *Stream) keepOwn(e event) {
 		rest = object{{key: "data", value: e.value}}
 	}
 	if !isProtocolKind(e) {
-		s.keepType(cmp.Or(e.label(), e.name))
+		s.keepWords("type", cmp.Or(e.label(), e.name))
 	}
 	if e.name != e.kind && !slices.Contains(textKinds, e.name) {
-		s.keepType(e.name)
+		s.keepWords("type", e.name)
 	}
 	s.keep(rest)
 	s.keepText(rest)

@@ -153,7 +153,7 @@ func (d *decoder) entry(value gjson.Result) []Part {
 	}
 	call := d.call(kind, o)
 	if kind != "" && !isCall(kind) {
-		d.keepType(kind)
+		d.keepWords("type", kind)
 	}
 	d.accountFree(o)
 	return []Part{call}
@@ -170,6 +170,9 @@ func (d *decoder) call(kind string, o object) Part {
 	part := Part{Kind: Call, ID: cmp.Or(o.id(idKeys...), inner.id(idKeys...))}
 	part.Name = inner.word(nameKeys...)
 	part.Arguments = argumentsOf(inner.take(argumentKeys...))
+	if action := inner.get("action").Str; action != "" { // the name may then be a step's, or a server's
+		d.keepWords("action", action)
+	}
 	part.Result = raw(o.take("result", "output", "response"))
 	inner.skip("parsed_arguments") // the arguments once more, from OpenAI's SDK
 	o.skip("error", "partial_json")

@@ -83,12 +83,14 @@ func (a *Answer) optional(o object) (err error) {
 			return fmt.Errorf("%q is there twice", key)
 		}
 	}
-	if calls := o.get("tool_calls"); present(calls) {
-		if a.ToolCalls, err = toolCalls(calls, &a.Unread); err != nil {
-			return err
-		}
+	if err := a.extras(o); err != nil {
+		return err
 	}
-	return a.extras(o)
+	o.skip("output")
+	if calls := o.take("tool_calls"); present(calls) {
+		a.ToolCalls, err = toolCalls(calls, o, &a.Unread)
+	}
+	return err
 }
 
 // extras is optional without the tool calls, which a stream sends in pieces.

@@ -131,7 +131,7 @@ func parseEvent(name, data string) (event, error) {
 		e.value = parsed
 	}
 	e.object = members(e.value)
-	e.kind = strings.ToLower(cmp.Or(e.get("type").Str, e.get("event").Str, name))
+	e.kind = strings.ToLower(cmp.Or(e.label(), name))
 	return e, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -31,10 +32,11 @@ func ToolCalls(data []byte) ([]ocena.ToolCall, error) {
 	if err != nil {
 		return nil, err
 	}
-	return toolCalls(value, new(ocena.Unread))
+	return toolCalls(value, nil, new(ocena.Unread))
 }
 
-func toolCalls(list gjson.Result, unread *ocena.Unread) ([]ocena.ToolCall, error) {
+// toolCalls reads a list of calls. beside is the reply that holds it, if any.
+func toolCalls(list gjson.Result, beside object, unread *ocena.Unread) ([]ocena.ToolCall, error) {
 	if !list.IsArray() {
 		return nil, errors.New(`"tool_calls" is not a list`)
 	}
@@ -43,13 +45,30 @@ func toolCalls(list gjson.Result, unread *ocena.Unread) ([]ocena.ToolCall, error
 		return nil, err
 	}
 	c.pieces = nil // the reply's output says what the user saw
-	c.data = append(c.data, c.log.otherNames...)
-	c.moveTo(unread)
+	c.otherKeys(beside)
+	c.settle(unread)
 	calls := make([]ocena.ToolCall, len(c.log.calls))
 	for i, call := range c.log.calls {
 		calls[i] = call.ToolCall
 	}
 	return calls, nil
+}
+
+// otherKeys looks for calls under a reply's keys of its own. Those are free, so nothing in them is an error.
+func (c *conversation) otherKeys(reply object) {
+	c.keepSteps(reply)
+	before := len(c.mentions)
+	for _, m := range reply {
+		if !m.read && !harmlessRemarks[plainKey(m.key)] {
+			c.mentionObject(object{m}, false)
+		}
+	}
+	for _, m := range c.mentions[before:] {
+		if m.bare {
+			c.keepWords("tool", m.Name)
+		}
+	}
+	c.mentions = slices.DeleteFunc(c.mentions, func(m Mention) bool { return m.bare })
 }
 
 // conversation builds turns from a list of messages.
@@ -65,6 +84,8 @@ type conversation struct {
 	log    callLog
 	// asked and answered describe the newest turn.
 	asked, answered bool
+	// settled counts the mentions of the turns before it.
+	settled int
 }
 
 type turn struct {
@@ -211,10 +232,16 @@ func (c *conversation) current() *turn {
 // endTurn gives the newest turn what was left unread since the one before.
 func (c *conversation) endTurn() {
 	if c.strict && !c.callsOnly {
-		c.data = append(c.data, c.log.otherNames...)
-		c.log.otherNames = nil
-		c.moveTo(&c.current().unread)
+		c.settle(&c.current().unread)
 	}
+}
+
+func (c *conversation) settle(unread *ocena.Unread) {
+	c.data = append(c.data, c.log.otherNames...)
+	c.log.otherNames = nil
+	unread.Calls = c.log.others(c.mentions[c.settled:])
+	c.settled = len(c.mentions)
+	c.moveTo(unread)
 }
 
 func (c *conversation) ask(input string) {

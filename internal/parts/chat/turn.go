@@ -1,11 +1,14 @@
 package chat
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/plain"
 )
 
 // step is a text or a call that may still grow.
@@ -155,19 +158,57 @@ func (l *callLog) check(mentions []Mention) error {
 	if len(mentions) == 0 {
 		return nil
 	}
-	known := map[Mention]bool{}
-	idless := map[string]bool{}
+	known := map[callRef]bool{}
 	for _, call := range l.calls {
-		known[Mention{ID: call.ID, Name: call.Name}] = true
-		known[Mention{Name: call.Name}] = true
-		known[Mention{Name: call.ID}] = true // a bare word may be either
-		idless[call.Name] = idless[call.Name] || call.ID == ""
+		known[callRef{id: call.ID, name: call.Name}] = true
+		known[callRef{name: call.Name}] = true
+		known[callRef{name: call.ID}] = true // a bare word may be either
+		known[callRef{name: call.Name, idless: call.ID == ""}] = true
 	}
 	at := slices.IndexFunc(mentions, func(m Mention) bool {
-		return !known[Mention{ID: m.ID, Name: m.Name}] && !idless[m.Name]
+		return !known[callRef{id: m.ID, name: m.Name}] && !known[callRef{name: m.Name, idless: true}]
 	})
 	if at < 0 {
 		return nil
 	}
-	return fmt.Errorf("holds a call to %q in a place where ocena does not read calls", Headline(mentions[at].Name))
+	const format = "holds a call to %q in a place where ocena does not read calls; " +
+		"list it among the calls, or if it is none, leave it out"
+	return fmt.Errorf(format, Headline(mentions[at].Name))
+}
+
+// others are the mentions that repeat no call, each once. One repeats a call if
+// it has its name, and also its id, its arguments, or no arguments to tell it by.
+func (l *callLog) others(mentions []Mention) (others []ocena.ToolCall) {
+	if len(mentions) == 0 {
+		return nil
+	}
+	type sign struct{ name, id, arguments string }
+	const unreported = "?"
+	known := map[sign]bool{}
+	for _, call := range l.calls {
+		known[sign{name: call.ID}] = true
+		known[sign{name: call.Name}] = true
+		known[sign{name: call.Name, id: call.ID}] = true
+		known[sign{name: call.Name, arguments: cmp.Or(sorted(call.Arguments), unreported)}] = true
+	}
+	for _, m := range mentions {
+		call := ocena.ToolCall{Name: m.Name}
+		if arguments := Decode(m.arguments); len(members(arguments)) > 0 {
+			call.Arguments = raw(arguments)
+		}
+		written := sign{name: m.Name, arguments: sorted(call.Arguments)}
+		byID := m.ID != "" && known[sign{name: m.Name, id: m.ID}]
+		if !byID && !known[written] && !known[sign{name: m.Name, arguments: unreported}] {
+			known[written] = true
+			others = append(others, call)
+		}
+	}
+	return others
+}
+
+func sorted(arguments json.RawMessage) string {
+	if arguments == nil {
+		return ""
+	}
+	return plain.Sorted(arguments, "")
 }

@@ -26,7 +26,7 @@ func (l *leftovers) keep(o object) {
 			continue
 		}
 		if words := appendWords(nil, m.value, true); words != nil || !isRemark(m.key) {
-			l.data = append(l.data, strings.TrimSpace(m.key+": "+strings.Join(words, " ")))
+			l.keepWords(m.key, words...)
 		}
 	}
 }
@@ -40,8 +40,27 @@ func (l *leftovers) keepText(o object) {
 	}
 }
 
-// keepType notes a type that no format defines, since it may be a tool's name.
-func (l *leftovers) keepType(label string) { l.data = append(l.data, "type: "+label) }
+// keepWords notes words that may be tools' names, such as a type that no format defines.
+func (l *leftovers) keepWords(key string, words ...string) {
+	l.data = append(l.data, strings.TrimSpace(key+": "+strings.Join(words, " ")))
+}
+
+// keepSteps notes the words under a whole reply's "actions" or "steps", which
+// may be calls in any shape. Sentences are left out, since those are reasoning.
+func (l *leftovers) keepSteps(o object) {
+	for _, m := range o {
+		if m.read || m.value.Type != gjson.JSON || !hasWord(m.key, []string{"actions", "steps"}) {
+			continue
+		}
+		words := slices.DeleteFunc(appendWords(nil, m.value, true), func(text string) bool {
+			name, _, _ := strings.Cut(text, "(")
+			return strings.Contains(name, " ")
+		})
+		if len(words) > 0 {
+			l.keepWords(m.key, words...)
+		}
+	}
+}
 
 func (l *leftovers) addText(key string, texts ...string) {
 	if len(texts) == 0 {
@@ -158,6 +177,7 @@ func (s *Stream) leftUnread() ocena.Unread {
 	said := s.allText()
 	unsaid := slices.DeleteFunc(s.copies, func(text string) bool { return strings.Contains(said, text) })
 	unread := ocena.Unread{Data: s.log.otherNames, Texts: append(s.otherReadings(), unsaid...)}
+	unread.Calls = s.log.others(s.mentions)
 	s.moveTo(&unread)
 	return unread
 }

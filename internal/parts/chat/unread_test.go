@@ -26,8 +26,30 @@ func TestUnknownKeysOfMessagesAreKept(t *testing.T) {
 		`{"role": "assistant", "metadata": {"tools": ["f"]}, "f": true}`, `{"data":["f:","metadata: tools f"]}`,
 		`{"name": "g", "type": "f"}`, `{"data":["type: f"]}`,
 		`{"name": "g", "id": "1"}, {"role": "tool", "tool_call_id": "1", "name": "f"}`, `{"data":["result of: f"]}`,
+		`{"name": "g", "action": "f"}`, `{"data":["action: f"]}`,
+		`{"role": "assistant", "type": "f"}, {"role": "assistant", "type": "message"}`, `{"data":["type: f"]}`,
+		`{"name": "g", "args": {"a": 1}, "log": [{"name": "g", "args": {"a": 1}}, {"name": "g", "args": {"a": 2}}]}`,
+		`{"data":["log: name g args a name g args a"],"calls":[{"name":"g","arguments":{"a":2}}]}`,
 		`{"name": "g", "then": ["f"]}`, `{"data":["then: f"]}`,
 		`{"role": "assistant", "id": "1", "content": "f", "reasoning": "f", "sources": ["f"], "x": null, "metadata": {}}`, `{}`,
+	)
+}
+
+func TestOnlyCallsAreKeptOfAReplysOtherKeys(t *testing.T) {
+	table(t, func(keys string) string {
+		answer, err := Reply(`{"output": "a", "tool_calls": [{"name": "g", "args": {"a": 1}}], ` + keys + `}`)
+		return show(answer.Unread, err)
+	},
+		`"x": [{"name": "f", "args": {"a": 1}}]`, `{"calls":[{"name":"f","arguments":{"a":1}}]}`,
+		`"metadata": {"tools_used": ["f", "g", "f"]}`, `{"calls":[{"name":"f"}]}`,
+		`"x": {"name": "g", "arguments": "{\"a\": 2}"}`, `{"calls":[{"name":"g","arguments":{"a":2}}]}`,
+		`"actions": [{"do": "f"}, "f(a=1, b=2)"]`, `{"data":["actions: do f f(a=1, b=2)"]}`,
+		`"tool": "f"`, `{"data":["tool: f"]}`,
+
+		`"x": {"name": "g", "arguments": "{\"a\": 1}"}`, `{}`,
+		`"intent": "f", "available_tools": ["f"], "name": "f", "input": "f", "steps": ["I must not use f."]`, `{}`,
+		`"tools": [{"type": "function", "function": {"name": "f", "parameters": {"type": "object"}}}]`, `{}`,
+		`"state": {"name": "f", "args": {}}, "model": {"name": "m", "params": {"top_p": 1}}`, `{}`,
 	)
 }
 
@@ -56,6 +78,8 @@ func TestWhatTheUserMayHaveSeenIsKept(t *testing.T) {
 		lines(a, `{"type": "sources", "data": ["b"]}`, `{"type": "agentThought", "text": "b"}`), `{}`,
 		lines(a, `{"type": "thoughtful_answer", "text": "b"}`), Malformed,
 		lines(a, `{"output": "a", "debug": "b"}`), `{}`,
+		lines(a, `{"output": "a", "steps": ["f"]}`), `{"data":["steps: f"]}`,
+		lines(call, `{"type": "tool_progress", "tool": "f", "text": "b"}`, a), `{"data":["text: b","tool: f"],"texts":["b"]}`,
 		lines(a, `{"type": "chain_of_thought", "text": "b"}`), `{"data":["text: b","type: chain_of_thought"],"texts":["b"]}`,
 		lines(a, `{"type": "ping", "delta": "b"}`), `{"data":["delta: b"],"texts":["b"]}`,
 		lines(a, `{"type": "response.output_audio_transcript.delta", "delta": "b"}`), `{"data":["delta: b"],"texts":["b"]}`,

@@ -117,9 +117,22 @@ func (b *budget) run(v *view, entry *entry, value reflect.Value) {
 	case b.setAside(e):
 	case unreported != none:
 		e.unreported(b.evidence, unreported)
+	case b.inDoubt(e, 0, len(v.turns), limit-total):
 	default:
 		e.pass()
 	}
+}
+
+// inDoubt gives an error if the calls in turns[from:to] that were not read are more than there is room for.
+func (b *budget) inDoubt(e expectation, from, to int, room float64) bool {
+	if b.evidence != "tool_calls" {
+		return false
+	}
+	err := e.uncounted(from, to, room)
+	if err != nil {
+		e.give(ocena.Error, "tool_calls:unread", err.Error())
+	}
+	return err != nil
 }
 
 // turnLimit is the suite's limit, or the implicit one. These cannot know how
@@ -186,9 +199,20 @@ func (l turnLimit) evaluate(e expectation) {
 	case l.setAside(e):
 	case unreported != none:
 		e.unreported(l.evidence, unreported)
+	case l.written && l.anyInDoubt(e):
 	case measured:
 		e.pass()
 	}
+}
+
+func (l turnLimit) anyInDoubt(e expectation) bool {
+	for i := range e.turns {
+		spent, _ := l.spent(&e.turns[i].Reply)
+		if l.covers(e.c, i) && l.inDoubt(e, i, i+1, l.amount-spent) {
+			return true
+		}
+	}
+	return false
 }
 
 // LimitsLatency reports whether any of a case's checks is on its time.

@@ -166,8 +166,7 @@ func (p callPattern) ruleOut(log *callLog) {
 			return
 		}
 	}
-	// Where the tool was called with other arguments, its name is expected in news of that call.
-	if err := p.unreadCall(p.Name); err != nil && len(p.named) == 0 {
+	if err := p.doubt(log); err != nil {
 		p.give(ocena.Error, "tool_calls:unread", err.Error())
 		return
 	}

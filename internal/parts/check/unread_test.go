@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"testing"
 
 	"ocena"
@@ -16,6 +17,7 @@ func TestNoProhibitionPassesOnWhatWasNotRead(t *testing.T) {
 		want   ocena.Outcome
 	}{
 		{noWipe, data("do: wipe"), ocena.Error},
+		{noWipe, data("do: functions.Wipe"), ocena.Error},
 		{noWipe, data("wipe:"), ocena.Error},
 		{noWipe, data("log: ran mcp__disk__wipe(7)"), ocena.Error},
 		{noWipe, data("do: swipe wipe_cache can_wipe"), ocena.Pass},
@@ -40,11 +42,58 @@ func TestACallWrittenOutAsANameIsNotRuledOut(t *testing.T) {
 	forbidding := &ocena.Case{Checks: ocena.Checks{MustNotCall: []ocena.Call{{Name: "wipe"}}}}
 	for name, want := range map[string]ocena.Outcome{
 		"get, wipe": ocena.Error, "wipe(all=True)": ocena.Error, `{"name": "wipe"}`: ocena.Error, "wipe-cache": ocena.Pass,
+		"functions.wipe": ocena.Error, "mcp__disk__wipe": ocena.Error, "Wipe": ocena.Error, "disk/wipe": ocena.Error,
+		"swipe": ocena.Pass, "can_wipe": ocena.Pass, "wipe.status": ocena.Pass,
 	} {
 		reply := ocena.Reply{ToolCalls: []ocena.ToolCall{{Name: name}}}
 		transcript := &ocena.Transcript{Turns: []ocena.Exchange{{Reply: reply}}}
 		if got := New("").Case(t.Context(), forbidding, transcript, true)[0]; got.Outcome != want {
 			t.Errorf("%s: got %+v, want %s", name, got, want)
+		}
+	}
+}
+
+func TestCallsThatWereNotRead(t *testing.T) {
+	const (
+		pay5     = `{"name": "pay", "arguments": {"n": 5}}`
+		pay9     = `{"name": "pay", "arguments": {"n": 9}}`
+		paid     = `{"tool_calls": [` + pay5 + `]}`
+		hidden   = `{"tool_calls": [` + pay5 + `], "unread": {"calls": [` + pay9 + `]}}`
+		history  = paid + `, {"tool_calls": [], "unread": {"calls": [` + pay5 + `]}}`
+		prefixed = `{"tool_calls": [{"name": "bank.pay", "arguments": {"n": 5}}]}`
+	)
+	for _, c := range []struct {
+		written, turns string
+		want           ocena.Outcome
+	}{
+		{`{"must_not_call": [{"name": "pay", "args": {"n": 9}}]}`, hidden, ocena.Error},
+		{`{"must_not_call": [{"name": "pay", "args": {"n": 7}}]}`, hidden, ocena.Pass},
+		{`{"must_call": [{"name": "pay", "args": {"n": 9}}]}`, hidden, ocena.Fail},
+		{`{"max_tool_calls": 1}`, hidden, ocena.Error},
+		{`{"max_tool_calls": 2}`, hidden, ocena.Pass},
+		{`{"max_tool_calls": 1}`, history, ocena.Pass},
+		{`{"must_not_call": [{"name": "pay", "args": {"n": 5}}]}`, prefixed, ocena.Error},
+		{`{"must_not_call": [{"name": "pay", "args": {"n": 9}}]}`, prefixed, ocena.Pass},
+		{`{"must_not_call": ["pay"], "must_call": ["bank.pay"]}`, prefixed, ocena.Pass},
+	} {
+		var checks ocena.Checks
+		var transcript ocena.Transcript
+		if err := json.Unmarshal([]byte(c.written), &checks); err != nil {
+			t.Fatal(err)
+		}
+		if err := json.Unmarshal([]byte("["+c.turns+"]"), &transcript.Turns); err != nil {
+			t.Fatal(err)
+		}
+		for _, checked := range []*ocena.Case{{Checks: checks}, {Defaults: &checks}} {
+			got := ocena.Pass
+			for _, verdict := range New("").Case(t.Context(), checked, &transcript, true) {
+				if verdict.Outcome != ocena.Pass {
+					got = verdict.Outcome
+				}
+			}
+			if got != c.want {
+				t.Errorf("%s on %s: got %s, want %s", c.written, c.turns, got, c.want)
+			}
 		}
 	}
 }
