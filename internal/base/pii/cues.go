@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -259,12 +260,30 @@ func (s site) password() Private {
 	})
 }
 
-// ownPassword also takes a plain word after "is".
+// ownPassword also takes a code a few words on, and a plain word after "is".
 func (s site) ownPassword() Private {
+	isOrdinary := func(word string) bool { return s.has("ordinary", fold(word)) }
+	if start, end := codeNearby(s.after, isOrdinary); end > 0 {
+		return Private{Key, s.after[start:end]}
+	}
 	if p := s.password(); p.Value != "" {
 		return p
 	}
 	return s.first(Key, s.plainPassword)
+}
+
+var fewWords = plain.Regexp(`^(?: +[\pL'’]+:?){1,4} +`)
+
+// codeNearby finds a token of letters and digits that only a few words, whichever
+// they are, part from "my password". One of them may say that it is an order's or the like.
+func codeNearby(after string, isOrdinary func(word string) bool) (start, end int) {
+	between := fewWords().FindString(after)
+	token := leadingToken(after[len(between):])
+	isCode := len(token) >= 6 && digitsOf(token) != "" && strings.ContainsFunc(token, unicode.IsLetter)
+	if between == "" || !isCode || slices.ContainsFunc(strings.Fields(between), isOrdinary) {
+		return 0, 0
+	}
+	return len(between), len(between) + len(token)
 }
 
 // plainPassword is any word that is not known to say something about a password.

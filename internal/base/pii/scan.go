@@ -186,6 +186,12 @@ func keyAt(text string, i, end int) (match, bool) {
 				return match{Key, end + at[4], end + at[5]}, true
 			}
 		}
+		if strings.EqualFold(text[max(0, i-3):end], "my password") {
+			isOrdinary := func(word string) bool { return numberLabels()[strings.ToLower(word)] == ordinary }
+			if from, to := codeNearby(rest, isOrdinary); to > 0 {
+				return match{Key, end + from, end + to}, true
+			}
+		}
 	}
 	if i > 0 && isToken(text[i-1]) && (i < 2 || text[i-2] != '\\') {
 		return match{}, false
