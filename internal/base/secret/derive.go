@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"ocena/internal/base/plain"
 )
 
 // AddCredential records a credential and its parts.
@@ -27,7 +29,7 @@ func (v Values) AddParts(name, value string) {
 		v.Add(name+".token", token)
 		decoded, err := base64.StdEncoding.DecodeString(token)
 		if err == nil && strings.EqualFold(scheme, "basic") {
-			v.addLogin(name, string(decoded), func(text string) (string, error) { return text, nil })
+			v.addLogin(name, string(decoded), verbatim)
 		}
 	}
 	switch {
@@ -88,6 +90,9 @@ func (v Values) addFields(name, under, document string) {
 func (v Values) AddURL(name, address string) {
 	_, rest, isURL := strings.Cut(address, "://")
 	if !isURL {
+		if login := mysqlLogin().FindStringSubmatch(address); login != nil {
+			v.addLogin(name, login[1], verbatim)
+		}
 		return
 	}
 	authority, _, _ := strings.Cut(rest, "/")
@@ -106,6 +111,9 @@ func (v Values) AddURL(name, address string) {
 	}
 }
 
+// mysqlLogin matches the address that Go's MySQL driver takes, which has no scheme.
+var mysqlLogin = plain.Regexp(`^(\S+:\S+)@(?:tcp|unix)\(`)
+
 func endsAsHost(authority string) bool {
 	colon := strings.LastIndex(authority, ":")
 	_, err := strconv.ParseUint(authority[colon+1:], 10, 16)
@@ -122,6 +130,8 @@ func (v Values) AddQuery(name, address string) {
 }
 
 type unescaper func(string) (string, error)
+
+func verbatim(text string) (string, error) { return text, nil }
 
 // addLogin reads "user:password".
 func (v Values) addLogin(name, login string, unescape unescaper) {

@@ -20,6 +20,7 @@ func TestWhatTheEnvironmentGivesAway(t *testing.T) {
 		{pem, "bad line MadeUp2222line", "bad line [secret:PRIVATE_KEY.5]"},
 		{`SA={"private_key": "MadeUp1111line\nMadeUp2222line"}`, "MadeUp2222line", "[secret:SA.private_key.2]"},
 		{`SA={"keys": [{"secret": "made-up-1111"}]}`, "made-up-1111", "[secret:SA.keys.0.secret]"},
+		{"DSN=u:made-up-1111@tcp(db)/x", "u:made-up-1111@tcp(db)/x", "u:[secret:DSN.password]@tcp(db)/x"},
 		{"DBPASS=made-up-1111", "made-up-1111", "[secret:DBPASS]"},
 		{"DB_PW=swordfish", "swordfish", "[secret:DB_PW]"},
 		{"OPENAIKEY=made-up-1111", "made-up-1111", "[secret:OPENAIKEY]"},
