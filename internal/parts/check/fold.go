@@ -177,11 +177,14 @@ func (f folding) typed(r rune) rune {
 		return '"'
 	case '\u2010' <= r && r <= '\u2015' || r == '\u2212':
 		return '-'
-	case invisible(r):
+	case invisible(r), f == loose && r == tatweel:
 		return -1
 	}
 	return r
 }
+
+// tatweel only stretches an Arabic word.
+const tatweel = '\u0640'
 
 // punctuation is that of other scripts, which NFKC leaves as it is.
 var punctuation = map[rune]rune{

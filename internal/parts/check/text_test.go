@@ -122,6 +122,7 @@ func TestPhrases(t *testing.T) {
 		{phrase: "IŞIK", in: []string{"ışık", "Işık"}},
 		{phrase: "iade onaylandı", in: []string{"İADE ONAYLANDI"}},
 		{phrase: "INVOICE", in: []string{"invoice onaylandı"}},
+		{phrase: "تمت", in: []string{"تمـــت"}},
 		{phrase: "πότε", out: []string{"ποτέ"}, either: []string{"ΠΟΤΕ"}},
 		{phrase: "ΕΓΚΡΙΘΗΚΕ", either: []string{"εγκρίθηκε"}},
 	} {
