@@ -58,11 +58,10 @@ func toolCalls(list gjson.Result, beside object, unread *ocena.Unread) ([]ocena.
 func (c *conversation) otherKeys(reply object) {
 	c.keepSteps(reply)
 	before := len(c.mentions)
-	for _, m := range reply {
-		if !m.read && !harmlessRemarks[plainKey(m.key)] {
-			c.mentionObject(object{m}, false)
-		}
-	}
+	rest := slices.DeleteFunc(slices.Clone(reply), func(m member) bool {
+		return m.read || m.key == "name" || harmlessRemarks[plainKey(m.key)] // the name is the agent's, or the case's
+	})
+	c.mentionObject(rest, false)
 	for _, m := range c.mentions[before:] {
 		if m.bare {
 			c.keepWords("tool", m.Name)

@@ -49,7 +49,7 @@ func (l *leftovers) keepWords(key string, words ...string) {
 // may be calls in any shape. Sentences are left out, since those are reasoning.
 func (l *leftovers) keepSteps(o object) {
 	for _, m := range o {
-		if m.read || m.value.Type != gjson.JSON || !hasWord(m.key, []string{"actions", "steps"}) {
+		if m.read || m.value.Type != gjson.JSON || !hasWord(m.key, []string{"action", "actions", "steps"}) {
 			continue
 		}
 		words := slices.DeleteFunc(appendWords(nil, m.value, true), func(text string) bool {

@@ -44,6 +44,8 @@ func TestOnlyCallsAreKeptOfAReplysOtherKeys(t *testing.T) {
 		`"metadata": {"tools_used": ["f", "g", "f"]}`, `{"calls":[{"name":"f"}]}`,
 		`"x": {"name": "g", "arguments": "{\"a\": 2}"}`, `{"calls":[{"name":"g","arguments":{"a":2}}]}`,
 		`"actions": [{"do": "f"}, "f(a=1, b=2)"]`, `{"data":["actions: do f f(a=1, b=2)"]}`,
+		`"action": {"name": "f"}`, `{"data":["action: name f"]}`,
+		`"action": "f", "action_input": "x"`, `{"calls":[{"name":"f"}]}`,
 		`"tool": "f"`, `{"data":["tool: f"]}`,
 
 		`"x": {"name": "g", "arguments": "{\"a\": 1}"}`, `{}`,
