@@ -185,7 +185,8 @@ func TestACallMovedAnywhereInAMessageNeverPasses(t *testing.T) {
 
 func TestACallMovedBesideAReplysListNeverPasses(t *testing.T) {
 	nowhere := func([]string) bool { return false }
-	reply := decode(t, `{"output": "Done.", "tool_calls": [], "debug": {"log": [{"ms": 3}]}, "available_tools": ["wipe"]}`)
+	reply := decode(t, `{"output": "Done.", "tool_calls": [], "debug": {"log": [{"ms": 3}]},
+		"available_tools": ["wipe"]}`)
 	never(t, "a reply", reply, nowhere, func(reply any) (ocena.Reply, error) {
 		answer, err := chat.Reply(encode(reply))
 		return answer.Reply, err

@@ -34,12 +34,7 @@ func Recorded(line []byte) (name CaseName, t *ocena.Transcript, err error) {
 		return name, nil, errors.New(`the line is not an object such as {"id": "a-case", "output": "..."}`)
 	}
 	o := members(value)
-	switch key := o.get("id"); {
-	case key.Type == gjson.Number:
-		name.ID = key.Raw
-	default:
-		name.ID = key.Str
-	}
+	name.ID = o.id("id")
 	name.Input = o.get("input").Str
 	if name == (CaseName{}) {
 		return name, nil, errors.New(`the line has no "id" or "input" to name its case`)

@@ -11,7 +11,8 @@ import (
 	"ocena/internal/base/plain"
 )
 
-const unreadAdvice = "list the call in `tool_calls`, or if it is none, leave that out or drop it with a `response` mapping"
+const unreadAdvice = "list the call in `tool_calls`, or if it is none, " +
+	"leave that out or drop it with a `response` mapping"
 
 // doubt says why a forbidden call cannot be ruled out, though none that was read matches.
 func (p callPattern) doubt(log *callLog) error {
