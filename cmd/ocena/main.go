@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	_ "ocena/internal/base/firstgc" // for a quick start
 	"ocena/internal/base/proc"
 	"ocena/internal/engine/fleet"
 	"ocena/internal/engine/project"
