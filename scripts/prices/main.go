@@ -51,7 +51,8 @@ func run(args []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	pip := exec.Command("python3", "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest", dir, "litellm")
+	pip := exec.Command("python3", "-m", "pip", "download", "--quiet",
+		"--no-deps", "--only-binary=:all:", "--dest", dir, "litellm")
 	pip.Stderr = os.Stderr
 	if err := pip.Run(); err != nil {
 		return fmt.Errorf("downloading litellm: %w", err)
@@ -91,7 +92,10 @@ func convert(path string) error {
 	release, _, _ := strings.Cut(licences[0], ".dist-info")
 	credit := "LiteLLM's model_prices_and_context_window.json (" + release + "), by Berri AI, under the MIT licence"
 	notice := "prices.json is made from " + credit + ".\nLiteLLM's licence follows.\n\n" + string(licence)
-	return errors.Join(os.WriteFile(tablePath, write(credit, rates), 0o666), os.WriteFile(licencePath, []byte(notice), 0o666))
+	return errors.Join(
+		os.WriteFile(tablePath, write(credit, rates), 0o666),
+		os.WriteFile(licencePath, []byte(notice), 0o666),
+	)
 }
 
 // write gives each price one line, with all the models that have it.

@@ -29,7 +29,7 @@ const VertexRegional = config.Vertex + "-regional"
 // found holds the *Rate of each id that was looked up, which is nil for one that is not listed.
 var found sync.Map
 
-// inTable parses only a line that names the id, since the whole table would add a millisecond to each run.
+// inTable parses only a line that names the id, so that a run does not pay for the whole table.
 func inTable(id string) *Rate {
 	if rate, known := found.Load(id); known {
 		return rate.(*Rate)

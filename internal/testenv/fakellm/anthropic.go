@@ -27,7 +27,8 @@ var anthropic = dialect{
 			} `json:"output_config"`
 		}
 		err := json.Unmarshal(body, &req)
-		into.Model, into.MaxTokens, into.System, into.Schema = cmp.Or(into.Model, req.Model), req.MaxTokens, req.System.message("").Text, req.OutputConfig.Format.Schema
+		into.Model = cmp.Or(into.Model, req.Model) // a cloud has it in the path
+		into.MaxTokens, into.System, into.Schema = req.MaxTokens, req.System.message("").Text, req.OutputConfig.Format.Schema
 		into.CacheSystem = req.System.message("").CachePrefixes != nil
 		for _, m := range req.Messages {
 			into.Messages = append(into.Messages, m.Content.message(m.Role))

@@ -61,8 +61,9 @@ func readOpenAI(body []byte, into *Request) error {
 		PromptCacheOptions struct{ Mode string } `json:"prompt_cache_options"`
 	}
 	err := json.Unmarshal(body, &req)
-	if newer := strings.HasPrefix(req.Model, "gpt-5.6") || strings.HasPrefix(req.Model, "gpt-6"); newer && req.Tools != nil && req.Effort != "none" {
-		return errors.New("function tools with reasoning_effort are not supported in /v1/chat/completions; use /v1/responses")
+	newer := strings.HasPrefix(req.Model, "gpt-5.6") || strings.HasPrefix(req.Model, "gpt-6")
+	if newer && req.Tools != nil && req.Effort != "none" {
+		return errors.New("tools with reasoning_effort are not supported here; use /v1/responses")
 	}
 	into.Model, into.MaxTokens = req.Model, cmp.Or(req.MaxCompletionTokens, req.MaxTokens)
 	into.Schema, into.ExplicitCache = req.ResponseFormat.JSONSchema.Schema, req.PromptCacheOptions.Mode == "explicit"

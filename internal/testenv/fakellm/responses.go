@@ -18,15 +18,18 @@ var responses = dialect{
 func writeResponse(r Reply) any {
 	output := []object{}
 	if r.Thinking != "" {
-		output = append(output, object{"type": "reasoning", "id": "rs_1", "summary": []any{}, "encrypted_content": "sealed " + r.Thinking})
+		output = append(output, object{
+			"type": "reasoning", "id": "rs_1", "summary": []any{}, "encrypted_content": "sealed " + r.Thinking,
+		})
 	}
 	if r.Text != "" {
 		text := []object{{"type": "output_text", "text": r.Text, "annotations": []any{}}}
-		output = append(output, object{"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": text})
+		output = append(output, object{"type": "message", "id": "msg_1", "role": "assistant", "content": text})
 	}
 	for _, call := range r.ToolCalls {
 		output = append(output, object{
-			"type": "function_call", "id": "fc_" + call.ID, "call_id": call.ID, "name": call.Name, "arguments": string(call.Arguments),
+			"type": "function_call", "id": "fc_" + call.ID, "call_id": call.ID,
+			"name": call.Name, "arguments": string(call.Arguments),
 		})
 	}
 	u := *r.Usage
@@ -88,7 +91,8 @@ func readResponses(body []byte, into *Request) error {
 		case item.Type == "reasoning":
 		case item.Type == "function_call":
 			m := last(llm.Assistant)
-			m.ToolCalls = append(m.ToolCalls, llm.ToolCall{ID: item.CallID, Name: item.Name, Arguments: json.RawMessage(item.Arguments)})
+			call := llm.ToolCall{ID: item.CallID, Name: item.Name, Arguments: json.RawMessage(item.Arguments)}
+			m.ToolCalls = append(m.ToolCalls, call)
 		case item.Type == "function_call_output" && item.Output == nil:
 			return errors.New("missing required parameter: output")
 		case item.Type == "function_call_output":

@@ -73,8 +73,8 @@ func (c *Client) shrink(n int, refusal *ocena.Fault) error {
 	if c.room > 0 {
 		return nil
 	}
-	return &ocena.Fault{Cause: refusal.Cause, Fatal: true, Detail: refusal.Detail, Message: "the batch queue has no room " +
-		"for even one request; resume once the account's other batches have ended. " + refusal.Message}
+	const advice = "the batch queue has no room for even one request; resume once the account's other batches have ended. "
+	return &ocena.Fault{Cause: refusal.Cause, Fatal: true, Message: advice + refusal.Message, Detail: refusal.Detail}
 }
 
 // takeAffordable takes from the queue as much as the budget can surely pay for, and the vendor has room for.

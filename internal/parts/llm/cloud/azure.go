@@ -56,7 +56,7 @@ func (find azureIdentity) foundry(m config.Model, server *wire.Server) (llm.Clie
 func (find azureIdentity) openAI(m config.Model, server *wire.Server) (llm.Client, error) {
 	address, _ := url.Parse(server.Base) // it was just parsed
 	if address.Scheme != "https" && address.Hostname() != "localhost" && !net.ParseIP(address.Hostname()).IsLoopback() {
-		return nil, fmt.Errorf("the base_url of %s must start with https://, as Azure's credentials are sent no other way", m.Model)
+		return nil, fmt.Errorf("the base_url of %s must start with https://, to keep its credentials safe", m.Model)
 	}
 	version := cmp.Or(m.APIVersion, server.Parameters.Get("api-version"), azureVersion)
 	credential := azure.WithAPIKey(m.APIKey)

@@ -66,10 +66,11 @@ func claudeOnBedrock(m config.Model, server *wire.Server, account aws.Config) ll
 	}
 	options := append(anthropicOptions(server), bedrock.WithConfig(account), option.WithBaseURL(server.Base+"/"))
 	if m.APIKeyEnv != "" { // the SDK would let AWS_BEARER_TOKEN_BEDROCK win
-		options = append(options, option.WithMiddleware(func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+		authorize := func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
 			req.Header.Set("Authorization", "Bearer "+m.APIKey)
 			return next(req)
-		}))
+		}
+		options = append(options, option.WithMiddleware(authorize))
 	}
 	return anthropic.With(m, server, options...)
 }

@@ -57,7 +57,8 @@ func (find googleIdentity) vertex(ctx context.Context, m config.Model) (llm.Clie
 	client := *wire.Client
 	client.Transport = &oauth2.Transport{Base: client.Transport, Source: tokens}
 	address := base.JoinPath("v1/projects", url.PathEscape(m.Project), "locations", m.Region, "endpoints/openapi")
-	options := append(openAIOptions(server), openaioption.WithHTTPClient(&client), openaioption.WithBaseURL(address.String()))
+	options := append(openAIOptions(server), openaioption.WithHTTPClient(&client))
+	options = append(options, openaioption.WithBaseURL(address.String()))
 	return openai.With(m, server, options...), nil
 }
 
@@ -84,7 +85,8 @@ func claudeOnVertex(
 	settings := vertex.ClientConfig{
 		Region: m.Region, ProjectID: m.Project, Credentials: &google.Credentials{TokenSource: tokens},
 	}
-	client, err := vertex.NewClient(ctx, settings, append(anthropicOptions(server), option.WithBaseURL(origin.String()))...)
+	options := append(anthropicOptions(server), option.WithBaseURL(origin.String()))
+	client, err := vertex.NewClient(ctx, settings, options...)
 	if err != nil {
 		return nil, faultOf(m, err)
 	}

@@ -26,7 +26,9 @@ func (c *Client) encodeChat(req llm.Request) (json.RawMessage, error) {
 	}
 	if req.Schema != nil {
 		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "reply", Strict: sdk.Bool(true), Schema: req.Schema},
+			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{
+				Name: "reply", Strict: sdk.Bool(true), Schema: req.Schema,
+			},
 		}
 	}
 	for _, tool := range req.Tools {

@@ -81,7 +81,8 @@ var (
 	responsesAPI = api{"/v1/responses", (*Client).encodeResponses, (*Client).decodeResponses}
 )
 
-// apiFor prefers Chat Completions, which every server has. But from 5.6 on, models refuse tools there while they reason.
+// apiFor prefers Chat Completions, which every server has.
+// But from 5.6 on, models refuse tools there while they reason.
 func (c *Client) apiFor(req llm.Request) api {
 	refused := c.generation >= 5.6 && len(req.Tools) > 0 && c.model.Effort != "none"
 	if c.model.API == config.ResponsesAPI || (c.model.API == "" && refused) {
