@@ -104,8 +104,8 @@ func (c *Client) Tools(ctx context.Context) ([]*mcp.Tool, error) {
 // not answer.
 func (c *Client) Call(ctx context.Context, name string, arguments json.RawMessage) (text string, failed bool, err error) {
 	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
-	if refusal := toolError(err); refusal != nil {
-		return refusal.Message, true, nil
+	if message, answered := toolError(err); answered {
+		return message, true, nil
 	}
 	if err != nil {
 		return "", false, c.explain("the MCP server did not run "+name, err)
@@ -134,18 +134,16 @@ func (c *Client) Call(ctx context.Context, name string, arguments json.RawMessag
 // The SDK's codes for a call that never reached a tool.
 var errRejected, errClosing = &jsonrpc.Error{Code: -32005}, &jsonrpc.Error{Code: -32004}
 
-// toolError is the error that a tool's handler answered with, or nil if err is the connection's or the protocol's.
-func toolError(err error) *jsonrpc.Error {
+// toolError is what a tool's handler failed with, unless err is the connection's or the protocol's.
+func toolError(err error) (message string, answered bool) {
 	answer, ok := errors.AsType[*jsonrpc.Error](err)
-	if !ok || answer.Code == jsonrpc.CodeInvalidParams {
-		return answer
+	if !ok {
+		return "", false
 	}
 	protocol := []int64{jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound}
-	if slices.Contains(protocol, answer.Code) ||
-		errors.Is(err, errRejected) || errors.Is(err, errClosing) || errors.Is(err, mcp.ErrConnectionClosed) {
-		return nil
-	}
-	return answer
+	unreached := slices.Contains(protocol, answer.Code) ||
+		errors.Is(err, errRejected) || errors.Is(err, errClosing) || errors.Is(err, mcp.ErrConnectionClosed)
+	return answer.Message, answer.Code == jsonrpc.CodeInvalidParams || !unreached
 }
 
 // holdsJSON reports whether a text only repeats a structured result, as most servers make one do.
