@@ -71,7 +71,8 @@ func concessions(before, after baseline.File) (found []Concession) {
 	known := map[*baseline.Line]bool{}
 	for _, old := range oldLines {
 		// A renamed case keeps its input.
-		now := cmp.Or(byName[[3]string{old.Agent, old.From, old.Case}], byInput[[3]string{old.Agent, old.From, old.Input}])
+		renamed := byInput[[3]string{old.Agent, old.From, old.Input}]
+		now := cmp.Or(byName[[3]string{old.Agent, old.From, old.Case}], renamed)
 		if now == nil {
 			found = append(found, Concession{old.Agent, old.Case, "", passes(old.Passed, old.Trials), "gone"})
 			continue

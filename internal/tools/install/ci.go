@@ -64,7 +64,8 @@ func (c CI) Bin() string {
 
 // Command names ocena by its path, so that the job fails rather than run another that the machine has.
 func (c CI) Command() string {
-	return c.Bin() + "/" + shellWords(ocenaIn(c.Folder)) + strings.TrimRight(` ci --out "$OCENA_WORK" `+shellWords(c.Args), " ")
+	command := c.Bin() + "/" + shellWords(ocenaIn(c.Folder)) + ` ci --out "$OCENA_WORK" `
+	return strings.TrimSpace(command + shellWords(c.Args))
 }
 
 // GitHub is a workflow.
@@ -75,18 +76,10 @@ func (c CI) GitLab() (File, error) { return c.file(gitlabFolder, "gitlab.yml") }
 
 const gitlabFolder = ".gitlab/ci"
 
-// GitLabInclude is the least .gitlab-ci.yml that runs the jobs, once for each commit.
+// GitLabInclude is the least .gitlab-ci.yml that runs the jobs.
 func (c CI) GitLabInclude() File {
-	return File{Path: filepath.Join(c.Top, ".gitlab-ci.yml"), Text: `stages: [build, test, evaluate, deploy]
-include:
-  - local: ` + gitlabFolder + "/" + c.Name() + `.yml
-# One pipeline for a commit, with all the jobs in it: a merge request goes by its own pipeline alone.
-workflow:
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
-      when: never
-    - if: $CI_MERGE_REQUEST_IID || $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
-`}
+	return File{Path: filepath.Join(c.Top, ".gitlab-ci.yml"),
+		Text: "stages: [build, test, evaluate, deploy]\ninclude:\n  - local: " + gitlabFolder + "/" + c.Name() + ".yml\n"}
 }
 
 func (c CI) file(folder, template string) (File, error) {

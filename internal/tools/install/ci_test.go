@@ -159,6 +159,17 @@ func TestWithoutASourceTheJobAsksForItsVariable(t *testing.T) {
 	})
 }
 
+func TestANewProjectsJobsAreValid(t *testing.T) {
+	eachService(t, func(t *testing.T, on service) {
+		s := site{t, t.TempDir()}
+		write(t, s.path("requirements.txt"), "ocena @ git+https://example.com/ocena@abc\n")
+		s.do(s.top, "git init -q")
+		s.ocena("init --chat claude-sonnet-5-5")
+		s.ocena("install " + on.name + " -- --agent main --budget 5")
+		on.validator(s, on.file)
+	})
+}
+
 // The first release wrote testdata/earlier.yml, whose script hands the baseline on as a file.
 func TestAnEarlierJobStillWorksAndCanBeReplaced(t *testing.T) {
 	t.Parallel()

@@ -10,6 +10,7 @@ import (
 
 	"ocena/internal/base/config"
 	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
 )
 
@@ -51,6 +52,8 @@ func defaultBranch(ctx context.Context, top string) string {
 	return cmp.Or(strings.TrimPrefix(remote, "refs/remotes/origin/"), usual, current, "main")
 }
 
+var variableName = plain.Regexp(`^[A-Za-z_]\w*$`)
+
 // Variables names those that a machine must be given to run the project.
 func Variables(p *project.Project) []string {
 	names := []string{project.WebhookVariable}
@@ -59,10 +62,11 @@ func Variables(p *project.Project) []string {
 		names = append(names, name)
 		return ""
 	})
-	// Every machine has its own of these, and an empty base URL breaks the vendors' SDKs.
+	// Every machine has its own of these, and a base URL is seldom wanted.
 	local := []string{"HOME", "PATH", "PWD", "USER", "TMPDIR", "CI", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.Contains(local, name) || strings.HasPrefix(name, "GITHUB_") || strings.HasPrefix(name, "RUNNER_")
+		reserved := strings.HasPrefix(name, "GITHUB_") || strings.HasPrefix(name, "RUNNER_")
+		return reserved || slices.Contains(local, name) || !variableName().MatchString(name)
 	})
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -49,7 +49,7 @@ const commitAll = "git add -A; git -c user.name=test -c user.email=test@example.
 	"commit -q --allow-empty -m change"
 
 // newSite has a project in a folder with a space. Its agent is observed, and asks a model what prompt.txt says.
-// It needs the secret SHOP_KEY, and must not be given the comment's token.
+// It needs the secret SHOP_KEY, and must be given neither the comment's token nor an empty key.
 func newSite(t *testing.T, modelURL string) site {
 	for _, program := range []string{"bash", "curl", "jq"} {
 		testenv.Program(t, program)
@@ -57,6 +57,7 @@ func newSite(t *testing.T, modelURL string) site {
 	s := site{t, t.TempDir()}
 	write(t, s.path("agent"), `#!/bin/sh
 		[ -z "$OCENA_COMMENT_TOKEN" ] || exit 1
+		[ -z "${OPENAI_API_KEY+set}" ] || exit 1
 		jq -Rs '{model: "agent", messages: [{role: "user", content: .}]}' prompt.txt |
 			curl -sf "$OPENAI_BASE_URL/chat/completions" -H 'Content-Type: application/json' -d @- |
 			jq -c '{output: .choices[0].message.content}'`)

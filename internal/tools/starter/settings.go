@@ -78,8 +78,12 @@ func (o Options) validateChat() error {
 	}
 	_, err = config.Load(scratch, func(string) string { return "" })
 	if problems, ok := errors.AsType[strict.Problems](err); ok {
-		return fmt.Errorf("--chat: %s; for a server that speaks OpenAI's API, give --base-url http://localhost:11434/v1",
-			strings.TrimPrefix(problems[0].Message, "agents.main.chat."))
+		_, problem, _ := strings.Cut(problems[0].Message, ": ")
+		if o.BaseURL != "" {
+			return errors.New("--base-url: " + problem)
+		}
+		return fmt.Errorf("--chat: %q is no vendor's model that ocena knows; name its server, "+
+			"as in --base-url http://localhost:11434/v1", o.Target)
 	}
 	return err
 }

@@ -53,11 +53,13 @@ whether or not $` + ci.TokenVariable + ` may comment.`,
 	}
 	runningFlags(cmd, &j.request, &j.agents, &j.files)
 	flags := cmd.Flags()
-	flags.Lookup("replay").Usage = "answer unchanged model calls from the cache (default: for a request that is no fork's)"
+	flags.Lookup("replay").Usage = "answer unchanged model calls from the cache (default: for a request; never a fork's)"
 	_ = flags.MarkHidden("dry-run") // the flag exists
-	flags.BoolVar(&j.notifyFlag, "notify", false, "tell the webhook unless the gate holds (default: on the default branch)")
+	flags.BoolVar(&j.notifyFlag, "notify", false,
+		"tell the webhook unless the gate holds (default: on the default branch)")
 	flags.Var(word(&j.folder), "out", "write reports/ and cache/ in `DIR` (default ocena-ci)")
-	flags.Var(word(&j.name), "name", "keep a comment of this `NAME`, apart from other jobs' (default: by the project's folder)")
+	flags.Var(word(&j.name), "name",
+		"keep a comment of this `NAME`, apart from other jobs' (default: by the project's folder)")
 	return s.jsonFlag(cmd)
 }
 
@@ -71,8 +73,7 @@ func (j *ciJob) do(cmd *cobra.Command) error {
 		return err
 	}
 	token := strings.TrimSpace(j.env.Getenv(ci.TokenVariable))
-	// The agent under test inherits the environment, and has no need to write to the repository.
-	if err := os.Unsetenv(ci.TokenVariable); err != nil {
+	if err := j.tidyEnvironment(); err != nil {
 		return err
 	}
 	j.folder = cmp.Or(j.folder, "ocena-ci")
@@ -89,6 +90,18 @@ func (j *ciJob) do(cmd *cobra.Command) error {
 	}
 	j.publish(ctx, result, token)
 	return ended
+}
+
+// tidyEnvironment is for the agent, which inherits it and has no need to write to the repository. GitHub gives
+// a secret that nobody has set as an empty variable, which some SDKs take for a credential.
+func (j *ciJob) tidyEnvironment() error {
+	err := os.Unsetenv(ci.TokenVariable)
+	for _, name := range install.Variables(j.project) {
+		if j.env.Getenv(name) == "" {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	return err
 }
 
 func (j *ciJob) report(name string) string { return filepath.Join(j.folder, "reports", name) }

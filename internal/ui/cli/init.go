@@ -98,7 +98,7 @@ func (s *shell) nextSteps(started *starter.Result, opts starter.Options) {
 	default:
 		s.steps([][2]string{
 			{"ocena run", "runs the cases in evals/"},
-			{`ocena add my-case --input "a user's message"`, "adds one"},
+			{`ocena add hours --input "When are you open?" --must-include 9am`, "adds one"},
 			{"ocena import langfuse --since 7d", "drafts more from real traffic; or import otlp FILE"},
 			acceptStep})
 	}
@@ -135,7 +135,8 @@ func (s *shell) newSettings(started *starter.Result, opts starter.Options) {
 		s.out.Block("", contract)
 	}
 	if opts.Observable() && !opts.Observe {
-		s.out.Printf("If it calls a model, uncomment `observe: true` in evals/ocena.yaml to have its tool calls and cost read.\n")
+		s.out.Printf("If it calls a model, uncomment `observe: true` in evals/ocena.yaml " +
+			"to have its tool calls and cost read.\n")
 	}
 }
 

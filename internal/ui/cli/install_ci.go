@@ -85,6 +85,8 @@ func (s *shell) afterInstallCI(job install.CI, service string) {
 	}
 	s.out.Printf("  Give the job those of these secrets that you use: %s\n", strings.Join(job.Variables, ", "))
 	if service == "gitlab" {
+		s.out.Printf("  Unless you have `workflow: rules`, a branch with a merge request now runs that request's pipeline\n" +
+			"  instead of its own. Check any job whose rules name branches.\n")
 		s.out.Printf("  For a comment on merge requests, set %s to an access token with the scope api.\n", ci.TokenVariable)
 	}
 	s.out.Printf("  Add what else your agent needs at the marked place, and commit.\n")
@@ -97,7 +99,7 @@ func (i *installer) include(main install.File) error {
 		return i.put(main)
 	}
 	if err == nil && string(old) != main.Text {
-		i.out.Printf("kept  %s, which needs the stage `evaluate`, this include, and a workflow if it has none:\n", main.Path)
+		i.out.Printf("kept  %s, which needs the stage `evaluate` and this include, before any others:\n", main.Path)
 		i.out.Block("  ", main.Text)
 	}
 	return err

@@ -3,8 +3,16 @@
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
   interruptible: true
-[[- end]]
-[[- if .Builds -]]
+[[- end -]]
+# A merge request goes by its own pipeline alone, so that must have your other jobs too, and replaces the branch's.
+# Rules of your own, in .gitlab-ci.yml or a later include, take the place of these.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - when: always
+
+[[if .Builds -]]
 [[.Name]]-prepare:
   stage: evaluate
   image: golang:1.26
