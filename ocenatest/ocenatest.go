@@ -107,6 +107,11 @@ func Run(t *testing.T, suite Suite) {
 	warn := func(text string) { t.Log(report.Line(text)) }
 	p := project.Find(project.Env{WorkDir: dir, Getenv: getenv, Now: time.Now, Warn: warn})
 	defer p.Close()
+	unload, err := loadEnvFile(p)
+	defer unload()
+	if err != nil {
+		t.Fatalf("ocenatest: %v", err)
+	}
 	for _, file := range suite.Files {
 		request.CaseFiles = append(request.CaseFiles, p.Rel(file))
 	}

@@ -75,6 +75,7 @@ func (l *loader) substitute(n *strict.Node, path strict.Path) {
 			n.Kind, value = strict.Pending, "${"+name+"}"
 		} else {
 			l.noteVariable(path, name, value)
+			l.noteFallback(name, fallback)
 		}
 		out.WriteString(value)
 		rest = after

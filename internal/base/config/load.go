@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -29,19 +30,30 @@ type loaded struct {
 	tree    strict.Node
 	secrets secret.Collection
 	// missing holds, by section, what the environment lacks for it.
-	missing map[string]strict.Problems
+	missing  map[string]strict.Problems
+	warnings []string
+}
+
+func newLoaded(path string) loaded {
+	return loaded{path: path, secrets: secret.NewCollection(), missing: map[string]strict.Problems{}}
 }
 
 // Load reads the settings of the project in dir; the file is optional. Faults
 // in it come back together as strict.Problems, with those that validators find
 // in its defaults.
 func Load(dir string, getenv func(string) string, validators ...ChecksValidator) (*Settings, error) {
+	return EnvFile{}.Load(dir, getenv, validators...)
+}
+
+// Load reads the settings, with the file's variables behind those of environment.
+func (f EnvFile) Load(dir string, environment func(string) string, validators ...ChecksValidator) (*Settings, error) {
+	getenv := func(name string) string { return cmp.Or(environment(name), f.values[name]) }
 	path, tree, err := readFile(dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &Settings{loaded: loaded{path: path, secrets: secret.NewCollection(), missing: map[string]strict.Problems{}}}
-	l := loader{s: s, getenv: getenv, misread: map[int]bool{}}
+	s := &Settings{loaded: newLoaded(path)}
+	l := loader{s: s, getenv: getenv, envFile: f, misread: map[int]bool{}}
 	s.tree = l.expand(withDefaults(tree, getenv), nil)
 	l.problems = append(l.problems, s.tree.Decode(s)...)
 	for _, p := range l.problems {
@@ -121,6 +133,7 @@ func withDefaults(tree strict.Node, getenv func(string) string) strict.Node {
 type loader struct {
 	s        *Settings
 	getenv   func(string) string
+	envFile  EnvFile
 	problems strict.Problems
 	// misread are the lines that did not decode, where a second problem would
 	// only be an echo of the first.

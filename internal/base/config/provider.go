@@ -91,7 +91,7 @@ func (l *loader) resolveModel(m *Model, path strict.Path) {
 	}
 	l.validateProviderKeys(m, v, path)
 
-	redirected := l.variable(v.urlVariable)
+	redirected := l.serverFrom(v.urlVariable, m)
 	l.noteURL(v.urlVariable, redirected)
 	if m.BaseURL == "" && redirected != "" {
 		m.BaseURL = redirected

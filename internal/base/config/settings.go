@@ -20,6 +20,7 @@ type Settings struct {
 	FailureTypes []string         `json:"failure_types,omitempty" jsonschema:"Kinds of failure that the suite should cover, each a tag on some case."`
 	Hook         Hook             `json:"hook,omitzero" jsonschema:"When the pre-push hook runs."`
 	Webhook      string           `json:"webhook,omitempty" jsonschema:"A URL that is told when the gate fails or is undecided."`
+	EnvFile      string           `json:"env_file,omitempty" jsonschema:"A file of environment variables, or none; .env unless set."`
 	Confinement
 
 	loaded

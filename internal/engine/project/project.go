@@ -40,7 +40,9 @@ type Env struct {
 	// DB is a path or a postgres:// URL; empty means the project's own file.
 	DB     string
 	Getenv func(string) string
-	Now    func() time.Time
+	// EnvFile is set by LoadEnvFile.
+	EnvFile config.EnvFile
+	Now     func() time.Time
 	// OpenStore is wired in by the binary, so that no other package links a driver.
 	OpenStore func(ctx context.Context, target string) (*store.Store, error)
 	// Warn is told what a person should know, though nothing has failed.
@@ -88,7 +90,14 @@ func At(dir string, env Env) *Project {
 }
 
 func (p *Project) loadSettings() (*config.Settings, error) {
-	return config.Load(p.Dir, p.Getenv, check.Validate)
+	settings, err := p.EnvFile.Load(p.Dir, p.Getenv, check.Validate)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range settings.Warnings() {
+		p.Warn(warning)
+	}
+	return settings, nil
 }
 
 // Path is the path of a file in evals/.

@@ -2,6 +2,7 @@ package project
 
 import (
 	"os"
+	"slices"
 
 	"ocena/internal/base/pii"
 	"ocena/internal/base/secret"
@@ -19,7 +20,12 @@ func (p *Project) secrets() *secret.Set {
 		found.Declared.Add("PGPASSWORD", p.Getenv("PGPASSWORD"))
 	}
 	// Not Getenv: this is what the agent's processes get.
-	found.AddEnvironment(os.Environ())
+	environment := os.Environ()
+	found.AddEnvironment(environment)
+	// After those, so that a name in both stands for the value that is in force.
+	found.AddEnvironment(slices.DeleteFunc(slices.Clone(p.EnvFile.Entries()), func(entry string) bool {
+		return slices.Contains(environment, entry)
+	}))
 	return found.Set()
 }
 

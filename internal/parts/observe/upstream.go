@@ -72,7 +72,8 @@ func refuseDotenv(dir string, v vendor) error {
 			path := filepath.Join(dir, name)
 			data, _ := os.ReadFile(path) // most folders have none
 			if found := assignment.FindSubmatch(data); found != nil {
-				return fmt.Errorf("observe: %s sets %s, where ocena does not look; export it, or set it under the agent's env", path, found[1])
+				return fmt.Errorf("observe: %s sets %s, which ocena did not take from there; "+
+					"export it, set it under the agent's env, or name that file as env_file", path, found[1])
 			}
 		}
 	}

@@ -32,6 +32,7 @@ explain the answer. The exit code is 3 if no single commit was found.`,
 					paths[i] = s.project.Rel(paths[i])
 				}
 			}
+			s.project.LeaveEnvFileToCommits(cmd.Context())
 			result, err := bisect.Bisect(cmd.Context(), s.project, opts)
 			if err != nil {
 				return err

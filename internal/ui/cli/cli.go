@@ -3,6 +3,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -200,12 +201,14 @@ func (s *shell) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.db == "" {
-		s.db = s.env.Getenv("OCENA_DB")
-	}
 	s.project = project.Find(project.Env{
-		WorkDir: dir, DB: s.db, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn,
+		WorkDir: dir, Getenv: s.env.Getenv, Now: time.Now, OpenStore: s.env.OpenStore, Warn: s.warn,
 	})
+	if err := s.project.LoadEnvFile(); err != nil {
+		return err
+	}
+	s.db = cmp.Or(s.db, s.env.Getenv("OCENA_DB"))
+	s.project.DB = s.db
 	s.out.Secrets = s.project.Secrets()
 	s.err.Secrets = s.out.Secrets.ForFaults()
 	s.mend(ctx)
