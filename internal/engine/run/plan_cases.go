@@ -46,6 +46,9 @@ func (s *Spec) selectCases(ctx context.Context, all []ocena.Case) (err error) {
 	}
 	if r.IDs != nil {
 		s.cases = withIDs(s.cases, r.IDs)
+		if r.Picked && len(s.cases) < len(slices.Compact(slices.Sorted(slices.Values(r.IDs)))) && !r.Failed {
+			return errors.New("--ids lists a case that does not exist, or that the other flags do not select")
+		}
 		if len(s.cases) == 0 {
 			return errors.New("none of the cases that failed in the last run is among those selected")
 		}
@@ -64,6 +67,14 @@ func (s *Spec) selectCases(ctx context.Context, all []ocena.Case) (err error) {
 		}
 	}
 	return nil
+}
+
+// Selection is the agent's name, and the ids of the cases that it would be asked.
+func (s *Spec) Selection() (agent string, ids []string) {
+	for i := range s.cases {
+		ids = append(ids, s.cases[i].ID)
+	}
+	return s.run.Agent, ids
 }
 
 func withIDs(cases []ocena.Case, ids []string) []ocena.Case {

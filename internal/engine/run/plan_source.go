@@ -151,6 +151,7 @@ func (s *Spec) findParent(ctx context.Context) (parent *store.Run, err error) {
 	}
 	if r.Sets == nil && r.Globs == nil {
 		r.Sets, r.Globs, r.IDs = theirs.Sets, theirs.Globs, theirs.IDs
+		r.Picked = theirs.Picked
 		r.Sample = theirs.Sample
 	}
 	return parent, nil

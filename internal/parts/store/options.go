@@ -14,6 +14,7 @@ type Options struct {
 	Sets        []string `json:"sets,omitempty"`
 	Globs       []string `json:"globs,omitempty"`
 	IDs         []string `json:"ids,omitempty"`
+	Picked      bool     `json:"picked,omitempty"` // IDs were listed, and are not the last run's failures
 	Sample      int      `json:"sample,omitempty"`
 	Repeat      int      `json:"repeat,omitempty"`
 	Answers     string   `json:"answers,omitempty"`
@@ -74,7 +75,9 @@ func (o Options) Label() string {
 	if o.Globs != nil {
 		parts = append(parts, "case "+strings.Join(o.Globs, " "))
 	}
-	if o.IDs != nil {
+	if o.Picked {
+		parts = append(parts, "picked")
+	} else if o.IDs != nil {
 		parts = append(parts, "failed")
 	}
 	if o.Sample > 0 {

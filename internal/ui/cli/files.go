@@ -21,7 +21,9 @@ import (
 
 // reportFiles are the files that a run is written to, besides the terminal.
 type reportFiles struct {
-	junit, html, markdown, json string
+	junit, html, markdown, json, tests string
+	// ids is the file that lists the cases to run.
+	ids string
 	// dryRun only estimates the run, and so writes nothing.
 	dryRun bool
 }
@@ -48,7 +50,7 @@ func reportPath(into *string) parsed {
 func (f *reportFiles) clear() error {
 	nothing := func(io.Writer) error { return nil }
 	var err error
-	for _, path := range []string{f.junit, f.html, f.markdown, f.json} {
+	for _, path := range []string{f.junit, f.html, f.markdown, f.json, f.tests} {
 		err = errors.Join(err, writeFile(path, nothing))
 	}
 	return err
@@ -74,6 +76,7 @@ func (s *shell) deliver(ctx context.Context, runs []*summary.Run, several bool, 
 	case len(runs) > 1:
 		s.out.Figures(report.SideBySide(lineup))
 	}
+	err = errors.Join(err, s.writeTests(files.tests, runs, several))
 	return errors.Join(err, writeFile(files.json, asJSON), writeFile(files.markdown, func(w io.Writer) error {
 		return report.RunsMarkdown(w, s.project.Secrets(), runs, lineup)
 	}), writeFile(files.junit, func(w io.Writer) error {

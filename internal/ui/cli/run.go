@@ -41,6 +41,7 @@ so point ocena at a test environment. RUN goes only with --resume.`,
 		},
 	}
 	runningFlags(cmd, &opts, &agents, &files)
+	testFlags(cmd, &files)
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Resume, "resume", false, "go on with a run that stopped, calling the agent only for what is missing")
 	flags.BoolVar(&opts.KeepWorkspaces, "keep-workspaces", false, "leave the workspaces of trials that do not pass, to look at")
@@ -96,6 +97,9 @@ func (s *shell) fromProject(request *run.Request) {
 // run makes one run for each agent. All are checked before the first begins.
 func (s *shell) run(ctx context.Context, opts run.Request, agents []string, files reportFiles) error {
 	s.fromProject(&opts)
+	if err := pick(&opts, files.ids); err != nil {
+		return err
+	}
 	if agents == nil {
 		agents = []string{""}
 	}
@@ -114,7 +118,7 @@ func (s *shell) run(ctx context.Context, opts run.Request, agents []string, file
 		specs[i] = spec
 	}
 	if files.dryRun {
-		return s.estimate(ctx, specs)
+		return errors.Join(s.estimate(ctx, specs), s.writePlannedTests(files.tests, specs))
 	}
 	failure := s.execute(ctx, specs)
 	if s.runs == nil {

@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/plain"
+	"ocena/internal/engine/gate"
 	"ocena/internal/engine/summary"
 )
 
@@ -93,6 +94,13 @@ func suiteOf(r *summary.Run) junitSuite {
 			suite.Skipped++
 		}
 		suite.Cases, total = append(suite.Cases, test), total+latency
+	}
+	// A score that fell fails no case, and the report must not be green.
+	if r.Gate != nil && r.Gate.Exit != gate.Holds && suite.Failures+suite.Errors == 0 {
+		finding := &junitFinding{Type: "gate", Message: gateText(r), Text: gateText(r)}
+		suite.Cases = append(suite.Cases, junitCase{Name: gateTest, Class: suite.Name, Time: seconds(0), Failure: finding})
+		suite.Tests++
+		suite.Failures++
 	}
 	suite.Time = seconds(total)
 	return suite
