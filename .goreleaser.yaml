@@ -10,15 +10,14 @@ before:
 builds:
   - main: ./cmd/ocena
     env: [CGO_ENABLED=0]
-    goos: [linux, darwin, windows]
-    goarch: [amd64, arm64]
+    targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.release={{ .Version }} -X main.releaseCommit={{ .FullCommit }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 snapshot:
-  # Later snapshots sort later, so that dpkg takes them for upgrades.
-  version_template: '{{ incpatch .Version }}-dev.{{ .CommitTimestamp }}{{ if .IsGitDirty }}.dirty{{ end }}'
+  # scripts/release.sh takes it from packages/version.py, as the wheels do.
+  version_template: '{{ .Env.OCENA_VERSION }}'
 
 archives:
   - formats: [tar.gz]

@@ -13,7 +13,7 @@ cp scripts/lint/package.json "$tools"
 npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts --prefix "$tools"
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
-sources() { files "$@" | grep -Ev '(^|/)(testdata/|test_)|[._]test\.'; }
+sources() { files "$@" | grep -Ev '(^|/)(testdata/|tests/|test_)|[._]test\.'; }
 status=0
 check() { "$@" || status=1; }
 

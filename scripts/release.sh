@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
-# Builds every target and the .deb into dist/, and publishes nothing. Then tries
-# the .deb, and `go install` in a fresh clone, on a suite outside the checkout.
-# It needs Linux, goreleaser and dpkg-deb. A tagged commit is built as that version.
+# Builds archives, .deb files, wheels and npm packages into dist/, checks them, and publishes nothing.
+# Then it installs this machine's, and from a fresh clone, and tries each on a suite outside the checkout.
+# It needs Linux, goreleaser, dpkg-deb, Python and Node.js. A tagged commit is built as that version.
+#
+#   scripts/release.sh                  every platform
+#   scripts/release.sh darwin_arm64     those named, and this machine's
 set -euo pipefail
 cd "$(dirname "$0")/.."
 repository=$PWD
@@ -11,13 +14,33 @@ trap 'rm -rf "$scratch"' EXIT
 
 fail() { echo "release: $1" >&2; exit 1; }
 
-flags=(--clean --parallelism 1 --timeout 2h)
-git describe --tags --exact-match >/dev/null 2>&1 || flags+=(--snapshot)
-goreleaser release "${flags[@]}"
-for target in {linux,darwin,windows}_{amd64,arm64}; do
-  compgen -G "dist/ocena_*_$target.[tz]*" >/dev/null || fail "there is no archive for $target"
-  [[ $(go version -m dist/ocena_"$target"*/ocena*) == *CGO_ENABLED=0* ]] || fail "$target is not static"
+known=$(sed -n 's/^ *targets: \[\(.*\)\]/\1/p' .goreleaser.yaml | tr -d ,)
+for target in "$@"; do
+  [[ " $known " == *" $target "* ]] || fail "there is no platform $target; there are: $known"
 done
+# shellcheck disable=SC2086 # known is a list of words
+mapfile -t targets < <(printf '%s\n' "linux_$(go env GOHOSTARCH)" ${*:-$known} | sort -u)
+# goreleaser has no flag that selects targets.
+sed "s/targets: \[.*/targets: [$(IFS=,; echo "${targets[*]}")]/" .goreleaser.yaml >"$scratch/goreleaser.yaml"
+
+OCENA_VERSION=$(python3 packages/version.py)
+export OCENA_VERSION
+flags=(--config "$scratch/goreleaser.yaml" --clean --parallelism 1 --timeout 2h)
+[[ $OCENA_VERSION != *-dev.* ]] || flags+=(--snapshot)
+goreleaser release "${flags[@]}"
+binaries=()
+for target in "${targets[@]}"; do
+  compgen -G "dist/ocena_*_$target.[tz]*" >/dev/null || fail "there is no archive for $target"
+  binaries+=("$target=$(echo dist/ocena_"$target"*/ocena*)")
+done
+
+echo "== wheels and npm packages"
+python3 -m venv .cache/release
+python=.cache/release/bin/python
+$python -m pip install --quiet --disable-pip-version-check -r packages/requirements.txt -r packages/validators.txt
+$python packages/build.py dist "${binaries[@]}"
+$python packages/check.py dist "${binaries[@]}"
+(cd dist && sha256sum -- *.whl *.tgz >>checksums.txt && sha256sum --check --quiet --strict checksums.txt)
 
 # try BINARY requires the commit in its version, a pass and a failure.
 try() (
@@ -48,6 +71,9 @@ git clone --quiet "file://$repository" "$scratch/clone"
 git -C "$scratch/clone" checkout --quiet "$commit"
 (cd "$scratch/clone" && GOFLAGS=-buildvcs=auto GOBIN="$scratch/bin" go install ./cmd/ocena)
 try "$scratch/bin/ocena"
+
+echo "== pip, uv and npm, from the files and from the clone"
+OCENA_TEST_DIST=$PWD/dist OCENA_TEST_SOURCE="file://$scratch/clone" scripts/test-packages.sh
 
 echo "== the generated CI jobs, building this commit"
 OCENA_TEST_SOURCE="file://$scratch/clone" go test -count=1 -run 'TestGitHub|TestGitLab' ./internal/tools/install

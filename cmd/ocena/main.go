@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	_ "ocena/internal/base/firstgc" // for a quick start
 	"ocena/internal/base/proc"
@@ -20,10 +21,14 @@ import (
 	"ocena/internal/ui/cli"
 )
 
+// sameSignal is how long further signals count as the first. A launcher such as npx
+// passes on the Ctrl-C that the terminal has already sent here.
+const sameSignal = 250 * time.Millisecond
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets the run save its state. A second ends it at once.
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() { time.AfterFunc(sameSignal, stop) })
 	version, commit := built()
 	code := cli.Main(ctx, cli.Env{
 		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,

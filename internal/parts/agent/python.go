@@ -29,12 +29,16 @@ func openPython(ctx context.Context, target config.Function, opts options) (Agen
 	return newFunction(ctx, language{target, command}, opts)
 }
 
-// findPython prefers the active virtualenv, then the one nearest to the agent's
-// file, then whatever is on PATH.
+// findPython prefers the virtualenv that ocena is installed in, then the active one, then the one nearest
+// to the agent's file, then another Python that ocena is installed for, then whatever is on PATH.
 func findPython(dir, file string) string {
 	inside, names := filepath.Join("bin", "python"), []string{"python3", "python"}
 	if runtime.GOOS == "windows" {
 		inside, names = filepath.Join("Scripts", "python.exe"), []string{"python", "py"}
+	}
+	own, virtual := wheelPython()
+	if virtual {
+		return own
 	}
 	var envs []string
 	if active := os.Getenv("VIRTUAL_ENV"); active != "" {
@@ -47,6 +51,9 @@ func findPython(dir, file string) string {
 		if path := filepath.Join(env, inside); exists(path) {
 			return path
 		}
+	}
+	if own != "" {
+		return own
 	}
 	for _, name := range names {
 		if _, err := exec.LookPath(name); err == nil {
