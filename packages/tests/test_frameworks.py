@@ -28,7 +28,7 @@ def outcomes(user: Machine, *command: object, code: int) -> dict[str, str]:
     found = {}
     for test in ElementTree.parse(user.folder / "report.xml").iter("testcase"):
         marks = [mark.tag for mark in test if mark.tag in ("failure", "error", "skipped")]
-        found[test.attrib["name"]] = marks[0] if marks else "pass"
+        found[test.attrib["name"].replace("[1]", "(1)")] = marks[0] if marks else "pass"
     return found
 
 
@@ -56,7 +56,7 @@ def lower_a_score(user: Machine) -> None:
 @pytest.mark.parametrize(("run", "flags"), [(by_pytest, []), (by_pytest, ["-n2"]), (by_vitest, [])])
 def test_each_case_is_a_test_of_one_run(user, run, flags) -> None:
     user.cases(*MIXED)
-    wanted = {"good": "pass", "bad *é [1]": "failure", "broken": "failure", "known": "skipped", "the gate": "failure"}
+    wanted = {"good": "pass", "bad *é (1)": "failure", "broken": "failure", "known": "skipped", "the gate": "failure"}
     assert run(user, *flags, code=1) == wanted
     assert user.calls() == ["crash", "fine", "flawed", "wrong"]
 
@@ -91,7 +91,7 @@ def test_only_selected_cases_are_run(user: Machine) -> None:
     assert user.calls() == ["fine"]
     assert json.loads(user.run("ocena", "show", "--json"))["label"] == "picked"
     assert list(by_pytest(user, "-x", "-m", "ocena", code=1).values()) == ["pass", "failure"]
-    assert by_pytest(user, "--last-failed", code=1) == {"bad *é [1]": "failure"}
+    assert by_pytest(user, "--last-failed", code=1) == {"bad *é (1)": "failure"}
 
 
 def test_it_is_silent_without_the_flag(user: Machine) -> None:

@@ -9,7 +9,6 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Generator, Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +26,7 @@ class Suite:
         self.config = config
         self.exit_code: int | None = None
         self.collected: list[Result] = []
+        self.results: dict[str, dict[str, Any]] = {}
         self.worker: dict[str, str] = getattr(config, "workerinput", {})
         scratch = tempfile.TemporaryDirectory(prefix="ocena-pytest-")
         config.add_cleanup(scratch.cleanup)
@@ -46,11 +46,11 @@ class Suite:
         tests: list[dict[str, str]] = json.loads(file.read_bytes())
         return tests
 
-    @cached_property
-    def results(self) -> dict[str, dict[str, Any]]:
+    def result(self, item: Result) -> dict[str, Any]:
         file = self.shared / "results.json"
-        text = file.read_bytes() if file.exists() else b""
-        return {test["name"]: test for test in json.loads(text or "[]")}
+        if not self.results and file.exists():
+            self.results = {test["name"]: test for test in json.loads(file.read_bytes() or "[]")}
+        return self.results.get(item.test, {})
 
     def run(self, selection: Path) -> None:
         """Runs what pytest_collection_finish has written, unless nothing of ours is selected."""
@@ -98,7 +98,7 @@ class Suite:
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
         if isinstance(item, Result) and call.when == "call":
-            report.duration = self.results.get(item.name, {}).get("seconds", 0.0)
+            report.duration = self.result(item).get("seconds", 0.0)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         # The gate counts even if its own test was deselected.
@@ -132,23 +132,26 @@ class Cases(pytest.Collector):
         self.suite = suite
 
     def collect(self) -> list[Result]:
-        return [
-            Result.from_parent(self, name=test["name"], case=test.get("case", ""), suite=self.suite)
-            for test in self.suite.plan()
-        ]
+        return [self.item(test["name"], test.get("case", "")) for test in self.suite.plan()]
+
+    def item(self, test: str, case: str) -> Result:
+        # In a node id these mean parameters and nesting, and --last-failed would not find the test again.
+        name = test.replace("[", "(").replace("]", ")").replace("::", ":")
+        return Result.from_parent(self, name=name, test=test, case=case, suite=self.suite)
 
 
 class Result(pytest.Item):
     """A case, or, where case is empty, a gate."""
 
-    def __init__(self, *, suite: Suite, case: str, **kwargs: Any) -> None:
+    def __init__(self, *, suite: Suite, test: str, case: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.suite = suite
+        self.test = test
         self.case = case
         self.add_marker("ocena")
 
     def runtest(self) -> None:
-        result = self.suite.results.get(self.name, {})
+        result = self.suite.result(self)
         outcome = result.get("outcome")
         if outcome == "skip":
             raise pytest.skip.Exception(result["message"], _use_item_location=True)
