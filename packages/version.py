@@ -34,8 +34,10 @@ def version() -> str:
 
 
 def python_version() -> str:
-    """The same, in a spelling that PEP 440 allows."""
-    return version().replace(".dirty", "+dirty")
+    """The same, as PEP 440 spells it."""
+    from packaging.version import Version  # which hatchling brings, and a plain Python lacks
+
+    return str(Version(version().replace(".dirty", "+dirty")))
 
 
 def link_flags() -> str:
