@@ -26,6 +26,7 @@ archives:
     files:
       - README*
       - LICENSE*
+      - {src: internal/parts/llm/prices.LICENSE, strip_parent: true}
       - docs/*.md
       - {src: .cache/manual/completions, dst: completions}
       - {src: .cache/manual/man, dst: man}
@@ -44,6 +45,7 @@ nfpms:
       - {src: .cache/manual/completions/ocena.zsh, dst: /usr/share/zsh/vendor-completions/_ocena, file_info: {mode: 0644}}
       - {src: .cache/manual/completions/ocena.fish, dst: /usr/share/fish/vendor_completions.d/ocena.fish, file_info: {mode: 0644}}
       - {src: .cache/manual/man/*.1.gz, dst: /usr/share/man/man1/, file_info: {mode: 0644}}
+      - {src: internal/parts/llm/prices.LICENSE, dst: /usr/share/doc/ocena/prices.LICENSE, file_info: {mode: 0644}}
       - {src: docs/*.md, dst: /usr/share/doc/ocena/, file_info: {mode: 0644}}
 
 checksum:

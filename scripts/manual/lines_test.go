@@ -85,7 +85,8 @@ func TestHelpExamplesParse(t *testing.T) {
 func TestCommandLinesParse(t *testing.T) {
 	commands := leaves(tree())
 	// These are other programs' flags.
-	foreign := []string{"ctx-size", "reasoning-parser", "help", "version"}
+	foreign := []string{"ctx-size", "reasoning-parser", "help", "version",
+		"no-index", "ocena", "ocena-args", "last-failed", "collect-only"}
 	eachPage(t, func(t *testing.T, p page) {
 		for _, b := range p.blocks {
 			if b.language == "sh" || strings.HasPrefix(b.text, "$ ") {
