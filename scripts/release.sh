@@ -75,7 +75,7 @@ try "$scratch/bin/ocena"
 echo "== pip, uv and npm, from the files and from the clone"
 OCENA_TEST_DIST=$PWD/dist OCENA_TEST_SOURCE="file://$scratch/clone" scripts/test-packages.sh
 
-echo "== the generated CI jobs, building this commit"
-OCENA_TEST_SOURCE="file://$scratch/clone" go test -count=1 -run 'TestGitHub|TestGitLab' ./internal/tools/install
+echo "== the generated CI jobs, with each of these and building this commit"
+OCENA_TEST_DIST=$PWD/dist OCENA_TEST_SOURCE="file://$scratch/clone" go test -count=1 -timeout 30m ./internal/tools/install
 
 echo "dist/ holds the release of $commit"

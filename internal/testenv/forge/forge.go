@@ -32,8 +32,8 @@ type Kind struct {
 var (
 	GitHub = Kind{"/repos/team/app/issues/7/comments", "/repos/team/app/issues/comments/{id}", "PATCH",
 		"user", "login", "github-actions[bot]", false, 65_536}
-	GitLab = Kind{"/projects/{project}/merge_requests/7/notes", "/projects/{project}/merge_requests/7/notes/{id}", "PUT",
-		"author", "username", "project_1_bot", true, 1_000_000}
+	GitLab = Kind{"/projects/{project}/merge_requests/7/notes", "/projects/{project}/merge_requests/7/notes/{id}",
+		"PUT", "author", "username", "project_1_bot", true, 1_000_000}
 )
 
 type comment struct {

@@ -82,7 +82,8 @@ func concessions(before, after baseline.File) (found []Concession) {
 	}
 	for _, line := range newLines {
 		if !known[line] && line.Passed < line.Trials {
-			found = append(found, Concession{line.Agent, line.Case, "", "not accepted", passes(line.Passed, line.Trials)})
+			now := passes(line.Passed, line.Trials)
+			found = append(found, Concession{line.Agent, line.Case, "", "not accepted", now})
 		}
 	}
 	return found

@@ -37,7 +37,8 @@ func TestConcessions(t *testing.T) {
 		{func(l *line) { l.MustPass = false }, "[{main refund must_pass set gone}]"},
 		{func(l *line) { l.Input = "j" }, "[{main refund input accepted edited}]"},
 		{func(l *line) { l.Scores[0].Mean = 0.5 }, "[{main refund found 0.7 0.5}]"},
-		{func(l *line) { l.Case, l.Input = "other", "j" }, "[{main refund  8/10 pass gone} {main other  not accepted 8/10 pass}]"},
+		{func(l *line) { l.Case, l.Input = "other", "j" },
+			"[{main refund  8/10 pass gone} {main other  not accepted 8/10 pass}]"},
 	} {
 		if got := fmt.Sprint(concessions(before, file(test.edit))); got != test.want {
 			t.Errorf("%d: got %s, want %s", i, got, test.want)

@@ -4,6 +4,7 @@ package ci
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -53,6 +54,20 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 		return gitlabJob(getenv), nil
 	}
 	return new(Job), nil
+}
+
+// DropUnsetSecrets removes the empty variables of a job on GitHub, which gives one for each secret that nobody
+// has set. It would mask the value in .env, and some SDKs take it for a credential.
+func DropUnsetSecrets() (err error) {
+	if os.Getenv("GITHUB_ACTIONS") != "true" {
+		return nil
+	}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); value == "" {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	return err
 }
 
 func githubJob(getenv func(string) string) (*Job, error) {

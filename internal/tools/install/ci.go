@@ -79,7 +79,8 @@ const gitlabFolder = ".gitlab/ci"
 // GitLabInclude is the least .gitlab-ci.yml that runs the jobs.
 func (c CI) GitLabInclude() File {
 	return File{Path: filepath.Join(c.Top, ".gitlab-ci.yml"),
-		Text: "stages: [build, test, evaluate, deploy]\ninclude:\n  - local: " + gitlabFolder + "/" + c.Name() + ".yml\n"}
+		Text: "stages: [build, test, evaluate, deploy]\ninclude:\n" +
+			"  - local: " + gitlabFolder + "/" + c.Name() + ".yml\n"}
 }
 
 func (c CI) file(folder, template string) (File, error) {

@@ -62,10 +62,16 @@ func Variables(p *project.Project) []string {
 		names = append(names, name)
 		return ""
 	})
+	// The agent may read any of these itself, and the file is seldom committed.
+	for _, entry := range p.EnvFile.Entries() {
+		name, _, _ := strings.Cut(entry, "=")
+		names = append(names, name)
+	}
 	// Every machine has its own of these, and a base URL is seldom wanted.
 	local := []string{"HOME", "PATH", "PWD", "USER", "TMPDIR", "CI", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		reserved := strings.HasPrefix(name, "GITHUB_") || strings.HasPrefix(name, "RUNNER_")
+		reserved := strings.HasPrefix(name, "GITHUB_") || strings.HasPrefix(name, "RUNNER_") ||
+			name == "OCENA_COMMENT_TOKEN" || name == "OCENA_WORK"
 		return reserved || slices.Contains(local, name) || !variableName().MatchString(name)
 	})
 	slices.Sort(names)

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 
 	"ocena/internal/base/plain"
@@ -78,6 +80,7 @@ func (s site) ocena(line string, env ...string) string {
 }
 
 // Packing or compiling the real binary takes long, so each kind of release holds a script that starts it.
+// scripts/release.sh names the real ones, in OCENA_TEST_DIST and OCENA_TEST_SOURCE.
 // Each of these gives the flags for `ocena install`.
 var releases = map[string]func(site) string{"archive": archive, "wheel": wheel, "npm": npmPackage, "source": source}
 
@@ -85,10 +88,24 @@ func (s site) launcher(path string) {
 	write(s.T, path, fmt.Sprintf("#!/bin/sh\nexec %s \"$@\"\n", plain.ShellQuote(testenv.Binary(s.T))))
 }
 
+// useReal puts the release's own file for this machine in place of a stand-in, if there is a release.
+func (s site) useReal(standIn, amd64Glob string) {
+	dist := os.Getenv("OCENA_TEST_DIST")
+	if dist == "" {
+		return
+	}
+	if runtime.GOARCH == "arm64" {
+		amd64Glob = strings.NewReplacer("amd64", "arm64", "x86_64", "aarch64", "x64", "arm64").Replace(amd64Glob)
+	}
+	s.do(dist, `cp `+amd64Glob+` "$TO"`, "TO="+standIn)
+}
+
 func archive(s site) string {
 	dir := s.TempDir()
 	s.launcher(filepath.Join(dir, "ocena"))
-	sum := s.do(dir, "tar -czf ocena.tar.gz ocena; sha256sum ocena.tar.gz")[:64]
+	s.do(dir, "tar -czf ocena.tar.gz ocena")
+	s.useReal(filepath.Join(dir, "ocena.tar.gz"), "ocena_*_linux_amd64.tar.gz")
+	sum := s.do(dir, "sha256sum ocena.tar.gz")[:64]
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	s.Cleanup(server.Close)
 	return "--archive " + server.URL + "/ocena.tar.gz --sha256 " + sum
@@ -102,6 +119,7 @@ func wheel(s site) string {
 	write(s.T, filepath.Join(dir, info, "WHEEL"), "Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n")
 	write(s.T, filepath.Join(dir, info, "RECORD"), "")
 	s.do(dir, `python3 -m zipfile -c "$TO" *`, "TO="+s.path("ocena-1.0-py3-none-any.whl"))
+	s.useReal(s.path("ocena-1.0-py3-none-any.whl"), "ocena-*manylinux*x86_64.whl")
 	write(s.T, s.path("requirements-dev.txt"), "--no-index\n./ocena-1.0-py3-none-any.whl\n")
 	return ""
 }
@@ -113,6 +131,7 @@ func npmPackage(s site) string {
 	write(s.T, filepath.Join(dir, "package/package.json"),
 		`{"name": "ocena-linux-x64", "version": "1.0.0", "bin": {"ocena": "ocena"}}`)
 	s.do(dir, `tar -czf "$TO" package`, "TO="+filepath.Join(s.top, "ocena.tgz"))
+	s.useReal(filepath.Join(s.top, "ocena.tgz"), "ocena-linux-x64-*.tgz")
 	write(s.T, filepath.Join(s.top, "package.json"), `{"devDependencies": {"ocena-linux-x64": "file:ocena.tgz"}}`)
 	write(s.T, filepath.Join(s.top, ".npmrc"), "offline=true\naudit=false\nupdate-notifier=false\n")
 	s.do(s.top, "npm install --package-lock-only")
@@ -120,6 +139,9 @@ func npmPackage(s site) string {
 }
 
 func source(s site) string {
+	if url := os.Getenv("OCENA_TEST_SOURCE"); url != "" {
+		return "--revision HEAD --source " + plain.ShellQuote(url)
+	}
 	dir := filepath.Join(s.TempDir(), "it's ocena")
 	write(s.T, filepath.Join(dir, "go.mod"), "module ocena\n\ngo 1.21\n")
 	write(s.T, filepath.Join(dir, "cmd", "ocena", "main.go"), fmt.Sprintf(`package main

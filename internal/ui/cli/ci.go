@@ -46,6 +46,9 @@ The jobs that "ocena install github" and "gitlab" write call it. Its exit code i
 whether or not $` + ci.TokenVariable + ` may comment.`,
 		Example: "  ocena ci --budget 5\n  ocena ci --name smoke --set smoke",
 		Args:    takes(0, 0),
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			return errors.Join(ci.DropUnsetSecrets(), s.open(cmd.Context()))
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			j.request.Here = cmd.Flags().Changed("distributed") && !j.request.Distributed
 			return j.do(cmd)
@@ -53,7 +56,7 @@ whether or not $` + ci.TokenVariable + ` may comment.`,
 	}
 	runningFlags(cmd, &j.request, &j.agents, &j.files)
 	flags := cmd.Flags()
-	flags.Lookup("replay").Usage = "answer unchanged model calls from the cache (default: for a request; never a fork's)"
+	flags.Lookup("replay").Usage = "reuse unchanged model calls (default: for a request, but no fork's)"
 	_ = flags.MarkHidden("dry-run") // the flag exists
 	flags.BoolVar(&j.notifyFlag, "notify", false,
 		"tell the webhook unless the gate holds (default: on the default branch)")
@@ -73,7 +76,8 @@ func (j *ciJob) do(cmd *cobra.Command) error {
 		return err
 	}
 	token := strings.TrimSpace(j.env.Getenv(ci.TokenVariable))
-	if err := j.tidyEnvironment(); err != nil {
+	// The agent under test inherits the environment, and has no need to write to the repository.
+	if err := os.Unsetenv(ci.TokenVariable); err != nil {
 		return err
 	}
 	j.folder = cmp.Or(j.folder, "ocena-ci")
@@ -90,18 +94,6 @@ func (j *ciJob) do(cmd *cobra.Command) error {
 	}
 	j.publish(ctx, result, token)
 	return ended
-}
-
-// tidyEnvironment is for the agent, which inherits it and has no need to write to the repository. GitHub gives
-// a secret that nobody has set as an empty variable, which some SDKs take for a credential.
-func (j *ciJob) tidyEnvironment() error {
-	err := os.Unsetenv(ci.TokenVariable)
-	for _, name := range install.Variables(j.project) {
-		if j.env.Getenv(name) == "" {
-			err = errors.Join(err, os.Unsetenv(name))
-		}
-	}
-	return err
 }
 
 func (j *ciJob) report(name string) string { return filepath.Join(j.folder, "reports", name) }

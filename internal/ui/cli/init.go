@@ -145,7 +145,8 @@ func contractOf(opts starter.Options) string {
 	const json = `{"input": "..."}, and answers {"output": "..."}.`
 	switch {
 	case opts.Adapter == "url":
-		return "The server is sent a POST of " + json + "\nFor other shapes, set `request` and `response` under the agent."
+		return "The server is sent a POST of " + json +
+			"\nFor other shapes, set `request` and `response` under the agent."
 	case opts.Adapter == "chat":
 		return "To test a prompt with the model, name its file as `system` in evals/ocena.yaml."
 	case opts.Coding:

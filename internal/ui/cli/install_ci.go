@@ -74,7 +74,7 @@ func (s *shell) afterInstallCI(job install.CI, service string) {
 		s.out.Printf("The job installs the dependencies of %s, and uses the ocena among them.\n", job.Pin.File)
 	case job.Builds():
 		s.out.Printf("The job builds %s of %s.\n", job.Revision, cmp.Or(job.Source, "ocena's source"))
-		s.out.Printf("To spare it that, add ocena to the project's dependencies or give --archive, and install again.\n")
+		s.out.Printf("To spare it that, add ocena to your dependencies or give --archive, and install again.\n")
 	}
 	s.out.Printf("\n%s\n", report.Bold.Of("Next:"))
 	if job.Builds() && job.Source == "" {
@@ -85,9 +85,9 @@ func (s *shell) afterInstallCI(job install.CI, service string) {
 	}
 	s.out.Printf("  Give the job those of these secrets that you use: %s\n", strings.Join(job.Variables, ", "))
 	if service == "gitlab" {
-		s.out.Printf("  Unless you have `workflow: rules`, a branch with a merge request now runs that request's pipeline\n" +
-			"  instead of its own. Check any job whose rules name branches.\n")
-		s.out.Printf("  For a comment on merge requests, set %s to an access token with the scope api.\n", ci.TokenVariable)
+		s.out.Printf("  Unless you have `workflow: rules`, a branch with a merge request now runs that\n" +
+			"  request's pipeline instead of its own. Check any job whose rules name branches.\n")
+		s.out.Printf("  For comments, set %s to an access token with the scope api.\n", ci.TokenVariable)
 	}
 	s.out.Printf("  Add what else your agent needs at the marked place, and commit.\n")
 }
