@@ -9,7 +9,7 @@ import (
 // Confinement is how the commands of a case with a workspace are confined. At the top of the
 // settings it is for verify and every agent, and under an agent for that one alone.
 type Confinement struct {
-	Sandbox  []string `json:"sandbox,omitempty" jsonschema:"none, or a command to run confined commands in, with {workspace} and {tmp}; Landlock unless set."`
+	Sandbox  []string `json:"sandbox,omitempty" jsonschema:"none, or a command to run confined commands in, with {workspace} and {tmp}; Landlock or bubblewrap unless set."`
 	Writable []string `json:"writable,omitempty" jsonschema:"Paths outside the workspace that confined commands may write to."`
 }
 

@@ -2,70 +2,62 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
-	"unsafe"
 
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
-// The versions of Landlock that brought what is used here. Before the first, no file could change its folder.
 const (
-	versionRefer    = 2
-	versionTruncate = 3
-	versionSignals  = 6
-)
-
-const (
-	list = unix.LANDLOCK_ACCESS_FS_READ_DIR
-	read = list | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_EXECUTE
+	list = ll.AccessFSReadDir
+	read = list | ll.AccessFSReadFile | ll.AccessFSExecute
 	// onFiles are the rights that a rule on a file, and not a folder, may have.
-	onFiles = read&^list | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	devices = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
-	write   = read | onFiles | unix.LANDLOCK_ACCESS_FS_REFER |
-		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
-		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |
-		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO
+	onFiles = read&^list | ll.AccessFSWriteFile | ll.AccessFSTruncate
+	devices = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
+	write   = read | onFiles | ll.AccessFSRefer | ll.AccessFSRemoveDir | ll.AccessFSRemoveFile |
+		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSym | ll.AccessFSMakeSock | ll.AccessFSMakeFifo
 )
 
 // sinks are the devices that ordinary programs write to, and that keep nothing.
 var sinks = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/ptmx", "/dev/pts"}
 
-var version = sync.OnceValues(func() (uintptr, error) {
-	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	switch {
-	case errno != 0:
-		return 0, fmt.Errorf("%w, and this kernel or container does not offer it (%w)", ErrUnavailable, errno)
-	case version < versionRefer:
-		return 0, fmt.Errorf("%w, and this kernel is older", ErrUnavailable)
+// newRuleset leaves out what older kernels lack, unless that is the right to move a file to another folder.
+func newRuleset(rules ...landlock.Rule) (fd int, err error) {
+	config := landlock.Config{HandledAccessFS: write | devices, Scoped: ll.ScopeSignal}
+	fd, _, err = config.BestEffort().NewRulesetFD(rules...)
+	if err == nil && fd < 0 {
+		err = errors.New("it takes Linux 5.19 or later, and a kernel or container that has it switched on")
 	}
-	return version, nil
-})
-
-func available() error {
-	_, err := version()
-	return err
+	return fd, err
 }
 
-func (b Box) startLandlocked(cmd *exec.Cmd) error {
-	rules, err := newRuleset()
+func tryLandlock() error {
+	fd, err := newRuleset(landlock.PathAccess(write, "/"))
 	if err != nil {
 		return err
 	}
-	defer unix.Close(int(rules.fd))
-	if err := b.allowIn(rules); err != nil {
+	return unix.Close(fd)
+}
+
+func startInLandlock(b Box, cmd *exec.Cmd) error {
+	fd, err := newRuleset(b.rules()...)
+	if err != nil {
 		return err
 	}
+	defer unix.Close(fd)
 	// A child inherits the confinement of the thread that starts it, and ocena's other threads stay free.
 	return onSpareThread(func() error {
-		if err := rules.restrictThread(); err != nil {
-			return err
+		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+			return os.NewSyscallError("prctl", err)
+		}
+		if err := ll.LandlockRestrictSelf(fd, 0); err != nil {
+			return os.NewSyscallError("landlock_restrict_self", err)
 		}
 		return cmd.Start()
 	})
@@ -87,112 +79,52 @@ func onSpareThread(f func() error) error {
 	return <-done
 }
 
-// allowIn adds the box's rules. Landlock can only allow, so a path is hidden by
-// allowing everything beside it, and beside each folder above it.
-func (b Box) allowIn(rules ruleset) error {
+// rules can only allow, so a path is hidden by allowing everything beside it, and beside each folder above it.
+func (b Box) rules() (rules []landlock.Rule) {
+	allow := func(path string, isDir bool, rights landlock.AccessFSSet) {
+		if !isDir {
+			rights &= onFiles
+		}
+		rules = append(rules, landlock.PathAccess(rights, path).IgnoreIfMissing())
+	}
+	hidden := b.outermostHidden()
+	above := foldersAbove(hidden)
 	trials := resolved(b.Trials)
-	hidden := map[string]bool{trials: true}
-	for _, path := range b.hidden {
-		hidden[path] = true
-	}
-	above := map[string]bool{}
-	for path := range hidden {
-		folders := foldersAbove(path)
-		if slices.ContainsFunc(folders, func(folder string) bool { return hidden[folder] }) {
-			continue
-		}
-		for _, folder := range folders {
-			above[folder] = true
-		}
-	}
-	var failures []error
 	for folder := range above {
-		// Interpreters list the project folder to import from it.
-		if !below(trials, folder) {
-			failures = append(failures, rules.allow(folder, list))
+		entries, err := os.ReadDir(folder)
+		if err != nil {
+			continue // what cannot be listed stays closed
 		}
-		entries, _ := os.ReadDir(folder) // what cannot be listed stays closed
+		if !below(trials, folder) {
+			allow(folder, true, list) // interpreters list the project folder to import from it
+		}
 		for _, entry := range entries {
-			if path := filepath.Join(folder, entry.Name()); !above[path] && !hidden[path] {
-				failures = append(failures, rules.allow(path, read))
+			path := filepath.Join(folder, entry.Name())
+			_, isHidden := slices.BinarySearch(hidden, path)
+			// A rule on a link would open what that leads to.
+			if !isHidden && !above[path] && entry.Type() != fs.ModeSymlink {
+				allow(path, entry.IsDir(), read)
 			}
 		}
 	}
 	for _, path := range b.Readable {
-		failures = append(failures, rules.allow(resolved(path), read))
+		allow(path, false, read)
 	}
-	for _, path := range slices.Concat(sinks, b.Writable) {
-		failures = append(failures, rules.allow(resolved(path), write))
+	for _, path := range slices.Concat(sinks, b.writable()) {
+		if info, err := os.Stat(path); err == nil {
+			allow(path, info.IsDir(), write)
+		}
 	}
-	return errors.Join(append(failures, rules.allow(b.Dir, write), rules.allow(b.Temp, write))...)
+	return rules
 }
 
-func foldersAbove(path string) (folders []string) {
-	for path != filepath.Dir(path) {
-		path = filepath.Dir(path)
-		folders = append(folders, path)
+func foldersAbove(paths []string) map[string]bool {
+	folders := map[string]bool{}
+	for _, path := range paths {
+		for path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+			folders[path] = true
+		}
 	}
 	return folders
-}
-
-type ruleset struct {
-	fd      uintptr
-	handled uint64
-}
-
-func newRuleset() (ruleset, error) {
-	version, err := version()
-	if err != nil {
-		return ruleset{}, err
-	}
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: write | devices}
-	if version < versionTruncate {
-		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	}
-	if version >= versionSignals {
-		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
-	}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
-		uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
-	if errno != 0 {
-		return ruleset{}, os.NewSyscallError("landlock_create_ruleset", errno)
-	}
-	return ruleset{fd, attr.Handled_access_fs}, nil
-}
-
-// allow grants rights on path and all below it. A link is not followed, so it opens nothing.
-func (r ruleset) allow(path string, rights uint64) error {
-	fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) {
-		return &fs.PathError{Op: "open", Path: path, Err: err}
-	}
-	if err != nil {
-		return nil //nolint:nilerr // what is gone, or closed to ocena, stays closed
-	}
-	defer unix.Close(fd)
-	var info unix.Stat_t
-	if unix.Fstat(fd, &info) != nil || info.Mode&unix.S_IFMT != unix.S_IFDIR {
-		rights &= onFiles
-	}
-	if rights == 0 {
-		return nil
-	}
-	attr := unix.LandlockPathBeneathAttr{Allowed_access: rights & r.handled, Parent_fd: int32(fd)}
-	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH,
-		uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
-	if errno != 0 && errno != unix.EBADFD { // the kernel's own file systems take no rules, and need none
-		return &fs.PathError{Op: "landlock_add_rule", Path: path, Err: errno}
-	}
-	return nil
-}
-
-func (r ruleset) restrictThread() error {
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return os.NewSyscallError("prctl", err)
-	}
-	_, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, r.fd, 0, 0)
-	if errno != 0 {
-		return os.NewSyscallError("landlock_restrict_self", errno)
-	}
-	return nil
 }

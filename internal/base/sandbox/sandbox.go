@@ -1,5 +1,5 @@
-// Package sandbox confines a command and all that it starts: with Landlock, or
-// inside a wrapper that the user names.
+// Package sandbox confines a command and all that it starts: with Landlock or
+// bubblewrap, or inside a wrapper that the user names.
 package sandbox
 
 import (
@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"ocena/internal/base/plain"
 	"ocena/internal/base/proc"
 )
 
@@ -60,19 +59,17 @@ type Box struct {
 	Readable []string
 }
 
-// ErrUnavailable means that this system cannot confine a command by itself.
-var ErrUnavailable = errors.New("it takes Landlock, which Linux has from 5.19")
+// starter starts a command in a box.
+type starter func(Box, *exec.Cmd) error
 
 // Check says why the policy cannot be kept on this machine, if it cannot.
 func (p *Policy) Check() error {
-	switch {
-	case p == nil:
-		return nil
-	case p.Wrapper != nil:
+	if p.Wrapper != nil {
 		_, err := exec.LookPath(p.Wrapper[0])
 		return err
 	}
-	return available()
+	_, err := systemStarter()
+	return err
 }
 
 // IsAnswer reports whether path is an answer, or lies in one.
@@ -96,20 +93,31 @@ func (p *Policy) Conflict() (writable, hidden string) {
 
 // Start starts a command that proc.Command prepared.
 func (b Box) Start(cmd *exec.Cmd) error {
-	switch {
-	case b.Policy == nil:
+	if b.Policy == nil {
 		return cmd.Start()
-	case b.Wrapper == nil:
-		return b.startLandlocked(cmd)
 	}
+	if b.Wrapper != nil {
+		return startWrapped(b.wrapper(), cmd)
+	}
+	start, err := systemStarter()
+	if err != nil {
+		return err
+	}
+	return start(b, cmd)
+}
+
+func (b Box) wrapper() (argv []string) {
 	places := strings.NewReplacer("{workspace}", b.Dir, "{tmp}", b.Temp)
-	var argv []string
 	for _, word := range b.Wrapper {
 		argv = append(argv, places.Replace(word))
 	}
-	// The command's own program may exist only inside the wrapper.
-	cmd.Args = append(argv, cmd.Args...)
-	cmd.Path, cmd.Err = exec.LookPath(argv[0])
+	return argv
+}
+
+// startWrapped does not look for the command's own program, which may exist only inside the wrapper.
+func startWrapped(wrapper []string, cmd *exec.Cmd) error {
+	cmd.Args = slices.Concat(wrapper, cmd.Args)
+	cmd.Path, cmd.Err = exec.LookPath(wrapper[0])
 	return cmd.Start()
 }
 
@@ -117,9 +125,6 @@ func (b Box) Start(cmd *exec.Cmd) error {
 // code on. Otherwise every test would seem to pass, or to fail.
 func (b Box) TryWrapper(ctx context.Context) error {
 	const code = 42
-	if b.Policy == nil || b.Wrapper == nil {
-		return nil
-	}
 	var output proc.Tail
 	cmd := proc.Command(ctx, b.Dir, []string{fmt.Sprint("exit ", code)})
 	cmd.Stdout = &output
@@ -137,29 +142,6 @@ func (b Box) TryWrapper(ctx context.Context) error {
 		"given `exit %d`, %s ended with %s. %s"
 	return errors.New(strings.TrimSpace(fmt.Sprintf(format, code, b.Wrapper[0], cmd.ProcessState, output.String())))
 }
-
-var denial = plain.Regexp(`(?im)^.*(permission denied|\bEACCES\b|read-only file system).*$`)
-
-// Denial is a line of a confined command's output that says it was refused a file, if there is one.
-func (p *Policy) Denial(output string) string {
-	const mostBytes, mostSearched = 300, 256 << 10
-	if p == nil || p.Wrapper != nil { // what a wrapper refuses, no setting of ours allows
-		return ""
-	}
-	if len(output) > mostSearched {
-		_, output, _ = strings.Cut(output[len(output)-mostSearched:], "\n")
-	}
-	line := strings.TrimSpace(denial().FindString(output))
-	if len(line) <= mostBytes {
-		return line
-	}
-	// It is cut between words, since a part of a secret would not be recognised.
-	return line[:max(0, strings.LastIndexByte(line[:mostBytes], ' '))] + " …"
-}
-
-// Advice goes with a Denial.
-const Advice = "the sandbox hides evals/, and allows writes only to the workspace and $TMPDIR; " +
-	"to allow another path, list it under `writable` in evals/ocena.yaml"
 
 // Within reports whether path is dir or lies below it, once links are followed.
 func Within(path, dir string) bool { return below(resolved(path), resolved(dir)) }

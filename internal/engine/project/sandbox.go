@@ -43,7 +43,7 @@ func (p *Project) Sandbox(
 	}
 	if err := policy.Check(); err != nil {
 		const advice = "in evals/ocena.yaml, set `sandbox` to a wrapper command, such as a container's, " +
-			"or to `none` to let them read and write all that you can"
+			"or add the line `sandbox: none` to let them read and write all that you can"
 		return nil, fmt.Errorf("a workspace's agent and tests cannot be confined here: %w; %s", err, advice)
 	}
 	for _, path := range slices.Concat(settings.Writable, own.Writable) {

@@ -38,7 +38,8 @@ func (s *Spec) planSandboxes(ctx context.Context) (err error) {
 	s.sandboxes.agent, err = s.project.Sandbox(ctx, s.agent.Confinement, s.suite.Cases, s.request.CaseFiles)
 	if why := agent.Unconfinable(s.agent); why != "" && s.sandboxes.agent != nil {
 		const format = "agent %s cannot be confined to a trial's workspace, since %s. Use a command, python or node " +
-			"agent, or give this one `sandbox: none` in evals/ocena.yaml to let it read and write all that it can today"
+			"agent, or add `sandbox: none` to this agent in evals/ocena.yaml. It then gets the folder's path as " +
+			"`workspace` in each request, and can read the answers; the tests stay confined"
 		return fmt.Errorf(format, s.agent.Name, why)
 	}
 	return err
