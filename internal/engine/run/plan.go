@@ -103,7 +103,7 @@ func Plan(ctx context.Context, p *project.Project, request Request) (*Spec, erro
 	}
 	s := &Spec{project: p, request: request, newBudget: request.Budget != nil}
 	steps := []func(context.Context) error{
-		s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.planSandboxes,
+		s.findResumed, s.checkDistributed, s.describe, s.checkReplay, s.checkAttachments, s.planSandboxes,
 		s.findSuite, s.checkMinScores, s.buildGate, s.checkResumable,
 	}
 	if request.Scan != nil {

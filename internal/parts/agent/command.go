@@ -70,7 +70,8 @@ func (s *commandSession) Send(ctx context.Context, req ocena.Request) (ocena.Rep
 
 func (s *commandSession) input(ctx context.Context, req ocena.Request) (stdin []byte, vars []string, err error) {
 	if s.text {
-		return textRequest(req)
+		stdin, vars = textRequest(req)
+		return stdin, vars, nil
 	}
 	body, err := s.encode(ctx, req)
 	return append(body, '\n'), nil, err

@@ -10,18 +10,14 @@ import (
 const maxInputVar = 120 << 10
 
 // textRequest is what a command with `text` is given: its stdin, and its variables.
-func textRequest(req ocena.Request) (stdin []byte, vars []string, err error) {
-	if len(req.Attachments) > 0 {
-		const message = "a command with `text` cannot be sent attachments; put the files in the case's workspace"
-		return nil, nil, &ocena.Fault{Cause: "agent:attachments", Message: message}
-	}
+func textRequest(req ocena.Request) (stdin []byte, vars []string) {
 	if len(req.Input) <= maxInputVar && !strings.Contains(req.Input, "\x00") {
 		vars = append(vars, "OCENA_INPUT="+req.Input)
 	}
 	if req.Context != nil && len(req.Context) <= maxInputVar {
 		vars = append(vars, "OCENA_CONTEXT="+string(req.Context))
 	}
-	return []byte(strings.TrimSuffix(req.Input, "\n") + "\n"), vars, nil
+	return []byte(strings.TrimSuffix(req.Input, "\n") + "\n"), vars
 }
 
 // textReply may be empty: an agent that edits files need not say anything.
