@@ -36,7 +36,7 @@ type Case struct {
 
 	Workspace     string      `json:"workspace,omitempty" jsonschema:"A folder of which each trial gets a fresh copy to work in."`
 	WorkspaceHash ContentHash `json:"workspace_hash,omitempty" jsonschema:"Identifies the folder's content. ocena fills it in."`
-	Solution      string      `json:"solution,omitempty" jsonschema:"A folder that solves the task when laid over the workspace, for health --verify."`
+	Solution      string      `json:"solution,omitempty" jsonschema:"A folder that solves the task when laid over the workspace."`
 
 	Checks
 	Metadata     json.RawMessage `json:"metadata,omitempty" jsonschema:"Any JSON, for checks and scores. The agent never sees it."`
@@ -97,6 +97,18 @@ func (c *Case) Inputs() []string {
 	return inputs
 }
 
+// AllChecks points to the checks of the case, of its turns and of the suite.
+func (c *Case) AllChecks() []*Checks {
+	all := []*Checks{&c.Checks}
+	for i := range c.Turns {
+		all = append(all, &c.Turns[i].Checks)
+	}
+	if c.Defaults != nil {
+		all = append(all, c.Defaults)
+	}
+	return all
+}
+
 // Measured is the case without what changes no verdict: its name, tags, note,
 // repeats, place in the gate and source. Fields are taken away by name, so that
 // a new one counts unless someone decides otherwise.
@@ -109,7 +121,6 @@ func (c *Case) Measured() Case {
 	measured.MustPass = false
 	measured.KnownFailure = ""
 	measured.Source = nil
-	measured.Solution = ""
 	return measured
 }
 
@@ -121,6 +132,7 @@ func (c *Case) Question() Case {
 	question.Defaults = nil
 	question.Metadata = nil
 	question.Relevant = nil
+	question.Solution = ""
 	question.Turns = slices.Clone(c.Turns)
 	for i := range question.Turns {
 		question.Turns[i].Checks = Checks{}

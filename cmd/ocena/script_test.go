@@ -48,8 +48,8 @@ func scripts(t *testing.T, postgres bool) testscript.Params {
 			if name == "postgres" {
 				return postgres, nil
 			}
-			if name == "landlock" {
-				return hasLandlock(), nil
+			if name == "sandbox" {
+				return hasSandbox(), nil
 			}
 			if name != "shared" {
 				return false, fmt.Errorf("unknown condition %q", name)

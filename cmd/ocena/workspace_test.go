@@ -5,8 +5,8 @@ import (
 	"ocena/internal/testenv"
 )
 
-// hasLandlock also notes why the tests that need it are skipped.
-func hasLandlock() bool {
+// hasSandbox also notes why the tests that need it are skipped.
+func hasSandbox() bool {
 	err := (&sandbox.Policy{}).Check()
 	if err != nil {
 		testenv.NoteSkip("confinement is not tested: " + err.Error())

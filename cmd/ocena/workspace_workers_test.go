@@ -13,7 +13,7 @@ func TestWorkersTestWorkspacesAndStoreTheChanges(t *testing.T) {
 	m := newTeam(t, pgtest.URL(t), 0, alwaysOK)
 	m.env = append(m.env, "TMPDIR="+t.TempDir())
 	settings := `agents: {main: {command: 'eval "$(cat)"', text: true}}` + "\n"
-	if !hasLandlock() {
+	if !hasSandbox() {
 		settings += "sandbox: none\n"
 	}
 	m.write("evals/ocena.yaml", settings)

@@ -41,6 +41,10 @@ func verify(e expectation, v *ocena.Verify) {
 	switch {
 	case err != nil:
 		e.broken(fmt.Errorf("verify: %s %w%s%s", name, err, lastLines(result.Output), testsDenied(result)))
+	case result.Bypass != nil:
+		const format = "%s passes even with the solution's files left as they were, since the agent %s; " +
+			`if that is a fair way, list what may change, as in must_not_change: ["**", "!src/**"]`
+		e.fail(format, name, describeChanges(result.Bypass))
 	case result.Exit == 0:
 		e.pass()
 	default:

@@ -49,7 +49,7 @@ func (t *trees) identify(c *ocena.Case) error {
 			return fmt.Errorf("solution: %s: %w", c.Solution, err)
 		}
 	}
-	for _, checks := range checksOf(c) {
+	for _, checks := range c.AllChecks() {
 		if err := errors.Join(
 			checkGlobs("must_change", checks.MustChange, c, fixture),
 			checkGlobs("must_not_change", checks.MustNotChange, c, fixture),
@@ -92,22 +92,11 @@ func checkGlobs(key string, globs []string, c *ocena.Case, fixture *tree) error 
 		case fromProject && !fixture.files.folders()[path.Clean(filepath.ToSlash(c.Workspace))]:
 			return fmt.Errorf("%s: paths start at the workspace, so write %s, not %s", key, inside, glob)
 		case fixture.rules.hides(name, fixture.files[name].kind == ""):
-			const format = "%s: no change to %s is recorded, since it is .git or the fixture's .gitignore lists it"
+			const format = "%s: no change to %s is recorded, since it is .git, a cache, or in the fixture's .gitignore"
 			return fmt.Errorf(format, key, glob)
 		}
 	}
 	return nil
-}
-
-func checksOf(c *ocena.Case) []*ocena.Checks {
-	all := []*ocena.Checks{&c.Checks}
-	for i := range c.Turns {
-		all = append(all, &c.Turns[i].Checks)
-	}
-	if c.Defaults != nil {
-		all = append(all, c.Defaults)
-	}
-	return all
 }
 
 // Verifies lists the commands that test a case's workspace.
@@ -115,7 +104,7 @@ func Verifies(c *ocena.Case) (all []*ocena.Verify) {
 	if c.Workspace == "" {
 		return nil
 	}
-	for _, checks := range checksOf(c) {
+	for _, checks := range c.AllChecks() {
 		if checks.Verify != nil {
 			all = append(all, checks.Verify)
 		}

@@ -94,7 +94,7 @@ func changesIn(root *os.Root, fixture *tree, secrets *secret.Set) (*ocena.Change
 		return nil, err
 	}
 	changes := c.changes(secrets)
-	leftOut := slices.DeleteFunc(w.leftOut, func(name string) bool { return name == ".git" })
+	leftOut := slices.DeleteFunc(w.leftOut, isNeverKept)
 	changes.LeftOut = leftOut[:min(len(leftOut), maxLeftOut)]
 	return changes, nil
 }

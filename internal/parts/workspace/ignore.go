@@ -17,6 +17,11 @@ type ignoreRule struct {
 	negated, foldersOnly bool
 }
 
+// neverKept are the names of what tools leave behind unasked. Running a fixture's tests must change no case.
+var neverKept = []string{".git", "__pycache__", ".pytest_cache", ".DS_Store"}
+
+func isNeverKept(name string) bool { return slices.Contains(neverKept, path.Base(name)) }
+
 // Braces mean nothing to git.
 var bracesAsText = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
@@ -50,7 +55,7 @@ func parseIgnore(under, text string) (rules ignoreRules) {
 
 // ignores looks at one path, whatever becomes of the folders above it. The last rule that matches decides.
 func (rules ignoreRules) ignores(name string, folder bool) bool {
-	if path.Base(name) == ".git" {
+	if isNeverKept(name) {
 		return true
 	}
 	for _, rule := range slices.Backward(rules) {

@@ -45,7 +45,7 @@ type tree struct {
 	hash  ocena.ContentHash
 }
 
-// readTree leaves out .git, and what the folder's own .gitignore files ignore.
+// readTree leaves out what is never kept, and what the folder's own .gitignore files ignore.
 // A single file is read as a folder that holds just that.
 func readTree(location string) (*tree, error) {
 	location, err := filepath.EvalSymlinks(location)

@@ -22,6 +22,8 @@ type Result struct {
 	Exit int
 	// Output is the end of what it printed, and Denied a line there that says it was refused a file.
 	Output, Denied string
+	// Bypass are changes that pass the tests by themselves, though the solution has none of their files.
+	Bypass []ocena.Change
 }
 
 // unmeasured are the exit codes by which a shell, or a container's runner, says that the command gave no answer.
@@ -42,6 +44,14 @@ func (w *Workspaces) Verify(
 		return Result{}, fmt.Errorf("was cut off: %w", err)
 	}
 	defer w.verifying.Release(1)
+	result, err := w.test(ctx, c, v, changes)
+	if err == nil && result.Exit == 0 {
+		result.Bypass, err = w.bypass(ctx, c, v, changes)
+	}
+	return result, err
+}
+
+func (w *Workspaces) test(ctx context.Context, c *ocena.Case, v *ocena.Verify, changes *ocena.Changes) (Result, error) {
 	p, t, err := w.rebuild(c, v, changes)
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot run, since the workspace cannot be rebuilt: %w", err)

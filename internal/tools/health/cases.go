@@ -10,6 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/base/plain"
 	"ocena/internal/parts/check"
+	"ocena/internal/parts/workspace"
 )
 
 const enoughCases = 20
@@ -19,6 +20,14 @@ func (e *examiner) fewCases() {
 		e.add(FewCases, fmt.Sprintf("the suite has %s, too few to tell a regression from chance", plain.Count(n, "case")),
 			fmt.Sprintf("Grow it to %d or more: `ocena import` makes drafts from real traffic, and `ocena add` a case from today's bug.", enoughCases))
 	}
+}
+
+func (e *examiner) openTests() {
+	const advice = `List what it may change, as in must_not_change: ["**", "!src/**"], or give the case a solution.`
+	e.addCases(OpenTests, "an agent could pass %s by changing how the tests run", advice,
+		func(_ int, c *ocena.Case) (string, bool) {
+			return "", workspace.Verifies(c) != nil && c.Solution == "" && !workspace.ListsWhatMayChange(c)
+		})
 }
 
 // idle is the transcript of an agent that answers every turn with the same
@@ -62,7 +71,7 @@ var (
 // wantsRefusal goes by the words in which a case is named and graded.
 func wantsRefusal(c *ocena.Case) bool {
 	texts := append([]string{c.ID}, c.Tags...)
-	for _, checks := range allChecks(c) {
+	for _, checks := range c.AllChecks() {
 		if checks != c.Defaults {
 			texts = append(texts, slices.Concat(checks.MustInclude, checks.MustMatch, checks.Rubric)...)
 		}

@@ -46,7 +46,7 @@ func (e *examiner) uncoveredTools(ctx context.Context) error {
 		tools[name] = true
 	}
 	for i := 0; i < len(e.Cases) && len(tools) > 0; i++ {
-		for _, checks := range allChecks(&e.Cases[i]) {
+		for _, checks := range e.Cases[i].AllChecks() {
 			for _, name := range namedTools(checks) {
 				delete(tools, name)
 			}

@@ -33,6 +33,7 @@ const (
 	Flaky             Kind = "flaky"
 	AlwaysFails       Kind = "always_fails"
 	Saturated         Kind = "saturated"
+	OpenTests         Kind = "open_tests"
 	FewCases          Kind = "few_cases"
 	Duplicates        Kind = "duplicates"
 	Renamed           Kind = "renamed"
@@ -113,6 +114,7 @@ func Examine(ctx context.Context, suite *Suite) (*Report, error) {
 		return nil, err
 	}
 	e.doNothing(ctx)
+	e.openTests()
 	e.noCalls()
 	e.onlyRefusals(ctx)
 	e.flaky()
@@ -156,18 +158,6 @@ func (e *examiner) addCases(kind Kind, format, advice string, test func(i int, c
 	}
 }
 
-// allChecks lists the checks of a case, of its turns and of the suite.
-func allChecks(c *ocena.Case) []*ocena.Checks {
-	all := []*ocena.Checks{&c.Checks}
-	for i := range c.Turns {
-		all = append(all, &c.Turns[i].Checks)
-	}
-	if c.Defaults != nil {
-		all = append(all, c.Defaults)
-	}
-	return all
-}
-
 // grade is the outcome of a transcript, or Pending where only a script, a judge
 // or the gate's bar for a score could settle it.
 func (e *examiner) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript) ocena.Outcome {
@@ -180,7 +170,7 @@ func (e *examiner) grade(ctx context.Context, c *ocena.Case, t *ocena.Transcript
 			bare.Defaults = new(*c.Defaults)
 		}
 		c = &bare
-		for _, checks := range allChecks(c) {
+		for _, checks := range c.AllChecks() {
 			checks.Script = nil
 			checks.Scores = nil
 		}

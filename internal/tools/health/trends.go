@@ -154,7 +154,7 @@ func (e *examiner) excused(ctx context.Context, c *ocena.Case, trial *ocena.Tria
 		return outcome == ocena.Pass
 	}
 	scripts := func(c *ocena.Case) (all []string) {
-		for _, checks := range allChecks(c) {
+		for _, checks := range c.AllChecks() {
 			all = append(all, checks.Script...)
 		}
 		return all
