@@ -48,7 +48,7 @@ func TestEnvFileReachesAnObservedAgent(t *testing.T) {
 
 func TestEnvFileReachesAWorkspace(t *testing.T) {
 	t.Parallel()
-	if !hasLandlock() {
+	if !hasSandbox() {
 		testenv.Skip(t, "the kernel has no Landlock")
 	}
 	m := newSolo(t)
