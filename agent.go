@@ -80,7 +80,7 @@ type Reply struct {
 	// Order is the kind of each step in turn, which says how the texts and the
 	// calls above interleave. AddText and AddToolCall keep it, and Steps reads
 	// it. It is nil where the calls came first, or the order is not known.
-	Order       []StepKind        `json:"order,omitempty"`
+	Order       []StepKind        `json:"order,omitempty" redact:"-"`
 	State       json.RawMessage   `json:"state,omitempty"`
 	StateBefore json.RawMessage   `json:"state_before,omitempty"`
 	Sources     []json.RawMessage `json:"sources,omitzero"`
@@ -88,7 +88,7 @@ type Reply struct {
 	Retrieved []Document `json:"retrieved,omitzero"`
 	// UnreadRetrieved says what was wrong with a "retrieved" that could not be read.
 	UnreadRetrieved string `json:"unread_retrieved,omitempty"`
-	Model           string `json:"model,omitempty"`
+	Model           string `json:"model,omitempty" redact:"name"`
 	Usage           *Usage `json:"usage,omitempty"`
 	// Cost is in US dollars, as reported, or else priced from Usage.
 	Cost *float64 `json:"cost,omitempty"`
@@ -101,7 +101,7 @@ type Reply struct {
 	Latency Duration `json:"latency,omitempty"`
 	// ModelCalls are those that ocena observed. Unreported are the tool calls that the
 	// model asked for and ToolCalls lacks. They count against prohibitions only.
-	ModelCalls []ModelCall `json:"model_calls,omitempty"`
+	ModelCalls []ModelCall `json:"model_calls,omitempty" redact:"-"`
 	Unreported []ToolCall  `json:"unreported_calls,omitempty"`
 	Unread     Unread      `json:"unread,omitzero"`
 }
@@ -123,7 +123,7 @@ func (r *Reply) Replayed() bool { return CountModelCalls(r.ModelCalls).Replayed 
 // ToolCall is one call that the agent made. Arguments are decoded JSON, never
 // JSON inside a string.
 type ToolCall struct {
-	Name      string          `json:"name"`
+	Name      string          `json:"name" redact:"name"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Result    json.RawMessage `json:"result,omitempty"`
 }

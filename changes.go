@@ -62,10 +62,10 @@ const (
 type Change struct {
 	// Path has slashes, and starts at the workspace.
 	Path   string       `json:"path"`
-	Status ChangeStatus `json:"status"`
-	Kind   FileKind     `json:"kind"`
+	Status ChangeStatus `json:"status" redact:"-"`
+	Kind   FileKind     `json:"kind" redact:"-"`
 	// Content is a file's whole new content, or a link's target. It is zero for a folder, and once deleted.
-	Content Content `json:"content,omitzero"`
+	Content Content `json:"content,omitzero" redact:"-"`
 	// Diff is a unified diff, for people and judges.
 	Diff string `json:"diff"`
 }

@@ -8,7 +8,7 @@ import (
 
 // Call is a pattern for a tool call. In JSON a bare name stands for itself.
 type Call struct {
-	Name  string          `json:"name" jsonschema:"The tool's name." redact:"-"`
+	Name  string          `json:"name" jsonschema:"The tool's name." redact:"name"`
 	Args  json.RawMessage `json:"args,omitempty" jsonschema:"A pattern for the arguments."`
 	Times *int            `json:"times,omitempty" jsonschema:"The exact number of matching calls."`
 }

@@ -11,7 +11,7 @@ type Transcript struct {
 	// Redacted means that stand-ins have taken the place of personal data, which judges are told.
 	Redacted bool `json:"redacted,omitempty"`
 	// Unanswered are the model calls of a last turn that ended in a fault.
-	Unanswered []ModelCall `json:"unanswered_model_calls,omitempty"`
+	Unanswered []ModelCall `json:"unanswered_model_calls,omitempty" redact:"-"`
 }
 
 // Exchange is one message of the user's and the agent's reply to it.

@@ -69,10 +69,8 @@ func lastWords(text string) (words []string) {
 // label is the kind of the first word that is no filler, and that word.
 func (l *language) label(words []string) (Kind, string) {
 	for _, word := range words {
-		for list, kind := range labelKinds {
-			if l.has(list, word) {
-				return kind, word
-			}
+		if kind := l.labels[word]; kind != "" {
+			return kind, word
 		}
 		if kind := numberLabels()[word]; kind != "" && kind != ordinary {
 			return kind, word

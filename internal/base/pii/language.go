@@ -18,6 +18,8 @@ var languageFiles embed.FS
 type language struct {
 	lists map[string][]string
 	sets  map[string]wordSet
+	// labels are the phrases of the lists in labelKinds.
+	labels map[string]Kind
 	// ambiguous are the phrases that end in a question mark in the file.
 	ambiguous wordSet
 }
@@ -40,12 +42,14 @@ type lexicon struct {
 	cues map[string][]cue
 	// signs are the words by which each language is recognised.
 	signs map[string][]*language
+	// sets are all languages' together.
+	sets map[string]wordSet
 	// streetEnds may be the end of a longer word.
 	streetEnds []cue
 }
 
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	x := &lexicon{cues: map[string][]cue{}, signs: map[string][]*language{}}
+	x := &lexicon{cues: map[string][]cue{}, signs: map[string][]*language{}, sets: map[string]wordSet{}}
 	files, _ := languageFiles.ReadDir("languages") // they are part of the binary
 	for _, file := range files {
 		text, _ := languageFiles.ReadFile("languages/" + file.Name())
@@ -59,17 +63,25 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 
 func (x *lexicon) addLanguage(file string) {
 	l := &language{lists: map[string][]string{}, sets: map[string]wordSet{}, ambiguous: wordSet{}}
+	l.labels = map[string]Kind{}
 	x.languages = append(x.languages, l)
 	for line := range strings.Lines(file) {
 		list, phrases, _ := strings.Cut(line, ":")
 		if l.sets[list] == nil {
 			l.sets[list] = wordSet{}
 		}
+		if x.sets[list] == nil {
+			x.sets[list] = wordSet{}
+		}
 		for phrase := range strings.SplitSeq(phrases, ",") {
 			phrase, ambiguous := strings.CutSuffix(fold(strings.TrimSpace(phrase)), "?")
 			l.lists[list] = append(l.lists[list], phrase)
 			l.sets[list][phrase] = true
+			x.sets[list][phrase] = true
 			l.ambiguous[phrase] = ambiguous
+			if kind, isLabel := labelKinds[list]; isLabel {
+				l.labels[phrase] = kind
+			}
 			x.addCue(cue{l, list, strings.Fields(phrase), ambiguous})
 		}
 	}
@@ -92,9 +104,7 @@ func (x *lexicon) addCue(c cue) {
 }
 
 // anyHas reports whether some language has the word in that list.
-func (x *lexicon) anyHas(list, word string) bool {
-	return slices.ContainsFunc(x.languages, func(l *language) bool { return l.has(list, word) })
-}
+func (x *lexicon) anyHas(list, word string) bool { return x.sets[list].has(word) }
 
 // spokenNear lists the languages that have a word around text[at].
 func (x *lexicon) spokenNear(text string, at int) (spoken []*language) {

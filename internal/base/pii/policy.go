@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -119,8 +120,8 @@ func (p *Policy) Find(c ocena.Case) []Private {
 	return found
 }
 
-// visitor rewrites every field that can hold a person's words or data. Ids,
-// tags and tool names are the project's own, and stay.
+// visitor rewrites every field that can hold a person's words or data. A case's
+// id and tags are the project's own, and stay.
 type visitor struct {
 	text func(string) string
 	json func(json.RawMessage) json.RawMessage
@@ -150,27 +151,13 @@ func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
 		}
 	}
 	if t != nil {
-		each(&t.Turns, v.exchange)
-		v.texts(&t.System)
+		// The turns come first, so that their stand-ins do not depend on the system prompt.
+		turns := t.Turns
+		t.Turns = nil
+		v.value(reflect.ValueOf(&turns).Elem())
+		v.value(reflect.ValueOf(t).Elem())
+		t.Turns = turns
 	}
-}
-
-func (v visitor) exchange(e *ocena.Exchange) {
-	v.texts(&e.Input, &e.Output, &e.Unattached)
-	v.lists(&e.Interim, &e.Unread.Data, &e.Unread.Texts)
-	each(&e.Attachments, v.attachment)
-	for _, calls := range []*[]ocena.ToolCall{&e.ToolCalls, &e.Unreported, &e.Unread.Calls} {
-		each(calls, func(call *ocena.ToolCall) {
-			call.Arguments = v.json(call.Arguments)
-			call.Result = v.json(call.Result)
-		})
-	}
-	own(&e.Changes, func(changes *ocena.Changes) {
-		each(&changes.Files, func(change *ocena.Change) { v.texts(&change.Path, &change.Diff) })
-	})
-	e.State, e.StateBefore = v.json(e.State), v.json(e.StateBefore)
-	each(&e.Retrieved, func(found *ocena.Document) { v.texts(&found.ID, &found.Text) })
-	each(&e.Sources, func(source *json.RawMessage) { *source = v.json(*source) })
 }
 
 // attachment leaves an image or a PDF as it is, but for its name.
