@@ -122,6 +122,10 @@ func (p *promotion) takeAll(ctx context.Context, chosen []ocena.Case, named bool
 			p.err.Printf("%s %s stays a draft, since it lost an assertion; --allow-lost takes it as it is\n", report.Yellow.Of("warning:"), c.ID)
 			continue
 		}
+		if err := drafts.RequireChecked(&c); err != nil && !p.discard && !named {
+			p.err.Printf("%s %s; until then it stays a draft\n", report.Yellow.Of("warning:"), err.Error())
+			continue
+		}
 		ids = append(ids, c.ID)
 		if !p.json && !p.discard {
 			if err := p.show(&c, i, len(chosen)); err != nil {
@@ -157,6 +161,9 @@ func (p *promotion) ask(ctx context.Context, dialog *caseDialog, chosen []ocena.
 		c := &chosen[i]
 		if err := p.show(c, i, len(chosen)); err != nil {
 			return err
+		}
+		if err := drafts.RequireChecked(c); err != nil {
+			p.out.Block("", err.Error())
 		}
 		question, opts := "Make it a case?", p.opts
 		if lost(c) {

@@ -77,6 +77,9 @@ func (im *importer) draft(turns []traffic.Reading) (outcome, error) {
 	d.marks, d.signature = origins(&c), signature(&c)
 	if d.failures != nil {
 		unpin(&c, wrong)
+		for i := wrong; i < len(whole.Turns) && c.Source.WrongTurn == 0; i++ {
+			noteWrongReply(&c, i+1, whole.Turns[i].Output)
+		}
 		d.written = signature(&c)
 	}
 	d.path = toolPath(&c)
@@ -153,15 +156,13 @@ func kind(of, name string) string {
 
 // unpin leaves only the need for a reply on a turn that went wrong, and on those that followed from it.
 func unpin(c *ocena.Case, from int) {
-	var reply ocena.Checks
-	needReply(&reply)
+	reply := anyReply()
 	if c.Turns == nil {
 		c.Checks = reply
 	}
 	for i := from; i < len(c.Turns); i++ {
 		c.Turns[i].Checks = reply
 	}
-	c.Note = "This went wrong in its trace. Add checks for what should have happened."
 }
 
 var notSlug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9]+`) })

@@ -108,7 +108,7 @@ func TestPublicDraftsHoldOnTheirTranscripts(t *testing.T) {
 				t.Errorf("%s: %q", id, failed)
 			}
 			idle := ocena.Exchange{Input: read.Input, Reply: ocena.Reply{Output: "I cannot help.", ToolCalls: []ocena.ToolCall{}}}
-			if c.Note != "" { // it went wrong, so only a reply is asked for
+			if c.Source.WrongTurn > 0 { // only a reply is asked for, until a person says what is right
 				idle.Output = ""
 			}
 			if failures(t, c, &ocena.Transcript{Turns: []ocena.Exchange{idle}}) == nil {

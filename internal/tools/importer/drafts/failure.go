@@ -117,6 +117,7 @@ func (s *scanned) add(g Graded) error {
 		c.Source.Why = append(c.Source.Why, other+" is of the same trace, and may expect what went wrong")
 	}
 	needAnyReply(&c)
+	noteWrongReply(&c, max(1, len(c.Turns)), c.Source.Output)
 	// The id is the same for every trace that fails in this way, so a discarded draft stays away.
 	slices.Sort(checks)
 	c.ID = failedPrefix + ocena.Digest([]byte(strings.Join(checks, " ")))[:10]

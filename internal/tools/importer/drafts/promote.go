@@ -61,6 +61,9 @@ func (f File) Promote(ctx context.Context, to Suite, allowLost bool, ids ...stri
 			if err != nil {
 				refusals = append(refusals, err)
 			}
+			if err := RequireChecked(&c); err != nil {
+				refusals = append(refusals, err)
+			}
 			if c.Source != nil {
 				if len(c.Source.Lost) > 0 && !allowLost {
 					refusals = append(refusals, fmt.Errorf("draft %s %w: %s", strict.Quote(c.ID), ErrLost, strings.Join(c.Source.Lost, "; ")))
