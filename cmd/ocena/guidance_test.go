@@ -103,6 +103,12 @@ func TestOwnLabelsNeverReachAPrompt(t *testing.T) {
 		t.Fatalf("want redacted labels, of which the last is overruled:\n%s", labels)
 	}
 
+	g.edit("evals/labels.jsonl", `"verdict":"pass"`, `"verdict":"pass","overruled":true`)
+	g.calls(0, "review latest old2 --verdict pass --note exact")
+	if labels := g.read("evals/labels.jsonl"); strings.Count(labels, `"overruled":true`) != 2 {
+		t.Fatalf("a new note took a label's mark away:\n%s", labels)
+	}
+
 	for _, id := range []string{"old", "renamed"} {
 		g.write("evals/cases.jsonl", numberedCases(id, rubric, 2, 4, 6, 8))
 		for _, command := range []struct {
@@ -195,6 +201,20 @@ func TestGuidanceIsPaidForWhenItChanges(t *testing.T) {
 	g.wantCalls(30, 0, "run", "agrees with 100.0% of 30 labels .* calibrated in this run")
 	g.edit(settings, "examples: 2", "examples: 0")
 	g.wantCalls(33, 3, "run", "surely below 90%")
+}
+
+func TestMarkingALabelChangesNothingElse(t *testing.T) {
+	g := newGuidedJudges(newSolo(t))
+	const agreed = `{ "rubric": ["Is right."], "id": "a", "input": "request-002", "output": "ok", "verdict": "PASS" }` + "\r\n\n"
+	const missed = `{"id":"b","verdict":"fail","note":"<ż>","rubric":["Is right.","Is brief."],"expected":"7","turn":1,` +
+		`"messages":[{"role":"user","content":"request-004"},{"role":"assistant","content":"ok"}],"case":"c","labeller":"x",` +
+		`%s"chance":0.25,"labelled_at":"2026-08-01T09:00:00+02:00"}` + "\r\n"
+	g.write("evals/ocena.yaml", "judges: {strict: {model: claude-opus-5-5, examples: 2}}\n")
+	g.write("evals/labels.jsonl", agreed+fmt.Sprintf(missed, ""))
+	g.calls(1, "judge calibrate --json", `"marked": 1`, `"fixed": 0`)
+	if got, want := g.read("evals/labels.jsonl"), agreed+fmt.Sprintf(missed, `"overruled":true,`); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
 }
 
 func TestWorkersShowTheRunsExamples(t *testing.T) {

@@ -48,7 +48,7 @@ func NewExamples(questions []Question, policy *pii.Policy, secrets *secret.Set) 
 			e.Name += ", overruled"
 		}
 		for _, criterion := range e.Criteria {
-			e.words = append(e.words, slices.Compact(slices.Sorted(slices.Values(wordsOf(criterion.Text)))))
+			e.words = append(e.words, wordSet(criterion.Text))
 		}
 		x.owners.add(q.Label)
 		if e.Fits() {
@@ -106,7 +106,7 @@ func (x *Examples) ranking(criterion string) []*example {
 	if ranked, ok := x.rankings.Load(criterion); ok {
 		return ranked.([]*example)
 	}
-	words := slices.Compact(slices.Sorted(slices.Values(wordsOf(criterion))))
+	words := wordSet(criterion)
 	closeness := map[*example]int{}
 	var ranked []*example
 	for _, e := range x.usable {
@@ -143,6 +143,10 @@ func (e *example) closeness(words []string) (closeness int) {
 		}
 	}
 	return closeness
+}
+
+func wordSet(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(wordsOf(text))))
 }
 
 // wordsOf leaves out letter case and punctuation.

@@ -127,6 +127,10 @@ func TestNoLabelIsAnExampleForItsOwnCase(t *testing.T) {
 			[]string{`{"id":"a","input":"Shortened","output":"No.","rubric":"Is polite.","verdict":"fail"}`},
 			[]*ocena.Case{asks("a", "Refund me")}, talk("Refund me", "Yes."),
 		},
+		"made of the labelled trace, and then edited": {
+			[]string{refund}, []*ocena.Case{{ID: "b", Input: "Repay me", Source: &ocena.Source{Ref: "z a"}}},
+			talk("Repay me", "Yes."),
+		},
 		"the same reply to no input": {
 			[]string{`{"id":"a","output":"No.","rubric":"Is polite.","verdict":"fail"}`}, nil, talk("", "No."),
 		},

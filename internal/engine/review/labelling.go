@@ -53,7 +53,9 @@ func (t *targetTrial) put(f *File, opinion Opinion, sample *storedSample, now ti
 		l := t.blanks[at]
 		l.Verdict = opinion.Verdict
 		l.Note = t.scope.Text(opinion.Note)
-		l.Overruled = t.overrules(l)
+		// A judge that has learned from the label now agrees with it, and must not lose it to a new note.
+		stillOverruled := func(old *Label) bool { return old.Overruled && old.Verdict == l.Verdict }
+		l.Overruled = t.overrules(l) || slices.ContainsFunc(given[at], stillOverruled)
 		l.Labeller = opinion.Labeller
 		l.LabelledAt = now.UTC().Truncate(time.Second)
 		l.Chance = chance

@@ -84,6 +84,11 @@ func (o *owners) marksOf(q judge.Question) (marks []string) {
 	}
 	for _, c := range q.Cases {
 		marks = append(marks, ofCase+c.ID)
+		if c.Source != nil { // a trace is labelled under its own id
+			for trace := range strings.FieldsSeq(c.Source.Ref) {
+				marks = append(marks, ofCase+trace)
+			}
+		}
 		add(caseRequests(c))
 		hidden := new(ocena.Transcript)
 		if q.Transcript != nil {
