@@ -81,7 +81,7 @@ type Source struct {
 	Why    []string `json:"why,omitempty" jsonschema:"What makes the draft interesting."`
 	Lost   []string `json:"lost,omitempty" jsonschema:"Assertions that did not convert."`
 	// WrongTurn counts from 1. Only a draft has it.
-	WrongTurn int `json:"wrong_turn,omitempty" jsonschema:"The turn whose reply went wrong. The draft is not promoted until that turn has a check."`
+	WrongTurn int `json:"wrong_turn,omitempty" jsonschema:"The turn that went wrong, and needs a check."`
 }
 
 // Conversation reports whether the agent is sent a session and its history.

@@ -94,11 +94,15 @@ func isScript(c *ocena.Case, criterion string) bool {
 // replied keeps a trace without a reply from passing, as it would every prohibition.
 func replied(trace Trace) ocena.Verdict {
 	v := ocena.Verdict{Criterion: "reply", Layer: ocena.LayerText, Outcome: ocena.Pass, GradedBy: ocena.ByChecks}
+	blank := strings.TrimSpace(trace.Output) == ""
 	switch {
-	case trace.Crashed || trace.Output == "" && trace.Failed != nil:
+	case trace.Crashed || blank && trace.Failed != nil:
 		v.Outcome, v.Cause = ocena.Fail, "trace:failed"
-		v.Reason = "the request ended in an error, in " + trace.Scope.Text(strings.Join(trace.Failed, ", "))
-	case trace.Output == "":
+		v.Reason = "the request ended in an error"
+		if spans := strings.Trim(strings.Join(trace.Failed, ", "), ", "); spans != "" {
+			v.Reason += ", in " + trace.Scope.Text(spans)
+		}
+	case blank:
 		v.Outcome, v.Cause = ocena.Error, TraceCause(traffic.NoReply)
 		v.Reason = string(traffic.NoReply) + "; " + traffic.NoReplyHint
 	}
@@ -115,6 +119,10 @@ func TraceCause(reason traffic.Reason) string {
 
 // explainUnrecorded replaces advice that is for an agent under test.
 func explainUnrecorded(v *ocena.Verdict) {
+	if v.Cause == "tool_calls:unread" {
+		v.Reason = v.Criterion + " may not hold: the trace names the tool where ocena reads no calls; " +
+			"name the calls with --tool-calls"
+	}
 	field, unreported := strings.CutSuffix(v.Cause, ":not_reported")
 	if !unreported || v.Outcome != ocena.Error {
 		return

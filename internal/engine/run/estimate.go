@@ -31,6 +31,8 @@ type Estimate struct {
 	AgentCost  ocena.Cost      `json:"agent_cost"`
 	Judges     []JudgeEstimate `json:"judges"`
 	Cost       ocena.Cost      `json:"cost"`
+	// Scan means that the cases are traces, and no agent is called.
+	Scan bool `json:"scan,omitempty"`
 	// Replay means that the figures are those of a live run, and so the most that it would take.
 	Replay bool `json:"replay,omitempty"`
 	// Seconds and BasedOn are set where there is an earlier run to go by.
@@ -48,13 +50,25 @@ type JudgeEstimate struct {
 // Estimate goes by the agent's last finished run. It makes no call and writes nothing.
 func (s *Spec) Estimate(ctx context.Context) (*Estimate, error) {
 	e := &Estimate{Agent: s.run.Agent, Cases: len(s.cases), Judges: []JudgeEstimate{}, Replay: s.request.Replay}
-	judged, verdicts, err := s.countWork(ctx, e)
-	if err != nil {
-		return nil, err
-	}
+	e.Scan = s.request.Scan != nil
 	last, err := s.lastRun(ctx)
 	if err != nil {
 		return nil, err
+	}
+	count := s.countWork
+	if s.request.Traces != nil {
+		count = s.countTraces
+	}
+	questions, verdicts, err := count(ctx, e, last)
+	if err != nil {
+		return nil, err
+	}
+	_, due, err := s.currentCalibration(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if due {
+		verdicts += len(s.labels)
 	}
 	e.AgentCost.Unknown = e.AgentCalls > 0
 	if last != nil {
@@ -66,10 +80,7 @@ func (s *Spec) Estimate(ctx context.Context) (*Estimate, error) {
 		if i > 0 {
 			calls *= strictShare(last)
 		}
-		cost, err := meanVerdictCost(ctx, judge.New(model, nil, s.settings.Prices, nil).Guided(j.Guidance), judged, last)
-		if err != nil {
-			return nil, err
-		}
+		cost := meanVerdictCost(judge.New(model, nil, s.settings.Prices, nil).Guided(j.Guidance), questions)
 		cost.USD *= calls
 		if s.request.Batch {
 			cost.USD /= 2
@@ -81,8 +92,12 @@ func (s *Spec) Estimate(ctx context.Context) (*Estimate, error) {
 	return e, nil
 }
 
-// countWork fills in the trials and the agent's calls, and returns what is left for the judges.
-func (s *Spec) countWork(ctx context.Context, e *Estimate) (judged []*ocena.Case, verdicts int, err error) {
+// countWork fills in the trials and the agent's calls. It returns how many
+// verdicts are left for the judges, and some questions like theirs.
+func (s *Spec) countWork(
+	ctx context.Context, e *Estimate, last *summary.Run,
+) (questions []judge.Question, verdicts int, err error) {
+	var judged []*ocena.Case
 	done, err := s.doneTrials(ctx)
 	if err != nil {
 		return nil, 0, err
@@ -94,19 +109,59 @@ func (s *Spec) countWork(ctx context.Context, e *Estimate) (judged []*ocena.Case
 		}
 		trials := c.Repeat - done[c.ID]
 		e.Trials += trials
-		if !s.request.recorded() {
+		if !s.request.recorded() && !e.Scan {
 			e.AgentCalls += trials * expectedTurns(c)
 		}
-		if criteria := len(c.Criteria()); criteria > 0 && s.judges != nil {
+		if criteria := len(c.Criteria()); criteria > 0 && trials > 0 && s.judges != nil {
 			judged = append(judged, c)
 			verdicts += trials * criteria
 		}
 	}
-	_, due, err := s.currentCalibration(ctx)
-	if due {
-		verdicts += len(s.labels)
+	var source *store.Run
+	if e.Scan {
+		source = s.resumed
+	} else if last != nil {
+		source = last.Run
 	}
-	return judged, verdicts, err
+	for i := 0; i < len(judged); i += 1 + len(judged)/estimateSample {
+		transcript, err := likelyTranscript(ctx, judged[i], source)
+		if err != nil {
+			return nil, 0, err
+		}
+		questions = append(questions, questionsOn(judged[i], transcript)...)
+	}
+	return questions, verdicts, nil
+}
+
+// countTraces is countWork for a scan whose traces are still to be read.
+func (s *Spec) countTraces(
+	ctx context.Context, e *Estimate, _ *summary.Run,
+) (questions []judge.Question, verdicts int, err error) {
+	sample, err := s.drawSample(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer func() { err = errors.Join(err, sample.Close()) }()
+	e.Cases, e.Trials = sample.Drawn, sample.Drawn
+	for i := 0; i < len(sample.Turns) && s.judges != nil; i += 1 + len(sample.Turns)/estimateSample {
+		traces, err := s.traceCases(sample, sample.Turns[i])
+		if err != nil {
+			return nil, 0, err
+		}
+		for at := range traces {
+			if traces[at].Skip == nil {
+				questions = append(questions, questionsOn(&traces[at].c, traces[at].transcript)...)
+			}
+		}
+	}
+	return questions, sample.Drawn * len(s.cases[0].Criteria()), nil
+}
+
+func questionsOn(c *ocena.Case, t *ocena.Transcript) (questions []judge.Question) {
+	for _, criterion := range c.Criteria() {
+		questions = append(questions, judge.Question{Criterion: criterion, Transcript: t, Cases: []*ocena.Case{c}})
+	}
+	return questions
 }
 
 // doneTrials counts, by case, those that a resumed run has already.
@@ -180,29 +235,19 @@ func strictShare(last *summary.Run) float64 {
 	return min(1, float64(ladder.Strict.Verdicts)/float64(ladder.Cheap.Verdicts))
 }
 
-func meanVerdictCost(ctx context.Context, asked *judge.Judge, cases []*ocena.Case, last *summary.Run) (ocena.Cost, error) {
-	var total ocena.Cost
-	questions := 0
-	for i := 0; i < len(cases); i += 1 + len(cases)/estimateSample {
-		transcript, err := likelyTranscript(ctx, cases[i], last)
-		if err != nil {
-			return total, err
-		}
-		for _, criterion := range cases[i].Criteria() {
-			q := judge.Question{Criterion: criterion, Transcript: transcript, Cases: cases[i : i+1]}
-			total = total.Add(asked.Estimate(q).Cost)
-			questions++
-		}
+func meanVerdictCost(asked *judge.Judge, questions []judge.Question) (mean ocena.Cost) {
+	for _, q := range questions {
+		mean = mean.Add(asked.Estimate(q).Cost)
 	}
-	total.USD /= float64(max(1, questions))
-	return total, nil
+	mean.USD /= float64(max(1, len(questions)))
+	return mean
 }
 
-// likelyTranscript is the last run's where there is a whole one, and else is made of the case's own text.
-func likelyTranscript(ctx context.Context, c *ocena.Case, last *summary.Run) (*ocena.Transcript, error) {
+// likelyTranscript is a stored run's where there is a whole one, and else is made of the case's own text.
+func likelyTranscript(ctx context.Context, c *ocena.Case, stored *store.Run) (*ocena.Transcript, error) {
 	turns := max(1, len(c.Turns))
-	if last != nil {
-		t, err := last.Store().TrialWithoutBodies(ctx, last.Run, c.ID, 1)
+	if stored != nil {
+		t, err := stored.Store().TrialWithoutBodies(ctx, stored, c.ID, 1)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return nil, err
 		}

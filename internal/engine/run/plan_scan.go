@@ -18,10 +18,10 @@ import (
 
 // ErrNoTraffic is what a scan meets in settings that give it nothing to grade by.
 var ErrNoTraffic = errors.New("the settings have no `traffic`, the checks and criteria that every trace must meet. " +
-	"Add this to " + project.Folder + "/ocena.yaml, and make it your own:\n\n" + StartingTraffic)
+	"Add this to " + project.Folder + "/ocena.yaml, and make it your own:\n\n" + startingTraffic)
 
-// StartingTraffic is settings to start from.
-const StartingTraffic = `traffic:
+// startingTraffic is settings to start from.
+const startingTraffic = `traffic:
   must_not_include: ["I don't know", "as an AI"]
   must_not_match: ['Traceback \(most recent call last\)']
   max_tool_calls: 12

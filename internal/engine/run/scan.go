@@ -7,30 +7,37 @@ import (
 
 	"ocena"
 	"ocena/internal/engine/gate"
+	"ocena/internal/engine/grade"
 	"ocena/internal/parts/store"
 	"ocena/internal/parts/traces/traffic"
 )
-
-// ErrNoTraces is what a scan meets in a source that has none for it.
-var ErrNoTraces = errors.New("no trace was found, so nothing was measured")
 
 // readTraces comes before the run is stored, so a source that fails halfway leaves nothing that could pass.
 func (x *execution) readTraces(ctx context.Context) (err error) {
 	if x.request.Traces == nil {
 		return nil
 	}
-	x.sample, err = x.request.Traces.Sample(ctx, x.request.Scan.Sample)
-	if err != nil {
-		return err
+	x.sample, err = x.drawSample(ctx)
+	if err == nil {
+		x.onClose(x.sample.Close)
 	}
-	x.onClose(x.sample.Close)
-	switch drawn := x.sample.Drawn; {
-	case drawn == 0:
-		return gate.NotMeasured(ErrNoTraces)
-	case drawn > ocena.MaxTrials:
-		return fmt.Errorf("there are %d traces, over the limit of %d; use --sample", drawn, ocena.MaxTrials)
+	return err
+}
+
+func (s *Spec) drawSample(ctx context.Context) (*traffic.Sample, error) {
+	sample, err := s.request.Traces.Sample(ctx, s.request.Scan.Sample)
+	switch {
+	case err != nil:
+		return nil, err
+	case sample.Drawn == 0:
+		err = gate.NotMeasured(fmt.Errorf("no trace was found, so nothing was measured; "+
+			"check --since and --until, and that the traces are in %s's format", s.request.Scan.From))
+	case sample.Drawn > ocena.MaxTrials:
+		err = fmt.Errorf("there are %d traces, over the limit of %d; use --sample", sample.Drawn, ocena.MaxTrials)
+	default:
+		return sample, nil
 	}
-	return nil
+	return nil, errors.Join(err, sample.Close())
 }
 
 // storeTraces checks, redacts and saves every trace before a judge is asked about any.
@@ -39,14 +46,13 @@ func (x *execution) storeTraces(ctx context.Context) error {
 	if x.sample == nil {
 		return nil
 	}
-	in := &intake{execution: x, like: &x.Spec.cases[0], earlier: x.earlierScans()}
+	earlier := x.earlierScans()
 	scanned := &store.Scanned{Found: x.sample.Found, Internal: x.sample.Internal}
 	x.cases = make([]ocena.Case, x.sample.Drawn)
 	x.saved = make([]ocena.Result, x.sample.Drawn)
 	x.hiddenIDs = map[string]string{}
-	err := traffic.InOrder(ctx, x.sample.Turns, func(turns []traffic.Waiting) ([]storedTrace, error) {
-		return in.conversation(ctx, turns)
-	}, func(stored []storedTrace) error {
+	save := func(turns []traffic.Waiting) ([]storedTrace, error) { return x.saveTraces(ctx, turns, earlier) }
+	err := traffic.InOrder(ctx, x.sample.Turns, save, func(stored []storedTrace) error {
 		for i := range stored {
 			s := &stored[i]
 			x.cases[s.place-1] = s.c
@@ -69,4 +75,46 @@ func (x *execution) storeTraces(ctx context.Context) error {
 		return gate.NotMeasured(err)
 	}
 	return nil
+}
+
+type storedTrace struct {
+	traceID string
+	c       ocena.Case
+	result  ocena.Result
+	kept    bool
+	place   int
+}
+
+func (x *execution) saveTraces(
+	ctx context.Context, turns []traffic.Waiting, earlier *earlierScans,
+) ([]storedTrace, error) {
+	cases, err := x.traceCases(x.sample, turns)
+	stored := make([]storedTrace, len(cases))
+	for i := 0; i < len(cases) && err == nil; i++ {
+		stored[i], err = x.saveTrace(ctx, &cases[i], earlier)
+	}
+	return stored, err
+}
+
+// saveTrace saves one trace's trial, settled or ready for the judges.
+func (x *execution) saveTrace(ctx context.Context, trace *traceCase, earlier *earlierScans) (storedTrace, error) {
+	c := &trace.c
+	t := &ocena.Trial{Result: ocena.Result{CaseID: c.ID, N: 1}, Transcript: trace.transcript}
+	key := earlier.key(trace.Reading)
+	kept, err := earlier.keep(ctx, key, c, t)
+	switch {
+	case err != nil:
+		return storedTrace{}, err
+	case trace.Skip != nil:
+		message := string(trace.Skip.Reason) + "; " + trace.Scope.Text(trace.Skip.Hint)
+		t.Fault = &ocena.Fault{Cause: grade.TraceCause(trace.Skip.Reason), Message: message}
+	case !kept:
+		x.runner.Grader.CheckTrace(ctx, c, trace.Trace, t)
+	}
+	x.runner.Grader.Check(ctx, c, t)
+	err = errors.Join(ctx.Err(), x.storage.Save(t), earlier.note(key))
+	if t.Outcome == ocena.Pass {
+		c.Context = nil // only a draft needs it
+	}
+	return storedTrace{traceID: trace.Reading.Trace, c: *c, result: t.Result, kept: kept, place: trace.place}, err
 }

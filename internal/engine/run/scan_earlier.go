@@ -14,7 +14,7 @@ import (
 
 // earlierScans gives a trace the verdicts that it was given before, so that no
 // judge or script sees it twice, and yet it counts in every scan that finds it.
-// Its methods do nothing on nil.
+// It is nil where grading again is free, and its methods then do nothing.
 type earlierScans struct {
 	db  *store.Store
 	now *store.Run

@@ -24,8 +24,7 @@ type Spend struct {
 func (t *Trace) AddEvidence(turn *Turn) {
 	spans := newTree(t.Spans)
 	turn.Latency = ocena.Duration(cmp.Or(t.Latency, spans.length()))
-	roots := spans.where(func(n *node) bool { return n.parent == nil })
-	turn.Crashed = len(roots) == 1 && len(spans) > 1 && roots[0].Failed
+	turn.Crashed = spans.crashed()
 	turn.Retrieved = spans.retrieved()
 	spans.addSpend(&turn.Reply)
 	if len(turn.ToolCalls) > 0 || turn.CallsMapped {
@@ -38,6 +37,16 @@ func (t *Trace) AddEvidence(turn *Turn) {
 	if unproven != nil {
 		turn.ToolCalls = nil
 	}
+}
+
+// crashed reports whether the span of the whole request failed. A lone tool's is not
+// that span, and the agent may have got over its error.
+func (t tree) crashed() bool {
+	roots := t.where(func(n *node) bool { return n.parent == nil })
+	if len(roots) != 1 || !roots[0].Failed {
+		return false
+	}
+	return len(t) > 1 || roots[0].Kind != Tool && roots[0].Kind != Aside
 }
 
 // length is from the first start to the last end. It is 0 if any of them is unknown.

@@ -87,9 +87,10 @@ func (c *Capped) Next() { c.read = 0 }
 
 // Objects passes on the objects of a JSON text: one, a list, or one a line.
 // Lists under the given keys are entered in the same way, and left out of their
-// own object, so that a file of any size is read a record at a time.
-func Objects(r io.Reader, lists []string, each func(object []byte) error) error {
-	w := walker{source: &Capped{R: r}, lists: lists, each: each}
+// own object, so that a file of any size is read a record at a time. What is
+// left of such an object goes to around, and every other one to each.
+func Objects(r io.Reader, lists []string, each, around func(object []byte) error) error {
+	w := walker{source: &Capped{R: r}, lists: lists, each: each, around: around}
 	w.decoder = jsontext.NewDecoder(w.source, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
 		err := w.value(0)
@@ -113,6 +114,7 @@ type walker struct {
 	decoder *jsontext.Decoder
 	lists   []string
 	each    func([]byte) error
+	around  func([]byte) error
 	buffers [maxDepth + 1][]byte
 }
 
@@ -139,6 +141,7 @@ func (w *walker) value(depth int) error {
 func (w *walker) object(depth int) error {
 	w.source.Next()
 	object := append(w.buffers[depth][:0], '{')
+	take := w.each
 	for w.decoder.PeekKind() != '}' {
 		key, err := w.decoder.ReadValue()
 		if err != nil {
@@ -148,6 +151,7 @@ func (w *walker) object(depth int) error {
 		object = append(append(object, key...), ':')
 		if slices.Contains(w.lists, string(key[1:len(key)-1])) && w.decoder.PeekKind() == '[' {
 			object = object[:start]
+			take = w.around
 			err = w.value(depth + 1)
 		} else {
 			var value jsontext.Value
@@ -163,5 +167,5 @@ func (w *walker) object(depth int) error {
 	}
 	object[len(object)-1] = '}'
 	w.buffers[depth] = object
-	return w.each(object)
+	return take(object)
 }

@@ -113,7 +113,7 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("a"), len(p))), nil }
 
 func TestRecordLimit(t *testing.T) {
-	err := traces.Objects(io.MultiReader(strings.NewReader(`{"a":"`), endless{}), nil, nil)
+	err := traces.Objects(io.MultiReader(strings.NewReader(`{"a":"`), endless{}), nil, nil, nil)
 	if !errors.Is(err, traces.ErrTooLarge) {
 		t.Error(err)
 	}

@@ -110,7 +110,7 @@ func TestASpansConversationIsCutAtTheInput(t *testing.T) {
 func TestCallsWithoutReadableTimesHaveNoOrder(t *testing.T) {
 	all, err := read(langfuse.Format(), "-", `{"id":"t","observations":[
 		{"type":"TOOL","name":"pay","startTime":"2 January"},{"type":"TOOL","name":"look","startTime":"1 January"}]}`)
-	if err != nil || !strings.Contains(all[0].Read().Unread, "January") {
+	if err != nil || !strings.Contains(all[0].Read().UnreadCalls, "January") {
 		t.Errorf("%+v, %v", all[0].Read(), err)
 	}
 }

@@ -32,10 +32,10 @@ type Turn struct {
 	// InputFrom and OutputFrom say where in the trace each was found.
 	InputFrom  string `json:"input_from,omitempty"`
 	OutputFrom string `json:"output_from,omitempty"`
-	// CallsMapped means that a jq mapping gave the ToolCalls.
+	// CallsMapped means that a jq mapping gave the ToolCalls, or said that there are none.
 	CallsMapped bool `json:"-"`
-	// Unread says why ToolCalls may lack a call, if it may.
-	Unread string `json:"unread,omitempty"`
+	// UnreadCalls says why ToolCalls may lack a call, if it may.
+	UnreadCalls string `json:"unread_calls,omitempty"`
 	// Failed names the spans that ended in an error.
 	Failed    []string `json:"failed,omitempty"`
 	LowScores []string `json:"low_scores,omitempty"`
@@ -71,7 +71,7 @@ func (t *Trace) Read() Turn {
 	work := t.work(spans)
 	work.addTo(&turn.Reply)
 	if work.unread != nil {
-		turn.Unread = work.unread.Error()
+		turn.UnreadCalls = work.unread.Error()
 	}
 	if reply, from := t.reply(spans); reply != "" {
 		turn.AddText(reply)
@@ -117,8 +117,9 @@ func (m Mapping) Compile() (Mapper, error) {
 			for _, item := range value.Array() {
 				items = append(items, item.Raw)
 			}
-			t.Unread = ""
-			t.CallsMapped = true
+			t.UnreadCalls = ""
+			t.Unread.Data = nil
+			t.CallsMapped = value.Raw != "null" // which a misspelt key gives
 			t.ToolCalls, err = chat.ToolCalls([]byte("[" + strings.Join(items, ",") + "]"))
 			return err
 		}},
@@ -149,13 +150,12 @@ func (m Mapper) Apply(ctx context.Context, document string, turn *Turn) error {
 		if err != nil {
 			return err
 		}
-		var result any
+		var data []byte
 		if len(values) == 1 {
-			result = values[0]
+			data, err = json.Marshal(values[0])
 		} else if len(values) > 1 {
-			result = values
+			data, err = json.Marshal(values)
 		}
-		data, err := json.Marshal(result)
 		if err == nil {
 			err = part.set(turn, gjson.ParseBytes(data))
 		}

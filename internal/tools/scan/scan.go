@@ -29,8 +29,10 @@ type Options struct {
 
 // Scan is one that has been checked, and for which nothing has been read.
 type Scan struct {
+	// Spec is for run.Execute.
+	Spec *run.Spec
+
 	project *project.Project
-	spec    *run.Spec
 	options store.ScanOptions
 	// langfuse is nil unless scores are to be written.
 	langfuse *langfuse.Client
@@ -53,11 +55,11 @@ func Plan(ctx context.Context, p *project.Project, opts Options) (s *Scan, err e
 		request.Traces, sourceErr = opts.Traces.Input(ctx, p)
 	}
 	s = &Scan{project: p}
-	s.spec, err = run.Plan(ctx, p, request)
+	s.Spec, err = run.Plan(ctx, p, request)
 	if err := errors.Join(err, sourceErr); err != nil {
 		return nil, err
 	}
-	s.options = withMore(*s.spec.Described().Options.Scan, given)
+	s.options = withMore(*s.Spec.Described().Options.Scan, given)
 	return s, s.checkOptions()
 }
 
@@ -84,6 +86,10 @@ func (s *Scan) checkOptions() (err error) {
 	if !s.options.WriteScores {
 		return nil
 	}
+	if s.Spec.Described().ChecksOnly && s.Spec.Cases()[0].Criteria() != nil {
+		return errors.New("--write-scores does not go with --checks-only while `traffic` has criteria: " +
+			"it would post a pass for traces that no judge has seen")
+	}
 	s.langfuse, err = langfuse.NewClient(s.project.Getenv)
 	if unset, ok := errors.AsType[*langfuse.Unset](err); ok {
 		return fmt.Errorf("--write-scores posts to Langfuse; set %s", strings.Join(unset.Names, ", "))
@@ -93,16 +99,6 @@ func (s *Scan) checkOptions() (err error) {
 	}
 	s.langfuse.Notify = s.project.Warn
 	return nil
-}
-
-// Grade reads and grades the traces, as run.Execute does.
-func (s *Scan) Grade(ctx context.Context, env run.Env) (*run.Result, error) {
-	result, err := run.Execute(ctx, s.spec, env)
-	if errors.Is(err, run.ErrNoTraces) {
-		const advice = "check --since and --until, and that the traces are in %s's format"
-		return nil, fmt.Errorf("%w; "+advice, err, s.options.From)
-	}
-	return result, err
 }
 
 // Handed is what was done with a scan's verdicts. Each part is nil unless it was asked for.

@@ -48,6 +48,9 @@ func reportPath(into *string) parsed {
 // clear empties the files before a run. So a path that cannot be written costs
 // no calls, and a run that dies leaves no older, greener report behind.
 func (f *reportFiles) clear() error {
+	if f.dryRun {
+		return nil
+	}
 	nothing := func(io.Writer) error { return nil }
 	var err error
 	for _, path := range []string{f.junit, f.html, f.markdown, f.json, f.tests} {

@@ -103,10 +103,8 @@ func (s *shell) run(ctx context.Context, opts run.Request, agents []string, file
 	if agents == nil {
 		agents = []string{""}
 	}
-	if !files.dryRun {
-		if err := files.clear(); err != nil {
-			return err
-		}
+	if err := files.clear(); err != nil {
+		return err
 	}
 	specs := make([]*run.Spec, len(agents))
 	for i, name := range agents {

@@ -76,6 +76,7 @@ func (s *shell) scanning(cmd *cobra.Command, opts *scan.Options, peek *bool) *co
 	flags.BoolVar(&request.Resume, "resume", false, "go on with the scan that stopped, from the traces that it stored")
 	flags.BoolVar(&opts.Draft, "draft", false, "make drafts of the failures, each with the check that failed")
 	flags.BoolVar(&opts.WriteScores, "write-scores", false, "post each trace's verdict to Langfuse")
+	flags.BoolVar(&files.dryRun, "dry-run", false, "count the traces, and estimate what judging them costs")
 	files.flags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		opts.Traces.Files, opts.Traces.Stdin = args, s.env.Stdin
@@ -98,8 +99,11 @@ func (s *shell) scan(ctx context.Context, opts scan.Options, files reportFiles) 
 	if err != nil {
 		return err
 	}
+	if files.dryRun {
+		return s.estimate(ctx, []*run.Spec{planned.Spec})
+	}
 	progress := s.newProgress()
-	result, err := planned.Grade(ctx, run.Env{Progress: progress})
+	result, err := run.Execute(ctx, planned.Spec, run.Env{Progress: progress})
 	progress.end()
 	if err != nil {
 		return err
@@ -110,7 +114,8 @@ func (s *shell) scan(ctx context.Context, opts scan.Options, files reportFiles) 
 	}
 	handed, err := planned.HandOn(ctx, result)
 	s.handed(handed, result.Summary.Failed)
-	if err := errors.Join(err, s.deliver(ctx, s.runs, false, files)); err != nil && result.Gate.Exit == gate.Fails {
+	err = errors.Join(err, s.deliver(ctx, s.runs, false, files))
+	if err != nil && result.Gate.Exit == gate.Fails {
 		s.explain(ctx, err) // the alarm must still be one of failure
 	} else if err != nil {
 		return gate.NotMeasured(err)

@@ -9,8 +9,14 @@ import (
 
 // Estimate writes what a dry run found.
 func (p *Printer) Estimate(e *run.Estimate) {
-	p.Printf("dry run of agent %s: %s, %s; nothing was called\n", e.Agent, plain.Count(e.Cases, "case"), plain.Count(e.Trials, "trial"))
-	rows := [][]any{{"agent", plain.Count(e.AgentCalls, "call"), e.AgentCost}}
+	var rows [][]any
+	if e.Scan {
+		p.Printf("dry run of a scan: %s to grade; nothing was judged or stored\n", plain.Count(e.Trials, "trace"))
+	} else {
+		cases, trials := plain.Count(e.Cases, "case"), plain.Count(e.Trials, "trial")
+		p.Printf("dry run of agent %s: %s, %s; nothing was called\n", e.Agent, cases, trials)
+		rows = append(rows, []any{"agent", plain.Count(e.AgentCalls, "call"), e.AgentCost})
+	}
 	for _, j := range e.Judges {
 		rows = append(rows, []any{"judge " + j.Model, "about " + plain.Count(j.Calls, "call"), j.Cost})
 	}

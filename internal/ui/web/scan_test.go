@@ -15,7 +15,7 @@ func (p *fixture) scan(lines string) string {
 	traces := importer.TraceOptions{Format: langfuse.Format(), Files: []string{"-"}, Stdin: strings.NewReader(lines)}
 	planned, err := scan.Plan(p.Context(), p.Project, scan.Options{Traces: traces})
 	p.check(err)
-	result, err := planned.Grade(p.Context(), run.Env{})
+	result, err := run.Execute(p.Context(), planned.Spec, run.Env{})
 	p.check(err)
 	return result.ID
 }

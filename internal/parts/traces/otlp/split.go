@@ -65,13 +65,14 @@ var lists = []string{
 // SplitJSON passes on each span, and each log record that names one.
 func SplitJSON(r io.Reader, emit traces.Emit) error {
 	to := batch{emit: emit}
-	return traces.Objects(r, lists, func(record []byte) error {
+	each := func(record []byte) error {
 		if !bytes.HasPrefix(record, []byte(`{"result":`)) {
 			return to.record(record)
 		}
 		// Version 3 of Jaeger's API wraps a request so.
-		return traces.Objects(strings.NewReader(gjson.GetBytes(record, "result").Raw), lists, to.record)
-	})
+		return traces.Objects(strings.NewReader(gjson.GetBytes(record, "result").Raw), lists, to.record, to.record)
+	}
+	return traces.Objects(r, lists, each, to.record)
 }
 
 // record takes a span or a log record, or else what is left of the object around them.

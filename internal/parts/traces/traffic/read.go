@@ -58,9 +58,10 @@ func (in *Input) Read(ctx context.Context, t *traces.Trace) *Reading {
 		skip.Reason, skip.Hint = Internal, "it is the work of an evaluator or an experiment, not a user's request"
 	case err != nil:
 		skip.Reason, skip.Hint = Unmapped, in.Policy.Apply(nil, nil, r.Private...).Text(err.Error())
-	case r.Unread != "":
+	case r.UnreadCalls != "":
 		skip.Reason = Unread
-		skip.Hint = in.Policy.Apply(nil, nil, r.Private...).Text(r.Unread) + "; name the calls with --tool-calls"
+		skip.Hint = in.Policy.Apply(nil, nil, r.Private...).Text(r.UnreadCalls)
+		skip.Hint += "; name the calls with --tool-calls"
 	case r.Input != "" && (r.Output != "" || len(r.ToolCalls) > 0 || r.Failed != nil):
 		skip = nil
 	case r.Input != "":

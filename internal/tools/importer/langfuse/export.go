@@ -28,19 +28,27 @@ func split(r io.Reader, emit traces.Emit) error {
 	buffered := bufio.NewReader(r)
 	head, _ := buffered.Peek(4096)
 	head = bytes.TrimSpace(head)
+	// A record that is not understood counts as a trace that could not be read.
 	each := func(record []byte) error {
+		id := traceOf(record)
+		if id == "" {
+			id = ocena.Digest(record)
+		}
+		return emit(id, record)
+	}
+	envelope := func(record []byte) error {
 		if id := traceOf(record); id != "" {
 			return emit(id, record)
 		}
 		return nil
 	}
 	if len(head) == 0 || head[0] == '{' || head[0] == '[' {
-		return traces.Objects(buffered, []string{"data", "traces", "json"}, each)
+		return traces.Objects(buffered, []string{"data", "traces", "json"}, each, envelope)
 	}
 	return rows(buffered, each)
 }
 
-// traceOf is the trace that a record belongs to, or "" for a reply's envelope.
+// traceOf is the trace that a record belongs to, or "" if it names none and holds no text.
 func traceOf(record []byte) string {
 	var id, trace string
 	content := false
@@ -125,6 +133,9 @@ func rows(r io.Reader, each func([]byte) error) error {
 			if cell != "" {
 				members = append(members, keys[i]+":"+traces.Quote(cell))
 			}
+		}
+		if members == nil {
+			continue
 		}
 		if err := each([]byte("{" + strings.Join(members, ",") + "}")); err != nil {
 			return err

@@ -78,7 +78,7 @@ func parse(id string, records []string) *traces.Trace {
 	t.Latency = time.Duration(max(0, head["latency"].Float()) * float64(time.Second))
 	t.Internal = strings.HasPrefix(environment, "langfuse-") // a prefix that users cannot choose
 	if head["level"].Str == "ERROR" && t.Spans == nil {      // the table of traces has only this of its observations
-		t.Spans = []traces.Span{{Name: head["name"].Str, Failed: true}}
+		t.Spans = []traces.Span{{Name: head["name"].Str, Kind: traces.Aside, Failed: true}}
 	}
 	for _, score := range p.scores {
 		o := traces.Members(score)

@@ -1,8 +1,6 @@
 package run
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -22,29 +20,21 @@ const longestID = 200
 // noteRunes is how much of a trace's request its case holds, for lists.
 const noteRunes = 100
 
-// intake makes cases and trials of traces.
-type intake struct {
-	*execution
-	// like is the case that stands for any trace.
-	like *ocena.Case
-	// earlier is nil where grading again is free.
-	earlier *earlierScans
-}
-
-type storedTrace struct {
-	traceID string
-	c       ocena.Case
-	result  ocena.Result
-	kept    bool
-	place   int
+// traceCase is a trace that has been redacted and made a case, and not yet graded.
+type traceCase struct {
+	grade.Trace
+	c ocena.Case
+	// transcript is nil if the trace has no words. place is its number in the sample.
+	transcript *ocena.Transcript
+	place      int
 }
 
 // unknownReply stands for the reply to a message that a request only repeats.
 const unknownReply = "[the trace does not hold this reply]"
 
-// conversation redacts a session's turns together: a name that one gives away may stand alone in the next.
-func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (stored []storedTrace, err error) {
-	readings, err := in.sample.Load(turns)
+// traceCases redacts a session's turns together: a name that one gives away may stand alone in the next.
+func (s *Spec) traceCases(sample *traffic.Sample, turns []traffic.Waiting) (cases []traceCase, err error) {
+	readings, err := sample.Load(turns)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +52,7 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 		private = append(private, readings[i].Private...)
 	}
 	shared := ocena.Case{Context: readings[0].Context}
-	policy := in.request.Traces.Policy
+	policy := s.request.Traces.Policy
 	scope := policy.Apply(&shared, &whole, private...)
 	for i := range whole.Turns {
 		policy.Withhold(&whole.Turns[i])
@@ -75,28 +65,27 @@ func (in *intake) conversation(ctx context.Context, turns []traffic.Waiting) (st
 	for i := range readings {
 		trace := grade.Trace{Reading: &readings[i], Redacted: whole.Turns[history+i], Scope: scope}
 		if turns[i].Place > 0 {
-			c := in.caseOf(trace, before)
-			c.Context = shared.Context
+			one := traceCase{Trace: trace, c: s.caseOf(trace, before), place: turns[i].Place}
+			one.c.Context = shared.Context
 			if i > 0 {
-				c.Context = scope.JSON(trace.Context)
+				one.c.Context = scope.JSON(trace.Context)
 			}
-			one, err := in.trace(ctx, &c, trace, before)
-			if err != nil {
-				return nil, err
+			if trace.Input != "" || trace.Output != "" {
+				all := append(slices.Clone(before), trace.Redacted)
+				one.transcript = &ocena.Transcript{Turns: all, Redacted: scope.Replaced()}
 			}
-			one.place = turns[i].Place
-			stored = append(stored, one)
+			cases = append(cases, one)
 		}
 		if trace.Redacted.Input != "" {
-			before = append(before, in.background(trace.Redacted))
+			before = append(before, s.background(trace.Redacted))
 		}
 	}
-	return stored, nil
+	return cases, nil
 }
 
 // background is what later turns keep of one. Only a judge reads more than its words.
-func (in *intake) background(turn ocena.Exchange) ocena.Exchange {
-	if in.judges == nil {
+func (s *Spec) background(turn ocena.Exchange) ocena.Exchange {
+	if s.judges == nil {
 		return ocena.Exchange{Input: turn.Input, Reply: ocena.Reply{Output: turn.Output}}
 	}
 	// What they took counts for their own traces.
@@ -105,15 +94,15 @@ func (in *intake) background(turn ocena.Exchange) ocena.Exchange {
 }
 
 // caseOf puts the criteria on the last turn, so that a judge sees the earlier ones and grades only the trace.
-func (in *intake) caseOf(trace grade.Trace, before []ocena.Exchange) ocena.Case {
-	c := *in.like
+func (s *Spec) caseOf(trace grade.Trace, before []ocena.Exchange) ocena.Case {
+	c := s.cases[0] // the one that stands for any trace
 	c.ID = traffic.Reference(trace.Trace, trace.Scope)
 	if c.ID != trace.Trace || len(c.ID) > longestID || strings.HasPrefix(c.ID, HiddenID) {
 		c.ID = HiddenID + ocena.Digest([]byte(trace.Trace))
 	}
 	c.Note = plain.Clip(trace.Redacted.Input, noteRunes)
 	if trace.Environment != "" {
-		c.Tags = []string{trace.Environment}
+		c.Tags = []string{trace.Scope.Name(trace.Environment)}
 	}
 	c.Rubric = slices.Clone(c.Rubric)
 	for i, text := range c.Rubric {
@@ -128,34 +117,4 @@ func (in *intake) caseOf(trace grade.Trace, before []ocena.Exchange) ocena.Case 
 	c.Turns = append(c.Turns, ocena.Turn{Input: c.Note, Checks: c.Checks})
 	c.Checks = ocena.Checks{}
 	return c
-}
-
-// trace saves one trace's trial, settled or ready for the judges.
-func (in *intake) trace(
-	ctx context.Context, c *ocena.Case, trace grade.Trace, before []ocena.Exchange,
-) (storedTrace, error) {
-	t := &ocena.Trial{Result: ocena.Result{CaseID: c.ID, N: 1}}
-	if trace.Input != "" || trace.Output != "" {
-		t.Transcript = &ocena.Transcript{Turns: append(slices.Clone(before), trace.Redacted)}
-		t.Transcript.Redacted = trace.Scope.Replaced()
-	}
-	key := in.earlier.key(trace.Reading)
-	kept, err := in.earlier.keep(ctx, key, c, t)
-	switch {
-	case err != nil:
-		return storedTrace{}, err
-	case trace.Skip != nil:
-		message := string(trace.Skip.Reason) + "; " + trace.Scope.Text(trace.Skip.Hint)
-		t.Fault = &ocena.Fault{Cause: grade.TraceCause(trace.Skip.Reason), Message: message}
-	case !kept:
-		in.runner.Grader.CheckTrace(ctx, c, trace, t)
-	}
-	in.runner.Grader.Check(ctx, c, t)
-	if err := errors.Join(ctx.Err(), in.storage.Save(t), in.earlier.note(key)); err != nil {
-		return storedTrace{}, err
-	}
-	if t.Outcome == ocena.Pass {
-		c.Context = nil // only a draft needs it
-	}
-	return storedTrace{traceID: trace.Trace, c: *c, result: t.Result, kept: kept}, nil
 }
