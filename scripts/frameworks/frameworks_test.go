@@ -242,6 +242,6 @@ func TestImportedSpans(t *testing.T) {
 		}
 		turn := otlp.Parse("", records).Read()
 		expect(t, file, told(turn.Reply), story(file))
-		expect(t, file, []string{turn.Input, turn.Unread}, []string{question, ""})
+		expect(t, file, []string{turn.Input, turn.UnreadCalls}, []string{question, ""})
 	}
 }

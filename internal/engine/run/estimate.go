@@ -71,7 +71,7 @@ func (s *Spec) Estimate(ctx context.Context) (*Estimate, error) {
 		verdicts += len(s.labels)
 	}
 	e.AgentCost.Unknown = e.AgentCalls > 0
-	if last != nil {
+	if last != nil && !e.Scan { // its time depends on how many verdicts it kept
 		e.scale(last)
 	}
 	for i, j := range s.judges {

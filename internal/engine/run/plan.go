@@ -218,7 +218,11 @@ func (s *Spec) findJudges(all []ocena.Case) error {
 		return err
 	}
 	if err != nil {
-		return &NeedsJudge{fmt.Errorf("case %s has a rubric: %w; --checks-only sets rubrics aside", s.cases[first].ID, err)}
+		owner := "case " + s.cases[first].ID
+		if s.request.Scan != nil {
+			owner = "`traffic`"
+		}
+		return &NeedsJudge{fmt.Errorf("%s has a rubric: %w; --checks-only sets rubrics aside", owner, err)}
 	}
 	for _, j := range ladder {
 		if s.request.Batch && !j.HasBatches() {

@@ -77,7 +77,7 @@ With --scan they scan traffic instead, and what follows -- is for "ocena scan".`
 	return cmd
 }
 
-// scanFlags is runFlags for a scan.
+// scanFlags is flagsOf for a scan.
 func scanFlags(cmd *cobra.Command, source string, args []string) error {
 	scan, _, _ := scanCommand(new(shell)).Find([]string{source}) // a source that is unknown gives the command itself
 	if scan == nil || scan.Name() != source {
@@ -90,8 +90,8 @@ func scanFlags(cmd *cobra.Command, source string, args []string) error {
 		return fmt.Errorf("after --: %w; see `ocena scan %s --help`", err, source)
 	}
 	files := scan.Flags().Args()
-	if scan.Flags().Changed("peek") || scan.Flags().Changed("resume") || slices.Contains(files, "-") {
-		return errors.New("--peek, --resume and standard input do not go with a scan that nobody attends")
+	if slices.ContainsFunc([]string{"dry-run", "peek", "resume"}, scan.Flags().Changed) || slices.Contains(files, "-") {
+		return errors.New("--dry-run, --peek, --resume and standard input do not go with a scan that nobody attends")
 	}
 	return scan.ValidateArgs(files)
 }

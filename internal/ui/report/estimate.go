@@ -22,9 +22,10 @@ func (p *Printer) Estimate(e *run.Estimate) {
 	}
 	rows = append(rows, []any{"total", "", e.Cost})
 	p.Table(rows)
-	if e.Seconds == nil {
+	if e.Seconds == nil && !e.Scan {
 		p.Printf("The time is unknown until there is a finished run to go by.\n")
-	} else {
+	}
+	if e.Seconds != nil {
 		p.Printf("It would take about %s, going by run %s.\n", Time(time.Duration(*e.Seconds*float64(time.Second))), e.BasedOn)
 	}
 	if e.Replay {
