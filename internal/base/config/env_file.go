@@ -47,7 +47,7 @@ func ReadEnvFile(dir string) (EnvFile, error) {
 		f.Path = filepath.Join(dir, name)
 	}
 	// A virtualenv is often called .env, and reading a pipe may never end.
-	if info, err := os.Stat(f.Path); !named && (err != nil || !info.Mode().IsRegular()) {
+	if !named && !isRegular(f.Path) {
 		return EnvFile{}, nil
 	}
 	values, err := readDotenv(f.Path)
@@ -64,6 +64,11 @@ func ReadEnvFile(dir string) (EnvFile, error) {
 	}
 	f.take(values)
 	return f, nil
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // envFileName is "" for none, and also where the settings are too broken to tell; Load says how.

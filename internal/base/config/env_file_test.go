@@ -15,8 +15,10 @@ func TestAnExportedKeyGoesToNoServerThatOnlyTheApplicationNames(t *testing.T) {
 		"both in the file": {"judges: {j: {model: gpt-5}}", "", gateway, "in-file", gateway, 0},
 		"exported":         {"judges: {j: {model: gpt-5}}", "OPENAI_API_KEY", "", "exported", "", 1},
 		"api_key_env":      {"judges: {j: {model: gpt-5, api_key_env: OWN}}", "OWN", "", "exported", gateway, 1},
-		"own base_url":     {"judges: {j: {model: m, base_url: '" + gateway + "'}}", "OPENAI_API_KEY", gateway, "", "", 0},
-		"named":            {"env_file: .env\njudges: {j: {model: gpt-5}}", "OPENAI_API_KEY", gateway, "exported", gateway, 0},
+		"own base_url": {"judges: {j: {model: m, base_url: '" + gateway + "'}}",
+			"OPENAI_API_KEY", gateway, "", "", 0},
+		"named": {"env_file: .env\njudges: {j: {model: gpt-5}}",
+			"OPENAI_API_KEY", gateway, "exported", gateway, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			check := func(err error) {
@@ -35,7 +37,8 @@ func TestAnExportedKeyGoesToNoServerThatOnlyTheApplicationNames(t *testing.T) {
 			dir := t.TempDir()
 			check(os.Mkdir(filepath.Join(dir, "evals"), 0o777))
 			check(os.WriteFile(filepath.Join(dir, "evals", "ocena.yaml"), []byte(c.settings), 0o600))
-			check(os.WriteFile(filepath.Join(dir, ".env"), []byte("OPENAI_API_KEY=in-file\nOPENAI_BASE_URL="+gateway), 0o600))
+			variables := "OPENAI_API_KEY=in-file\nOPENAI_BASE_URL=" + gateway
+			check(os.WriteFile(filepath.Join(dir, ".env"), []byte(variables), 0o600))
 			file, err := ReadEnvFile(dir)
 			check(err)
 			check(file.Export())
