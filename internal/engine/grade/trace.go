@@ -32,6 +32,9 @@ func (g *Grader) CheckTrace(ctx context.Context, c *ocena.Case, trace Trace, t *
 	}
 	t.Verdicts = append([]ocena.Verdict{replied(trace)}, verdicts...)
 	for i := range t.Verdicts {
+		if trace.MayLackCalls {
+			doubtLimitOnCalls(&t.Verdicts[i])
+		}
 		explainUnrecorded(&t.Verdicts[i])
 	}
 	t.Scores = scores
@@ -115,6 +118,14 @@ func TraceCause(reason traffic.Reason) string {
 		traffic.NoContent: "no_content", traffic.NoQuestion: "no_question", traffic.NoReply: "no_reply",
 		traffic.NoStart: "no_start", traffic.Unread: "unread_calls", traffic.Unmapped: "mapping",
 	}[reason]
+}
+
+// doubtLimitOnCalls takes back a pass that one more call could have spoiled.
+func doubtLimitOnCalls(v *ocena.Verdict) {
+	key := check.KeyOf(v.Criterion)
+	if v.Outcome == ocena.Pass && (key == "must_not_call" || key == "max_tool_calls") {
+		v.Outcome, v.Cause = ocena.Error, "tool_calls:not_reported"
+	}
 }
 
 // explainUnrecorded replaces advice that is for an agent under test.

@@ -27,15 +27,20 @@ func (t *Trace) AddEvidence(turn *Turn) {
 	turn.Crashed = spans.crashed()
 	turn.Retrieved = spans.retrieved()
 	spans.addSpend(&turn.Reply)
-	if len(turn.ToolCalls) > 0 || turn.CallsMapped {
+	unrecorded := slices.ContainsFunc(spans.models(), func(n *node) bool { return !Filled(n.Output) })
+	if turn.CallsMapped || len(turn.ToolCalls) > 0 && !unrecorded {
 		return
 	}
-	// That a model was offered tools does not show that it used none.
+	// That a model was offered tools does not show that it used none, nor does one call show that there was no other.
 	t.Answer = turn.Output
 	seen, unproven := t.Calls()
-	turn.ToolCalls = seen.ToolCalls
-	if unproven != nil {
+	switch {
+	case len(turn.ToolCalls) > 0:
+		turn.MayLackCalls = unproven != nil
+	case unproven != nil:
 		turn.ToolCalls = nil
+	default:
+		turn.ToolCalls = seen.ToolCalls
 	}
 }
 
