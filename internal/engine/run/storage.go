@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -58,11 +57,6 @@ func (d database) results(ctx context.Context) ([]ocena.Result, error) {
 func (d database) summarise(ctx context.Context, cases []ocena.Case) (*summary.Run, error) {
 	if err := d.db.Flush(); err != nil {
 		return nil, err
-	}
-	// The results are one large block, which would otherwise come on top of all that the trials left behind.
-	const largeSuite = 50_000
-	if len(cases) >= largeSuite {
-		debug.FreeOSMemory()
 	}
 	return summary.ReadWith(ctx, d.run, cases)
 }
