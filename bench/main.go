@@ -44,7 +44,6 @@ var rows = []row{
 	{"bulk", false, bulk},
 	{"scale", false, scale},
 	{"datasets", false, datasets},
-	{"scored", false, scored},
 	{"judged", true, judged},
 	{"limited", true, limited},
 	{"fragile", true, fragile},
