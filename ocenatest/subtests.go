@@ -105,7 +105,7 @@ func execute(ctx context.Context, p *project.Project, request run.Request) (*run
 	return result, result.Stopped
 }
 
-func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Case, excused map[string]bool) {
+func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Case, excused map[string]string) {
 	if c.Tried() == 0 {
 		out.Printf("%s\n", c.Worst().Reason)
 		t.SkipNow()
@@ -127,14 +127,14 @@ func finish(t *testing.T, out *report.Printer, result *run.Result, c *summary.Ca
 	switch {
 	case c.Errors > 0:
 		t.FailNow()
-	case excused[c.ID]:
-		out.Printf("failed, but the accepted baseline excuses that\n")
+	case excused[c.ID] != "":
+		out.Printf("failed, but %s excuses that\n", excused[c.ID])
 	case c.KnownFailure == "" && result.Gate.Exit != gate.Holds:
 		t.FailNow()
 	case c.KnownFailure != "":
 		out.Printf("known failure: %s\n", c.KnownFailure)
 	default:
-		out.Printf("failed, but the suite reaches its min_pass_rate or min_scores\n")
+		out.Printf("failed, but the suite reaches its min_pass_rate\n")
 	}
 	t.SkipNow()
 }

@@ -54,9 +54,9 @@ func Identify(c *ocena.Case, secrets *secret.Set) *Identity {
 		d.Criterion = secrets.Hide(d.Criterion)
 		d.Cause = secrets.Hide(d.Cause)
 		if d.Score != "" {
-			hasMin := revealed.Scorers()[d.Score].Minimum() > 0
-			id.Measures = append(id.Measures, Measure{Name: d.Score, HasMin: hasMin, hash: short(d.Measure), criterion: d.Criterion})
-			if !hasMin {
+			m := Measure{Name: d.Score, HasMin: d.Min > 0, hash: short(d.Measure), criterion: d.Criterion}
+			id.Measures = append(id.Measures, m)
+			if !m.HasMin {
 				continue
 			}
 		}

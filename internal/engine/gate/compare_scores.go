@@ -180,7 +180,13 @@ func (c *comparison) betterScores() (names []string) {
 // it was edited since the baseline, or its case has nothing else that could fail.
 func (c *comparison) unguarded(minScores map[string]float64) []Finding {
 	ids := c.idsWhere(func(one *compared) bool {
-		guarded := slices.ContainsFunc(one.Checks, func(e baseline.Expectation) bool { return !e.Implicit })
+		if len(one.trials) == 0 {
+			return false // it was skipped
+		}
+		guarded := false
+		for check := range one.Checks {
+			guarded = guarded || one.asked(check) && !one.Checks[check].Implicit
+		}
 		for _, m := range one.Measures {
 			_, hasBar := minScores[m.Name]
 			if hasBar || m.HasMin || one.ScoreEvidence(one.line, m) != nil {

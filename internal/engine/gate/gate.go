@@ -95,6 +95,8 @@ type Decision struct {
 	Exit int `json:"exit"`
 	// Findings are those that decide.
 	Findings []Finding `json:"findings"`
+	// ExcusedByMean are the cases that failed only on scores whose means hold in their place.
+	ExcusedByMean []string `json:"excused_by_mean,omitempty"`
 	// Comparison is nil without a baseline.
 	Comparison *Comparison `json:"comparison,omitempty"`
 	Trust      *Trust      `json:"trust,omitempty"`
@@ -103,7 +105,7 @@ type Decision struct {
 // Decide applies every rule.
 func (g *Gate) Decide(facts Facts) *Decision {
 	findings, compared := g.findings(facts)
-	d := &Decision{Trust: facts.Trust}
+	d := &Decision{Trust: facts.Trust, ExcusedByMean: g.excusedByMean(facts, findings)}
 	if compared != nil {
 		d.Comparison = compared.describe(facts.Run)
 		d.Comparison.Recorded = g.Recorded

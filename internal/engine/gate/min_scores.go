@@ -3,10 +3,11 @@ package gate
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"ocena"
+	"ocena/internal/base/stats"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/check"
 )
 
 // minScores has a finding for each score with a bar that some case of the run has.
@@ -22,41 +23,39 @@ func (g *Gate) minScores(s *summary.Summary) (findings []Finding) {
 // minScore takes the mean twice: with 0 for each trial that lacks the score, and with 1.
 // A known failure is in neither, as for the pass rate.
 func minScore(s *summary.Summary, name string, bar float64) (_ Finding, scored bool) {
-	var worst, best, cases float64
+	var worst, best stats.Mean
 	for i := range s.Cases {
 		score := s.Cases[i].Score(name)
-		trials := float64(len(score.Values) + score.Missing)
-		if trials == 0 || s.Cases[i].KnownFailure != "" {
-			continue
+		if score.Trials() > 0 && s.Cases[i].KnownFailure == "" {
+			lowest, highest := score.Bounds()
+			worst.Add(lowest)
+			best.Add(highest)
 		}
-		cases++
-		for _, value := range score.Values {
-			worst += value / trials
-		}
-		best += float64(score.Missing) / trials
 	}
-	if cases == 0 {
-		return Finding{}, false
-	}
-	f := Finding{Kind: MinScore, Score: name, Rate: worst / cases, BestRate: (worst + best) / cases, Bar: bar}
+	f := Finding{Kind: MinScore, Score: name, Rate: worst.Value(), BestRate: best.Value(), Bar: bar}
 	f.Exit = exitAgainst(bar, f.Rate, f.BestRate)
-	return f, true
+	return f, worst.N > 0
 }
 
-// leftToBar reports whether a trial failed only by scores whose mean has a bar, and whose
-// own `min` nobody wrote. Were each trial held to those too, the bar could never matter.
-func (g *Gate) leftToBar(c *ocena.Case, r *ocena.Result) bool {
-	if r.Outcome != ocena.Fail || len(g.MinScores) == 0 {
-		return false
+// failureStands reports whether a trial failed by anything that is not left to a score's mean.
+func (g *Gate) failureStands(c *ocena.Case, r *ocena.Result) bool {
+	stands := func(cause string) bool { return !check.LeftToMean(c, cause, g.MinScores) }
+	return r.Outcome == ocena.Fail && (len(r.Causes) == 0 || slices.ContainsFunc(r.Causes, stands))
+}
+
+// leftToMean reports whether a case failed, and none of its failures stands.
+func (g *Gate) leftToMean(c *summary.Case) bool {
+	stands := func(r ocena.Result) bool { return g.failureStands(c.Case, &r) }
+	return c.Failed > 0 && !slices.ContainsFunc(c.Counted, stands)
+}
+
+// excusedByMean lists the cases whose failures the plain gate lets through, as the means hold.
+func (g *Gate) excusedByMean(facts Facts, findings []Finding) []string {
+	tooLow := func(f Finding) bool { return f.Kind == MinScore && f.Exit != Holds }
+	if g.Baseline != nil || g.MinPassRate != nil || g.Accepting || slices.ContainsFunc(findings, tooLow) {
+		return nil
 	}
-	scorers := c.Scorers()
-	for _, cause := range r.Causes {
-		kind, rest, _ := strings.Cut(cause, ":")
-		name, _, _ := strings.Cut(rest, ":")
-		_, hasBar := g.MinScores[name]
-		if kind != "score" || !hasBar || scorers[name].Min != nil {
-			return false
-		}
-	}
-	return true
+	return idsWhere(facts.Summary, func(c *summary.Case) bool {
+		return g.leftToMean(c) && !c.MustPass && c.KnownFailure == "" && !erredBesideFailure(c, facts.Verdicts)
+	})
 }

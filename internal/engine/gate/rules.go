@@ -59,42 +59,41 @@ func idsWhere(s *summary.Summary, wanted func(*summary.Case) bool) (ids []string
 }
 
 func (g *Gate) everyTrial(facts Facts) Finding {
-	var failed, known, leftToBar int
-	errors := facts.Summary.Errors
+	var failed, known, leftToMean int
+	var unmeasured []string
 	for i := range facts.Summary.Cases {
 		c := &facts.Summary.Cases[i]
-		stands := func(r ocena.Result) bool { return r.Outcome == ocena.Fail && !g.leftToBar(c.Case, &r) }
 		switch {
 		case c.Failed == 0:
 		case c.KnownFailure != "":
 			known++
-		case slices.ContainsFunc(c.Counted, stands):
+		case !g.leftToMean(c):
 			failed++
+		case erredBesideFailure(c, facts.Verdicts):
+			unmeasured = append(unmeasured, c.ID)
 		default:
-			leftToBar++
-			errors += errorsBesideFailures(c, facts.Verdicts)
+			leftToMean++
 		}
 	}
 	switch {
 	case failed > 0:
 		return Finding{Kind: CasesFailed, Exit: Fails, Count: failed}
-	case errors > 0:
-		return Finding{Kind: TrialsUnmeasured, Exit: Undecided, Count: errors}
-	case leftToBar > 0:
-		return Finding{Kind: OthersPassed, Exit: Holds, Count: leftToBar}
+	case facts.Summary.Errors > 0:
+		return Finding{Kind: TrialsUnmeasured, Exit: Undecided, Count: facts.Summary.Errors}
+	case unmeasured != nil:
+		return onCases(CasesUnmeasured, Undecided, unmeasured)[0]
+	case leftToMean > 0:
+		return Finding{Kind: OthersPassed, Exit: Holds, Count: leftToMean}
 	}
 	return Finding{Kind: AllPassed, Exit: Holds, Count: known}
 }
 
-// errorsBesideFailures counts the failed trials in which something else went unmeasured.
-func errorsBesideFailures(c *summary.Case, verdicts store.Verdicts) (n int) {
+// erredBesideFailure reports whether something else went unmeasured in one of the case's failed trials.
+func erredBesideFailure(c *summary.Case, verdicts store.Verdicts) bool {
 	unmeasured := func(v ocena.Verdict) bool { return v.Counts() && v.Outcome != ocena.Pass && v.Outcome != ocena.Fail }
-	for _, r := range c.Counted {
-		if slices.ContainsFunc(verdicts[store.Key{CaseID: c.ID, N: r.N}], unmeasured) {
-			n++
-		}
-	}
-	return n
+	return slices.ContainsFunc(c.Counted, func(r ocena.Result) bool {
+		return slices.ContainsFunc(verdicts[store.Key{CaseID: c.ID, N: r.N}], unmeasured)
+	})
 }
 
 // knownFailures finds what that mark does not excuse: breaking one of the suite's
@@ -180,7 +179,7 @@ func (g *Gate) Doomed(cases []ocena.Case) func(ocena.Result) bool {
 			return false
 		}
 		if c.MustPass || g.MinPassRate == nil {
-			return c.MustPass || g.Baseline == nil && !g.leftToBar(c, &result)
+			return c.MustPass || g.Baseline == nil && g.failureStands(c, &result)
 		}
 		lost += 1 / float64(c.Repeat)
 		return 1-lost/float64(len(byID)) < *g.MinPassRate/100-rounding

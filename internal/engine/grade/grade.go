@@ -29,8 +29,10 @@ type Grader struct {
 	Distrusted map[string]bool
 	// Sample is what the strict judge is asked alongside the cheap one.
 	Sample Sample
-	// MinScores are the gate's. They make a score worth measuring where rubrics are set aside.
-	MinScores map[string]float64
+	// MinScores are the gate's, and HasBaseline means that it holds every score to one.
+	// Either makes a score worth measuring where rubrics are set aside.
+	MinScores   map[string]float64
+	HasBaseline bool
 	// Failed, if set, gives the checks that a case's nth trial failed when it was last graded.
 	Failed func(ctx context.Context, c *ocena.Case, n int) ([]ocena.Verdict, error)
 	// Kept, if set, gives the verdicts of scripts that a case's nth trial keeps, instead of running them,
@@ -45,7 +47,12 @@ type Grader struct {
 // Skips reports whether setting rubrics aside leaves the case nothing
 // to check. Such a case is not put to the agent.
 func (g *Grader) Skips(c *ocena.Case) bool {
-	return g.ChecksOnly && !c.HasFreeCheck() && !HasGatedScore(c, g.MinScores) && len(c.Criteria()) > 0
+	if !g.ChecksOnly || c.HasFreeCheck() || len(c.Criteria()) == 0 {
+		return false
+	}
+	// A simulated user's model is chosen before the baseline is known, and would need a key.
+	baselined := g.HasBaseline && len(c.Scorers()) > 0 && c.User == nil
+	return !baselined && !HasGatedScore(c, g.MinScores)
 }
 
 // HasGatedScore reports whether the gate has a minimum for one of the case's scores.

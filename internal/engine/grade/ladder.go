@@ -10,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/secret"
+	"ocena/internal/parts/check"
 	"ocena/internal/parts/judge"
 	"ocena/internal/parts/llm"
 )
@@ -24,7 +25,7 @@ var ErrCheapDeferred = fmt.Errorf("the cheap judge: %w", llm.ErrDeferred)
 // stays Pending unless that settles it.
 func (g *Grader) Judge(ctx context.Context, c *ocena.Case, t *ocena.Trial) error {
 	g.Check(ctx, c, t)
-	if ctx.Err() != nil || !passedChecks(t) {
+	if ctx.Err() != nil || !g.goesToJudge(c, t) {
 		return ctx.Err()
 	}
 	return g.climb(ctx, c, t, true)
@@ -135,9 +136,14 @@ func known(ctx context.Context, j Judge, q judge.Question) ocena.Outcome {
 	return ocena.Pending
 }
 
-func passedChecks(t *ocena.Trial) bool {
-	return t.Fault == nil &&
-		!slices.ContainsFunc(t.Verdicts, func(v ocena.Verdict) bool { return v.Judgement == nil && v.Outcome != ocena.Pass })
+// goesToJudge reports whether the trial passed its checks. One that the gate may let
+// through on a score's mean goes too, or its criteria would hold without being asked.
+func (g *Grader) goesToJudge(c *ocena.Case, t *ocena.Trial) bool {
+	stops := func(v ocena.Verdict) bool {
+		leftToMean := v.Outcome == ocena.Fail && check.LeftToMean(c, v.Cause, g.MinScores)
+		return v.Judgement == nil && v.Outcome != ocena.Pass && !leftToMean
+	}
+	return t.Fault == nil && !slices.ContainsFunc(t.Verdicts, stops)
 }
 
 // Audit puts the named criteria, which the cheap judge passed, to the strict

@@ -44,7 +44,7 @@ func (g *Grader) settle(c *ocena.Case, t *ocena.Trial) {
 			unmeasured = append(unmeasured, v)
 		}
 	}
-	stoppedByChecks := len(judged) == 0 && len(failed)+len(unmeasured) > 0
+	stoppedByChecks := len(judged) == 0 && !g.goesToJudge(c, t)
 	switch {
 	case isUngraded(t) || (!stoppedByChecks && len(judged) < len(g.criteria(c))):
 	case len(failed) > 0: // a failure stands, whatever else went unmeasured

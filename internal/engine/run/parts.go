@@ -130,14 +130,15 @@ func (x *execution) newGrader(ctx context.Context, pool *models.Pool, past *past
 	}
 	cheap, strict, err := pool.Judges(ctx, s.judges)
 	return &grade.Grader{
-		Checker:    checker,
-		Cheap:      cheap,
-		Strict:     strict,
-		ChecksOnly: s.request.ChecksOnly,
-		MinScores:  s.settings.Gate.MinScores,
-		Distrusted: past.judgedFailing,
-		Sample:     s.auditSample(past),
-		Secrets:    s.project.Secrets(),
+		Checker:     checker,
+		Cheap:       cheap,
+		Strict:      strict,
+		ChecksOnly:  s.request.ChecksOnly,
+		MinScores:   s.settings.Gate.MinScores,
+		HasBaseline: s.hasBaseline(),
+		Distrusted:  past.judgedFailing,
+		Sample:      s.auditSample(past),
+		Secrets:     s.project.Secrets(),
 	}, err
 }
 

@@ -92,7 +92,18 @@ func (s *Spec) Recording() source.Recording { return s.recording }
 
 // Skips reports whether the run leaves a case untried.
 func (s *Spec) Skips(c *ocena.Case) bool {
-	return (&grade.Grader{ChecksOnly: s.request.ChecksOnly, MinScores: s.settings.Gate.MinScores}).Skips(c)
+	g := grade.Grader{
+		ChecksOnly: s.request.ChecksOnly, MinScores: s.settings.Gate.MinScores, HasBaseline: s.hasBaseline(),
+	}
+	return g.Skips(c)
+}
+
+// hasBaseline goes by the run's record on a worker, which has no gate.
+func (s *Spec) hasBaseline() bool {
+	if s.gate == nil {
+		return s.resumed != nil && s.resumed.Baseline.Hash != ""
+	}
+	return s.gate.Baseline != nil
 }
 
 // Plan checks everything about a run that can be checked without a call, and

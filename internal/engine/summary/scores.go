@@ -51,6 +51,15 @@ type CaseScore struct {
 // Mean is 0 of no values.
 func (s CaseScore) Mean() float64 { return s.sum() / float64(max(1, len(s.Values))) }
 
+// Bounds are the mean with 0 for each missing trial, and with 1. The case must have the score.
+func (s CaseScore) Bounds() (lowest, highest float64) {
+	trials := float64(s.Trials())
+	return s.sum() / trials, (s.sum() + float64(s.Missing)) / trials
+}
+
+// Trials counts those that have the score or should have.
+func (s CaseScore) Trials() int { return len(s.Values) + s.Missing }
+
 func (s CaseScore) sum() (sum float64) {
 	for _, value := range s.Values {
 		sum += value
@@ -98,9 +107,9 @@ func (t *scoreTally) add(score CaseScore) {
 	if len(score.Values) > 0 {
 		t.measured.Add(score.Mean())
 	}
-	trials := float64(len(score.Values) + score.Missing)
-	t.lowest.Add(score.sum() / trials)
-	t.highest.Add((score.sum() + float64(score.Missing)) / trials)
+	lowest, highest := score.Bounds()
+	t.lowest.Add(lowest)
+	t.highest.Add(highest)
 	t.missing += score.Missing
 }
 

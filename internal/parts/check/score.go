@@ -21,6 +21,18 @@ const scorePrefix = "score:"
 // ScoreCriterion is what a score's verdicts are named, and the cause of its failure.
 func ScoreCriterion(name string) string { return scorePrefix + name }
 
+// LeftToMean reports whether a failure's cause is only the `min: 1` that a label or fields
+// score has unwritten, where minScores has a minimum for its mean instead.
+func LeftToMean(c *ocena.Case, cause string, minScores map[string]float64) bool {
+	rest, isScore := strings.CutPrefix(cause, scorePrefix)
+	name, _, _ := strings.Cut(rest, ":")
+	if _, gated := minScores[name]; !isScore || !gated {
+		return false
+	}
+	scorer := c.Scorers()[name]
+	return scorer.Min == nil && scorer.Minimum() > 0
+}
+
 // rounding is how far arithmetic may take a score past its minimum or its range.
 const rounding = 1e-9
 
@@ -205,7 +217,11 @@ func scoreKey(c *ocena.Case, s ocena.Scorer) string {
 	if s.Kind() == ocena.ScoreRetrieval {
 		return plain.Sorted(c.Relevant, "")
 	}
-	return c.ExpectedText() + privateData(c, s.Label+s.Fields+s.JQ, len(s.Script) > 0)
+	key := privateData(c, s.Label+s.Fields+s.JQ, len(s.Script) > 0)
+	if s.Kind() == ocena.ScoreJQ && !strings.Contains(s.JQ, "expected") {
+		return key // so it keeps its evidence when a label is corrected
+	}
+	return c.ExpectedText() + key
 }
 
 // privateData is the `metadata` and `relevant` that an expression or a script can

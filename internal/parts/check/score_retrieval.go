@@ -45,11 +45,10 @@ func (v *view) retrieval(written string, minimum float64) (m measured, err error
 	if v.c.Relevant == nil {
 		return m, lacks("relevant")
 	}
-	grades, err := Grades(v.c.Relevant)
+	grades, err := RelevantGrades(v.c.Relevant)
 	if err != nil {
 		return m, err
 	}
-	maps.DeleteFunc(grades, func(_ string, grade float64) bool { return grade <= 0 })
 	if len(grades) == 0 {
 		return m, errors.New("no id in `relevant` has a grade over 0, so nothing can be found; add one, " + orSkip)
 	}
@@ -135,4 +134,11 @@ func Grades(relevant json.RawMessage) (map[string]float64, error) {
 		return nil, errRelevant
 	}
 	return grades, nil
+}
+
+// RelevantGrades is Grades without the ids that are not relevant.
+func RelevantGrades(relevant json.RawMessage) (map[string]float64, error) {
+	grades, err := Grades(relevant)
+	maps.DeleteFunc(grades, func(_ string, grade float64) bool { return grade <= 0 })
+	return grades, err
 }

@@ -197,6 +197,8 @@ func TestAScoresEvidenceFollowsWhatItReads(t *testing.T) {
 		{`"jq":[".metadata.a"],"metadata":{"a":1}`, `"jq":[".metadata.a"],"metadata":{"a":2}`, false},
 		{`"scores":{"s":{"script":["x"]}},"metadata":1`, `"scores":{"s":{"script":["x"]}},"metadata":2`, false},
 		{`"scores":{"s":{"retrieval":"mrr"}},"relevant":["a"]`, `"scores":{"s":{"retrieval":"mrr"}},"relevant":["b"]`, false},
+		{`"scores":{"s":{"jq":"1"}},"expected":"a"`, `"scores":{"s":{"jq":"1"}},"expected":"b"`, true},
+		{`"scores":{"s":{"jq":".expected"}},"expected":0`, `"scores":{"s":{"jq":".expected"}},"expected":1`, false},
 		{`"scores":{"s":{"jq":"1","min":0.5}}`, `"scores":{"s":{"jq":"1","min":0.6}}`, false},
 	} {
 		if same := slices.Equal(hashes(t, r.a, ""), hashes(t, r.b, "")); same != r.same {

@@ -10,6 +10,7 @@ import (
 	"ocena"
 	"ocena/internal/base/stats"
 	"ocena/internal/engine/summary"
+	"ocena/internal/parts/check"
 )
 
 const (
@@ -108,7 +109,7 @@ func (d *Diff) pairScores(all scorePairs, then, now *summary.Case) {
 		if all[name] == nil {
 			all[name] = new(scoreCases)
 		}
-		if redefined(then.Scorers()[name], now.Scorers()[name]) {
+		if d.scriptEdited(name) || redefined(then.Scorers()[name], now.Scorers()[name]) {
 			all[name].redefined = true
 			continue
 		}
@@ -124,6 +125,12 @@ func (d *Diff) pairScores(all scorePairs, then, now *summary.Case) {
 func redefined(then, now ocena.Scorer) bool {
 	then.Min, now.Min = nil, nil
 	return then.Kind() != "" && now.Kind() != "" && !reflect.DeepEqual(then, now)
+}
+
+// scriptEdited is also for the score of a `script` check, which has that check's name.
+func (d *Diff) scriptEdited(name string) bool {
+	script := func(s *Side) string { return cmp.Or(s.Scripts[check.ScoreCriterion(name)], s.Scripts[name]) }
+	return script(d.A) != "" && script(d.B) != "" && script(d.A) != script(d.B)
 }
 
 type scoreKey struct{ caseID, name string }

@@ -50,8 +50,12 @@ func (p *Printer) Accepted(o *accept.Outcome) {
 			p.fact(line.topic, Plain.Of(line.text))
 		}
 	}
-	for _, s := range o.Recorded {
+	listed := o.Recorded[:min(len(o.Recorded), longTable)]
+	for _, s := range listed {
 		p.fact("failing", Yellow.Of(fmt.Sprintf("%s: %s passes %d of %d, which is now excused", s.ID, s.Check, s.Now.Passed, s.Now.Trials)))
+	}
+	if more := len(o.Recorded) - len(listed); more > 0 {
+		p.fact("failing", Yellow.Of("and "+plain.Count(more, "more case")+", which the file lists"))
 	}
 	for _, reason := range acceptReasons(o.Worse) {
 		p.fact("given up", Yellow.Of(reason))

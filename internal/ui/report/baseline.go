@@ -36,8 +36,8 @@ func againstBaseline(f gate.Finding, c *gate.Comparison) string {
 	case f.Kind == gate.CasesOpen:
 		return "too few trials left these neither cleared nor confirmed: " + listed
 	case f.Kind == gate.GroupFell:
-		return fmt.Sprintf("%s did worse than in the baseline (one-sided p = %.2g); %s fell: %s",
-			groupName(f), f.P, plain.Count(f.Count, "case"), plain.ListOf(f.Cases, f.Count))
+		return fmt.Sprintf("%s did worse than in the baseline (one-sided %s); %s fell: %s",
+			groupName(f), pValue(f.P), plain.Count(f.Count, "case"), plain.ListOf(f.Cases, f.Count))
 	case f.Kind == gate.ScoreFell:
 		return scoreFell(f)
 	case f.Kind == gate.ScoresUnguarded:
@@ -51,8 +51,8 @@ func scoreFell(f gate.Finding) string {
 	if f.Scope != gate.WholeSuite {
 		score += " of " + groupName(f)
 	}
-	return fmt.Sprintf("%s fell from %.4g to %.4g (one-sided p = %.2g), most in: %s",
-		score, f.Before, f.Rate, f.P, plain.ListOf(f.Cases, f.Count))
+	return fmt.Sprintf("%s fell from %.4g to %.4g (one-sided %s), most in: %s",
+		score, f.Before, f.Rate, pValue(f.P), plain.ListOf(f.Cases, f.Count))
 }
 
 func groupName(f gate.Finding) string {
@@ -208,18 +208,24 @@ func acceptCommand(run *store.Run) string {
 	return command
 }
 
-// Excused are the ids of the cases whose failures a run's baseline lets through.
-func Excused(run *store.Run) map[string]bool {
-	excused := map[string]bool{}
-	if d, err := gate.Recorded(run); err == nil && d.Comparison != nil {
-		for _, id := range d.Comparison.Excused {
-			excused[id] = true
-		}
+// Excused has, by id, what lets a case's failures through.
+func Excused(run *store.Run) map[string]string {
+	d, err := gate.Recorded(run)
+	if err != nil {
+		return nil
+	}
+	ids, by := d.ExcusedByMean, "min_scores"
+	if d.Comparison != nil {
+		ids, by = d.Comparison.Excused, "the baseline"
+	}
+	excused := make(map[string]string, len(ids))
+	for _, id := range ids {
+		excused[id] = by
 	}
 	return excused
 }
 
-// WorthSeeing is the first case that went wrong, and if possible one that the baseline does not excuse. It is "" if none did.
+// WorthSeeing is the first case that went wrong, and if possible one that is not excused. It is "" if none did.
 func WorthSeeing(r *summary.Run) (id string) {
 	excused := Excused(r.Run)
 	for i := range r.Summary.Cases {
@@ -227,7 +233,7 @@ func WorthSeeing(r *summary.Run) (id string) {
 		if c.Failed+c.Errors == 0 || slices.Contains(c.Worst().Causes, summary.CauseNotRun) {
 			continue
 		}
-		if !excused[c.ID] {
+		if excused[c.ID] == "" {
 			return c.ID
 		}
 		id = cmp.Or(id, c.ID)

@@ -201,7 +201,7 @@ func LowestCases(s *summary.Summary) Figures {
 		for j, name := range names {
 			score := c.Score(name)
 			row[j] = scoreMean(nil)
-			if len(score.Values)+score.Missing > 0 {
+			if score.Trials() > 0 {
 				mean.Add(score.Mean())
 				row[j] = scoreMean(&summary.Score{Mean: score.Mean(), Cases: len(score.Values), Missing: score.Missing})
 			}

@@ -102,8 +102,8 @@ func Gain(w *calibrate.Without) string {
 		calibrate.Worse:  "a loss beyond noise",
 		calibrate.Noise:  "no change beyond noise",
 	}[w.Change]
-	text := fmt.Sprintf("with its %s it gets %s right that it got wrong, and %d the other way: %s (p = %.2g)",
-		w.Of, plain.Count(w.Fixed, "label"), w.Broke, finding, w.P)
+	text := fmt.Sprintf("with its %s it gets %s right that it got wrong, and %d the other way: %s (%s)",
+		w.Of, plain.Count(w.Fixed, "label"), w.Broke, finding, pValue(w.P))
 	if w.Unpaired > 0 {
 		text += "; " + plain.Count(w.Unpaired, "label") + " without both verdicts left out"
 	}

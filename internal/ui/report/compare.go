@@ -118,6 +118,7 @@ func Measures(d *diff.Diff) Figures {
 	sides := []*diff.Side{d.A, d.B}
 	f.noteMissing([]string{"A", "B"}, sides)
 	if d.A.Kind == store.KindAccepted {
+		f.Title = "Scores"
 		return f
 	}
 	for _, row := range expenses {

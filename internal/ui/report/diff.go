@@ -103,7 +103,7 @@ func Remarks(d *diff.Diff) []string {
 		remarks = append(remarks, fmt.Sprintf("this suite could detect a change of about %.0f points (%s); `run --baseline` checks single cases",
 			math.Ceil(100*float64(d.Detectable)/float64(d.Compared)), plain.Count(d.Detectable, "case")))
 	}
-	if d.A.Kind == store.KindAccepted && d.B.Summary.AgentCost.USD > 0 {
+	if d.A.Kind == store.KindAccepted {
 		remarks = append(remarks, "the accepted baseline holds no cost or latency; `ocena diff` on two runs compares those")
 	}
 	return append(remarks, d.Notes...)

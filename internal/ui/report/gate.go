@@ -77,7 +77,7 @@ func finding(f gate.Finding, c *gate.Comparison) string {
 	case gate.MinScore:
 		return minScore(f)
 	case gate.OthersPassed:
-		return "every check passed that min_scores does not cover"
+		return "every trial passed, apart from " + plain.Count(f.Count, "case") + " that min_scores allows for"
 	case gate.AuditIncomplete:
 		return fmt.Sprintf("the strict judge gave no verdict on %d of the passes drawn for the audit, so the cheap judge is unchecked", f.Count)
 	case gate.JudgeUnmeasured, gate.JudgeUncalibrated, gate.JudgeBelowBar:

@@ -77,14 +77,14 @@ func suiteOf(r *summary.Run) junitSuite {
 			test.Out = "max_latency is set aside on " + plain.Count(c.Untimed(), "replayed trial")
 		}
 		switch {
-		case c.Failed > 0 && c.KnownFailure == "" && !excused[c.ID]:
+		case c.Failed > 0 && c.KnownFailure == "" && excused[c.ID] == "":
 			test.Failure = finding
 			suite.Failures++
 		case c.Errors > 0:
 			test.Error = finding
 			suite.Errors++
-		case excused[c.ID]:
-			test.Skipped = &junitFinding{Message: "excused by the baseline: " + finding.Message, Text: finding.Text}
+		case excused[c.ID] != "":
+			test.Skipped = &junitFinding{Message: "excused by " + excused[c.ID] + ": " + finding.Message, Text: finding.Text}
 			suite.Skipped++
 		case c.Failed > 0:
 			test.Skipped = &junitFinding{Message: "known failure: " + c.KnownFailure, Text: finding.Text}

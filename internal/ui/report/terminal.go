@@ -90,11 +90,11 @@ func failureRows(r *summary.Run, wanted func(*summary.Case) bool) [][2]string {
 		if c.KnownFailure != "" {
 			why += "  (known failure: " + c.KnownFailure + ")"
 		}
-		if excused[c.ID] {
+		if excused[c.ID] != "" {
 			why += "  (excused)"
 		}
 		switch row := [2]string{c.ID, why}; {
-		case excused[c.ID], c.KnownFailure != "":
+		case excused[c.ID] != "", c.KnownFailure != "":
 			old = append(old, row)
 		case c.MustPass:
 			mustPass = append(mustPass, row)

@@ -52,9 +52,8 @@ type Retrieved struct {
 func RetrievalOf(documents []ocena.Document, c *ocena.Case) Retrieval {
 	var grades map[string]float64
 	if c != nil && c.Relevant != nil {
-		grades, _ = check.Grades(c.Relevant) // a stored case was validated as it was loaded
+		grades, _ = check.RelevantGrades(c.Relevant) // a stored case was validated as it was loaded
 	}
-	maps.DeleteFunc(grades, func(_ string, grade float64) bool { return grade <= 0 })
 	var r Retrieval
 	missed := maps.Clone(grades)
 	for i, document := range documents {

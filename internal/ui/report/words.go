@@ -102,3 +102,11 @@ func Time(d time.Duration) string {
 	}
 	return d.Round(unit).String()
 }
+
+// pValue gives a bound for a chance too small to read, which arithmetic may have rounded to 0.
+func pValue(p float64) string {
+	if p < 0.0001 {
+		return "p < 0.0001"
+	}
+	return fmt.Sprintf("p = %.2g", p)
+}
