@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"ocena/internal/base/disk"
 	"ocena/internal/parts/store"
 )
 
@@ -26,7 +27,7 @@ func (p *Project) database() string {
 	case IsURL(p.DB):
 		return p.DB
 	}
-	return from(p.WorkDir, p.DB)
+	return disk.From(p.WorkDir, p.DB)
 }
 
 // Store opens the database, creating it if need be.

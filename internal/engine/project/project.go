@@ -104,7 +104,7 @@ func (p *Project) loadSettings() (*config.Settings, error) {
 func (p *Project) Path(name string) string { return filepath.Join(p.Dir, Folder, name) }
 
 // Abs resolves a path that is relative to the project folder.
-func (p *Project) Abs(path string) string { return from(p.Dir, path) }
+func (p *Project) Abs(path string) string { return disk.From(p.Dir, path) }
 
 // Rel turns a path as typed into one from the project folder where it can, so
 // that a stored run means the same file from any folder and in any clone.
@@ -112,18 +112,11 @@ func (p *Project) Rel(path string) string {
 	if path == "" {
 		return ""
 	}
-	path = from(p.WorkDir, path)
+	path = disk.From(p.WorkDir, path)
 	if rel, err := filepath.Rel(p.Dir, path); err == nil && filepath.IsLocal(rel) {
 		return rel
 	}
 	return path
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 // Ignore creates evals/ if need be, and makes git ignore a pattern in it.

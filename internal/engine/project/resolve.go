@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ocena/internal/base/disk"
 	"ocena/internal/base/git"
 	"ocena/internal/base/plain"
 	"ocena/internal/parts/store"
@@ -22,7 +23,7 @@ const LastScan = "last-scan"
 // file. Where a name leaves a choice, like, if not nil, says which runs are
 // comparable. Only its id names a run that bisect made. Where there are only scans, nothing names the last.
 func (p *Project) Resolve(ctx context.Context, name string, like *store.Run) (*store.Run, error) {
-	path := from(p.WorkDir, name)
+	path := disk.From(p.WorkDir, name)
 	if store.IsExport(path) {
 		return p.openExport(ctx, path)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/git"
 	"ocena/internal/base/sandbox"
 	"ocena/internal/parts/casefile"
@@ -105,7 +106,7 @@ func (p *Project) hide(ctx context.Context, policy *sandbox.Policy, cases []ocen
 	for _, dir := range append(copies, p.Dir) {
 		policy.Hide(filepath.Join(dir, Folder))
 		for _, path := range answers {
-			policy.HideAnswer(from(dir, p.Rel(p.Abs(path))))
+			policy.HideAnswer(disk.From(dir, p.Rel(p.Abs(path))))
 		}
 	}
 }

@@ -117,7 +117,8 @@ func (v conversation) converse(ctx, starting context.Context, c *ocena.Case, t *
 			t.Transcript.Unanswered = reply.ModelCalls
 			return err
 		}
-		t.Transcript.Turns = append(t.Transcript.Turns, ocena.Exchange{Input: input, Attachments: attachments, Reply: reply})
+		exchange := ocena.Exchange{Input: input, Attachments: attachments, Reply: reply}
+		t.Transcript.Turns = append(t.Transcript.Turns, exchange)
 		if err := folder.Record(t.Transcript); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/strict"
 	"ocena/internal/parts/chat"
 	"ocena/internal/parts/llm"
@@ -32,7 +33,7 @@ func newChat(cfg config.Chat, env Env) (*chatAgent, error) {
 	}
 	var system []byte
 	if cfg.System != "" {
-		system, err = strict.ReadFile(resolve(env.Dir, cfg.System), ocena.MaxCaseBytes)
+		system, err = strict.ReadFile(disk.From(env.Dir, cfg.System), ocena.MaxCaseBytes)
 		if err != nil {
 			return nil, fmt.Errorf("system must name the file that holds the prompt: %w", err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/config"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/proc"
 	"ocena/internal/base/sandbox"
 )
@@ -34,7 +35,7 @@ func Unconfinable(cfg config.Agent) string {
 func fromProject(dir string, argv []string) (moved, files []string) {
 	dir, _ = filepath.Abs(dir) // fails only if there is no current folder
 	moved = proc.Rewrite(argv, func(word string, program bool) string {
-		path := resolve(dir, word)
+		path := disk.From(dir, word)
 		info, err := os.Stat(path)
 		bare := !strings.ContainsAny(word, `/\`)
 		if err != nil || bare && (program || info.IsDir()) {

@@ -4,14 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-)
 
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
+	"ocena/internal/base/disk"
+)
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
@@ -20,7 +15,7 @@ func exists(path string) bool {
 
 // words splits a command that was written as one line, such as "uv run python".
 func words(dir string, argv []string) []string {
-	if fields := strings.Fields(argv[0]); len(argv) == 1 && len(fields) > 1 && !exists(resolve(dir, argv[0])) {
+	if fields := strings.Fields(argv[0]); len(argv) == 1 && len(fields) > 1 && !exists(disk.From(dir, argv[0])) {
 		return fields
 	}
 	return argv
@@ -32,7 +27,7 @@ func foldersAbove(dir, file string) []string {
 	dir, _ = filepath.Abs(dir) // fails only if there is no current folder
 	var folders []string
 	inProject := 1
-	for folder := filepath.Dir(resolve(dir, file)); ; folder = filepath.Dir(folder) {
+	for folder := filepath.Dir(disk.From(dir, file)); ; folder = filepath.Dir(folder) {
 		folders = append(folders, folder)
 		if folder == dir {
 			inProject = len(folders)

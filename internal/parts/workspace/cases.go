@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/sandbox"
 )
 
@@ -69,12 +70,12 @@ func (t *trees) identify(c *ocena.Case) error {
 }
 
 func (t *trees) fixtureOf(c *ocena.Case) (*tree, error) {
-	location := from(t.dir, c.Workspace)
+	location := disk.From(t.dir, c.Workspace)
 	if isFile(location) {
 		return nil, errors.New("expected a folder, not a file")
 	}
 	for _, answers := range append(Answers(c), "evals") {
-		if sandbox.Within(from(t.dir, answers), location) {
+		if sandbox.Within(disk.From(t.dir, answers), location) {
 			const format = "it holds %s, which the agent must not see; give the fixture a folder of its own"
 			return nil, fmt.Errorf(format, answers)
 		}

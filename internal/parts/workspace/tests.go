@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ocena"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/proc"
 )
 
@@ -41,7 +42,7 @@ func (t *trees) tests(v *ocena.Verify, fixture *tree) (*tests, error) {
 	found.argv = proc.Rewrite(v.Command, func(word string, program bool) string {
 		name := path.Clean(filepath.ToSlash(word))
 		own := strings.HasPrefix(name, "evals/")
-		location := from(t.dir, word)
+		location := disk.From(t.dir, word)
 		if own && !isFile(location) && !fixture.files.with(found.files).folders()["evals"] {
 			const format = "paths start at the workspace, which has no %s; name a folder of tests under files"
 			failures = append(failures, fmt.Errorf(format, word))
@@ -70,11 +71,4 @@ func (t *trees) tests(v *ocena.Verify, fixture *tree) (*tests, error) {
 func isFile(location string) bool {
 	info, err := os.Stat(location)
 	return err == nil && info.Mode().IsRegular()
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"ocena"
+	"ocena/internal/base/disk"
 	"ocena/internal/base/sandbox"
 	"ocena/internal/base/secret"
 )
@@ -106,7 +107,7 @@ func (t *trees) get(path string) (*tree, error) {
 	if known := t.byPath[path]; known != nil {
 		return known, nil
 	}
-	read, err := readTree(from(t.dir, path))
+	read, err := readTree(disk.From(t.dir, path))
 	if err != nil {
 		return nil, err
 	}
