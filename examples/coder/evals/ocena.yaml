@@ -2,7 +2,7 @@ agents:
   search: {command: [python3, agent.py], text: true}
   lazy: {command: [python3, agent.py, --lazy], text: true}
   mini:
-    command: 'MSWEA_GLOBAL_CONFIG_DIR="$TMPDIR" mini --model openai/gpt-5.6-luna --yolo --exit-immediately --task "$OCENA_INPUT"'
+    command: 'MSWEA_GLOBAL_CONFIG_DIR="$TMPDIR" mini --model openai/gpt-4.1-mini --yolo --exit-immediately --task "$OCENA_INPUT"'
     text: true
     observe: true
     timeout: 10m
