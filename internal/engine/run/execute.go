@@ -2,12 +2,12 @@ package run
 
 import (
 	"context"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"ocena"
 	"ocena/internal/base/budget"
+	"ocena/internal/base/gc"
 	"ocena/internal/base/throttle"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/fleet"
@@ -56,12 +56,8 @@ type Result struct {
 // if the run was stopped or interrupted. An error means that nothing ran, or
 // else is a gate.Unmeasured, since the database failed.
 func Execute(ctx context.Context, spec *Spec, env Env) (*Result, error) {
-	// Cases and results stay to the end, and at its usual pace the collector lets the heap grow to twice their size.
-	const largeSuite, gcPercent = 50_000, 60
-	if len(spec.cases) >= largeSuite {
-		usual := debug.SetGCPercent(gcPercent)
-		defer debug.SetGCPercent(usual)
-	}
+	restore := gc.PaceFor(len(spec.cases))
+	defer restore()
 	x := newExecution(spec, env)
 	defer x.close()
 	steps := []func(context.Context) error{

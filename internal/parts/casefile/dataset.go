@@ -81,7 +81,7 @@ func (r *datasetReader) row(row table.Row) error {
 		return errEnough
 	}
 	if r.rows == nil {
-		r.cases = slices.Grow(r.cases, min(r.table.RowsHint, ocena.MaxTrials))
+		r.makeRoom(r.table.RowsHint)
 	}
 	r.rows = append(r.rows, datasetRow{line: row.Line, index: len(r.cases)})
 	r.cases = append(r.cases, ocena.Case{})

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"ocena"
+	"ocena/internal/base/gc"
 	"ocena/internal/base/strict"
 	"ocena/internal/parts/check"
 )
@@ -42,6 +43,7 @@ func Load(paths []string, defaults *ocena.Checks, options ...Option) ([]ocena.Ca
 
 func newLoader(suite Suite, options []Option) *loader {
 	l := &loader{suite: suite, options: options, places: map[string]Place{}, read: map[string]bool{}}
+	l.restorePace = func() {}
 	if suite.Defaults != nil {
 		check.Validate(suite.Defaults, func(key, message string) {
 			l.problems = append(l.problems, strict.Problem{Message: "defaults." + key + ": " + message})
@@ -50,7 +52,15 @@ func newLoader(suite Suite, options []Option) *loader {
 	return l
 }
 
+// makeRoom prepares for about so many more cases.
+func (l *loader) makeRoom(more int) {
+	l.cases = slices.Grow(l.cases, min(more, ocena.MaxTrials))
+	l.restorePace()
+	l.restorePace = gc.PaceFor(cap(l.cases))
+}
+
 func (l *loader) result() ([]ocena.Case, map[string]Place, error) {
+	l.restorePace()
 	if l.problems != nil {
 		return nil, nil, l.problems
 	}
@@ -84,6 +94,8 @@ type loader struct {
 	read     map[string]bool
 	file     string
 	problems strict.Problems
+
+	restorePace func()
 }
 
 var errEnough = errors.New("enough problems")
@@ -133,7 +145,7 @@ func (l *loader) lines(size int64) error {
 		count++
 		consumed += int64(len(data))
 		if count >= 1000 && len(l.cases) == cap(l.cases) {
-			l.cases = slices.Grow(l.cases, int(min(max(size-consumed, 0)*count/consumed, 16*count)))
+			l.makeRoom(int(min(max(size-consumed, 0)*count/consumed, 16*count)))
 		}
 		node, problems := strict.ParseJSON(data, line)
 		l.problems = append(l.problems, problems.In(l.file)...)
@@ -157,7 +169,7 @@ func (l *loader) whole(format format) error {
 	}
 	if format == yamlFile {
 		// Room is made for the usual list, as a large slice that grows in steps is copied many times.
-		l.cases = slices.Grow(l.cases, min(bytes.Count(data, []byte("\n- "))+1, ocena.MaxTrials))
+		l.makeRoom(bytes.Count(data, []byte("\n- ")) + 1)
 		return strict.EachYAMLItem(data, l.addSized).Err()
 	}
 	document, problems := strict.ParseJSON(data, 1)
@@ -171,7 +183,7 @@ func (l *loader) whole(format format) error {
 	if len(nodes) > 0 && l.notCases(nodes[0]) {
 		return l.refuseTable(nodes[0])
 	}
-	l.cases = slices.Grow(l.cases, min(len(nodes), ocena.MaxTrials))
+	l.makeRoom(len(nodes))
 	for _, node := range nodes {
 		l.addSized(node)
 	}
