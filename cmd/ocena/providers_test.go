@@ -75,6 +75,26 @@ func TestARunOnEachProvider(t *testing.T) {
 	}
 }
 
+func TestAHeaderMayPickTheModel(t *testing.T) {
+	t.Parallel()
+	m := newSolo(t)
+	server := fakellm.New(t, func(r fakellm.Request) fakellm.Reply {
+		if r.Schema != nil && r.Header.Get("X-Route") == "the-harsh-judge" {
+			return fakellm.Fail("it is curt")
+		}
+		return everyRole(r)
+	})
+	const model = `{model: m, base_url: "%s", headers: {X-Route: "${%s:-usual}", Authorization: "Bearer ${TOKEN}"}}`
+	m.write("evals/ocena.yaml", fmt.Sprintf("agents: {main: {chat: "+model+"}}\njudges: {strict: "+model+"}",
+		server.URL, "AGENT_ROUTE", server.URL, "JUDGE_ROUTE"))
+	m.write("evals/cases.jsonl", `{"id": "a", "input": "Where is 7?", "rubric": "It answers."}`)
+	m.env = append(m.env, "TOKEN="+fakellm.Key)
+	m.start("run").exits(0)
+	m.start("JUDGE_ROUTE=the-harsh-judge run").exits(1, "it is curt")
+	m.start("AGENT_ROUTE=another-agent run").exits(0)
+	m.wantStored("SELECT count(DISTINCT detail -> 'fingerprint') FROM runs", "3")
+}
+
 func TestAFlaggedPromptSpoilsOnlyItsCase(t *testing.T) {
 	t.Parallel()
 	m := newSolo(t)

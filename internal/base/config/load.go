@@ -59,8 +59,8 @@ func (f EnvFile) Load(dir string, environment func(string) string, validators ..
 	for _, p := range l.problems {
 		l.misread[p.Line] = true
 	}
-	l.resolve()
 	l.noteListed()
+	l.resolve()
 	l.validate(validators)
 	for _, problems := range s.missing {
 		s.hideInProblems(problems)

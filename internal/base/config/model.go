@@ -29,6 +29,8 @@ type Model struct {
 
 	// APIKey is the key that this server may be sent, if any.
 	APIKey string `json:"-"`
+	// HeadersHash stands for the headers, less their credentials, since one may pick the model.
+	HeadersHash string `json:"-"`
 }
 
 // Judge is a model that grades, and what it is told beyond a criterion.

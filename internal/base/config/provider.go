@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ocena"
 	"ocena/internal/base/plain"
 	"ocena/internal/base/strict"
 )
@@ -74,6 +75,7 @@ func (m Model) KeyVariable() string { return cmp.Or(m.APIKeyEnv, vendors[m.Provi
 // resolveModel settles the provider, the server, and the key that it may be sent.
 func (l *loader) resolveModel(m *Model, path strict.Path) {
 	l.validateModel(m, path)
+	m.HeadersHash = l.hashHeaders(m.Headers)
 	m.Provider = cmp.Or(strings.ToLower(m.Provider), inferProvider(m))
 	v, known := vendors[m.Provider]
 	switch {
@@ -111,6 +113,19 @@ func (l *loader) resolveModel(m *Model, path strict.Path) {
 	}
 	// A server of the user's own often needs no key.
 	l.resolveKey(m, variable, atVendor || m.APIKeyEnv != "", path)
+}
+
+// hashHeaders hides the credentials first, so that a new token is no change.
+func (l *loader) hashHeaders(headers map[string]string) string {
+	if len(headers) == 0 {
+		return ""
+	}
+	secrets := l.s.secrets.Set()
+	var text strings.Builder
+	for name, value := range sorted(headers) {
+		text.WriteString(name + ": " + secrets.Hide(value) + "\n")
+	}
+	return ocena.Digest([]byte(text.String()))[:12]
 }
 
 func (l *loader) resolveKey(m *Model, variable string, required bool, path strict.Path) {

@@ -80,6 +80,9 @@ func (s *Spec) fingerprintJudges() {
 		if m.API != "" {
 			text += "\napi: " + m.API
 		}
+		if m.HeadersHash != "" {
+			text += "\nheaders: " + m.HeadersHash
+		}
 		text += j.Guidance.Describe(suite)
 		s.addPart(fingerprint.Judge, string(rung), fingerprint.Of(m.Model, text, s.project.Secrets()))
 	}
@@ -150,6 +153,9 @@ func (s *Spec) fingerprintAgent() (watches []watch) {
 	fields := map[string]any{"effort": chat.Effort, "max_tokens": chat.MaxTokens, "params": chat.Params}
 	if chat.API != "" {
 		fields["api"] = chat.API
+	}
+	if chat.HeadersHash != "" {
+		fields["headers"] = chat.HeadersHash
 	}
 	parameters := fingerprint.Pretty(fields)
 	s.addPart(fingerprint.Model, "agent.parameters", fingerprint.Of("parameters", parameters, secrets))

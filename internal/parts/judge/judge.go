@@ -109,6 +109,9 @@ func identify(m config.Model) string {
 	if m.API != "" {
 		id += " api=" + m.API
 	}
+	if m.HeadersHash != "" {
+		id += " headers=" + m.HeadersHash
+	}
 	if len(m.Params) > 0 {
 		id += " params=" + ocena.Digest([]byte(readable(m.Params)))[:12] // they may hold a secret
 	}
