@@ -16,6 +16,7 @@ type Dataset struct {
 	File    string                     `json:"file" jsonschema:"A CSV, TSV, XLSX, JSON or JSONL file, from the project folder."`
 	Sheet   string                     `json:"sheet,omitempty" jsonschema:"A workbook's sheet, or the key of a JSON file's list."`
 	Columns map[string]json.RawMessage `json:"columns,omitempty" jsonschema:"For a case's key, its column or columns. The rest become metadata."`
+	Scores  map[string]ocena.Scorer    `json:"scores,omitempty" jsonschema:"Scores for its rows, and for no other case."`
 
 	// Mappings are the Columns, in the order of a case's keys.
 	Mappings []Mapping `json:"-"`
@@ -45,8 +46,9 @@ const (
 
 var objectKeys = []string{"context", "expected", "metadata", "state", "user"}
 
-func (l *loader) validateDataset(d *Dataset) {
+func (l *loader) validateDataset(d *Dataset, validators []ChecksValidator) {
 	path := strict.Path{"datasets", d.Name}
+	l.validateShared(&ocena.Checks{Scores: d.Scores}, path, validators)
 	if strings.TrimSpace(d.Name) == "" || strings.ContainsFunc(d.Name, unicode.IsControl) {
 		l.report(path, "a data set's name is its cases' tag, so it must be one line of text")
 	}

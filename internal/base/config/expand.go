@@ -44,7 +44,8 @@ func under(path strict.Path, keys ...string) bool {
 func verbatim(path strict.Path) bool {
 	return len(path) > 0 && strings.EqualFold(path[len(path)-1], "api_key_env") ||
 		under(path, "defaults") || under(path, "traffic") || under(path, "redact") || under(path, "secrets") ||
-		under(path, "datasets", "*", "columns") || under(path, "agents", "*", "loop", "tools") ||
+		under(path, "datasets", "*", "columns") || under(path, "datasets", "*", "scores") ||
+		under(path, "agents", "*", "loop", "tools") ||
 		under(path, "agents", "*", "request") || under(path, "agents", "*", "response") || under(path, "agents", "*", "initial_state")
 }
 

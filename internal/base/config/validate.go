@@ -64,13 +64,28 @@ func (l *loader) under(path strict.Path) func(key, message string) {
 	return func(key, message string) { l.report(path.To(strings.Split(key, ".")...), message) }
 }
 
+// validateShared is for checks that the settings give to many cases.
+func (l *loader) validateShared(checks *ocena.Checks, path strict.Path, validators []ChecksValidator) {
+	for _, validate := range validators {
+		validate(checks, l.under(path))
+	}
+	if checks.Expected != nil {
+		l.report(path.To("expected"), "a reference answer belongs to one case; move it there")
+	}
+	for name, scorer := range sorted(checks.Scores) {
+		if scorer.Skip {
+			l.report(path.To("scores", name), "skip takes a score off one case; move it there")
+		}
+	}
+}
+
 func (l *loader) validate(validators []ChecksValidator) {
 	s := l.s
 	for i := range s.Agents {
 		l.validateAgent(&s.Agents[i], strict.Path{"agents", s.Agents[i].Name})
 	}
 	for i := range s.Datasets {
-		l.validateDataset(&s.Datasets[i])
+		l.validateDataset(&s.Datasets[i], validators)
 	}
 	for name := range sorted(s.Judges) {
 		for _, rung := range rungs {
@@ -81,17 +96,7 @@ func (l *loader) validate(validators []ChecksValidator) {
 		}
 	}
 	if s.Defaults != nil {
-		for _, validate := range validators {
-			validate(s.Defaults, l.under(strict.Path{"defaults"}))
-		}
-		if s.Defaults.Expected != nil {
-			l.report(strict.Path{"defaults", "expected"}, "a reference answer belongs to one case; move it there")
-		}
-		for name, scorer := range sorted(s.Defaults.Scores) {
-			if scorer.Skip {
-				l.report(strict.Path{"defaults", "scores", name}, "skip takes a score off one case; move it there")
-			}
-		}
+		l.validateShared(s.Defaults, strict.Path{"defaults"}, validators)
 	}
 	l.validateTraffic(validators)
 	for name, watch := range sorted(s.Watch) {

@@ -41,10 +41,26 @@ func (l *loader) readDataset(d config.Dataset) {
 		l.problems = append(l.problems, fileProblem(l.file, err)...)
 	}
 	if len(l.problems) == before {
-		r.requireChecks()
+		r.nameCases()
 	}
 	if len(l.problems) == before {
-		r.nameCases()
+		r.addScores()
+		r.requireChecks()
+	}
+}
+
+// addScores comes after the rows are named, so that an edit to a score changes no id.
+func (r *datasetReader) addScores() {
+	for _, row := range r.rows {
+		if len(row.Scores) == 0 {
+			row.Scores = r.dataset.Scores
+			continue
+		}
+		for name, scorer := range r.dataset.Scores {
+			if _, own := row.Scores[name]; !own {
+				row.Scores[name] = scorer
+			}
+		}
 	}
 }
 
@@ -146,7 +162,7 @@ func (r *datasetReader) requireChecks() {
 	if !slices.ContainsFunc(r.rows, func(row datasetRow) bool { return hasCheck(row.Case) }) {
 		advice := "map a column to a check such as must_include or rubric, or add one under defaults"
 		if r.dataset.Maps("expected") {
-			advice = "to compare each reply with expected, add this to the settings: " + labelDefaults
+			advice = "to compare each reply with expected, add this to the data set: " + LabelScore
 		}
 		const format = "the data set %s has no check, so it could not fail; %s"
 		r.report(0, fmt.Sprintf(format, strict.Quote(r.dataset.Name), advice))
@@ -159,7 +175,8 @@ func (r *datasetReader) requireChecks() {
 	}
 }
 
-const labelDefaults = "defaults: {scores: {answer: {label: .output}}}"
+// LabelScore is the setting that compares each of a data set's replies with its `expected`.
+const LabelScore = "scores: {answer: {label: .output}}"
 
 func (r *datasetReader) nameCases() {
 	unifyTags(r.rows)

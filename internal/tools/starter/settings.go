@@ -125,20 +125,24 @@ func (o Options) suggestDataset(p *project.Project) (*casefile.Suggestion, error
 	if err != nil {
 		return nil, fmt.Errorf("--dataset %s: %w", o.Dataset, err)
 	}
+	if scores, _ := gradingFor(dataset.Keys); scores != "" {
+		dataset.Settings += "\n    " + scores
+	}
 	return dataset, nil
 }
 
-// defaultsFor is the least that grades a data set's rows, unless they have checks of their own.
-func defaultsFor(keys []string) string {
+// gradingFor is the least that grades a data set's rows, unless they have checks of their own.
+// A score belongs to the data set, since it would be an error for a case without its column.
+func gradingFor(keys []string) (scores, defaults string) {
 	switch {
 	case slices.Contains(keys, "rubric"), slices.Contains(keys, "must_include"):
-		return ""
+		return "", ""
 	case slices.Contains(keys, "relevant"):
-		return "scores: {found: {retrieval: recall@5, min: 0.5}}"
+		return "scores: {found: {retrieval: recall@5, min: 0.5}}", ""
 	case slices.Contains(keys, "expected"):
-		return "scores: {answer: {label: .output}}  # the same as `expected`; for free text, write a rubric instead"
+		return casefile.LabelScore + "  # the same as `expected`; for free text, write a rubric instead", ""
 	}
-	return `must_match: ['\S']  # any reply passes, so replace this with what must hold`
+	return "", `must_match: ['\S']  # any reply passes, so replace this with what must hold`
 }
 
 // DefaultSettings is the text that Init writes for a project when it is given no agent.
@@ -156,7 +160,7 @@ func renderSettings(opts Options, prompts []string, dataset *casefile.Suggestion
 	}
 	if dataset != nil {
 		data["Dataset"] = dataset.Settings
-		data["Defaults"] = defaultsFor(dataset.Keys)
+		_, data["Defaults"] = gradingFor(dataset.Keys)
 	}
 	var settings bytes.Buffer
 	err := template.Must(template.New("").Parse(settingsTemplate)).Execute(&settings, data)
