@@ -121,7 +121,7 @@ func (g *Grader) Check(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
 	case !complete && allPass(t.Verdicts):
 		unmeasured(t, "transcript:incomplete", fmt.Sprintf("the transcript has %d of the case's %d turns; run the agent again", turns, len(c.Turns)))
 	case isUngraded(t) && len(g.criteria(c)) == 0:
-		unmeasured(t, "case:no_checks", "no check applies to this transcript; give the case one")
+		unmeasured(t, CauseNoChecks, "no check applies to this transcript; give the case one")
 	}
 	// A script that Ctrl-C cut off has measured nothing: leave the trial for a resume.
 	if ctx.Err() != nil && slices.ContainsFunc(t.Verdicts[before:], func(v ocena.Verdict) bool { return v.Outcome == ocena.Error }) {
@@ -129,6 +129,9 @@ func (g *Grader) Check(ctx context.Context, c *ocena.Case, t *ocena.Trial) {
 		t.Scores = nil
 	}
 }
+
+// CauseNoChecks is the error of a trial that nothing graded.
+const CauseNoChecks = "case:no_checks"
 
 func unmeasured(t *ocena.Trial, cause, reason string) {
 	t.Verdicts = append(t.Verdicts, ocena.Verdict{Criterion: cause, Layer: ocena.LayerText, Outcome: ocena.Error,

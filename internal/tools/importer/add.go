@@ -9,6 +9,7 @@ import (
 	"ocena"
 	"ocena/internal/base/pii"
 	"ocena/internal/base/strict"
+	"ocena/internal/engine/grade"
 	"ocena/internal/engine/project"
 	"ocena/internal/engine/run"
 	"ocena/internal/parts/casefile"
@@ -62,7 +63,9 @@ func Propose(ctx context.Context, p *project.Project, opts AddOptions) (*Proposa
 		proposal.Redacted = proposal.Redacted || turn.Input != opts.Inputs[i]
 	}
 	for _, verdict := range trial.Verdicts {
-		if verdict.Outcome != ocena.Pass && verdict.Criterion != "max_tool_calls" {
+		// These two are what the suggested checks will settle.
+		expected := verdict.Criterion == "max_tool_calls" || verdict.Cause == grade.CauseNoChecks
+		if verdict.Outcome != ocena.Pass && !expected {
 			proposal.Failing = append(proposal.Failing, scope.Text(verdict.Reason))
 		}
 	}

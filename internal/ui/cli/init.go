@@ -98,7 +98,7 @@ func (s *shell) nextSteps(started *starter.Result, opts starter.Options) {
 	default:
 		s.steps([][2]string{
 			{"ocena run", "runs the cases in evals/"},
-			{`ocena add hours --input "When are you open?" --must-include 9am`, "adds one"},
+			{`ocena add hours --input "When are you open?"`, "adds one, and suggests its checks"},
 			{"ocena import langfuse --since 7d", "drafts more from real traffic; or import otlp FILE"},
 			acceptStep})
 	}
@@ -128,7 +128,7 @@ func (s *shell) steps(steps [][2]string) {
 func (s *shell) newSettings(started *starter.Result, opts starter.Options) {
 	s.out.Printf("\n")
 	if started.Dataset != "" {
-		s.out.Printf("Check in evals/ocena.yaml which column goes with which key, and how `defaults` grades a row:\n")
+		s.out.Printf("Check in evals/ocena.yaml which column goes with which key, and how a row is graded:\n")
 		s.out.Block("  ", started.Dataset)
 	}
 	if contract := contractOf(opts); contract != "" {
