@@ -59,6 +59,9 @@ func (p *Paths) Add(s *config.Settings, cases []ocena.Case) {
 	}
 	for i := range cases {
 		p.addCommands(cases[i].Script)
+		for _, scorer := range cases[i].Scorers() {
+			p.addCommands(scorer.Script)
+		}
 		p.addWorkspace(&cases[i])
 		for _, a := range cases[i].AllAttachments() {
 			p.add(a.Path)

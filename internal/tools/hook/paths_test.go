@@ -43,12 +43,13 @@ func TestPathsThatCanChangeTheAgent(t *testing.T) {
 		{Target: config.URL("http://localhost"), Start: []string{"uvicorn", "server:app"}},
 		{Target: &config.Chat{System: "system.txt"}},
 	}
-	p.Add(&s, []ocena.Case{{Attachments: []ocena.Attachment{{Path: "scans/a.png"}}, Checks: ocena.Checks{Script: []string{"./grade.sh"}}}})
+	checks := ocena.Checks{Script: []string{"./grade.sh"}, Scores: map[string]ocena.Scorer{"s": {Script: []string{"./score.sh"}}}}
+	p.Add(&s, []ocena.Case{{Attachments: []ocena.Attachment{{Path: "scans/a.png"}}, Checks: checks}})
 
 	counted := []string{"shared/tone.md", "vendor/kb", "vendor/kb/a/b.txt"}
 	others := []string{"README.md", "prompts/a.md", "evals/cases.jsonl", "shared/other.md", "vendor/kb/a/b.png"}
 	for _, name := range []string{"evals/cases/a.yaml", "bot/main.py", "src/bot/main.py", "src/agent.mjs", "my agent.py", "conf.toml", "server.py", "system.txt",
-		"prompts/a.md", "index/VERSION", "tools/deep/a.go", "grade.sh", "data/rows.xlsx", "scans/a.png"} {
+		"prompts/a.md", "index/VERSION", "tools/deep/a.go", "grade.sh", "score.sh", "data/rows.xlsx", "scans/a.png"} {
 		counted = append(counted, "app[1]/"+name)
 	}
 	for _, name := range []string{"README.md", "evals/labels.jsonl", "prompts/notes.txt", "src/page.mjs", "tools2/a.go"} {

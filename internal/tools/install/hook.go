@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ocena/internal/base/git"
+	"ocena/internal/base/plain"
 	"ocena/internal/engine/project"
 )
 
@@ -21,6 +22,8 @@ type Hook struct {
 	Hooks, scope string
 	// Args go to `ocena pre-push`.
 	Args []string
+	// bin is the folder of the ocena that installs the hook.
+	bin string
 }
 
 // NewHook finds where the project's repository keeps its hooks.
@@ -33,10 +36,43 @@ func NewHook(ctx context.Context, p *project.Project, args []string) (*Hook, err
 	if err != nil {
 		return nil, err
 	}
-	h := &Hook{Top: top, Folder: folder, Hooks: hooks, Args: args}
+	bin, err := binFolder()
+	if err != nil {
+		return nil, err
+	}
+	h := &Hook{Top: top, Folder: folder, Hooks: hooks, Args: args, bin: bin}
 	setting, _ := git.Run(ctx, top, "config", "--show-scope", "core.hooksPath") // fails if it is not set
 	h.scope, _, _ = strings.Cut(setting, "\t")
 	return h, nil
+}
+
+// binFolder is where this ocena is found by its name. For a package of npm's, that is the same on every system.
+func binFolder() (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if project, _, found := strings.Cut(filepath.ToSlash(binary), "/node_modules/"); found {
+		return filepath.Join(project, "node_modules", ".bin"), nil
+	}
+	return filepath.Dir(binary), nil
+}
+
+// pathStart begins the assignment for an ocena in the working tree, at whose top git runs a hook.
+const pathStart = `PATH="$PWD"/`
+
+// Path is the assignment by which the hook finds this ocena where no environment is active, or "".
+// One in the working tree is the project's own, so it comes first. Any other is a last resort,
+// and is named only in a hook that stays on this machine.
+func (h *Hook) Path() string {
+	rel, err := filepath.Rel(h.Top, h.bin)
+	switch {
+	case err == nil && filepath.IsLocal(rel):
+		return pathStart + plain.ShellQuote(filepath.ToSlash(rel)) + `:"$PATH"`
+	case h.scope == "" && h.huskyFolder() == "" && h.lefthookConfig() == "":
+		return `PATH="$PATH":` + plain.ShellQuote(filepath.ToSlash(h.bin))
+	}
+	return ""
 }
 
 func (h *Hook) folder() string {
@@ -62,7 +98,9 @@ const (
 )
 
 // line is the hook as a line for someone else's script.
-func (h *Hook) line() string { return lineStart + shellWords(h.Command()) + lineEnd }
+func (h *Hook) line() string {
+	return lineStart + strings.TrimSpace(h.Path()+" "+shellWords(h.Command())) + lineEnd
+}
 
 // ByHand is the error for a file that a person must add Text to.
 type ByHand struct {

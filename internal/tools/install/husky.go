@@ -34,7 +34,7 @@ func (h *Hook) huskyFiles(folder string) ([]File, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := onePlainLine(h.Command()...); err != nil {
+	if err := onePlainLine(h.line()); err != nil {
 		return nil, err
 	}
 	lines := strings.Split(string(old), "\n")
@@ -43,7 +43,7 @@ func (h *Hook) huskyFiles(folder string) ([]File, error) {
 	switch {
 	case at < 0:
 		lines = slices.Insert(lines, firstCommand(lines), h.line())
-	case strings.HasPrefix(lines[at], lineStart+command) && strings.HasSuffix(lines[at], " --"+lineEnd):
+	case isOwnLine(lines[at], command):
 		lines[at] = h.line()
 	default:
 		return nil, ByHand{h.line(), fmt.Errorf("%s:%d runs ocena in its own way, so it is left as it is; "+
@@ -51,6 +51,11 @@ func (h *Hook) huskyFiles(folder string) ([]File, error) {
 	}
 	text := strings.TrimSuffix(strings.Join(lines, "\n"), "\n") + "\n"
 	return []File{{Path: path, Text: text, executable: true, edited: true}}, nil
+}
+
+func isOwnLine(line, command string) bool {
+	begins := strings.HasPrefix(line, lineStart+command) || strings.HasPrefix(line, lineStart+pathStart)
+	return begins && strings.HasSuffix(line, " --"+lineEnd)
 }
 
 func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
