@@ -54,6 +54,12 @@ func defaultBranch(ctx context.Context, top string) string {
 
 var variableName = plain.Regexp(`^[A-Za-z_]\w*$`)
 
+// cloudAccounts are what a cloud's SDK needs beside a secret that the settings read.
+var cloudAccounts = map[string][]string{
+	"AWS_SECRET_ACCESS_KEY": {"AWS_ACCESS_KEY_ID"},
+	"AZURE_CLIENT_SECRET":   {"AZURE_CLIENT_ID", "AZURE_TENANT_ID"},
+}
+
 // Variables names those that a machine must be given to run the project.
 func Variables(p *project.Project) []string {
 	names := []string{project.WebhookVariable}
@@ -67,6 +73,11 @@ func Variables(p *project.Project) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		names = append(names, name)
 	}
+	for secret, others := range cloudAccounts {
+		if slices.Contains(names, secret) {
+			names = append(names, others...)
+		}
+	}
 	// Every machine has its own of these, and a base URL is seldom wanted.
 	local := []string{"HOME", "PATH", "PWD", "USER", "TMPDIR", "CI", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"}
 	names = slices.DeleteFunc(names, func(name string) bool {
@@ -75,5 +86,7 @@ func Variables(p *project.Project) []string {
 		return reserved || slices.Contains(local, name) || !variableName().MatchString(name)
 	})
 	slices.Sort(names)
-	return slices.Compact(names)
+	// GitHub refuses a workflow with two names that differ only in case, as a proxy's often do.
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(strings.ToUpper(a), strings.ToUpper(b)) })
+	return slices.CompactFunc(names, strings.EqualFold)
 }
