@@ -43,7 +43,6 @@ func Load(paths []string, defaults *ocena.Checks, options ...Option) ([]ocena.Ca
 
 func newLoader(suite Suite, options []Option) *loader {
 	l := &loader{suite: suite, options: options, places: map[string]Place{}, read: map[string]bool{}}
-	l.restorePace = func() {}
 	if suite.Defaults != nil {
 		check.Validate(suite.Defaults, func(key, message string) {
 			l.problems = append(l.problems, strict.Problem{Message: "defaults." + key + ": " + message})
@@ -55,12 +54,10 @@ func newLoader(suite Suite, options []Option) *loader {
 // makeRoom prepares for about so many more cases.
 func (l *loader) makeRoom(more int) {
 	l.cases = slices.Grow(l.cases, min(more, ocena.MaxTrials))
-	l.restorePace()
-	l.restorePace = gc.PaceFor(cap(l.cases))
+	gc.PaceFor(cap(l.cases))
 }
 
 func (l *loader) result() ([]ocena.Case, map[string]Place, error) {
-	l.restorePace()
 	if l.problems != nil {
 		return nil, nil, l.problems
 	}
@@ -94,8 +91,6 @@ type loader struct {
 	read     map[string]bool
 	file     string
 	problems strict.Problems
-
-	restorePace func()
 }
 
 var errEnough = errors.New("enough problems")
