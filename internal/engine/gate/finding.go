@@ -16,9 +16,10 @@ const (
 	NoneCounts          Kind = "none_counts"
 	KnownFailureForbids Kind = "known_failure_forbidden"
 	AllMeasured         Kind = "all_measured"
-	PassRate            Kind = "pass_rate"     // between Rate and BestRate, against Bar
-	MinScore            Kind = "min_score"     // the mean of Score, likewise
-	OthersPassed        Kind = "others_passed" // all but Count cases, which are left to a MinScore
+	PassRate            Kind = "pass_rate"       // between Rate and BestRate, against Bar
+	MinScore            Kind = "min_score"       // the mean of Score, likewise
+	ScoreUncounted      Kind = "score_uncounted" // only known failures have Score
+	OthersPassed        Kind = "others_passed"   // all but Count cases, which are left to a MinScore
 	AuditIncomplete     Kind = "audit_incomplete"
 )
 

@@ -84,7 +84,7 @@ type Facts struct {
 	Verdicts store.Verdicts
 	// Sent is what each case sent an observed agent's model.
 	Sent map[string]*fingerprint.CaseSent
-	// Trust is nil unless a judge decided some trial.
+	// Trust is nil unless a judge gave some verdict.
 	Trust *Trust
 	// Stop is why the run ended early, if it did.
 	Stop *Finding

@@ -13,8 +13,8 @@ import (
 // minScores has a finding for each score with a bar that some case of the run has.
 func (g *Gate) minScores(s *summary.Summary) (findings []Finding) {
 	for _, name := range slices.Sorted(maps.Keys(g.MinScores)) {
-		if f, scored := minScore(s, name, g.MinScores[name]); scored {
-			findings = append(findings, f)
+		if s.Scores[name] != nil {
+			findings = append(findings, minScore(s, name, g.MinScores[name]))
 		}
 	}
 	return findings
@@ -22,7 +22,7 @@ func (g *Gate) minScores(s *summary.Summary) (findings []Finding) {
 
 // minScore takes the mean twice: with 0 for each trial that lacks the score, and with 1.
 // A known failure is in neither, as for the pass rate.
-func minScore(s *summary.Summary, name string, bar float64) (_ Finding, scored bool) {
+func minScore(s *summary.Summary, name string, bar float64) Finding {
 	var worst, best stats.Mean
 	for i := range s.Cases {
 		score := s.Cases[i].Score(name)
@@ -32,9 +32,12 @@ func minScore(s *summary.Summary, name string, bar float64) (_ Finding, scored b
 			best.Add(highest)
 		}
 	}
+	if worst.N == 0 {
+		return Finding{Kind: ScoreUncounted, Exit: Undecided, Score: name}
+	}
 	f := Finding{Kind: MinScore, Score: name, Rate: worst.Value(), BestRate: best.Value(), Bar: bar}
 	f.Exit = exitAgainst(bar, f.Rate, f.BestRate)
-	return f, worst.N > 0
+	return f
 }
 
 // failureStands reports whether a trial failed by anything that is not left to a score's mean.
@@ -51,7 +54,7 @@ func (g *Gate) leftToMean(c *summary.Case) bool {
 
 // excusedByMean lists the cases whose failures the plain gate lets through, as the means hold.
 func (g *Gate) excusedByMean(facts Facts, findings []Finding) []string {
-	tooLow := func(f Finding) bool { return f.Kind == MinScore && f.Exit != Holds }
+	tooLow := func(f Finding) bool { return f.Score != "" && f.Exit != Holds }
 	if g.Baseline != nil || g.MinPassRate != nil || g.Accepting || slices.ContainsFunc(findings, tooLow) {
 		return nil
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"ocena"
 	"ocena/internal/engine/calibrate"
 	"ocena/internal/engine/gate"
 	"ocena/internal/engine/runner"
@@ -47,8 +46,8 @@ func (x *execution) calibrate(ctx context.Context, stopped error) error {
 }
 
 func (x *execution) renewCalibration(ctx context.Context) error {
-	results, err := x.storage.results(ctx)
-	if err != nil || !slices.ContainsFunc(results, judged) {
+	r, err := x.storage.summarise(ctx, x.cases)
+	if err != nil || !r.Summary.Judged() {
 		return err
 	}
 	x.env.Progress.Calibrating(len(x.labels))
@@ -66,11 +65,9 @@ func (x *execution) renewCalibration(ctx context.Context) error {
 	return nil
 }
 
-func judged(r ocena.Result) bool { return r.Judged() }
-
-// trust is what is known of the run's judges, or nil if they decided nothing.
+// trust is what is known of the run's judges, or nil if they gave no verdict.
 func (x *execution) trust(s *summary.Summary) *gate.Trust {
-	if x.judges == nil || !slices.ContainsFunc(s.Cases, func(c summary.Case) bool { return slices.ContainsFunc(c.Counted, judged) }) {
+	if x.judges == nil || !s.Judged() {
 		return nil
 	}
 	t := &gate.Trust{Labels: len(x.labels), Renewed: x.calibrated, Family: x.sharedFamily()}

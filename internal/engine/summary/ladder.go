@@ -1,6 +1,10 @@
 package summary
 
-import "ocena"
+import (
+	"slices"
+
+	"ocena"
+)
 
 // Ladder is what the judges did in a run.
 type Ladder struct {
@@ -60,6 +64,14 @@ func (l *Ladder) Add(verdicts []ocena.Verdict) {
 		}
 	}
 	l.Unaudited += len(unaudited)
+}
+
+// Judged reports whether a judge had a say in any trial, if only in one that a score had failed already.
+func (s *Summary) Judged() bool {
+	decided := func(c Case) bool {
+		return slices.ContainsFunc(c.Counted, func(r ocena.Result) bool { return r.Judged() })
+	}
+	return s.Ladder.Cheap.Verdicts+s.Ladder.Strict.Verdicts > 0 || slices.ContainsFunc(s.Cases, decided)
 }
 
 // Saved estimates what strict-only judging would have cost on top, from this

@@ -76,6 +76,8 @@ func finding(f gate.Finding, c *gate.Comparison) string {
 		return passRate(f)
 	case gate.MinScore:
 		return minScore(f)
+	case gate.ScoreUncounted:
+		return "every case with the score " + f.Score + " is a known failure, so min_scores has nothing to go by"
 	case gate.OthersPassed:
 		return "every trial passed, apart from " + plain.Count(f.Count, "case") + " that min_scores allows for"
 	case gate.AuditIncomplete:
