@@ -45,6 +45,8 @@ type Trace struct {
 	Answer   string
 	// Internal marks a trace of the tracing service's own, such as its judge's.
 	Internal bool
+	// NoID marks a record that names no trace, and so may be a part of any.
+	NoID bool
 	// Document is the whole trace as JSON, as jq mappings see it.
 	Document func() string
 }

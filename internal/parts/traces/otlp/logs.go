@@ -9,7 +9,7 @@ import (
 	"ocena/internal/parts/traces"
 )
 
-// SplitProtoLogs passes on each log record of a request that names a trace, as JSON.
+// SplitProtoLogs passes on the log records of a request as SplitJSON does.
 func SplitProtoLogs(r io.Reader, emit traces.Emit) error {
 	request, err := io.ReadAll(r)
 	if err != nil {

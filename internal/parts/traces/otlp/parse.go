@@ -36,16 +36,15 @@ func Parse(id string, records []string) *traces.Trace {
 			continue
 		}
 		spanID := hexID(o["spanid"].Str)
-		isLog := !o["name"].Exists() && o.First("body", "eventname", "timeunixnano", "observedtimeunixnano").Exists()
 		key := spanID
-		if isLog || spanID == "" {
+		if isLog(o) || spanID == "" {
 			key = record
 		}
 		if seen[key] {
 			continue
 		}
 		seen[key] = true
-		if isLog {
+		if isLog(o) {
 			events[spanID] = append(events[spanID], logEvent(o))
 			continue
 		}
@@ -58,6 +57,7 @@ func Parse(id string, records []string) *traces.Trace {
 		events[spanID] = append(events[spanID], own...)
 	}
 	t := &traces.Trace{ID: id, Document: func() string { return document(id, spans, events, resources) }}
+	t.NoID = strings.HasPrefix(id, noID)
 	for _, r := range spans {
 		r.span.Describe(r.attributes, events[r.span.ID])
 		t.Spans = append(t.Spans, r.span)
@@ -69,6 +69,10 @@ func Parse(id string, records []string) *traces.Trace {
 		}
 	}
 	return t
+}
+
+func isLog(o traces.Object) bool {
+	return !o["name"].Exists() && o.First("body", "eventname", "timeunixnano", "observedtimeunixnano").Exists()
 }
 
 func logEvent(o traces.Object) traces.Event {

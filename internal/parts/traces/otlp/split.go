@@ -4,6 +4,7 @@ package otlp
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -17,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"ocena"
 	"ocena/internal/base/pii"
 	"ocena/internal/parts/traces"
 )
@@ -62,7 +64,7 @@ var lists = []string{
 	"data", // Jaeger
 }
 
-// SplitJSON passes on each span, and each log record that names one.
+// SplitJSON passes on each span, and each log record that names a trace or is of a model call.
 func SplitJSON(r io.Reader, emit traces.Emit) error {
 	to := batch{emit: emit}
 	each := func(record []byte) error {
@@ -70,18 +72,59 @@ func SplitJSON(r io.Reader, emit traces.Emit) error {
 			return to.record(record)
 		}
 		// Version 3 of Jaeger's API wraps a request so.
-		return traces.Objects(strings.NewReader(gjson.GetBytes(record, "result").Raw), lists, to.record, to.record)
+		return traces.Objects(strings.NewReader(gjson.GetBytes(record, "result").Raw), lists, to.record, to.around)
 	}
-	return traces.Objects(r, lists, each, to.record)
+	return traces.Objects(r, lists, each, to.around)
 }
 
-// record takes a span or a log record, or else what is left of the object around them.
+// noID begins the id that stands for a record's missing trace id.
+const noID = "no-id-"
+
+func idFor(record []byte) string { return noID + ocena.Digest(record) }
+
+// envelopeKeys are all that an object around spans has when it has none, in OTLP or from Jaeger.
+var envelopeKeys = []string{
+	"resource", "scope", "instrumentationLibrary", "schemaUrl", "schema_url", "resourceMetrics", "resource_metrics",
+	"traceID", "processes", "warnings", "total", "limit", "offset", "errors",
+}
+
+func isEnvelope(record []byte) bool {
+	for key := range gjson.ParseBytes(record).Map() {
+		if !slices.Contains(envelopeKeys, key) && !slices.Contains(lists, key) {
+			return false
+		}
+	}
+	return true
+}
+
+// record takes an object that holds no list of others. One that names no trace is passed on as a trace of its own.
 func (b *batch) record(record []byte) error {
+	if id := traceOf(record); id != "" {
+		return b.span(id, record)
+	}
+	switch {
+	case isEnvelope(record):
+		return b.around(record)
+	case isLog(traces.Members(gjson.ParseBytes(record))) && !bytes.Contains(record, []byte(`"gen_ai.`)):
+		return nil // an application logs much outside any request
+	}
+	return b.span(idFor(record), record)
+}
+
+func traceOf(record []byte) string {
 	for _, key := range []string{"traceId", "trace_id", "traceID"} {
 		id := hexID(gjson.GetBytes(record, key).Str)
 		if id != "" && (key != "traceID" || gjson.GetBytes(record, "spanID").Exists()) {
-			return b.span(id, record)
+			return id
 		}
+	}
+	return ""
+}
+
+// around takes what is left of the object around a list.
+func (b *batch) around(record []byte) error {
+	if id := traceOf(record); id != "" {
+		return b.span(id, record)
 	}
 	if resource := gjson.GetBytes(record, "resource"); resource.Exists() {
 		return b.end(resource)
@@ -222,8 +265,8 @@ func (w *protoWalker) field(size uint64, path []uint64) error {
 		return notProto(err)
 	}
 	span := gjson.GetBytes(request, "resourceSpans.0.scopeSpans.0.spans.0")
-	if id := hexID(span.Get("traceId").Str); id != "" {
-		return w.to.span(id, []byte(span.Raw))
+	if span.Exists() {
+		return w.to.span(cmp.Or(hexID(span.Get("traceId").Str), idFor([]byte(span.Raw))), []byte(span.Raw))
 	}
 	if resource := gjson.GetBytes(request, "resourceSpans.0.resource"); len(path) == len(resourcePath) {
 		w.resource = resource

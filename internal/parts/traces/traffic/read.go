@@ -33,6 +33,7 @@ type Reason string
 // All but Internal mean that the trace could not be read.
 const (
 	Internal   Reason = "not the agent's traffic"
+	NoID       Reason = "no trace id"
 	NoContent  Reason = "no input or output"
 	NoQuestion Reason = "no question found"
 	NoReply    Reason = "no reply found"
@@ -56,6 +57,8 @@ func (in *Input) Read(ctx context.Context, t *traces.Trace) *Reading {
 	switch err := in.Mapper.Apply(ctx, document, &r.Turn); {
 	case t.Internal:
 		skip.Reason, skip.Hint = Internal, "it is the work of an evaluator or an experiment, not a user's request"
+	case t.NoID:
+		skip.Reason, skip.Hint = NoID, "a span or record has no traceId, so the trace that it is part of may lack it"
 	case err != nil:
 		skip.Reason, skip.Hint = Unmapped, in.Policy.Apply(nil, nil, r.Private...).Text(err.Error())
 	case r.UnreadCalls != "":
