@@ -49,7 +49,9 @@ func newScope(p *Policy) *Scope {
 }
 
 // Text replaces the private values in text.
-func (s *Scope) Text(text string) string { return s.text(text, 0) }
+func (s *Scope) Text(text string) string { return s.text(text, 0, unedited) }
+
+func unedited(text string) string { return text }
 
 // Replaced reports whether it has given any stand-in.
 func (s *Scope) Replaced() bool { return len(s.given) > 0 }
@@ -73,24 +75,25 @@ func (s *Scope) JSON(data json.RawMessage) json.RawMessage {
 	return json.RawMessage(mapScalars(string(data), s.Text))
 }
 
-func (s *Scope) text(text string, depth int) string {
+// text passes what stands between the private values through rest.
+func (s *Scope) text(text string, depth int, rest func(string) string) string {
 	if depth < maxEncodings && holdsJSON(text) {
-		return mapScalars(text, func(inner string) string { return s.text(inner, depth+1) })
+		return mapScalars(text, func(inner string) string { return s.text(inner, depth+1, rest) })
 	}
 	matches := s.scan(text)
 	if len(matches) == 0 {
-		return text
+		return rest(text)
 	}
 	var out strings.Builder
 	at := 0
 	for _, m := range matches {
-		out.WriteString(text[at:m.start])
+		out.WriteString(rest(text[at:m.start]))
 		standIn := s.standIn(m.kind, text[m.start:m.end])
 		out.WriteString(standIn)
 		s.given[standIn] = true
 		at = m.end
 	}
-	return out.String() + text[at:]
+	return out.String() + rest(text[at:])
 }
 
 // survey learns from a text before any is replaced: a number that only its

@@ -35,11 +35,14 @@ func (g *Grader) CheckTrace(ctx context.Context, c *ocena.Case, trace Trace, t *
 		if trace.MayLackCalls {
 			doubtLimitOnCalls(&t.Verdicts[i])
 		}
+		if isScript(c, t.Verdicts[i].Criterion) {
+			t.Verdicts[i].Reason = trace.Scope.Quotation(t.Verdicts[i].Reason)
+		}
 		explainUnrecorded(&t.Verdicts[i])
 	}
 	t.Scores = scores
 	for i := range t.Scores {
-		t.Scores[i].Reason = trace.Scope.Text(t.Scores[i].Reason)
+		t.Scores[i].Reason = trace.Scope.Quotation(t.Scores[i].Reason)
 	}
 }
 
@@ -60,7 +63,7 @@ func (t Trace) unchanged(c *ocena.Case) bool {
 
 // reword takes each reason from the same check on the redacted trace. Redacting
 // the reason would not do: it may quote a piece of a value, which nothing recognises.
-// A script is not run twice, so only its words are redacted.
+// A script is not run twice, so its words are left for CheckTrace to redact.
 func (g *Grader) reword(ctx context.Context, c *ocena.Case, trace Trace, verdicts []ocena.Verdict) {
 	checks := *c.Defaults
 	checks.Script = nil
@@ -73,7 +76,6 @@ func (g *Grader) reword(ctx context.Context, c *ocena.Case, trace Trace, verdict
 		at := slices.IndexFunc(again, func(a ocena.Verdict) bool { return a.Criterion == v.Criterion })
 		switch {
 		case isScript(c, v.Criterion):
-			v.Reason = trace.Scope.Text(v.Reason)
 		case at >= 0 && again[at].Outcome == v.Outcome:
 			*v = again[at]
 		case v.Outcome == ocena.Pass:

@@ -60,10 +60,10 @@ func (in *Input) Read(ctx context.Context, t *traces.Trace) *Reading {
 	case t.NoID:
 		skip.Reason, skip.Hint = NoID, "a span or record has no traceId, so the trace that it is part of may lack it"
 	case err != nil:
-		skip.Reason, skip.Hint = Unmapped, in.Policy.Apply(nil, nil, r.Private...).Text(err.Error())
+		skip.Reason, skip.Hint = Unmapped, in.quote(err.Error(), document)
 	case r.UnreadCalls != "":
 		skip.Reason = Unread
-		skip.Hint = in.Policy.Apply(nil, nil, r.Private...).Text(r.UnreadCalls)
+		skip.Hint = in.quote(r.UnreadCalls, document)
 		skip.Hint += "; name the calls with --tool-calls"
 	case r.Input != "" && (r.Output != "" || len(r.ToolCalls) > 0 || r.Failed != nil):
 		skip = nil
@@ -76,6 +76,11 @@ func (in *Input) Read(ctx context.Context, t *traces.Trace) *Reading {
 	}
 	r.Skip = skip
 	return r
+}
+
+// quote redacts a message that may quote any part of a trace.
+func (in *Input) quote(message, document string) string {
+	return in.Policy.Apply(&ocena.Case{Context: []byte(document)}, nil).Quotation(message)
 }
 
 func hasContent(s traces.Span) bool { return traces.Filled(s.Input) || traces.Filled(s.Output) }
