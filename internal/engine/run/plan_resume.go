@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,6 +51,13 @@ func (s *Spec) findResumed(ctx context.Context) (err error) {
 }
 
 func differingFlag(given, kept store.Options) string {
+	if given.Scan != nil {
+		for _, flag := range slices.Sorted(maps.Keys(given.Scan.Reading)) {
+			if given.Scan.Reading[flag] != kept.Scan.Reading[flag] {
+				return flag
+			}
+		}
+	}
 	switch {
 	case given.Agent != "" && given.Agent != kept.Agent:
 		return "--agent"

@@ -16,6 +16,8 @@ type ScanOptions struct {
 	From         string   `json:"from"`
 	Files        []string `json:"files,omitempty"`
 	Environments []string `json:"environments,omitempty"`
+	// Reading has the flags that chose the traces and said how to read them, as they were typed.
+	Reading map[string]string `json:"reading,omitempty"`
 	// Sample is the most traces to grade; 0 means all.
 	Sample int `json:"sample,omitempty"`
 

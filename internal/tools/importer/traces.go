@@ -22,7 +22,10 @@ type TraceOptions struct {
 	Files []string
 	Stdin io.Reader
 	// Window bounds the traces' starts. For the API it is the last day unless set.
-	Window   langfuse.Window
+	Window langfuse.Window
+	// Since and Until are its bounds as they were typed, since "7d" is another time at each moment.
+	Since, Until string
+
 	Mapping  traces.Mapping
 	Limit    int
 	Tags     []string

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"ocena/internal/engine/gate"
@@ -43,7 +44,7 @@ func Plan(ctx context.Context, p *project.Project, opts Options) (s *Scan, err e
 	given := store.ScanOptions{
 		From: opts.Traces.Format.Name, Files: opts.Traces.Files, Environments: opts.Traces.Window.Environments,
 		Sample: opts.Sample, Draft: opts.Draft, Limit: opts.Traces.Limit, Tags: opts.Traces.Tags,
-		WriteScores: opts.WriteScores,
+		WriteScores: opts.WriteScores, Reading: readingFlags(opts.Traces),
 	}
 	if len(given.Files) == 0 {
 		given.Files = nil
@@ -61,6 +62,19 @@ func Plan(ctx context.Context, p *project.Project, opts Options) (s *Scan, err e
 	}
 	s.options = withMore(*s.Spec.Described().Options.Scan, given)
 	return s, s.checkOptions()
+}
+
+// readingFlags are those that a resume cannot change, since its traces have been read.
+func readingFlags(o importer.TraceOptions) map[string]string {
+	flags := map[string]string{
+		"--since": o.Since, "--until": o.Until, "--input": o.Mapping.Input, "--output": o.Mapping.Output,
+		"--tool-calls": o.Mapping.ToolCalls, "--context": o.Mapping.Context, "--session": o.Mapping.Session,
+	}
+	if o.NoRedact {
+		flags["--no-redact"] = "true"
+	}
+	maps.DeleteFunc(flags, func(_, value string) bool { return value == "" })
+	return flags
 }
 
 // withMore adds what a resume asks to be done with the verdicts.

@@ -62,8 +62,9 @@ conventions, old and new, and by OpenInference.`,
 func traceFlags(cmd *cobra.Command, opts *importer.TraceOptions, peek *bool) {
 	flags := cmd.Flags()
 	flags.BoolVar(peek, "peek", false, "show the first trace and how it is read, and write nothing")
-	flags.Var(moment(&opts.Window.From), "since", "take traces from this `TIME` on: 12h, 7d, 2026-08-01 or 2026-08-01T09:00:00Z")
-	flags.Var(moment(&opts.Window.To), "until", "take traces from before this `TIME`")
+	flags.Var(typedMoment(&opts.Window.From, &opts.Since), "since",
+		"take traces from this `TIME` on: 12h, 7d, 2026-08-01 or 2026-08-01T09:00:00Z")
+	flags.Var(typedMoment(&opts.Window.To, &opts.Until), "until", "take traces from before this `TIME`")
 	flags.Var(count(&opts.Limit), "limit", "add only `N` drafts: failures first, then the least alike")
 	flags.Var(words(&opts.Tags), "tag", "give the drafts this `TAG`")
 	flags.Var(word(&opts.Mapping.Input), "input", "a `JQ` expression from a trace to the user's words")
@@ -85,6 +86,14 @@ func (s *shell) traceCommand(cmd *cobra.Command, opts *importer.TraceOptions) *c
 		return s.importTraces(cmd.Context(), *opts)
 	}
 	return s.jsonFlag(cmd)
+}
+
+// typedMoment also keeps the text.
+func typedMoment(into *time.Time, typed *string) parsed {
+	return parsed{"TIME", func(text string) error {
+		*typed = text
+		return moment(into).Set(text)
+	}}
 }
 
 // moment is a time, or how long ago that was. A bare date is in UTC, as traces are.
