@@ -21,6 +21,8 @@ type Exchange struct {
 	// Unattached says why a file that the user sent is not among them. No judge grades such a turn.
 	Unattached string `json:"unattached,omitempty"`
 	Reply
+	// MayLackCalls means that the turn is read from a trace which does not prove that ToolCalls are all.
+	MayLackCalls bool `json:"may_lack_calls,omitempty"`
 	// Changes are how the workspace stood after the reply. ocena reads them off the folder.
 	Changes *Changes `json:"changes,omitempty"`
 }

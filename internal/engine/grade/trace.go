@@ -125,8 +125,7 @@ func TraceCause(reason traffic.Reason) string {
 
 // doubtLimitOnCalls takes back a pass that one more call could have spoiled.
 func doubtLimitOnCalls(v *ocena.Verdict) {
-	key := check.KeyOf(v.Criterion)
-	if v.Outcome == ocena.Pass && (key == "must_not_call" || key == "max_tool_calls") {
+	if v.Outcome == ocena.Pass && v.Criterion == "max_tool_calls" {
 		v.Outcome, v.Cause = ocena.Error, "tool_calls:not_reported"
 	}
 }

@@ -12,7 +12,14 @@ import (
 type callLog struct {
 	calls      []call
 	byName     map[string]*tool
-	unreported int // the first turn that reported no tool_calls, or none
+	unreported int // the first turn that did not report all its tool_calls, or none
+}
+
+func hasAllCalls(turn *ocena.Exchange) bool { return turn.ToolCalls != nil && !turn.MayLackCalls }
+
+// reportsCalls is whether every turn has a list of calls. What is on it was called, even if it may lack others.
+func (v *view) reportsCalls() bool {
+	return !slices.ContainsFunc(v.turns, func(turn ocena.Exchange) bool { return turn.ToolCalls == nil })
 }
 
 // call is a tool call whose arguments are decoded when first needed.
@@ -48,7 +55,7 @@ func (v *view) callLog() *callLog {
 	}
 	log := &callLog{byName: map[string]*tool{}, unreported: none}
 	for i := range v.turns {
-		if v.turns[i].ToolCalls == nil && log.unreported == none {
+		if !hasAllCalls(&v.turns[i]) && log.unreported == none {
 			log.unreported = i
 		}
 		for j := range v.turns[i].ToolCalls {

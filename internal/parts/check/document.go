@@ -166,7 +166,7 @@ func (d *document) span(v *view, from, to int) map[string]any {
 	for i := from; i < to; i++ {
 		turn := &v.turns[i]
 		_, costReported := moneySpent(&turn.Reply)
-		d.need(span, "tool_calls", i, turn.ToolCalls != nil)
+		d.need(span, "tool_calls", i, hasAllCalls(turn))
 		d.need(span, "sources", i, turn.Sources != nil)
 		d.need(span, "retrieved", i, turn.Retrieved != nil)
 		d.need(span, "usage", i, turn.Usage != nil)

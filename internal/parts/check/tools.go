@@ -38,7 +38,7 @@ func mustCall(log *callLog, patterns []callPattern) {
 			continue
 		}
 		// A call that went unseen could not undo "at least one".
-		if log.unreported == none && p.Times == nil && !short[i] {
+		if p.reportsCalls() && p.Times == nil && !short[i] {
 			p.pass()
 			continue
 		}
@@ -181,10 +181,6 @@ func callOrder(e expectation, order []string) {
 		return
 	}
 	log := e.callLog()
-	if log.unreported != none {
-		e.unreported("tool_calls", log.unreported)
-		return
-	}
 	next := 0
 	names := make([]string, len(log.calls))
 	for i, c := range log.calls {
@@ -193,8 +189,12 @@ func callOrder(e expectation, order []string) {
 			next++
 		}
 	}
-	if next == len(order) {
+	if next == len(order) && e.reportsCalls() {
 		e.pass()
+		return
+	}
+	if log.unreported != none {
+		e.unreported("tool_calls", log.unreported)
 		return
 	}
 	e.cause += ":" + order[next]

@@ -34,9 +34,9 @@ func (t *Trace) AddEvidence(turn *Turn) {
 	// That a model was offered tools does not show that it used none, nor does one call show that there was no other.
 	t.Answer = turn.Output
 	seen, unproven := t.Calls()
+	turn.MayLackCalls = unproven != nil
 	switch {
 	case len(turn.ToolCalls) > 0:
-		turn.MayLackCalls = unproven != nil
 	case unproven != nil:
 		turn.ToolCalls = nil
 	default:

@@ -36,8 +36,6 @@ type Turn struct {
 	CallsMapped bool `json:"-"`
 	// UnreadCalls says why ToolCalls may lack a call, if it may.
 	UnreadCalls string `json:"unread_calls,omitempty"`
-	// MayLackCalls means that there are ToolCalls, and the spans do not prove that they are all. AddEvidence sets it.
-	MayLackCalls bool `json:"may_lack_calls,omitempty"`
 	// Failed names the spans that ended in an error.
 	Failed    []string `json:"failed,omitempty"`
 	LowScores []string `json:"low_scores,omitempty"`
