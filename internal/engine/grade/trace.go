@@ -9,6 +9,7 @@ import (
 
 	"ocena"
 	"ocena/internal/base/pii"
+	"ocena/internal/base/plain"
 	"ocena/internal/parts/check"
 	"ocena/internal/parts/traces/traffic"
 )
@@ -99,7 +100,7 @@ func isScript(c *ocena.Case, criterion string) bool {
 // replied keeps a trace without a reply from passing, as it would every prohibition.
 func replied(trace Trace) ocena.Verdict {
 	v := ocena.Verdict{Criterion: "reply", Layer: ocena.LayerText, Outcome: ocena.Pass, GradedBy: ocena.ByChecks}
-	blank := strings.TrimSpace(trace.Output) == ""
+	blank := plain.Blank(trace.Output)
 	switch {
 	case trace.Crashed || blank && trace.Failed != nil:
 		v.Outcome, v.Cause = ocena.Fail, "trace:failed"

@@ -137,7 +137,7 @@ func (l *Label) conversation() (*ocena.Transcript, error) {
 	if n := len(t.Turns); n > 0 && (l.Output == nil || l.Input == "" || l.Input == t.Turns[n-1].Input) {
 		switch last := &t.Turns[n-1]; {
 		case l.Output == nil || *l.Output == last.Output:
-		case strings.TrimSpace(*l.Output) != "":
+		case !plain.Blank(*l.Output):
 			return nil, errors.New(`"output" is not the last reply in "messages"; make them agree, or leave "output" out`)
 		case last.Output != "": // chat messages cannot say that the last reply was empty
 			last.Interim = append(last.Interim, last.Output)

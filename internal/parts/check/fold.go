@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"ocena/internal/base/plain"
 )
 
 // folding says which differences between texts are ignored.
@@ -120,7 +122,7 @@ func characterLength(text string) int {
 	_, length := utf8.DecodeRuneInString(text)
 	for next := length; next < len(text) && text[next] >= utf8.RuneSelf; {
 		r, size := utf8.DecodeRuneInString(text[next:])
-		hidden := invisible(r)
+		hidden := plain.Invisible(r)
 		if !hidden && norm.NFKC.PropertiesString(text[next:]).BoundaryBefore() {
 			break
 		}
@@ -177,7 +179,7 @@ func (f folding) typed(r rune) rune {
 		return '"'
 	case '\u2010' <= r && r <= '\u2015' || r == '\u2212':
 		return '-'
-	case invisible(r), f == loose && r == tatweel:
+	case plain.Invisible(r), f == loose && r == tatweel:
 		return -1
 	}
 	return r
@@ -204,8 +206,4 @@ func digitValue(r rune) rune {
 		zero--
 	}
 	return (r - zero) % 10
-}
-
-func invisible(r rune) bool {
-	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }

@@ -29,11 +29,24 @@ func mustMatch(e expectation, expression string) {
 	switch {
 	case err != nil:
 		e.broken(err)
-	case e.anyMessage(func(m *message) bool { return re.MatchString(m.text) }):
+	case e.anyMessage(func(m *message) bool { return re.MatchString(shown(m.text)) }):
 		e.pass()
 	default:
 		e.fail("no text matches /%s/", plain.Clip(expression, 100))
 	}
+}
+
+// shown leaves a blank text only its ordinary spaces, so that \S asks for a reply that can be seen.
+func shown(text string) string {
+	if !plain.Blank(text) {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" \t\n\f\r", r) {
+			return r
+		}
+		return -1
+	}, text)
 }
 
 func mustNotMatch(e expectation, expression string) {

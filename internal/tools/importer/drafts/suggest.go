@@ -13,6 +13,7 @@ import (
 	"ocena"
 	"ocena/internal/base/jq"
 	"ocena/internal/base/pii"
+	"ocena/internal/base/plain"
 	"ocena/internal/parts/chat"
 	"ocena/internal/parts/check"
 )
@@ -57,7 +58,7 @@ func checksFor(e *ocena.Exchange, given string, scope *pii.Scope) ocena.Checks {
 	}
 	switch {
 	case names != nil:
-		if e.Output != "" {
+		if !plain.Blank(e.Output) {
 			needReply(&checks)
 		}
 	case chat.Value(e.Output)[0] != '"':

@@ -3,9 +3,9 @@ package drafts
 import (
 	"fmt"
 	"reflect"
-	"strings"
 
 	"ocena"
+	"ocena/internal/base/plain"
 	"ocena/internal/base/strict"
 )
 
@@ -17,7 +17,7 @@ func anyReply() (checks ocena.Checks) {
 // noteWrongReply marks a turn that went wrong, from 1, unless its checks can show
 // that. Where the trace has no reply, the need for one does.
 func noteWrongReply(c *ocena.Case, turn int, reply string) {
-	if strings.TrimSpace(reply) != "" && takesAnyReply(c, turn) {
+	if !plain.Blank(reply) && takesAnyReply(c, turn) {
 		c.Source.WrongTurn = turn
 	}
 }
