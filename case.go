@@ -24,8 +24,8 @@ const DefaultMaxToolCalls = 12
 
 // Case is one behaviour to test: what to say to the agent, and what must hold.
 type Case struct {
-	ID          string          `json:"id" jsonschema:"Unique and permanent name of the case."`
-	Tags        []string        `json:"tags,omitempty" jsonschema:"Sets that the case belongs to; select one with --set."`
+	ID          string          `json:"id" jsonschema:"Unique and permanent name of the case." redact:"-"`
+	Tags        []string        `json:"tags,omitempty" jsonschema:"Sets that the case belongs to; select one with --set." redact:"-"`
 	Note        string          `json:"note,omitempty" jsonschema:"Free text for people."`
 	Input       string          `json:"input,omitempty" jsonschema:"The user's message."`
 	Attachments []Attachment    `json:"attachments,omitempty" jsonschema:"Image, PDF or text files that go with the first message, by their paths from the project folder."`
@@ -34,9 +34,9 @@ type Case struct {
 	Context     json.RawMessage `json:"context,omitempty" jsonschema:"Any JSON, passed to the agent as it is."`
 	Tools       map[string]Tool `json:"tools,omitempty" jsonschema:"Mocked tools for a loop agent, over those in the settings."`
 
-	Workspace     string      `json:"workspace,omitempty" jsonschema:"A folder of which each trial gets a fresh copy to work in."`
-	WorkspaceHash ContentHash `json:"workspace_hash,omitempty" jsonschema:"Identifies the folder's content. ocena fills it in."`
-	Solution      string      `json:"solution,omitempty" jsonschema:"A folder that solves the task when laid over the workspace."`
+	Workspace     string      `json:"workspace,omitempty" jsonschema:"A folder of which each trial gets a fresh copy to work in." redact:"-"`
+	WorkspaceHash ContentHash `json:"workspace_hash,omitempty" jsonschema:"Identifies the folder's content. ocena fills it in." redact:"-"`
+	Solution      string      `json:"solution,omitempty" jsonschema:"A folder that solves the task when laid over the workspace." redact:"-"`
 
 	Checks
 	Metadata     json.RawMessage `json:"metadata,omitempty" jsonschema:"Any JSON, for checks and scores. The agent never sees it."`
@@ -48,7 +48,7 @@ type Case struct {
 
 	// Defaults are the suite's checks for every case. They are kept apart from
 	// the case's own, and shared between cases.
-	Defaults *Checks `json:"-"`
+	Defaults *Checks `json:"-" redact:"-"`
 }
 
 // Turn is one message of a conversation, with checks that see only that turn.
@@ -68,15 +68,15 @@ type User struct {
 // Tool is a mocked tool of a loop agent.
 type Tool struct {
 	Description string          `json:"description,omitempty" jsonschema:"What the model is told about the tool."`
-	Parameters  json.RawMessage `json:"parameters,omitempty" jsonschema:"JSON Schema of the arguments."`
+	Parameters  json.RawMessage `json:"parameters,omitempty" jsonschema:"JSON Schema of the arguments." redact:"-"`
 	Result      json.RawMessage `json:"result,omitempty" jsonschema:"What every call returns."`
-	JQ          string          `json:"jq,omitempty" jsonschema:"A jq expression from the arguments to the result."`
+	JQ          string          `json:"jq,omitempty" jsonschema:"A jq expression from the arguments to the result." redact:"-"`
 }
 
 // Source says where an imported case came from.
 type Source struct {
-	From   string   `json:"from" jsonschema:"langfuse, otlp or promptfoo."`
-	Ref    string   `json:"ref,omitempty" jsonschema:"The trace's id, or the file and line."`
+	From   string   `json:"from" jsonschema:"langfuse, otlp or promptfoo." redact:"-"`
+	Ref    string   `json:"ref,omitempty" jsonschema:"The trace's id, or the file and line." redact:"-"`
 	Output string   `json:"output,omitempty" jsonschema:"What the agent answered at the time."`
 	Why    []string `json:"why,omitempty" jsonschema:"What makes the draft interesting."`
 	Lost   []string `json:"lost,omitempty" jsonschema:"Assertions that did not convert."`

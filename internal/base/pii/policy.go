@@ -4,7 +4,6 @@ package pii
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -120,8 +119,8 @@ func (p *Policy) Find(c ocena.Case) []Private {
 	return found
 }
 
-// visitor rewrites every field that can hold a person's words or data. A case's
-// id and tags are the project's own, and stay.
+// visitor rewrites every field that can hold a person's words or data. What is
+// the project's own, such as a case's id and tags, is tagged to stay.
 type visitor struct {
 	text func(string) string
 	json func(json.RawMessage) json.RawMessage
@@ -129,26 +128,7 @@ type visitor struct {
 
 func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
 	if c != nil {
-		v.texts(&c.Input, &c.Note, &c.KnownFailure)
-		c.Context = v.json(c.Context)
-		c.Metadata = v.json(c.Metadata)
-		c.Relevant = v.json(c.Relevant)
-		v.checks(&c.Checks)
-		each(&c.Turns, func(turn *ocena.Turn) {
-			v.texts(&turn.Input)
-			v.checks(&turn.Checks)
-		})
-		own(&c.User, func(u *ocena.User) { v.texts(&u.Goal, &u.Persona) })
-		own(&c.Source, func(s *ocena.Source) {
-			v.texts(&s.Output)
-			v.lists(&s.Why, &s.Lost)
-		})
-		c.Tools = maps.Clone(c.Tools)
-		for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
-			tool := c.Tools[name]
-			tool.Result = v.json(tool.Result)
-			c.Tools[name] = tool
-		}
+		v.value(reflect.ValueOf(c).Elem())
 	}
 	if t != nil {
 		// The turns come first, so that their stand-ins do not depend on the system prompt.
@@ -162,40 +142,12 @@ func (v visitor) visit(c *ocena.Case, t *ocena.Transcript) {
 
 // attachment leaves an image or a PDF as it is, but for its name.
 func (v visitor) attachment(a *ocena.Attachment) {
-	v.texts(&a.Name)
+	a.Name = v.text(a.Name)
 	if !a.IsText() {
 		return
 	}
 	// What cannot be read here cannot be written anywhere either.
 	if data, err := a.Content.Bytes(); err == nil {
 		a.Content = ocena.NewContent([]byte(v.text(string(data))))
-	}
-}
-
-func (v visitor) texts(texts ...*string) {
-	for _, text := range texts {
-		*text = v.text(*text)
-	}
-}
-
-func (v visitor) lists(lists ...*[]string) {
-	for _, list := range lists {
-		each(list, func(text *string) { v.texts(text) })
-	}
-}
-
-// each and own edit a copy, since the original may be shared.
-func each[T any](list *[]T, edit func(*T)) {
-	*list = slices.Clone(*list)
-	for i := range *list {
-		edit(&(*list)[i])
-	}
-}
-
-func own[T any](pointer **T, edit func(*T)) {
-	if *pointer != nil {
-		copied := **pointer
-		edit(&copied)
-		*pointer = &copied
 	}
 }

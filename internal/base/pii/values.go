@@ -10,8 +10,6 @@ import (
 	"ocena/internal/base/plain"
 )
 
-func (v visitor) checks(c *ocena.Checks) { v.value(reflect.ValueOf(c).Elem()) }
-
 // identifier is how a program names a tool, a model or an environment.
 var identifier = plain.Regexp(`^[\w.:/-]+$`)
 

@@ -78,6 +78,22 @@ func TestEveryTextOfATranscriptIsRedacted(t *testing.T) {
 	}
 }
 
+func TestEveryTextOfACaseIsRedacted(t *testing.T) {
+	var c ocena.Case
+	fill(reflect.ValueOf(&c).Elem())
+	c.Defaults, c.Turns[0].Attachments = nil, nil
+	c.Turns[0].Checks = ocena.Checks{Rubric: []string{address}}
+	c.Checks = c.Turns[0].Checks
+	new(Policy).Apply(&c, nil)
+	want := []string{
+		".ID", ".Tags", ".Attachments.Path", ".Attachments.MediaType", ".Attachments.Content.Hash",
+		".Workspace", ".WorkspaceHash", ".Solution", ".Source.From", ".Source.Ref",
+	}
+	if diff := cmp.Diff(want, holders(reflect.ValueOf(c), "")); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAToolKeepsItsNameUnlessThatIsText(t *testing.T) {
 	scope := new(Policy).Apply(nil, nil, Private{Name, "Mark Holm"})
 	for name, want := range map[string]string{"Mark-read": "Mark-read", "mail to Holm": "mail to Testwell"} {
