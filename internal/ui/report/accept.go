@@ -90,7 +90,8 @@ func (p *Printer) refused(o *accept.Outcome) {
 func acceptReasons(findings []gate.Finding) []string {
 	reasons := make([]string, len(findings))
 	for i, f := range findings {
-		reasons[i] = strings.Replace(finding(f, &gate.Comparison{Recorded: true}), resumeHint, acceptAgainHint, 1)
+		text := finding(f, &gate.Comparison{Recorded: true}, runNouns)
+		reasons[i] = strings.Replace(text, runNouns.resumeHint(), acceptAgainHint, 1)
 	}
 	return reasons
 }

@@ -28,11 +28,11 @@ func Conclusion(d *diff.Diff) (verdict Styled, figures string) {
 	case d.ByGate && d.Confirmed != nil:
 		return verdict, confirmed(d)
 	case d.ByGate:
-		return verdict, strings.Join(reasons(d.Gate), "; ")
+		return verdict, strings.Join(reasons(d.Gate, runNouns), "; ")
 	case d.ByScore != nil:
 		return verdict, scoreTest(d)
 	case d.Verdict == diff.WithinNoise && d.A.Kind == store.KindAccepted && d.Gate != nil && d.Gate.Exit == gate.Undecided:
-		return Yellow.Of("undecided"), strings.Join(reasons(d.Gate), "; ")
+		return Yellow.Of("undecided"), strings.Join(reasons(d.Gate, runNouns), "; ")
 	case d.Verdict == diff.WithinNoise && d.Detectable > d.Compared && d.RateA != d.RateB:
 		verdict = Yellow.Of("within noise, but on too few cases to tell")
 	case d.Verdict == diff.WithinNoise && broke > len(d.With(diff.Fixed)):
@@ -79,7 +79,7 @@ func Remarks(d *diff.Diff) []string {
 	case d.Confirmed != nil:
 		remarks = append(remarks, confirmed(d))
 	case d.Gate != nil && d.Gate.Exit == gate.Fails:
-		remarks = append(remarks, "as a gate, it fails: "+strings.Join(reasons(d.Gate), "; "))
+		remarks = append(remarks, "as a gate, it fails: "+strings.Join(reasons(d.Gate, runNouns), "; "))
 	}
 	if d.ByScore != nil && d.Compared > 0 {
 		remarks = append(remarks, "the pass rate: "+pairedTest(d))
@@ -392,7 +392,7 @@ func DiffJSON(d *diff.Diff, transcripts *diff.Transcripts, pairwise *calibrate.P
 	}
 	var decision *gateJSON
 	if d.Gate != nil {
-		decision = &gateJSON{d.Gate.Exit, reasons(d.Gate)}
+		decision = &gateJSON{d.Gate.Exit, reasons(d.Gate, runNouns)}
 	}
 	return struct {
 		A any `json:"a"`

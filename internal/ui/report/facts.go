@@ -21,16 +21,17 @@ type Fact struct {
 // Facts are the lines that follow a run's score in every format, ending with the gate and what to do about it.
 func Facts(r *summary.Run) []Fact {
 	s := r.Summary
+	n := nounsOf(r.Run)
 	var facts []Fact
 	add := func(topic, text string, style Style) {
 		if text != "" {
-			facts = append(facts, Fact{topic, inOwnWords(r.Run, text), style})
+			facts = append(facts, Fact{topic, text, style})
 		}
 	}
 	add("trials", trials(s), Plain)
 	add("traces", scanned(r), Plain)
 	if measured := s.CaseCount - skippedCases(s); measured > 0 {
-		text := fmt.Sprintf("%s (95%%, over %s)", Interval(s.CI95), plain.Count(measured, "case"))
+		text := fmt.Sprintf("%s (95%%, over %s)", Interval(s.CI95), plain.Count(measured, n.item))
 		if plain.Percent(s.PassRate) != plain.Percent(float64(s.Passed)/float64(s.Tried())) {
 			text += "; in the pass rate each case weighs the same, however many trials it had"
 		}
@@ -61,7 +62,8 @@ func Facts(r *summary.Run) []Fact {
 		add("gate", state.Text+": "+strings.Join(Reasons(r.Run), "; "), state.Style)
 		add("next", nextStep(r.Run), Plain)
 	} else if !r.Finished() {
-		add("gate", "unfinished: the run is under way or was cut off; ocena run --resume goes on", state.Style)
+		const unfinished = "unfinished: the %s is under way or was cut off; ocena %[1]s --resume goes on"
+		add("gate", fmt.Sprintf(unfinished, n.run), state.Style)
 	}
 	return facts
 }

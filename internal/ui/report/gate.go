@@ -20,50 +20,42 @@ func Reasons(run *store.Run) []string {
 	if run.Options.Accept {
 		return acceptReasons(d.Findings)
 	}
-	words := reasons(d)
-	for i := range words {
-		words[i] = inOwnWords(run, words[i])
-	}
-	return words
+	return reasons(d, nounsOf(run))
 }
 
-func reasons(d *gate.Decision) []string {
+func reasons(d *gate.Decision, n nouns) []string {
 	reasons := make([]string, len(d.Findings))
 	for i, f := range d.Findings {
-		reasons[i] = finding(f, d.Comparison)
+		reasons[i] = finding(f, d.Comparison, n)
 	}
 	return reasons
 }
 
-const (
-	resumeHint      = "`ocena run --resume` goes on"
-	acceptAgainHint = "`ocena accept` goes on from the trials that are stored"
-)
+const acceptAgainHint = "`ocena accept` goes on from the trials that are stored"
 
 // fixedFindings are those whose words hold no figure.
 var fixedFindings = map[gate.Kind]string{
-	gate.NothingMeasured:  "nothing was measured",
-	gate.AllSkipped:       "every case was skipped, so nothing was measured",
-	gate.StoppedByUser:    "interrupted; " + resumeHint,
-	gate.StoppedFailFast:  "--fail-fast stopped the run",
-	gate.StoppedForBudget: "the budget is spent; " + resumeHint + ", if given a new --budget",
-	gate.GroupOpen:        "too few trials leave it open whether the suite, a part of it or a score did worse",
-	gate.AllMeasured:      "every trial was measured",
-	gate.NoneCounts:       "every case is a known failure, so nothing counts for the gate",
+	gate.NothingMeasured: "nothing was measured",
+	gate.AllSkipped:      "every case was skipped, so nothing was measured",
+	gate.StoppedFailFast: "--fail-fast stopped the run",
+	gate.GroupOpen:       "too few trials leave it open whether the suite, a part of it or a score did worse",
+	gate.NoneCounts:      "every case is a known failure, so nothing counts for the gate",
 }
 
-func finding(f gate.Finding, c *gate.Comparison) string {
+func finding(f gate.Finding, c *gate.Comparison, n nouns) string {
 	cases := plain.ListOf(f.Cases, f.Count)
 	switch f.Kind {
 	case gate.AllPassed:
 		if f.Count > 0 {
 			return "every trial passed, apart from " + plain.Count(f.Count, "known failure")
 		}
-		return "every trial passed"
+		return "every " + n.trial + " passed"
+	case gate.AllMeasured:
+		return "every " + n.trial + " was measured"
 	case gate.CasesFailed:
-		return plain.Count(f.Count, "case") + " failed"
+		return plain.Count(f.Count, n.item) + " failed"
 	case gate.TrialsUnmeasured:
-		return plain.Count(f.Count, "trial") + " could not be measured"
+		return plain.Count(f.Count, n.trial) + " could not be measured"
 	case gate.MustPassFailed:
 		return "must_pass failed: " + cases
 	case gate.MustPassUnmeasured:
@@ -85,7 +77,11 @@ func finding(f gate.Finding, c *gate.Comparison) string {
 	case gate.JudgeUnmeasured, gate.JudgeUncalibrated, gate.JudgeBelowBar:
 		return doubt(f)
 	case gate.Stopped:
-		return "the run stopped: " + f.Name + "; " + resumeHint
+		return "the " + n.run + " stopped: " + f.Name + "; " + n.resumeHint()
+	case gate.StoppedByUser:
+		return "interrupted; " + n.resumeHint()
+	case gate.StoppedForBudget:
+		return "the budget is spent; " + n.resumeHint() + ", if given a new --budget"
 	}
 	if text, ok := fixedFindings[f.Kind]; ok {
 		return text

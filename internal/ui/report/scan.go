@@ -12,20 +12,22 @@ import (
 // shownCauses bounds the causes that a terminal gets.
 const shownCauses = 15
 
-// scanWords puts what is said of any run in the words of a scan.
-var scanWords = strings.NewReplacer(
-	"ocena run --resume", "ocena scan --resume", "the run ", "the scan ",
-	" case failed", " trace failed", " cases failed", " traces failed", " trial ", " trace ", " trials ", " traces ",
-	" case)", " trace)", " cases)", " traces)",
+// nouns are what one kind of run calls itself, its cases and its trials.
+type nouns struct{ run, item, trial string }
+
+var (
+	runNouns  = nouns{"run", "case", "trial"}
+	scanNouns = nouns{"scan", "trace", "trace"}
 )
 
-// inOwnWords is text about a run, as it is said of one of that kind.
-func inOwnWords(run *store.Run, text string) string {
+func nounsOf(run *store.Run) nouns {
 	if run.Kind == store.KindScan {
-		return scanWords.Replace(text)
+		return scanNouns
 	}
-	return text
+	return runNouns
 }
+
+func (n nouns) resumeHint() string { return "`ocena " + n.run + " --resume` goes on" }
 
 func (p *Printer) scan(r *summary.Run) {
 	p.Printf("%s  %s  model %s  %s\n", r.Label, When(r.Run), r.AgentModel, Bold.Of(Score(r.Summary)))
