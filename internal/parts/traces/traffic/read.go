@@ -58,7 +58,8 @@ func (in *Input) Read(ctx context.Context, t *traces.Trace) *Reading {
 	case t.Internal:
 		skip.Reason, skip.Hint = Internal, "it is the work of an evaluator or an experiment, not a user's request"
 	case t.NoID:
-		skip.Reason, skip.Hint = NoID, "a span or record has no traceId, so the trace that it is part of may lack it"
+		skip.Reason = NoID
+		skip.Hint = "a record has no traceId, so another trace may lack a span; check that the file is OTLP"
 	case err != nil:
 		skip.Reason, skip.Hint = Unmapped, in.quote(err.Error(), document)
 	case r.UnreadCalls != "":
