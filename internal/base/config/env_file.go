@@ -89,9 +89,10 @@ func envFileName(dir string) (name string, named bool) {
 	return node.Text, true
 }
 
-// steersOcena matches the variables that would change ocena's own connections, or which programs it runs.
+// steersOcena matches the variables that would change ocena's own connections, or which programs it runs
+// and how they start. An application's own loader sets those too late for that.
 var steersOcena = plain.Regexp(`^((?i:https?|all|no)_(?i:proxy)|SSL_CERT_(FILE|DIR)|PG[A-Z]+|(GIT|LD|DYLD)_\w+|` +
-	`GODEBUG|VIRTUAL_ENV|TMPDIR|HOME|EDITOR|VISUAL)$`)
+	`GODEBUG|NODE_OPTIONS|PYTHONHOME|BASH_ENV|VIRTUAL_ENV|TMPDIR|HOME|EDITOR|VISUAL)$`)
 
 func (f *EnvFile) take(values map[string]string) {
 	f.values = map[string]string{}
