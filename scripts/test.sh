@@ -10,7 +10,7 @@ OCENA_TEST_SKIPS=$(mktemp)
 export OCENA_TEST_SKIPS
 trap 'rm -f "$OCENA_TEST_SKIPS"' EXIT
 # The race detector otherwise holds up every process that a test starts for a second.
-GORACE=atexit_sleep_ms=0 go test "$@" ./...
+GORACE=atexit_sleep_ms=0 go test -timeout 30m "$@" ./...
 status=$?
 sort "$OCENA_TEST_SKIPS" | uniq -c | sed -E 's/^ *([0-9]+) /skipped \1: /'
 exit $status

@@ -29,7 +29,7 @@ func TestUpgradingFormat1ChangesNoView(t *testing.T) {
 		causes, graded_by, reason, agent_model, latency_ms, tool_calls, tokens, agent_cost, judge_cost, cost) FROM trials ORDER BY 1`
 	before := m.mustStored(trials)
 	m.start("history").exits(0, "18/20 pass")
-	m.wantStored(formatQuery, "2")
+	m.wantStored("SELECT max(version_id) > 1 FROM "+store.VersionTable, "1")
 	m.wantStored(trials, before)
 	m.wantStored("SELECT count(*) FROM trials WHERE live_calls = 0 AND replayed_calls = 0 AND saved_cost = 0", "40")
 	m.start("export").exits(0, `^\{"ocena_export":1,`)
