@@ -57,8 +57,12 @@ func blank(text string) bool {
 }
 
 // Includes reports whether text satisfies must_include for phrase.
-func Includes(text, phrase string) bool {
-	return (&reading{text: text}).surely(phrase, Fold(phrase)) == sure
+func Includes(text, phrase string) bool { return Including(text)(phrase) }
+
+// Including is Includes for several phrases, which reads the text only once.
+func Including(text string) func(phrase string) bool {
+	r := &reading{text: text}
+	return func(phrase string) bool { return r.surely(phrase, Fold(phrase)) == sure }
 }
 
 func mustInclude(e expectation, phrase string) {

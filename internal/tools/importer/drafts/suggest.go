@@ -115,9 +115,11 @@ var figure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 // keyFacts are the first figures that a reply adds, or else the longest word of
 // the question that it takes up.
 func keyFacts(reply, input, given string, scope *pii.Scope) []string {
+	inReply := check.Including(reply)
+	inGiven := check.Including(given)
 	var facts []string
 	for _, number := range figure().FindAllString(reply, 8) {
-		if len(facts) < 2 && !slices.Contains(facts, number) && !check.Includes(given, number) && check.Includes(reply, number) && !scope.Invented(number) {
+		if len(facts) < 2 && !slices.Contains(facts, number) && !inGiven(number) && inReply(number) && !scope.Invented(number) {
 			facts = append(facts, number)
 		}
 	}
@@ -127,7 +129,9 @@ func keyFacts(reply, input, given string, scope *pii.Scope) []string {
 	words := strings.FieldsFunc(input[:min(len(input), 500)], func(r rune) bool { return !unicode.IsLetter(r) })
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
 	for _, word := range words[:min(len(words), 8)] {
-		if n := utf8.RuneCountInString(word); n >= 5 && n <= 30 && !slices.Contains(filler, strings.ToLower(word)) && check.Includes(reply, word) && !scope.Invented(word) {
+		n := utf8.RuneCountInString(word)
+		telling := n >= 5 && n <= 30 && !slices.Contains(filler, strings.ToLower(word))
+		if telling && inReply(word) && !scope.Invented(word) {
 			return []string{word}
 		}
 	}
