@@ -37,21 +37,23 @@ const (
 	numbersJoined
 	turkishCase
 	noGreekAccents
+	noOptionalSpace
 	rewriteCount
 )
 
 // rewrites yield their edits in order. Edits are made again when needed, rather
 // than kept, since a long reply can have millions.
 var rewrites = [rewriteCount]func(text string) iter.Seq[edit]{
-	sureMarkup:     func(text string) iter.Seq[edit] { return markupEdits(text, markup.isSure) },
-	anyMarkup:      func(text string) iter.Seq[edit] { return markupEdits(text, markup.isPossible) },
-	joiningMarkup:  func(text string) iter.Seq[edit] { return markupEdits(text, markup.mayJoin) },
-	noWithdrawn:    withdrawnEdits,
-	numbersApart:   func(text string) iter.Seq[edit] { return numberEdits(text, separator.apart) },
-	sureNumbers:    func(text string) iter.Seq[edit] { return numberEdits(text, separator.surely) },
-	numbersJoined:  func(text string) iter.Seq[edit] { return numberEdits(text, separator.joined) },
-	turkishCase:    turkishEdits,
-	noGreekAccents: greekEdits,
+	sureMarkup:      func(text string) iter.Seq[edit] { return markupEdits(text, markup.isSure) },
+	anyMarkup:       func(text string) iter.Seq[edit] { return markupEdits(text, markup.isPossible) },
+	joiningMarkup:   func(text string) iter.Seq[edit] { return markupEdits(text, markup.mayJoin) },
+	noWithdrawn:     withdrawnEdits,
+	numbersApart:    func(text string) iter.Seq[edit] { return numberEdits(text, separator.apart) },
+	sureNumbers:     func(text string) iter.Seq[edit] { return numberEdits(text, separator.surely) },
+	numbersJoined:   func(text string) iter.Seq[edit] { return numberEdits(text, separator.joined) },
+	turkishCase:     turkishEdits,
+	noGreekAccents:  greekEdits,
+	noOptionalSpace: spacingEdits,
 }
 
 func (how rewrite) apply(text string) string {

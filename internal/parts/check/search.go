@@ -25,6 +25,7 @@ var (
 	sureNumberSteps = []step{{sureNumbers, sureNumbers}}
 	anyNumberSteps  = []step{{sureNumbers, sureNumbers}, {numbersApart, numbersApart}, {numbersJoined, numbersJoined}}
 	turkishSteps    = []step{{turkishCase, turkishCase}}
+	spacingSteps    = []step{{noOptionalSpace, noOptionalSpace}}
 	// Capitals drop their accents, so either side may lack them. ΠΟΤΕ is then both
 	// "when" and "never", which is why this is not sure.
 	greekSteps = []step{{noGreekAccents, unchanged}, {unchanged, noGreekAccents}}
@@ -48,6 +49,9 @@ func (r *reading) searches(phrase, folded string, least certainty) []search {
 	}
 	if least < sure && strings.ContainsFunc(phrase, isGreek) {
 		all = branch(all, greekSteps)
+	}
+	if least < sure && strings.ContainsAny(phrase, spacedMarks) {
+		all = branch(all, spacingSteps)
 	}
 	return all
 }

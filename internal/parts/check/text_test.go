@@ -124,6 +124,9 @@ func TestPhrases(t *testing.T) {
 		{phrase: "INVOICE", in: []string{"invoice onaylandı"}},
 		{phrase: "تمت", in: []string{"تمـــت"}},
 		{phrase: "πότε", out: []string{"ποτέ"}, either: []string{"ΠΟΤΕ"}},
+		{phrase: "是，批准", in: []string{"是,批准"}, either: []string{"是, 批准"}},
+		{phrase: "是, 批准", either: []string{"是，批准"}},
+		{phrase: "50%", either: []string{"50 %", "50\u202f%"}, out: []string{"150 %"}},
 		{phrase: "ΕΓΚΡΙΘΗΚΕ", either: []string{"εγκρίθηκε"}},
 	} {
 		for want, outputs := range map[string][]string{"pass fail": c.in, "fail pass": c.out, "fail fail": c.either} {
