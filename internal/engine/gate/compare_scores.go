@@ -14,8 +14,8 @@ const (
 	// scoreAlarms is the one-sided p-value that the scores share, and scoreTagAlarms that for the scores within tags.
 	scoreAlarms    = 0.004
 	scoreTagAlarms = 0.001
-	// scoreLooks is the most times that a score's cases are tried.
-	scoreLooks = 3
+	// fewestLooks is how often a score's cases may be tried, however many they are.
+	fewestLooks = 3
 )
 
 // scored is a case with its evidence on one score.
@@ -107,6 +107,8 @@ func (g *scoreGroup) varies() bool {
 // judge tests the score on the planned trials. It asks for as many again while
 // the fall is one that the remaining looks would confirm, if they went the same way.
 func (g *scoreGroup) judge(bar float64) {
+	// A few cases share the trials that one suspect may have, or no fall of theirs could reach the bar.
+	looks := max(fewestLooks, mostTrials/len(g.cases))
 	for g.rounds = 1; ; g.rounds++ {
 		if g.rounds > 1 && slices.ContainsFunc(g.members, g.lacksTrials) {
 			g.state = Open
@@ -120,9 +122,9 @@ func (g *scoreGroup) judge(bar float64) {
 			return
 		}
 		for i := range pairs {
-			pairs[i].After.Trials = pairs[i].After.Trials * scoreLooks / g.rounds
+			pairs[i].After.Trials = pairs[i].After.Trials * looks / g.rounds
 		}
-		if g.rounds == scoreLooks || stats.ChanceOfFall(pairs) > bar {
+		if g.rounds == looks || stats.ChanceOfFall(pairs) > bar {
 			return
 		}
 	}

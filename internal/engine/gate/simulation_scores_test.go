@@ -89,3 +89,31 @@ func TestSimulationsOfScores(t *testing.T) {
 		fmt.Println(strings.Join(table, "\n"))
 	}
 }
+
+func TestScoresOfAFewCases(t *testing.T) {
+	steady := func(value string) agent {
+		return func(int, int) string { return "p" + strings.Repeat(" "+value, 3) }
+	}
+	for _, s := range []struct{ cases, trials int }{{1, 10}, {2, 3}, {3, 1}, {3, 10}, {8, 10}} {
+		cases := withScores(suiteOf(s.cases, 1, 0))
+		g := against(accepted(cases, s.trials, steady("0.9")), cases, false)
+		if decision, _ := play(g, cases, steady("0")); decision.Exit != Fails {
+			t.Errorf("%+v: scores that fall from 0.9 to 0 give exit %d", s, decision.Exit)
+		}
+		random := rand.New(rand.NewPCG(23, uint64(s.cases)))
+		unchanged := scoring(random, func(int, int) string { return "p" }, spreadOut, 0)
+		n := max(*runs, 100)
+		var alarms, calls float64
+		for range n {
+			decision, trials := play(against(accepted(cases, s.trials, unchanged), cases, false), cases, unchanged)
+			calls += float64(trials) / float64(s.cases*n)
+			if decision.Exit != Holds {
+				alarms += 1 / float64(n)
+			}
+		}
+		t.Logf("%+v: false alarms %.1f%%, at %.2f calls a case", s, 100*alarms, calls)
+		if alarms > 0.05+margin(0.05, n) {
+			t.Fail()
+		}
+	}
+}
